@@ -1,0 +1,7 @@
+"""Dialog Mesh: contracts, verified claims and recall between Claude Code sessions.
+
+The supported interface is the ``mesh`` command and its ``--json`` output. Modules are internal.
+"""
+
+__all__ = ["__version__"]
+__version__ = "0.1.0"

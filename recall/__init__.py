@@ -1,0 +1,1 @@
+"""What is relevant: chunks, lexical and vector search, and their ranking."""

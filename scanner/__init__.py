@@ -1,0 +1,1 @@
+"""What the files say: notes, dialogs, contracts, the catalog and the journal."""

@@ -1,0 +1,38 @@
+"""Writing and locking files so that a crash or a second process can't tear them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scanner.errors import Busy
+
+
+def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
+    """Replace ``path`` in one step, creating its folder if needed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        with open(descriptor, "w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+            file.write(text)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, timeout: float = 30.0) -> Iterator[None]:
+    """Hold the lock at ``path``, or raise `Busy`. A negative ``timeout`` waits for ever."""
+    # filelock costs more to import than most commands take, and a reader never needs it.
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, mode=0o600, thread_local=False)
+    try:
+        lock.acquire(timeout, poll_interval=0.005)
+    except Timeout:
+        raise Busy(f"{path} is held by another process. `mesh stop` ends ours.") from None
+    try:
+        yield
+    finally:
+        lock.release()

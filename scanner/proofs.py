@@ -1,0 +1,64 @@
+"""Claims, runs and verdicts as plain values. The ``verify`` package fills them in."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+Kind = Literal["tests", "lint", "types", "build"]
+
+
+class Verdict(StrEnum):
+    UNVERIFIED = "unverified"
+    VERIFIED = "verified"
+    REFUTED = "refuted"
+    STALE = "stale"
+    UNVERIFIABLE = "unverifiable"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A statement that tests, lint, types or a build pass, as a note makes it."""
+
+    text: str
+    line: int = 1
+    kind: Kind = "tests"
+    command: str | None = None
+    claimed: int | None = None
+    cwd: str | None = None
+    commit: str | None = None
+    min_coverage: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One execution of a command on one tree, or the reason why there was none."""
+
+    id: str
+    at: str
+    checkout: str
+    command: str
+    key: str | None = None
+    tree: str | None = None
+    kind: Kind | None = None
+    tool: str | None = None
+    seconds: float = 0.0
+    exit_code: int | None = None
+    passed: int | None = None
+    failed: int | None = None
+    coverage: float | None = None
+    obstacle: str | None = None
+    """Why this run proves nothing, with the next step. Such a run is never reused."""
+    cause: str | None = None
+    """Why the command failed, as far as its output shows."""
+    missing_files: tuple[str, ...] = ()
+    missing_variables: tuple[str, ...] = ()
+    output: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A verdict with its reason, and the run that it rests on."""
+
+    verdict: Verdict
+    reason: str | None = None
+    run: Run | None = None

@@ -1,0 +1,55 @@
+"""Every test runs in a scratch home, with none of the caller's session variables."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+# Read before HOME moves: downloads and toolchains are shared, all other state is per test.
+SHARED = {
+    "HF_HOME": os.environ.get("HF_HOME", str(CHECKOUT / ".tools" / "huggingface")),
+    "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+}
+GIT_IDENTITY = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in (("NAME", "Test"), ("EMAIL", "test@example.com"))
+}
+
+
+def enter_scratch_home(patch, home):
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "XDG_", "AI_AGENT", "ENGRAM_")) or (
+            name.startswith("MESH_") and not name.startswith("MESH_TEST_")
+        ):
+            patch.delenv(name)
+    scratch = {"HOME": home, "CLAUDE_CONFIG_DIR": home / ".claude", "MESH_HOME": home / "mesh"}
+    for name, value in (scratch | SHARED | GIT_IDENTITY).items():
+        patch.setenv(name, str(value))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_home_of_wider_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        enter_scratch_home(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    enter_scratch_home(monkeypatch, home)
+    return home
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not os.environ.get("MESH_TEST_DATA"):
+        pytest.skip("MESH_TEST_DATA doesn't name the folder of outside test data")
+    return Path(os.environ["MESH_TEST_DATA"]).resolve()

@@ -1,0 +1,1 @@
+"""What is true: claims, the commands behind them, clean runs and verdicts."""
