@@ -1,0 +1,150 @@
+"""Start our daemons, and keep the register of which ones are alive."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from mesh import __version__
+from mesh.home import Home
+from scanner.files import write_atomically
+
+_SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
+_CREDENTIALS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS")
+
+
+@dataclass(frozen=True, slots=True)
+class Process:
+    """One of our processes. A pid alone could since have gone to another program."""
+
+    role: str
+    pid: int
+    started: float
+    version: str = __version__
+    dialog: str | None = None
+    """The id of a sidecar's dialog."""
+    client_pid: int | None = None
+    folders: tuple[str, ...] = ()
+    """The watched folders of a sidecar's project."""
+
+
+def start_time(pid: int) -> float | None:
+    """Return when ``pid`` started, in a way that setting the clock doesn't change."""
+    try:
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        since = psutil.boot_time() if sys.platform == "linux" else 0.0
+        return round(process.create_time() - since, 2)
+    except (psutil.Error, ValueError, OverflowError):
+        return None
+
+
+def is_alive(pid: int, started: float) -> bool:
+    return start_time(pid) == started
+
+
+def scrubbed(environ: Mapping[str, str], keep: tuple[str, ...] = ()) -> dict[str, str]:
+    """Return ``environ`` without session variables and credentials, bar those in ``keep``."""
+    return {
+        name: value
+        for name, value in environ.items()
+        if name in keep
+        or name.startswith("HF_")
+        or not (name.startswith(_SESSION_VARIABLES) or set(name.split("_")) & set(_CREDENTIALS))
+    }
+
+
+def command(module: str, *arguments: str) -> list[str]:
+    """Return the argv that runs ``module``, safe from a project's own ``mesh/`` or ``verify.py``."""
+    return [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments]
+
+
+def environment(home: Home, keep: tuple[str, ...] = ()) -> dict[str, str]:
+    places = {"MESH_HOME": str(home.root), "CLAUDE_CONFIG_DIR": str(home.claude)}
+    return scrubbed(os.environ, keep) | places
+
+
+def spawn(
+    home: Home, module: str, *arguments: str, keep: tuple[str, ...] = ()
+) -> subprocess.Popen[bytes]:
+    """Start a daemon that outlives the caller and holds none of its streams."""
+    return subprocess.Popen(
+        command(module, *arguments),
+        cwd=home.create().run,
+        env=environment(home, keep),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def register(
+    home: Home,
+    role: str,
+    dialog: str | None = None,
+    client_pid: int | None = None,
+    folders: tuple[str, ...] = (),
+) -> Path:
+    """Enter this process in the register, or bring its entry up to date."""
+    pid = os.getpid()
+    process = Process(role, pid, start_time(pid) or 0.0, __version__, dialog, client_pid, folders)
+    path = home.run / f"process-{pid}.json"
+    write_atomically(path, json.dumps(asdict(process)))
+    return path
+
+
+@contextlib.contextmanager
+def registered(home: Home, role: str) -> Iterator[None]:
+    path = register(home, role)
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def running(home: Home, role: str | None = None) -> list[Process]:
+    """List our live processes, and clear the entries of dead ones."""
+    found = []
+    for path in home.run.glob("process-*.json"):
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+            entry = json.loads(path.read_bytes())
+            known = {name: entry[name] for name in Process.__slots__ if name in entry}
+            process = Process(**known | {"folders": tuple(entry["folders"])})
+            if role not in (None, process.role):
+                continue
+            if is_alive(process.pid, process.started):
+                found.append(process)
+            else:
+                path.unlink()
+    return sorted(found, key=lambda process: process.started)
+
+
+def end(processes: list[Process], patience: float = 2.0) -> None:
+    """Ask ``processes`` to end, and kill the ones that don't."""
+    handles = []
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            handle = psutil.Process(process.pid)
+            if process.pid != os.getpid() and is_alive(process.pid, process.started):
+                handle.terminate()
+                handles.append(handle)
+    for handle in psutil.wait_procs(handles, patience)[1]:
+        with contextlib.suppress(psutil.Error):
+            handle.kill()
+
+
+def end_frozen(home: Home) -> None:
+    """Kill our processes that are stopped: they keep their locks and will never answer."""
+    for process in running(home):
+        with contextlib.suppress(psutil.Error):
+            handle = psutil.Process(process.pid)
+            if handle.status() == psutil.STATUS_STOPPED:
+                handle.kill()

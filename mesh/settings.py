@@ -1,0 +1,53 @@
+"""Every setting, by section."""
+
+from dataclasses import dataclass, field
+
+from recall.settings import RecallSettings
+from scanner.settings import Limits, setting
+from verify.settings import VerifySettings
+
+
+@dataclass(frozen=True, slots=True)
+class BriefingSettings:
+    characters: int = setting(4000, "The longest briefing, from 500 to 9,000.", project=True)
+
+
+@dataclass(frozen=True, slots=True)
+class DeliverySettings:
+    wake: bool = setting(True, "Wake an idle session when mail arrives.", project=True)
+    wakes_in_a_row: int = setting(
+        5, "The most wakes between two prompts by the person.", project=True
+    )
+    near_minutes: float = setting(60.0, "How long before a deadline its receiver is reminded.")
+    notify: tuple[str, ...] = setting(
+        (), "A command, as a list, run once for each overdue contract with a message added."
+    )
+    collision_minutes: float = setting(
+        10.0, "How long an edit by another session draws a warning; 0 for never.", project=True
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class StopSettings:
+    claims: bool = setting(
+        True, "Send back a final message that claims green without a passing run.", project=True
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class WatchSettings:
+    folders: tuple[str, ...] = setting(
+        (), "More folders of notes. In `.mesh.toml` they lie inside the project.", project=True
+    )
+    poll: bool = setting(False, "Poll instead of using inotify, as network file systems need.")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    briefing: BriefingSettings = field(default_factory=BriefingSettings)
+    delivery: DeliverySettings = field(default_factory=DeliverySettings)
+    limits: Limits = field(default_factory=Limits)
+    recall: RecallSettings = field(default_factory=RecallSettings)
+    stop: StopSettings = field(default_factory=StopSettings)
+    verify: VerifySettings = field(default_factory=VerifySettings)
+    watch: WatchSettings = field(default_factory=WatchSettings)

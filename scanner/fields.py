@@ -1,0 +1,49 @@
+"""Frontmatter as values that remember their lines, and what to say when they can't be read."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+
+class Fields(dict[str, Any]):
+    """A YAML mapping. Its values are strings, lists and further `Fields`."""
+
+    def __init__(self, line: int = 1) -> None:
+        super().__init__()
+        self.line = line
+        self.lines: dict[str, int] = {}
+
+    def line_of(self, key: str) -> int:
+        return self.lines.get(key, self.line)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that we could not read, and where."""
+
+    file: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.message}"
+
+
+class Unreadable(Exception):
+    """Raised inside a reader; the caller knows the file and makes it a `Problem`."""
+
+    def __init__(self, line: int | None, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+        self.message = message
+
+
+def as_list(value: object) -> list[str]:
+    """Read a value that may be written as a list or as ``a, b``."""
+    items = value if isinstance(value, list) else re.split("[,;]", str(value or ""))
+    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+
+
+def is_true(value: object) -> bool:
+    return isinstance(value, str) and value.lower() in ("true", "yes", "on", "y", "1")
