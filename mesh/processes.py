@@ -62,7 +62,7 @@ def scrubbed(environ: Mapping[str, str], keep: tuple[str, ...] = ()) -> dict[str
 
 
 def command(module: str, *arguments: str) -> list[str]:
-    """Return the argv that runs ``module``, safe from a project's own ``mesh/`` or ``verify.py``."""
+    """Return the argv that runs ``module``, safe from a project's own ``mesh/`` folder."""
     return [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments]
 
 
@@ -117,7 +117,8 @@ def running(home: Home, role: str | None = None) -> list[Process]:
         with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
             entry = json.loads(path.read_bytes())
             known = {name: entry[name] for name in Process.__slots__ if name in entry}
-            process = Process(**known | {"folders": tuple(entry["folders"])})
+            known["folders"] = tuple(known["folders"])
+            process = Process(**known)
             if role not in (None, process.role):
                 continue
             if is_alive(process.pid, process.started):

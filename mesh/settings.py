@@ -15,8 +15,8 @@ class BriefingSettings:
 @dataclass(frozen=True, slots=True)
 class DeliverySettings:
     wake: bool = setting(True, "Wake an idle session when mail arrives.", project=True)
-    wakes_in_a_row: int = setting(
-        5, "The most wakes between two prompts by the person.", project=True
+    wakes_per_hour: int = setting(
+        6, "The most wakes of one session in an hour; a typed prompt resets it.", project=True
     )
     near_minutes: float = setting(60.0, "How long before a deadline its receiver is reminded.")
     notify: tuple[str, ...] = setting(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from scanner.contracts import Status
 from scanner.deadlines import parse_time
 from scanner.errors import BadInput
 from scanner.fields import Fields, Unreadable, as_list, is_true
@@ -22,11 +23,7 @@ _SPELLINGS = {
     "issued_at": ("issued_at",),
     "consumed_at": ("consumed_at",),
 }
-_STATUSES = {
-    **{name: name for name in ("outstanding", "accepted", "delivered", "consumed")},
-    **{name: name for name in ("declined", "cancelled", "expired")},
-    **{"open": "outstanding", "done": "consumed", "canceled": "cancelled"},
-}
+_SYNONYMS = {"open": "outstanding", "done": "consumed", "canceled": "cancelled"}
 _KNOWN_KEYS = {"id", "contract_id"}.union(*_SPELLINGS.values())
 
 
@@ -114,9 +111,10 @@ def _value(name: str, value: Any) -> str:
     if not value or (name == "deadline" and value.lower() == "none"):
         return ""
     if name == "status":
-        if value.lower() not in _STATUSES:
-            raise BadInput(f'unknown status "{value}". Use {", ".join(list(_STATUSES)[:7])}.')
-        return _STATUSES[value.lower()]
+        status = _SYNONYMS.get(value.lower(), value.lower())
+        if status not in tuple(Status):
+            raise BadInput(f'unknown status "{value}". Use one of: {", ".join(Status)}.')
+        return status
     if name == "min_passed":
         if not re.fullmatch(r"\d{1,9}(\.0)?|\d{1,3}(,\d{3}){1,2}", value):
             raise BadInput(f'min_passed is "{value}". Write a whole number.')

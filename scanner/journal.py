@@ -6,13 +6,25 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from scanner.fields import Problem
 
 Record = dict[str, Any]
 
+T = TypeVar("T")
+
 VERSION = 1
+
+
+def build(kind: type[T], record: Record, **given: Any) -> T:
+    """Make a dataclass from a record. Keys that a later version added are left aside."""
+    values = {
+        name: tuple(value) if isinstance(value := record[name], list) else value
+        for name in kind.__dataclass_fields__  # type: ignore[attr-defined]
+        if name in record
+    }
+    return kind(**values | given)
 
 
 class Journal:

@@ -53,6 +53,9 @@ class Run:
     missing_files: tuple[str, ...] = ()
     missing_variables: tuple[str, ...] = ()
     output: str = ""
+    kinds: tuple[Kind, ...] = ()
+    """Everything that the command checks, when that is more than ``kind``."""
+    skipped: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

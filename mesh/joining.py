@@ -1,0 +1,120 @@
+"""Make a checkout a dialog, name it, and follow it when it moves."""
+
+import os
+import re
+import unicodedata
+from dataclasses import asdict, replace
+
+from mesh import watched
+from mesh.workspace import Workspace, now
+from scanner.checkouts import Place, fingerprint
+from scanner.dialogs import Dialog, party_key
+from scanner.errors import BadInput
+
+
+def join(workspace: Workspace, place: Place, label: str | None = None) -> Dialog:
+    """Return the dialog at ``place``, registering it and its project on first sight."""
+    known = workspace.state.directory.at(place.checkout, label)
+    if known and _is_current(workspace, known, place):
+        return known
+    with workspace.lock():
+        dialog = _join_project(workspace, place.project)
+        if place.checkout != place.project or label:
+            dialog = _join_branch(workspace, dialog, place.checkout, label)
+    folders = watched.folders_of(dialog)
+    in_checkout = [folder for folder in folders if folder.path not in dialog.memory]
+    workspace.read([file for folder in in_checkout for file, _ in folder.walk()], folders)
+    workspace.announce()
+    return dialog
+
+
+def take_over(workspace: Workspace, dialog: Dialog, place: Place) -> None:
+    """Give ``dialog``, whose checkout is gone, a new one."""
+    _save(workspace, replace(dialog, checkout=place.checkout, project=place.project))
+
+
+def rename(workspace: Workspace, dialog: Dialog, name: str, aliases: list[str]) -> Dialog:
+    """Name ``dialog``. Mail already sent to its old name keeps reaching it."""
+    with workspace.lock():
+        for wanted in (name, *aliases):
+            if wanted != dialog.name and not re.fullmatch(r"\w[\w.@-]{0,79}", wanted):
+                raise BadInput(f'"{wanted}" can\'t be a name. Use letters, digits and . _ - @')
+            other = workspace.state.directory.named(wanted)
+            if other and other.id != dialog.id:
+                raise BadInput(
+                    f'"{wanted}" is the dialog at {other.checkout}. Choose another name.'
+                )
+        former = [dialog.name] if _is_addressed(workspace, dialog.name) else []
+        kept = dict.fromkeys((*dialog.aliases, *former, *aliases))
+        others = tuple(alias for alias in kept if party_key(alias) != party_key(name))
+        return _save(workspace, replace(dialog, name=name, aliases=others))
+
+
+def regroup(workspace: Workspace, dialog: Dialog, group: str | None) -> None:
+    with workspace.lock():
+        for member in workspace.state.directory.of_project(dialog.project):
+            _save(workspace, replace(member, group=group and party_key(group)))
+
+
+def _is_current(workspace: Workspace, dialog: Dialog, place: Place) -> bool:
+    return (
+        dialog.id not in workspace.state.forgotten
+        and dialog.project == place.project
+        and dialog.memory[:1] == (watched.memory_of(workspace.home, place.project),)
+    )
+
+
+def _join_project(workspace: Workspace, project: str) -> Dialog:
+    directory, mark = workspace.state.directory, fingerprint(project)
+    moved = (d for d in directory if mark and d.fingerprint == mark and _is_gone(d))
+    dialog = directory.at(project) or next(moved, None)
+    dialog = dialog or _new(workspace, os.path.basename(project).removesuffix(".git"), project)
+    memory = tuple(dict.fromkeys((watched.memory_of(workspace.home, project), *dialog.memory)))
+    for member in directory.of_project(dialog.project):
+        if not member.is_main:
+            checkout = re.sub(
+                f"^{re.escape(dialog.project)}(?=/|$)", lambda _: project, member.checkout
+            )
+            moved_member = replace(member, checkout=checkout, project=project, memory=memory)
+            if moved_member != member:
+                _save(workspace, moved_member)
+    main = replace(dialog, checkout=project, project=project, memory=memory, fingerprint=mark)
+    return _save(workspace, main)
+
+
+def _join_branch(workspace: Workspace, main: Dialog, checkout: str, label: str | None) -> Dialog:
+    """Join a worktree or a labelled session. A worktree made again is the same dialog."""
+    directory, folder = workspace.state.directory, os.path.basename(checkout)
+    returned = (
+        dialog
+        for dialog in directory.of_project(main.project)
+        if (os.path.basename(dialog.checkout), dialog.label) == (folder, label) and _is_gone(dialog)
+    )
+    dialog = directory.at(checkout, label) or next(returned, None)
+    dialog = dialog or _new(workspace, label or f"{main.name}@{folder}", checkout)
+    shared = replace(dialog, project=main.project, memory=main.memory, group=main.group)
+    return _save(workspace, replace(shared, checkout=checkout, label=label))
+
+
+def _new(workspace: Workspace, wanted: str, checkout: str) -> Dialog:
+    plain = re.sub(r"[^\w.@-]+", "-", unicodedata.normalize("NFC", wanted))
+    name = workspace.state.directory.free_name(plain or "root")
+    return Dialog(f"dlg_{os.urandom(4).hex()}", name, checkout, checkout, now().isoformat())
+
+
+def _save(workspace: Workspace, dialog: Dialog) -> Dialog:
+    state = workspace.state
+    if state.directory.get(dialog.id) != dialog or dialog.id in state.forgotten:
+        workspace.record({"kind": "dialog", "dialog": asdict(dialog)})
+    return dialog
+
+
+def _is_gone(dialog: Dialog) -> bool:
+    return not os.path.isdir(dialog.checkout)
+
+
+def _is_addressed(workspace: Workspace, name: str) -> bool:
+    state = workspace.state
+    parties = [party for c in state.contracts.values() for party in (c.giver, c.receiver)]
+    parties += [d.name for message in state.messages.values() for d in state.route(message).named]
+    return name in parties

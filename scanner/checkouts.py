@@ -1,0 +1,69 @@
+"""Which checkout and project a folder belongs to, read from ``.git`` without running git."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    checkout: str
+    project: str
+    """The real path of the main checkout."""
+    is_git: bool = True
+
+
+def locate(folder: Path) -> Place:
+    folder = folder.resolve()
+    for checkout in (folder, *folder.parents):
+        git = checkout / ".git"
+        if os.path.isfile(git / "HEAD"):
+            return Place(str(checkout), str(checkout))
+        if os.path.isfile(git):
+            return Place(str(checkout), str(_main_checkout(git) or checkout))
+    return Place(str(folder), str(folder), is_git=False)
+
+
+def fingerprint(project: str) -> str | None:
+    """Name a repository in a way that survives ``mv``, but not a copy or a new ``git init``."""
+    for name in ("description", "info", "refs"):
+        try:
+            status = os.stat(os.path.join(project, ".git", name))
+        except OSError:
+            continue
+        return f"{status.st_ino}:{status.st_mtime_ns}"
+    return None
+
+
+def memory_folder(claude: Path, project: str) -> Path:
+    """Return the client's default memory folder for ``project``."""
+    raw = project.encode("utf-16-le", "surrogatepass")
+    units = [int.from_bytes(raw[start : start + 2], "little") for start in range(0, len(raw), 2)]
+    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
+    if len(name) > 200:
+        name = f"{name[:200]}-{_base36(_string_hash(units))}"
+    return claude / "projects" / name / "memory"
+
+
+def _main_checkout(git_file: Path) -> Path | None:
+    """Follow a worktree's ``.git`` file. A submodule has no ``commondir``, and stands alone."""
+    try:
+        pointer = os.fsdecode(git_file.read_bytes()).removeprefix("gitdir:").strip()
+        private = git_file.parent / pointer
+        common = (private / os.fsdecode((private / "commondir").read_bytes()).strip()).resolve()
+    except (OSError, ValueError):
+        return None
+    return common.parent if common.name in (".git", ".bare") else common
+
+
+def _string_hash(units: list[int]) -> int:
+    """Return the magnitude of Java's 32-bit string hash, which the client uses."""
+    value = 0
+    for unit in units:
+        value = (value * 31 + unit) & 0xFFFFFFFF
+    return min(value, 2**32 - value)
+
+
+def _base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]

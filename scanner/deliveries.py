@@ -1,0 +1,69 @@
+"""What each session has been shown, and what has been silenced."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scanner.journal import Record
+
+_MOST_SESSIONS = 200
+
+
+@dataclass(slots=True)
+class Context:
+    """What one session's model has been told since ``began``: its start or last compaction."""
+
+    began: datetime
+    shown: dict[str, str] = field(default_factory=dict)
+
+
+class Deliveries:
+    def __init__(self) -> None:
+        self._contexts: dict[str, Context] = {}
+        self._first: dict[tuple[str, str], tuple[datetime, str, datetime]] = {}
+        self._silenced: dict[tuple[str, str | None], datetime | None] = {}
+        self.recalled: dict[str, tuple[int, datetime]] = {}
+        """For each note, how often and when last it was put into a prompt."""
+
+    def context(self, session: str) -> Context | None:
+        return self._contexts.get(session)
+
+    def first_sight(self, key: str, dialog: str) -> datetime | None:
+        """Return when any session of ``dialog`` was first shown ``key``."""
+        return self._first[key, dialog][0] if (key, dialog) in self._first else None
+
+    def sight_of(self, key: str, version: str, dialog: str) -> datetime | None:
+        """Return when ``dialog`` was first shown this version, if it is the latest shown."""
+        _, latest, at = self._first.get((key, dialog), (None, None, None))
+        return at if latest == version else None
+
+    def is_silenced(self, subject: str, dialog: str | None, now: datetime) -> bool:
+        if not self._silenced:
+            return False
+        ends = (self._silenced.get((subject.lower(), who), now) for who in (None, dialog))
+        return any(end is None or now < end for end in ends)
+
+    def on_context(self, record: Record, at: datetime) -> None:
+        self._contexts.pop(record["session"], None)
+        self._contexts[record["session"]] = Context(at)
+        if len(self._contexts) > _MOST_SESSIONS:
+            del self._contexts[next(iter(self._contexts))]
+
+    def on_shown(self, record: Record, at: datetime) -> None:
+        if record["session"] not in self._contexts:
+            self.on_context(record, at)
+        context = self._contexts[record["session"]] = self._contexts.pop(record["session"])
+        context.shown.update(record["items"])
+        for key, version in record["items"].items():
+            if key.startswith("note:"):
+                self.recalled[key[5:]] = (self.recalled.get(key[5:], (0, at))[0] + 1, at)
+                continue
+            first, latest, since = self._first.get((key, record["dialog"]), (at, version, at))
+            self._first[key, record["dialog"]] = (
+                first,
+                version,
+                since if latest == version else at,
+            )
+
+    def on_silenced(self, record: Record, at: datetime) -> None:
+        until = record["until"] and datetime.fromisoformat(record["until"])
+        self._silenced[record["subject"].lower(), record["dialog"]] = until

@@ -1,0 +1,74 @@
+"""What a note tells the journal that the journal doesn't know yet."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+
+from scanner.entries import Entry
+from scanner.journal import Record
+from scanner.lifecycle import TERMS
+from scanner.notes import Note, read_body
+from scanner.state import State
+
+_MESSAGE_CHARACTERS = 1200
+_INSTANT = timedelta(microseconds=1)
+
+
+def short_hash(*parts: object, length: int = 8) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:length]
+
+
+def news_in(note: Note, state: State, now: datetime) -> Iterator[Record]:
+    """Yield nothing for a note that the journal has taken in, so a rebuilt cache adds nothing."""
+    written = datetime.fromtimestamp(min(max(note.modified, 0), now.timestamp()), UTC)
+    for entry in note.entries:
+        if step := _step(note, entry, state, written, now):
+            yield step
+    if note.address:
+        text = (read_body(note) or str(note.fields.get("description", "")))[:_MESSAGE_CHARACTERS]
+        known = state.messages.get(note.file)
+        if text and not (known and (known.text, known.address) == (text, note.address)):
+            yield {
+                "kind": "message",
+                "message": f"msg_{short_hash(note.file)}",
+                "file": note.file,
+                "folder": note.folder,
+                "address": asdict(note.address),
+                "text": text,
+                "written": written.isoformat(),
+            }
+
+
+def _step(
+    note: Note, entry: Entry, state: State, written: datetime, now: datetime
+) -> Record | None:
+    """Record only what changed, so that an editor answers for its own words and no others."""
+    key = entry.id.lower()
+    before = state.said_in(note.file, key)
+    values = dict(entry.values)
+    # A line that can't be read any more, or a record cut down to close it, removes no term.
+    if not note.problems and "giver" in values and values.get("status", "") in ("", "outstanding"):
+        values = {term: "" for term in TERMS if before.get(term)} | values
+    changed = {name: value for name, value in values.items() if before.get(name, "") != value}
+    changed |= {name: "" for name in TERMS if values.get(name) == "" and name not in before}
+    if changed.keys() <= {"description"}:
+        return None
+    if key not in state.contracts:
+        changed = values
+    steps = state.steps.get(key, [])
+    # A later version of a file comes later, and so does any step after the clock was set back.
+    floor = [step.written for step in steps if step.file == note.file or step.seen > now]
+    written = max([written, *(moment + _INSTANT for moment in floor)])
+    return {
+        "kind": "step",
+        "id": short_hash(note.file, key, changed, written, length=16),
+        "contract": entry.id,
+        "file": note.file,
+        "folder": note.folder,
+        "line": entry.line,
+        "digest": note.digest,
+        "written": written.isoformat(),
+        "values": changed,
+    }

@@ -1,0 +1,160 @@
+"""State: a pure fold of the journal. A record of kind ``x`` goes to the method ``on_x``."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from scanner.addresses import Address
+from scanner.contracts import Contract, Proof, Step
+from scanner.deliveries import Deliveries
+from scanner.dialogs import Dialog, Directory
+from scanner.evidence import Evidence
+from scanner.journal import Record, build
+from scanner.lifecycle import fold
+from scanner.messages import Message, Route, route
+from scanner.proofs import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    """Who was last seen writing a note. Without a digest, it was only about to."""
+
+    dialog: str | None
+    session: str | None = None
+    digest: str | None = None
+    person: bool = False
+
+
+class State:
+    def __init__(self) -> None:
+        self.deliveries = Deliveries()
+        self.evidence = Evidence()
+        self.paused = False
+        self.revision = 0
+        """Counts the records that could change what anyone is told."""
+        self.writers: dict[str, Writer] = {}
+        self.steps: dict[str, list[Step]] = {}
+        self.messages: dict[str, Message] = {}
+        self.forgotten: set[str] = set()
+        self._dialogs: dict[str, Dialog] = {}
+        self._directory: Directory | None = None
+        self._proofs: dict[str, list[Proof]] = {}
+        self._contracts: dict[str, Contract] = {}
+        self._unfolded: set[str] = set()
+        self._in_file: dict[str, set[str]] = {}
+        self._routes: dict[str, Route] = {}
+        self._others: dict[str, list[Record]] = {}
+        self._handlers: dict[str, Callable[[Record, datetime], None]] = {
+            name[3:]: getattr(part, name)
+            for part in (self, self.deliveries, self.evidence)
+            for name in dir(part)
+            if name.startswith("on_")
+        }
+
+    def apply(self, record: Record) -> None:
+        kind = record["kind"]
+        if kind in self._handlers:
+            self._handlers[kind](record, datetime.fromisoformat(record["at"]))
+        else:
+            self._others.setdefault(kind, []).append(record)
+        self.revision += kind not in ("shown", "context", "ran")
+
+    def records(self, kind: str) -> list[Record]:
+        """Return, oldest first, the records of a kind that no part of this fold reads."""
+        return self._others.get(kind, [])
+
+    @property
+    def directory(self) -> Directory:
+        if self._directory is None:
+            self._directory = Directory(self._dialogs.values())
+        return self._directory
+
+    @property
+    def contracts(self) -> dict[str, Contract]:
+        """Every contract, by its lower-cased id."""
+        for key in sorted(self._unfolded):
+            if contract := fold(self.steps.get(key, []), self._proofs.get(key, []), self.directory):
+                self._contracts[key] = contract
+        self._unfolded.clear()
+        return self._contracts
+
+    def route(self, message: Message) -> Route:
+        if message.file not in self._routes:
+            self._routes[message.file] = route(message, self.directory)
+        return self._routes[message.file]
+
+    def author(self, file: str, folder: str) -> Dialog | None:
+        writer = self.writers.get(file)
+        return self.directory.get(writer.dialog if writer else None) or self.directory.owner(folder)
+
+    def said_in(self, file: str, key: str) -> dict[str, str]:
+        """Return what ``file`` said about a contract when we last read it."""
+        said: dict[str, str] = {}
+        for step in self.steps.get(key, ()):
+            said |= step.values if step.file == file else {}
+        return said
+
+    def on_dialog(self, record: Record, at: datetime) -> None:
+        dialog = build(Dialog, record["dialog"])
+        self._dialogs[dialog.id] = dialog
+        self.forgotten.discard(dialog.id)
+        self._directory = None
+        self._unfolded.update(self.steps)
+        self._routes.clear()
+
+    def on_forget(self, record: Record, at: datetime) -> None:
+        self.forgotten.add(record["dialog"])
+
+    def on_pause(self, record: Record, at: datetime) -> None:
+        self.paused = record["paused"]
+
+    def on_writer(self, record: Record, at: datetime) -> None:
+        file, writer = record["file"], build(Writer, record)
+        self.writers[file] = writer
+        if not writer.digest:
+            return
+        # The watcher can read a note before the hook reports who wrote it.
+        for key in self._in_file.get(file, ()):
+            steps = self.steps[key]
+            last = max(index for index, step in enumerate(steps) if step.file == file)
+            if steps[last].digest == writer.digest and not steps[last].witnessed:
+                steps[last] = _attributed(steps[last], writer)
+                self._unfolded.add(key)
+        if file in self.messages:
+            self._keep(replace(self.messages[file], writer=writer.dialog))
+
+    def on_step(self, record: Record, at: datetime) -> None:
+        step = build(Step, record, written=datetime.fromisoformat(record["written"]), seen=at)
+        key = step.contract.lower()
+        self.steps.setdefault(key, []).append(_attributed(step, self.writers.get(step.file)))
+        self._in_file.setdefault(step.file, set()).add(key)
+        self._unfolded.add(key)
+
+    def on_proof(self, record: Record, at: datetime) -> None:
+        proof = build(Proof, record, at=at, verdict=Verdict(record["verdict"]))
+        self._proofs.setdefault(record["contract"], []).append(proof)
+        self._unfolded.add(record["contract"])
+
+    def on_message(self, record: Record, at: datetime) -> None:
+        writer = self.writers.get(record["file"])
+        message = build(
+            Message,
+            record,
+            id=record["message"],
+            address=build(Address, record["address"]),
+            written=datetime.fromisoformat(record["written"]),
+            writer=writer.dialog if writer else None,
+        )
+        self._keep(message)
+
+    def _keep(self, message: Message) -> None:
+        self.messages[message.file] = message
+        self._routes.pop(message.file, None)
+
+
+def _attributed(step: Step, writer: Writer | None) -> Step:
+    if writer is None:
+        return step
+    witnessed = writer.digest == step.digest
+    by_person = witnessed and writer.person
+    return replace(step, writer=writer.dialog, witnessed=witnessed, by_person=by_person)
