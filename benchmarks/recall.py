@@ -1,0 +1,226 @@
+"""Recall's quality, speed and memory, through the ranking that prompts and ``mesh recall`` use.
+
+The quality table needs ``MESH_TEST_DATA``. LoCoMo is by Maharana et al. (2024, CC BY-NC 4.0) and
+has its authors' labels; the prompts over real memory files are model-written and model-labelled.
+"""
+
+import json
+import os
+import random
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+
+from mesh import processes
+from mesh.embedder import client
+from mesh.embedder.model import Model
+from mesh.embedder.places import store_of
+from mesh.home import Home
+from recall.hits import Hit, Scope
+from recall.index import TextIndex
+from recall.settings import RecallSettings
+from recall.vector_cache import VectorCache
+from scanner.catalog import Catalog
+from scanner.folders import Folder
+from scanner.notes import read_note
+from scanner.settings import Limits
+
+HARDER_PROMPTS = Path(__file__).resolve().parent.parent / "tests" / "recall" / "prompts.jsonl"
+EVERYTHING = Scope(None)
+SETTINGS = RecallSettings()
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    folder: Path
+    prompt: str
+    relevant: frozenset[str]
+
+
+@contextmanager
+def scratch_home() -> Iterator[Home]:
+    models = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE", "ANTHROPIC"))}
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
+        patch.dict(os.environ, kept | {"HOME": root, "HF_HOME": models}, clear=True),
+    ):
+        home = Home(Path(root, "mesh").resolve(), Path(root, "claude").resolve()).create()
+        try:
+            yield home
+        finally:
+            processes.end(processes.running(home))
+
+
+def catalogued(home: Home, folder: Path) -> Path:
+    store = store_of(home, str(folder))
+    read = partial(read_note, limits=Limits(), read_claims=lambda *_: ([], []))
+    with closing(Catalog(store / "catalog.sqlite")) as catalog:
+        catalog.scan([Folder(str(folder))], read)
+    return store
+
+
+def locomo(data: Path, into: Path) -> Iterator[Question]:
+    """Each conversation is a folder and each session a note."""
+    for number, sample in enumerate(json.loads((data / "locomo.json").read_bytes())):
+        folder, conversation = into / f"conversation-{number}", sample["conversation"]
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in filter(re.compile(r"session_\d+").fullmatch, conversation):
+            lines = [f"# Session {conversation[f'{name}_date_time']}"]
+            lines += map(turn_line, conversation[name])
+            (folder / f"{name}.md").write_text("\n".join(lines), encoding="utf-8")
+        for item in sample["qa"]:
+            sessions = re.findall(r"D(\d+):", " ".join(item.get("evidence", [])))
+            if sessions and item["category"] <= 4:
+                files = frozenset(str(folder / f"session_{session}.md") for session in sessions)
+                yield Question(folder, item["question"], files)
+
+
+def turn_line(turn: dict[str, Any]) -> str:
+    image = f" [image: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
+    return f"{turn['speaker']}: {turn['text']}{image}"
+
+
+def labelled(labels: Path, memory: Path) -> Iterator[Question]:
+    for row in map(json.loads, labels.read_bytes().splitlines()):
+        files = frozenset(str(memory / file) for file in row["relevant"])
+        yield Question(memory / row["store"], row["prompt"], files)
+
+
+def print_quality(home: Home, data: Path, settings: RecallSettings = SETTINGS) -> None:
+    sets = {
+        "LoCoMo": list(locomo(data, home.root / "locomo")),
+        "Real memory": list(labelled(data / "recall.jsonl", data / "memory")),
+        "Real memory, harder": list(labelled(HARDER_PROMPTS, data / "memory")),
+    }
+    print(f"{'Set':22}{'Method':13}   R@1   R@3   R@5  served  quiet  notes")
+    for name, questions in sets.items():
+        stores = {folder: catalogued(home, folder) for folder in {q.folder for q in questions}}
+
+        def ask(chosen: RecallSettings, k: int, question: Question) -> list[Hit]:
+            store = stores[question.folder]  # noqa: B023
+            found = client.search(
+                home, chosen, question.prompt, EVERYTHING, k, wait=True, store=store
+            )
+            if chosen.model and found.reason:
+                raise SystemExit(f"Recall is lexical: {found.reason}")
+            return found.hits
+
+        methods: dict[str, Callable[[Question], list[Hit]]] = {
+            "shipped": partial(ask, settings, 5),
+            "BM25 alone": partial(ask, replace(settings, model=""), 5),
+            "model alone": lambda question: by_closeness(ask(settings, 100, question)),
+        }
+        for method, search in methods.items():
+            answers = [(question, search(question)) for question in questions]
+            gate = gate_columns(answers) if method != "model alone" else ""
+            print(f"{name:22}{method:13}{recall_columns(answers)}{gate}", flush=True)
+    print("served: a right note is injected. quiet: nothing is, for a prompt with no answer.")
+    print("notes: how many are injected for a prompt with an answer.")
+
+
+def by_closeness(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: -float(hit.why["closeness"]))
+
+
+def recall_columns(answers: list[tuple[Question, list[Hit]]]) -> str:
+    right = [[hit.file in q.relevant for hit in hits] for q, hits in answers if q.relevant]
+    return "".join(f"{100 * statistics.mean(any(r[:k]) for r in right):6.1f}" for k in (1, 3, 5))
+
+
+def gate_columns(answers: list[tuple[Question, list[Hit]]]) -> str:
+    injected = [(q.relevant, {hit.file for hit in hits if hit.inject}) for q, hits in answers]
+    served = statistics.mean(bool(wanted & files) for wanted, files in injected if wanted)
+    quiet = [not files for wanted, files in injected if not wanted]
+    notes = statistics.mean(len(files) for wanted, files in injected if wanted)
+    return f"{served:8.2f}{f'{statistics.mean(quiet):.2f}' if quiet else '-':>7}{notes:7.1f}"
+
+
+def vocabulary() -> list[str]:
+    """The words of our own source, each as often as it occurs there."""
+    sources = sorted(Path(__file__).resolve().parent.parent.glob("[mrsv]*/*.py"))
+    return [word for path in sources for word in re.findall(r"[a-z]{2,}", path.read_text("utf-8"))]
+
+
+def write_notes(folder: Path, count: int, words: list[str]) -> None:
+    """Write notes of about 2,300 characters, the mean of the real ones."""
+    draw = partial(random.Random(count).choices, words)
+    folder.mkdir(parents=True)
+    for number in range(count):
+        header = f"---\nname: {' '.join(draw(k=3))}\ndescription: {' '.join(draw(k=15))}\n---\n"
+        body = "\n\n".join(" ".join(draw(k=55)) + "." for _ in range(6))
+        (folder / f"note-{number}.md").write_text(header + body, encoding="utf-8")
+
+
+def store_random_vectors(home: Home, store: Path, model: Model) -> None:
+    """Embedding 70,000 chunks takes half an hour, and an exact search costs the same on any."""
+    with closing(TextIndex(store)) as index:
+        keys = index.read(lambda snapshot: snapshot.all_keys())
+    rows = np.random.default_rng(0).normal(size=(len(keys), model.encode_queries(["a"]).shape[1]))
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    with closing(VectorCache(home.cache)) as cache:
+        vectors = dict(zip(keys, map(bytes, rows.astype("<f2")), strict=True))
+        cache.put(model.identity, vectors, time.time())
+
+
+def print_speed(home: Home) -> None:
+    words, model, stores = vocabulary(), Model(SETTINGS.model), {}
+    for count in (1_000, 10_000):
+        write_notes(home.root / f"notes-{count}", count, words)
+        stores[count] = store = catalogued(home, home.root / f"notes-{count}")
+        start = time.perf_counter()
+        client.build(home, replace(SETTINGS, model=""), store=store)
+        print(f"Indexing the words of {count:,} notes: {time.perf_counter() - start:.1f} s")
+        store_random_vectors(home, store, model)
+    for store in stores.values():
+        client.build(home, SETTINGS, store=store)
+
+    def query(store: Path, prompt: str) -> None:
+        found = client.search(home, SETTINGS, prompt, EVERYTHING, SETTINGS.notes, store=store)
+        if found.reason:
+            print(f"One query was lexical: {found.reason}")
+
+    steps: dict[str, Callable[[str], object]] = {
+        "Encoding alone": lambda prompt: client.encode(home, [prompt], wait=False),
+        **{f"Warm query, {count:,} notes": partial(query, stores[count]) for count in stores},
+    }
+    times: dict[str, list[float]] = {name: [] for name in steps}
+    chance = random.Random(0)
+    for _ in range(200):
+        prompt = " ".join(chance.choices(words, k=chance.randint(6, 24)))
+        for name, step in chance.sample(list(steps.items()), len(steps)):
+            start = time.perf_counter()
+            step(prompt)
+            times[name].append(1000 * (time.perf_counter() - start))
+    floor = statistics.median(times["Encoding alone"])
+    for name, values in times.items():
+        median, slow = statistics.median(values), statistics.quantiles(values, n=100)[98]
+        print(f"{name:26} median {median:5.1f} ms ({median / floor:.2f} x), p99 {slow:5.1f} ms")
+    memory = {p.role: psutil.Process(p.pid).memory_info().rss for p in processes.running(home)}
+    parts = ", ".join(f"{role} {size / 1e6:.0f}" for role, size in memory.items())
+    print(f"Memory with both stores loaded: {sum(memory.values()) / 1e6:.0f} MB ({parts})")
+
+
+def main() -> None:
+    if data := os.environ.get("MESH_TEST_DATA"):
+        with scratch_home() as home:
+            print_quality(home, Path(data).resolve())
+    else:
+        print("No quality table: MESH_TEST_DATA doesn't name the folder of outside test data.")
+    with scratch_home() as home:
+        print_speed(home)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The per-user daemon that holds the vectors, the model in its child, and their client."""

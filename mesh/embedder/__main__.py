@@ -1,0 +1,45 @@
+"""Run the embedder, unless one is running."""
+
+import os
+import signal
+import sys
+
+from mesh import processes
+from mesh.home import Home
+from mesh.logs import log_failure
+from scanner.errors import Busy
+from scanner.files import locked
+
+# A predecessor that has just been told to go may still hold the lock.
+_HANDOVER_SECONDS = 1.0
+
+
+def main() -> None:
+    home = Home.locate()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # Our searches are too short to share out, and idle workers would spin while the model encodes.
+    inherited = dict(os.environ)
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    try:
+        with (
+            locked(home.run / "embedder.lock", _HANDOVER_SECONDS),
+            processes.registered(home, "embedder"),
+        ):
+            from mesh.embedder.server import Server
+
+            os.environ.clear()
+            os.environ.update(inherited)
+            succeed = Server(home).serve()
+        if succeed:
+            processes.spawn(home, "mesh.embedder")
+    except Busy:
+        pass
+    except Exception:
+        log_failure(home, "embedder")
+    finally:
+        # The indexer may be inside SQLite or FAISS, and all that it has done is already stored.
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,198 @@
+"""Recall as sidecars and commands see it. Imports neither numpy, FAISS nor torch."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from mesh import __version__, processes
+from mesh.config import load_settings
+from mesh.embedder import waiting
+from mesh.embedder.link import Link, Message, launch
+from mesh.embedder.places import MODEL_OFF, Report, read_report
+from mesh.home import Home
+from recall.hits import Found, Mode, Scope
+from recall.index import TextIndex
+from recall.query import text_to_encode
+from recall.schema import Selection
+from recall.search import Closeness
+from recall.search import search as search_index
+from recall.settings import RecallSettings
+from recall.triviality import is_trivial
+from recall.vector_cache import VectorCache
+from scanner.errors import MeshError
+
+# A prompt's budget: for the embedder's answer, and meanwhile for new notes and for a lock.
+_ANSWER_SECONDS = 0.35
+_CATCH_UP_SECONDS = 0.15
+_LOCK_SECONDS = 0.1
+_COMMAND_SECONDS = 30.0
+_ATTEMPTS = 3
+_TEXTS_AT_ONCE = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    mode: Mode
+    reason: str | None
+    """Why the mode is lexical."""
+    indexed: int
+    """How many notes have their vectors."""
+    total: int
+    failed: bool = False
+    """Whether the model could not be loaded, which the person has to mend."""
+
+
+def start(home: Home) -> None:
+    """Have an embedder of this version running soon, if there is a model to run."""
+    if load_settings(home).recall.model:
+        running = processes.running(home, "embedder")
+        if outdated := [process for process in running if process.version != __version__]:
+            processes.end(outdated, patience=0.1)
+        if running == outdated:
+            launch(home)
+
+
+def search(
+    home: Home,
+    settings: RecallSettings,
+    query: str,
+    scope: Scope,
+    k: int,
+    *,
+    wait: bool = False,
+    boosts: Mapping[str, float] = {},
+    progress: waiting.Progress | None = None,
+    store: Path | None = None,
+) -> Found:
+    """Return the best ``k`` notes: at once for a prompt, or with ``wait`` as good as they get.
+
+    ``store`` is the folder of another catalog than the home's.
+    """
+    store = store or home.cache
+    room = settings.notes if settings.enabled and not is_trivial(query) else 0
+    off = None if settings.model else MODEL_OFF
+    if not (room or wait):
+        return Found([], "lexical" if off else "hybrid", off)
+    index = TextIndex(store, _COMMAND_SECONDS if wait else _LOCK_SECONDS)
+
+    def attempt(reason: str | None) -> Found:
+        """Search by meaning too, unless there is a ``reason`` not to."""
+        request = {"ask": "search", "store": str(store), "text": text_to_encode(query)}
+        seconds = _COMMAND_SECONDS if wait else _ANSWER_SECONDS
+        link = None if reason else Link(home, settings.model, seconds, request)
+        reply: Message = {"reason": reason}
+
+        def meaning(selection: Selection, notes: list[int], nearest: int) -> Closeness | None:
+            if link and "asked" not in reply:
+                link.send({"selection": astuple(selection), "notes": notes, "nearest": nearest})
+                reply.update(link.reply(), asked=True)
+            return dict(reply["closeness"]) if "closeness" in reply else None
+
+        try:
+            if not wait and not _hurry(index) and not link:
+                launch(home)
+            hits = index.read(
+                lambda snapshot: search_index(
+                    snapshot, query, scope, k, room=room, meaning=meaning, boosts=boosts
+                )
+            )
+        finally:
+            if link:
+                link.close()
+        reason = reply.get("failure") or reply["reason"]
+        return Found(hits, "lexical" if reason else "hybrid", reason, reply.get("vector"))
+
+    with contextlib.closing(index):
+        if not wait:
+            try:
+                return attempt(off)
+            except (MeshError, OSError) as error:
+                return Found([], "lexical", f"the index can't be read: {error}")
+        for _ in range(_ATTEMPTS):
+            failure = _prepare(home, settings, store, index, scope, progress)
+            found = attempt(failure)
+            if failure or found.mode == "hybrid":
+                break
+        return found
+
+
+def build(
+    home: Home,
+    settings: RecallSettings,
+    *,
+    rebuild: bool = False,
+    progress: waiting.Progress | None = None,
+    store: Path | None = None,
+) -> Status:
+    """Index every note, and wait until that is done. ``rebuild`` trusts nothing stored."""
+    store = store or home.cache
+    with contextlib.closing(TextIndex(store)) as index:
+        if rebuild:
+            waiting.for_text(index, progress or _silently)
+            with contextlib.closing(VectorCache(home.cache)) as cache:
+                cache.forget(index.read(lambda snapshot: snapshot.all_keys()))
+            index.clear()
+        failure = _prepare(home, settings, store, index, Scope(None), progress)
+        total = index.count()
+    if failure:
+        return Status("lexical", failure, 0, total, failed=failure != MODEL_OFF)
+    return Status("hybrid", None, total, total)
+
+
+def encode(home: Home, texts: Sequence[str], *, wait: bool) -> list[list[float]] | None:
+    """Return a unit vector for each text, read as a prompt is, or nothing if there is no model."""
+    if not load_settings(home).recall.model or (wait and waiting.for_model(home, _silently)):
+        return None
+    vectors: list[list[float]] = []
+    step = _TEXTS_AT_ONCE if wait else len(texts) + 1
+    for at in range(0, len(texts), step):
+        request = {"ask": "encode", "texts": list(map(text_to_encode, texts[at : at + step]))}
+        reply = Link(home, None, _COMMAND_SECONDS if wait else _ANSWER_SECONDS, request).reply()
+        if "vectors" not in reply:
+            return None
+        vectors += reply["vectors"]
+    return vectors
+
+
+def status(home: Home, settings: RecallSettings) -> Status:
+    """Say what a prompt would get now. Starts nothing."""
+    with contextlib.closing(TextIndex(home.cache, _LOCK_SECONDS)) as index:
+        total = index.count()
+    if not settings.model:
+        return Status("lexical", MODEL_OFF, 0, total)
+    report = read_report(home)
+    if report.model != settings.model:
+        report = Report(settings.model, "the model is loading")
+    reason = report.reason
+    if not report.failed and not processes.running(home, "embedder"):
+        reason = "the embedder isn't running; it starts with the next session"
+    indexed = min(report.embedded, total)
+    return Status("lexical" if reason else "hybrid", reason, indexed, total, report.failed)
+
+
+def _prepare(
+    home: Home,
+    settings: RecallSettings,
+    store: Path,
+    index: TextIndex,
+    scope: Scope,
+    progress: waiting.Progress | None,
+) -> str | None:
+    """Wait until ``scope`` is indexed, and return the reason if that is by words only."""
+    if settings.model:
+        return waiting.for_vectors(home, settings.model, store, index, scope, progress or _silently)
+    waiting.for_text(index, progress or _silently)
+    return MODEL_OFF
+
+
+def _hurry(index: TextIndex) -> bool:
+    """An index that can't be written just now can still be searched."""
+    try:
+        return index.hurry(_CATCH_UP_SECONDS)
+    except MeshError:
+        return False
+
+
+def _silently(_: str) -> None:
+    pass

@@ -1,0 +1,95 @@
+"""The model's process. It serves two lanes: queries, and bulk work that stands still for them."""
+
+import contextlib
+import json
+import os
+import socket
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from mesh import processes, wire
+from mesh.home import Home
+from mesh.logs import log_failure
+
+if TYPE_CHECKING:
+    from mesh.embedder.model import Model
+
+# At the lowest priority the bulk thread could be left holding the GIL that a query needs.
+_BULK_NICENESS = 10
+_MOST_THREADS = 4
+
+
+def main() -> None:
+    name, *descriptors = sys.argv[1:]
+    queries, bulk = (socket.socket(fileno=int(descriptor)) for descriptor in descriptors)
+    home = Home.locate()
+    entry = processes.register(home, "model")
+
+    def end_with_the_embedder() -> None:
+        os.read(0, 1)
+        with contextlib.suppress(OSError):
+            entry.unlink()
+        os._exit(0)
+
+    threading.Thread(target=end_with_the_embedder, daemon=True).start()
+    try:
+        _load_and_serve(name, queries, bulk)
+    except ConnectionError:
+        pass
+    except Exception as error:
+        log_failure(home, "model")
+        _say(bulk, error=(str(error).strip() or repr(error)).splitlines()[0])
+    entry.unlink(missing_ok=True)
+    os._exit(0)
+
+
+def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> None:
+    # Imported only now, so that the process is registered and can be ended during these seconds.
+    from mesh.embedder.model import Model
+
+    model = Model(name, on_download=lambda: _say(bulk, downloading=True))
+    model.encode_queries(["The first call sets up the tokenizer, which must not happen in a race."])
+    no_query = threading.Event()
+    no_query.set()
+    bulk_thread = threading.current_thread()
+    model.between_layers(lambda: threading.current_thread() is bulk_thread and no_query.wait())
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+    def serve_queries() -> None:
+        try:
+            _serve(model, queries, cores, no_query)
+        finally:
+            queries.close()
+
+    threading.Thread(target=serve_queries, daemon=True).start()
+    if sys.platform == "linux":
+        # On Linux a priority belongs to one thread, and to those that it starts afterwards.
+        os.nice(_BULK_NICENESS)
+    _say(bulk, identity=model.identity)
+    _serve(model, bulk, cores // 2, threading.Event())
+
+
+def _serve(model: "Model", lane: socket.socket, threads: int, idle: threading.Event) -> None:
+    import torch
+
+    # The first call in a thread resets its count, so make that call before setting it.
+    torch.get_num_threads()
+    torch.set_num_threads(max(1, min(threads, _MOST_THREADS)))
+    while True:
+        request = json.loads(wire.receive(lane))
+        encode = model.encode_passages if request["passages"] else model.encode_queries
+        idle.clear()
+        try:
+            wire.send(lane, encode(request["texts"]).tobytes())
+        finally:
+            idle.set()
+
+
+def _say(lane: socket.socket, **news: object) -> None:
+    with contextlib.suppress(OSError):
+        wire.send(lane, json.dumps(news).encode())
+
+
+if __name__ == "__main__":
+    main()
