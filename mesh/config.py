@@ -64,6 +64,16 @@ def apply(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def as_trusted(values: Mapping[str, Any], granted: Mapping[str, list[str]]) -> dict[str, Any]:
+    """Return a project's word on running commands, with what the person granted beside it."""
+    said = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
+        if name.startswith(RUN_KEYS)
+    }
+    return said | {name: [*said.get(name, ()), *items] for name, items in granted.items() if items}
+
+
 def read_source(path: Path, *, project: bool = False) -> Source:
     """Read one file. A wrong setting is a problem and leaves the others standing."""
     try:

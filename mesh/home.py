@@ -53,6 +53,9 @@ class Home:
     def logs(self) -> Path:
         return self.root / "logs"
 
+    def output_of(self, run: str) -> Path:
+        return self.logs / "runs" / f"{run}.log"
+
     @property
     def bin(self) -> Path:
         """Holds only our launcher, so that it can go on a session's PATH."""

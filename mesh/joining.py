@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import asdict, replace
 
 from mesh import watched
+from mesh.verification.baselines import new_baselines
 from mesh.workspace import Workspace, now
 from scanner.checkouts import Place, fingerprint
 from scanner.dialogs import Dialog, party_key
@@ -21,6 +22,7 @@ def join(workspace: Workspace, place: Place, label: str | None = None) -> Dialog
         dialog = _join_project(workspace, place.project)
         if place.checkout != place.project or label:
             dialog = _join_branch(workspace, dialog, place.checkout, label)
+        workspace.record(*new_baselines(workspace, workspace.state.contracts_near(dialog)))
     folders = watched.folders_of(dialog)
     in_checkout = [folder for folder in folders if folder.path not in dialog.memory]
     workspace.read([file for folder in in_checkout for file, _ in folder.walk()], folders)

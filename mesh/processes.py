@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -103,11 +104,15 @@ def register(
 
 @contextlib.contextmanager
 def registered(home: Home, role: str) -> Iterator[None]:
-    path = register(home, role)
+    register(home, role)
     try:
         yield
     finally:
-        path.unlink(missing_ok=True)
+        unregister(home)
+
+
+def unregister(home: Home) -> None:
+    (home.run / f"process-{os.getpid()}.json").unlink(missing_ok=True)
 
 
 def running(home: Home, role: str | None = None) -> list[Process]:
@@ -137,9 +142,24 @@ def end(processes: list[Process], patience: float = 2.0) -> None:
             if process.pid != os.getpid() and is_alive(process.pid, process.started):
                 handle.terminate()
                 handles.append(handle)
-    for handle in psutil.wait_procs(handles, patience)[1]:
+    deadline = time.monotonic() + patience
+    # psutil.wait_procs would wait out a zombie that nobody reaps, as in a container.
+    while handles and time.monotonic() < deadline:
+        time.sleep(0.01)
+        handles = [handle for handle in handles if start_time(handle.pid) is not None]
+    for handle in handles:
         with contextlib.suppress(psutil.Error):
             handle.kill()
+
+
+def end_all(home: Home) -> int:
+    """End all our processes, and any that they started while ending. Return how many."""
+    ended: set[int] = set()
+    for _ in range(3):
+        found = running(home)
+        end(found)
+        ended |= {process.pid for process in found}
+    return len(ended)
 
 
 def end_frozen(home: Home) -> None:

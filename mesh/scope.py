@@ -2,10 +2,9 @@
 
 from functools import lru_cache
 
-from recall.hits import Scope
-
 from mesh import watched
 from mesh.workspace import Workspace
+from recall.hits import Scope
 from scanner.dialogs import Dialog
 
 
@@ -23,7 +22,7 @@ def scope_of(workspace: Workspace, dialog: Dialog | None, everything: bool = Fal
     ids = {member.id for member in family}
     members: set[Dialog] = set()
     files = {m.file for m in state.messages.values() if dialog in state.route(m).readers}
-    for contract in state.contracts.values():
+    for contract in state.contracts_near(dialog):
         parties = [party for party in (contract.asker, *contract.owers[:1]) if party]
         if any(party.id in ids for party in parties):
             files.add(contract.file)

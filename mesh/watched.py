@@ -33,9 +33,8 @@ class Reader:
         return read_note(file, folder, self._limits, self._claims)
 
     def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
-        from verify.claims import find_claims
-
         from scanner.errors import BadInput
+        from verify.claims import find_claims
         from verify.declared import declared_claims
 
         most = self._limits.claims_per_note
@@ -63,12 +62,26 @@ def folders_of(dialog: Dialog) -> list[Folder]:
 
 
 def watched_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
+    return [f for f in possible_folders(home, settings, dialogs) if os.path.isdir(f.path)]
+
+
+def possible_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
     folders = {folder for dialog in dialogs for folder in folders_of(dialog)}
     paths = [project / "memory" for project in project_folders(home)]
     paths += map(Path, shared_folders(home, settings))
     paths += filter(None, [_chosen_memory(home.claude / "settings.json")])
-    folders |= {Folder(os.path.realpath(path)) for path in paths if os.path.isdir(path)}
-    return sorted(folder for folder in folders if os.path.isdir(folder.path))
+    return sorted(folders | {Folder(os.path.realpath(p)) for p in paths if os.path.isdir(p)})
+
+
+def landmarks(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> set[str]:
+    """Return the paths whose mtime changes when a watched folder appears or goes."""
+    paths = {str(path) for path in (home.claude / "projects", *project_folders(home))}
+    for folder in possible_folders(home, settings, dialogs):
+        if folder.is_checkout:
+            paths |= {folder.path, os.path.join(folder.path, config.PROJECT_FILE)}
+        else:
+            paths.add(os.path.dirname(folder.path))
+    return paths
 
 
 def shared_folders(home: Home, settings: Settings) -> list[str]:

@@ -11,6 +11,7 @@ from mesh.home import Home
 from mesh.settings import Settings
 from scanner.catalog import Catalog
 from scanner.dialogs import Dialog
+from scanner.errors import Busy
 from scanner.fields import Problem
 from scanner.files import locked
 from scanner.folders import Folder
@@ -66,6 +67,14 @@ class Workspace:
                 self.journal.append(records, now())
                 self.refresh()
 
+    def record_or_remember(self, *records: Record) -> None:
+        """Record what is better lost with this process than repeated while the disk is full."""
+        try:
+            self.record(*records)
+        except (OSError, Busy):
+            for record in records:
+                self.state.apply({"at": now().isoformat(), **record})
+
     def announce(self) -> None:
         """Tell every sidecar that the journal has news."""
         from mesh import wire
@@ -78,8 +87,10 @@ class Workspace:
         return self.settings_for(None)
 
     def settings_for(self, dialog: Dialog | None) -> Settings:
-        """Return the user's settings, overlaid with those of ``dialog``'s project."""
-        project = dialog.project if dialog else None
+        return self.settings_of(dialog.project if dialog else None)
+
+    def settings_of(self, project: str | None) -> Settings:
+        """Return the user's settings, overlaid with those of ``project``."""
         values = dict(self.source(None).values)
         if project:
             own = self.source(project).values
@@ -111,8 +122,9 @@ class Workspace:
     def reader(self) -> watched.Reader:
         return watched.Reader(self.settings.limits)
 
-    def folders(self) -> list[Folder]:
-        return watched.watched_folders(self.home, self.settings, self.dialogs)
+    def folders(self, even_missing: bool = False) -> list[Folder]:
+        find = watched.possible_folders if even_missing else watched.watched_folders
+        return find(self.home, self.settings, self.dialogs)
 
     def scan(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the catalog up to date with every watched folder."""

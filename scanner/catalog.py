@@ -75,8 +75,11 @@ class Catalog:
         notes = self._select("file = ? AND data IS NOT NULL", os.fsencode(file))
         return notes[0] if notes else None
 
-    def marked(self, marks: Mark) -> list[Note]:
-        return self._select("marks > 0 AND marks & ?", int(marks))
+    def marked(self, marks: Mark, within: Sequence[str] = ("",)) -> list[Note]:
+        """Return the notes with any of ``marks`` whose paths begin with one of ``within``."""
+        begins = " OR ".join(["instr(file, ?) = 1"] * len(within))
+        where = f"marks > 0 AND marks & {int(marks)} AND ({begins})"
+        return self._select(where, *(os.fsencode(path or os.sep) for path in within))
 
     def changes(self, since: Cursor | None, limit: int = -1, marks: Mark | None = None) -> Changes:
         """Return up to ``limit`` changes after ``since``; with ``marks``, only such notes."""
@@ -161,9 +164,9 @@ class Catalog:
                 progress(start + len(rows), len(files))
         return changed
 
-    def _select(self, where: str, value: object) -> list[Note]:
+    def _select(self, where: str, *values: object) -> list[Note]:
         query = f"SELECT data FROM notes WHERE {where} ORDER BY change"
-        rows = self._database.read(lambda db: db.execute(query, (value,)).fetchall())
+        rows = self._database.read(lambda db: db.execute(query, values).fetchall())
         return [Note.from_json(json.loads(data)) for (data,) in rows]
 
 

@@ -42,6 +42,9 @@ class Deliveries:
         ends = (self._silenced.get((subject.lower(), who), now) for who in (None, dialog))
         return any(end is None or now < end for end in ends)
 
+    def snooze_ends(self) -> list[datetime]:
+        return [end for end in self._silenced.values() if end]
+
     def on_context(self, record: Record, at: datetime) -> None:
         self._contexts.pop(record["session"], None)
         self._contexts[record["session"]] = Context(at)

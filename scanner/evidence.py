@@ -13,7 +13,9 @@ from scanner.proofs import Run, Verdict
 class Trust:
     at: datetime
     settings: dict[str, Any]
-    """What the project said about running commands when the person trusted it."""
+    """What the project said about running commands when the person trusted it, with `granted`."""
+    granted: dict[str, list[str]]
+    """What the person added: allowed commands, ignored files to copy, variables to pass."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,8 @@ class Evidence:
         self.reusable: dict[str, Run] = {}
         self.wishes: dict[str, Wish] = {}
         self.checks: dict[str, Check] = {}
+        self.asked: set[str] = set()
+        """The deliveries whose check someone is waiting for, whatever ``verify.auto`` says."""
         self.refuted_dialogs: set[str] = set()
         self.sightings: dict[str, deque[Sighting]] = {}
         self.baselines: dict[tuple[str, str, str], dict[str, str]] = {}
@@ -74,7 +78,7 @@ class Evidence:
         return [self.runs[run] for run in check.runs if run in self.runs] if check else []
 
     def on_trust(self, record: Record, at: datetime) -> None:
-        self.trust[record["project"]] = Trust(at, record["settings"])
+        self.trust[record["project"]] = Trust(at, record["settings"], record["granted"])
 
     def on_distrust(self, record: Record, at: datetime) -> None:
         self.trust.pop(record["project"], None)
@@ -90,6 +94,9 @@ class Evidence:
 
     def on_wish(self, record: Record, at: datetime) -> None:
         self.wishes[record["claim"]] = build(Wish, record, at=at)
+
+    def on_asked(self, record: Record, at: datetime) -> None:
+        self.asked.add(record["delivery"])
 
     def on_unwish(self, record: Record, at: datetime) -> None:
         self.wishes.pop(record["claim"], None)

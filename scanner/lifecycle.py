@@ -225,6 +225,6 @@ def _stated(step: Step, key: str) -> datetime:
 def _log(
     contract: Contract, step: Step, voice: Voice, what: str, *, refused: bool = False
 ) -> Contract:
-    dialog = None if voice.is_person else voice.dialog and voice.dialog.id
+    dialog = voice.dialog.id if voice.dialog and not voice.is_person else None
     event = Event(step.id, step.written, voice.name, what, step.file, refused, dialog)
     return replace(contract, history=(*contract.history, event))

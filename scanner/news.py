@@ -55,7 +55,7 @@ def _step(
     changed |= {name: "" for name in TERMS if values.get(name) == "" and name not in before}
     if changed.keys() <= {"description"}:
         return None
-    if key not in state.contracts:
+    if state.contract(key) is None:
         changed = values
     steps = state.steps.get(key, [])
     # A later version of a file comes later, and so does any step after the clock was set back.

@@ -7,7 +7,7 @@ from datetime import datetime
 from scanner.addresses import Address
 from scanner.contracts import Contract, Proof, Step
 from scanner.deliveries import Deliveries
-from scanner.dialogs import Dialog, Directory
+from scanner.dialogs import Dialog, Directory, party_key
 from scanner.evidence import Evidence
 from scanner.journal import Record, build
 from scanner.lifecycle import fold
@@ -42,6 +42,8 @@ class State:
         self._contracts: dict[str, Contract] = {}
         self._unfolded: set[str] = set()
         self._in_file: dict[str, set[str]] = {}
+        self._tied: dict[str, set[str]] = {}
+        self._folders: set[str] = set()
         self._routes: dict[str, Route] = {}
         self._others: dict[str, list[Record]] = {}
         self._handlers: dict[str, Callable[[Record, datetime], None]] = {
@@ -73,10 +75,24 @@ class State:
     def contracts(self) -> dict[str, Contract]:
         """Every contract, by its lower-cased id."""
         for key in sorted(self._unfolded):
+            self.contract(key)
+        return self._contracts
+
+    def contract(self, key: str) -> Contract | None:
+        if key in self._unfolded:
+            self._unfolded.remove(key)
             if contract := fold(self.steps.get(key, []), self._proofs.get(key, []), self.directory):
                 self._contracts[key] = contract
-        self._unfolded.clear()
-        return self._contracts
+        return self._contracts.get(key)
+
+    def contracts_near(self, dialog: Dialog) -> list[Contract]:
+        """Return the contracts that could concern ``dialog``'s project, folding no others."""
+        family = self.directory.of_project(dialog.project)
+        ties = {party_key(name) for member in family for name in (member.name, *member.aliases)}
+        ties |= {member.id for member in family}
+        ties |= {f for f in self._folders if self.directory.owner(f) in family}
+        keys = sorted({key for tie in ties for key in self._tied.get(tie, ())})
+        return [contract for key in keys if (contract := self.contract(key))]
 
     def route(self, message: Message) -> Route:
         if message.file not in self._routes:
@@ -126,7 +142,12 @@ class State:
     def on_step(self, record: Record, at: datetime) -> None:
         step = build(Step, record, written=datetime.fromisoformat(record["written"]), seen=at)
         key = step.contract.lower()
-        self.steps.setdefault(key, []).append(_attributed(step, self.writers.get(step.file)))
+        step = _attributed(step, self.writers.get(step.file))
+        self.steps.setdefault(key, []).append(step)
+        self._folders.add(step.folder)
+        parties = (party_key(step.values.get(role, "")) for role in ("giver", "receiver"))
+        for tie in filter(None, (*parties, step.folder, step.writer)):
+            self._tied.setdefault(tie, set()).add(key)
         self._in_file.setdefault(step.file, set()).add(key)
         self._unfolded.add(key)
 

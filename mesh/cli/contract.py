@@ -1,0 +1,185 @@
+"""``mesh contract``."""
+
+from typing import Annotated
+
+import typer
+
+from mesh.caller import identify
+from mesh.cli.rows import contract_row
+from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
+from mesh.mail import contracts
+from mesh.mail.problems import all_problems
+from mesh.overview import visible_contracts
+from mesh.reports import contract_json, problem_json
+from mesh.verification.standing import check_standing
+from mesh.workspace import Workspace, now
+from scanner.contracts import Contract, Status
+from scanner.graph import by_urgency
+from scanner.proofs import Verdict
+from scanner.quoting import one_line
+
+app = typer.Typer(
+    help="Ask another dialog for something by a deadline, or answer it.\n\n"
+    "Example: mesh contract list"
+)
+
+Id = Annotated[str, typer.Argument(metavar="ID")]
+Due = Annotated[str, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")]
+Reason = Annotated[str | None, typer.Option(help="Why; the other party is told.")]
+
+
+@app.command()
+def new(
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    to: Annotated[str, typer.Option(metavar="NAME", help="The dialog that will owe it.")],
+    due: Due,
+    check: Annotated[str | None, typer.Option(metavar="CMD", help="Must pass to close it.")] = None,
+    min_passed: Annotated[int | None, typer.Option(help="The fewest tests that must pass.")] = None,
+    after: Annotated[list[str] | None, typer.Option(metavar="ID", help="A prerequisite.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Open a contract.
+
+    Example: mesh contract new --to api --due 2h --check "pytest -q" "Orders accept a coupon"
+    """
+    from verify.commands import refusal
+
+    workspace = open_workspace()
+    caller = identify(workspace)
+    contract = contracts.open_contract(
+        workspace, caller, to, due, text, check, min_passed, after or ()
+    )
+    if not contract.owers:
+        folders = [folder.path for folder in workspace.folders() if not folder.is_checkout]
+        warn(workspace.state.directory.nobody(to, contract.asker, folders))
+    settings = workspace.settings_for(contract.owers[0] if contract.owers else None).verify
+    if contract.check and (why := refusal(contract.check, settings)):
+        warn(f"the check can't run as it stands: {why}")
+    _print(workspace, contract, as_json)
+
+
+@app.command("list")
+def list_contracts(
+    everything: Annotated[bool, typer.Option("--all", help="Closed contracts too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the open contracts of every dialog.
+
+    Example: mesh contract list --all
+    """
+    workspace, moment = open_workspace(), now()
+    found = workspace.state.contracts if everything else visible_contracts(workspace)
+    listed = by_urgency(contract for contract in found.values() if everything or contract.is_open)
+    problems = all_problems(workspace)
+    if as_json:
+        rows = [contract_json(workspace, contract, moment) for contract in listed]
+        emit({"contracts": rows, "problems": [problem_json(problem) for problem in problems]})
+        return
+    table([contract_row(workspace, contract) for contract in listed] or [["No contracts."]])
+    for problem in problems:
+        warn(str(problem))
+
+
+@app.command()
+def show(contract_id: Id, as_json: AsJson = False) -> None:
+    """Show a contract's terms and history.
+
+    Example: mesh contract show cnt_0a1b2c3d
+    """
+    workspace = open_workspace()
+    contract = contracts.find_contract(workspace, contract_id)
+    _print(workspace, contract, as_json)
+    if not as_json:
+        say(f"  note: {contract.file}\n")
+        table(
+            [
+                (f"{e.at.astimezone():%Y-%m-%d %H:%M}", f"{e.who} {e.what}")
+                for e in contract.history
+            ],
+            "  ",
+        )
+
+
+@app.command()
+def accept(contract_id: Id, as_json: AsJson = False) -> None:
+    """Tell the giver that this dialog will do it.
+
+    Example: mesh contract accept cnt_0a1b2c3d
+    """
+    _move(contract_id, Status.ACCEPTED, None, as_json)
+
+
+@app.command()
+def decline(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> None:
+    """Tell the giver that this dialog won't do it.
+
+    Example: mesh contract decline cnt_0a1b2c3d --reason "billing owns coupons"
+    """
+    _move(contract_id, Status.DECLINED, reason, as_json)
+
+
+@app.command()
+def done(contract_id: Id, as_json: AsJson = False) -> None:
+    """Say that it is done. With a check, it closes only when the check passes.
+
+    Example: mesh contract done cnt_0a1b2c3d
+    """
+    workspace = open_workspace()
+    with working("Waiting for the check"):
+        contract = contracts.finish(
+            workspace, identify(workspace), contract_id, contracts.WAIT_SECONDS
+        )
+    _print(workspace, contract, as_json)
+    judgement = check_standing(workspace, contract)
+    verdict = judgement and judgement.verdict
+    if not as_json and judgement and judgement.run and verdict is Verdict.REFUTED:
+        say("\n".join(f"  | {line}" for line in judgement.run.output.splitlines()[-15:]))
+    if not as_json and verdict is Verdict.UNVERIFIED:
+        say("  The check has not finished. Both parties will be told its result.")
+    raise typer.Exit(
+        1 if verdict is Verdict.REFUTED else 3 if verdict is Verdict.UNVERIFIABLE else 0
+    )
+
+
+@app.command()
+def extend(contract_id: Id, due: Due, as_json: AsJson = False) -> None:
+    """Move the deadline. A span counts from now.
+
+    Example: mesh contract extend cnt_0a1b2c3d --due 1d
+    """
+    workspace = open_workspace()
+    _print(workspace, contracts.extend(workspace, identify(workspace), contract_id, due), as_json)
+
+
+@app.command()
+def cancel(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> None:
+    """Withdraw a contract that this dialog gave.
+
+    Example: mesh contract cancel cnt_0a1b2c3d
+    """
+    _move(contract_id, Status.CANCELLED, reason, as_json)
+
+
+def _move(contract_id: str, status: Status, reason: str | None, as_json: bool) -> None:
+    workspace = open_workspace()
+    moved = contracts.move(workspace, identify(workspace), contract_id, status, reason)
+    _print(workspace, moved, as_json)
+
+
+def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
+    if as_json:
+        emit({"contract": contract_json(workspace, contract, now())})
+        return
+    table([contract_row(workspace, contract)[:-1]])
+    say(f"  {one_line(contract.deliverable)}")
+    if judgement := check_standing(workspace, contract):
+        least = f" (at least {contract.min_passed} tests)" if contract.min_passed else ""
+        say(f"  check: {one_line(contract.check or '')}{least}")
+        reason = f": {judgement.reason}" if judgement.reason else ""
+        say(f"  {judgement.verdict}{reason}", COLOURS.get(judgement.verdict))
+    if contract.proof and contract.proof.changed_tests:
+        say(
+            f"  tests that differ from when it was asked: {', '.join(contract.proof.changed_tests)}"
+        )
+    if contract.after:
+        say(f"  after: {', '.join(contract.after)}")

@@ -1,0 +1,47 @@
+"""``mesh join``."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from mesh import joining
+from mesh.caller import identify
+from mesh.cli.terminal import AsJson, emit, open_workspace, say
+
+
+def join(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
+    group: Annotated[
+        str | None, typer.Option(help='Wall this project off in a group; "" leaves it.')
+    ] = None,
+    alias: Annotated[list[str] | None, typer.Option(help="Another name it answers to.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Register this checkout as a dialog, or name it. A session does the first by itself.
+
+    Example: mesh join api --alias backend --group shop
+    """
+    workspace = open_workspace()
+    caller = identify(workspace)
+    if group is not None:
+        caller.require_person("change a project's group")
+    former = workspace.state.directory.named(name) if name else None
+    if former and not os.path.isdir(former.checkout) and not caller.known_dialog(workspace):
+        caller.require_person(f"move {former.name} here")
+        joining.take_over(workspace, former, caller.place)
+    dialog = caller.dialog(workspace)
+    if name or alias:
+        dialog = joining.rename(workspace, dialog, name or dialog.name, alias or [])
+    if group is not None:
+        joining.regroup(workspace, dialog, group.strip() or None)
+    dialog = caller.dialog(workspace)
+    workspace.announce()
+    if as_json:
+        facts = {"name": dialog.name, "aliases": dialog.aliases, "group": dialog.group}
+        emit({"dialog": facts | {"checkout": dialog.checkout, "memory": dialog.memory[0]}})
+    else:
+        say(
+            f"{dialog.checkout} is {dialog.name}"
+            + (f", in {dialog.group}." if dialog.group else ".")
+        )

@@ -1,0 +1,121 @@
+"""Load the command that was asked for, run it, and print any error in one place."""
+
+import importlib
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from mesh import __version__
+from scanner.errors import BadInput, MeshError
+from scanner.quoting import printable
+
+# Name to "module:attribute" under mesh.cli. Only the one that runs is imported.
+COMMANDS = {
+    "demo": "demo:demo",
+    "install": "install:install",
+    "uninstall": "install:uninstall",
+    "join": "join:join",
+    "trust": "trust:trust",
+    "status": "status:status",
+    "inbox": "mail:inbox",
+    "send": "mail:send",
+    "handoff": "mail:handoff",
+    "contract": "contract:app",
+    "graph": "graph:graph",
+    "claims": "verify:claims",
+    "verify": "verify:verify",
+    "check": "verify:check",
+    "recall": "recall:recall",
+    "index": "index:index",
+    "dismiss": "silence:dismiss",
+    "snooze": "silence:snooze",
+    "forget": "silence:forget",
+    "pause": "silence:pause",
+    "resume": "silence:resume",
+    "ps": "daemons:ps",
+    "stop": "daemons:stop",
+    "config": "config:config",
+    "hook": "hook:hook",
+}
+
+
+def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
+    app = typer.Typer(name="mesh", no_args_is_help=True, rich_markup_mode=None)
+    app.callback()(_root)
+    for name in names:
+        module, attribute = COMMANDS[name].split(":")
+        command = getattr(importlib.import_module(f"mesh.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, no_args_is_help=True)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> NoReturn:
+    if sys.getfilesystemencoding() != "utf-8":
+        _restart_in_utf8()
+    arguments = sys.argv[1:]
+    own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    try:
+        names = arguments[:1] if arguments and arguments[0] in COMMANDS else tuple(COMMANDS)
+        command = typer.main.get_command(build(names))
+        status = command.main(arguments, "mesh", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(0)
+    except (typer.Abort, KeyboardInterrupt):
+        sys.exit(130)
+    except Exception as error:
+        _fail(_explain(error), as_json="--json" in own)
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=lambda on: _version(on))
+    ] = False,
+) -> None:
+    """Contracts, verified claims and recall between Claude Code sessions.
+
+    Example: mesh demo
+    """
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"mesh {__version__}")
+        raise typer.Exit
+
+
+def _explain(error: Exception) -> MeshError:
+    if isinstance(error, MeshError):
+        return error
+    if isinstance(error, typer.TyperException):
+        return BadInput(error.format_message())
+    if isinstance(error, OSError):
+        return MeshError(f"{error.filename or 'a file'}: {error.strerror or error}.")
+    from mesh.home import Home
+    from mesh.logs import log_failure
+
+    home = Home.locate()
+    log_failure(home, "cli")
+    return MeshError(f"unexpected {error!r}. The trace is in {home.logs / 'cli.log'}.")
+
+
+def _fail(error: MeshError, as_json: bool) -> NoReturn:
+    message = printable(str(error))
+    if as_json:
+        print(json.dumps({"error": {"code": error.code, "message": message}}))
+    else:
+        print(message if message.startswith("Usage:") else f"mesh: {message}", file=sys.stderr)
+    sys.exit(error.exit_status)
+
+
+def _restart_in_utf8() -> NoReturn:
+    """Paths are shared through the journal, so every process must spell them alike."""
+    os.execv(sys.executable, [sys.executable, "-I", "-X", "utf8", "-m", "mesh", *sys.argv[1:]])

@@ -1,0 +1,100 @@
+"""``mesh status``."""
+
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Annotated, Any
+
+import typer
+
+from mesh.cli.rows import contract_row
+from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
+from mesh.embedder import client
+from mesh.overview import Overview, Presence, survey
+from mesh.reports import contract_json
+from mesh.workspace import Workspace, now
+from scanner.deadlines import describe_span
+
+_MOST_ROWS = 20
+
+
+def status(
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 if anything is overdue or refuted.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show what needs you, then dialogs and deadlines.
+
+    Example: mesh status --check
+    """
+    workspace = open_workspace()
+    overview = survey(workspace, now())
+    recall = client.status(workspace.home, workspace.settings.recall)
+    if as_json:
+        emit(
+            _json(workspace, overview) | {"recall": {"mode": recall.mode, "reason": recall.reason}}
+        )
+    else:
+        _print(workspace, overview)
+        say(f"Recall: {recall.mode}" + (f" ({recall.reason})" if recall.reason else ""))
+    raise typer.Exit(int(check and overview.has_findings))
+
+
+def _print(workspace: Workspace, overview: Overview) -> None:
+    if overview.paused:
+        say("Paused: sessions hear nothing until `mesh resume`.\n", "yellow")
+    needs = [[need.kind, need.id, need.text] for need in overview.needs]
+    _section("Needs you", needs, "Nothing.", "mesh status --json")
+    dialogs = [[p.dialog.name, p.state, _remarks(p), p.dialog.checkout] for p in overview.dialogs]
+    _section(
+        "Dialogs", dialogs, "None yet. Start a session, or run `mesh join`.", "mesh status --json"
+    )
+    edges = overview.graph.edges
+    _section(
+        "Deadlines", [contract_row(workspace, e.contract) for e in edges], "None.", "mesh graph"
+    )
+    medians = (("first sight", overview.to_first_sight), ("close", overview.to_close))
+    if known := [f"to {name} {describe_span(span)}" for name, span in medians if span is not None]:
+        say(f"Median time {', '.join(known)}")
+
+
+def _section(title: str, rows: list[list[str]], empty: str, command: str) -> None:
+    say(title, bold=True)
+    table(rows[:_MOST_ROWS] or [[empty]], "  ")
+    say(f"  {len(rows) - _MOST_ROWS} more: `{command}`\n" if len(rows) > _MOST_ROWS else "")
+
+
+def _remarks(presence: Presence) -> str:
+    remarks = (
+        presence.sessions > 1 and f"{presence.sessions} sessions",
+        presence.dialog.group and f"group {presence.dialog.group}",
+        "trusted" if presence.trusted else "untrusted",
+        presence.is_gone and "checkout gone",
+    )
+    return ", ".join(remark for remark in remarks if remark)
+
+
+def _json(workspace: Workspace, overview: Overview) -> dict[str, Any]:
+    moment = now()
+    return {
+        "needs": [asdict(need) for need in overview.needs],
+        "dialogs": [
+            {
+                "name": presence.dialog.name,
+                "state": presence.state,
+                "sessions": presence.sessions,
+                "checkout": presence.dialog.checkout,
+                "group": presence.dialog.group,
+                "trusted": presence.trusted,
+            }
+            for presence in overview.dialogs
+        ],
+        "contracts": [contract_json(workspace, e.contract, moment) for e in overview.graph.edges],
+        "median_seconds_to_first_sight": _seconds(overview.to_first_sight),
+        "median_seconds_to_close": _seconds(overview.to_close),
+        "paused": overview.paused,
+    }
+
+
+def _seconds(span: timedelta | None) -> float | None:
+    return None if span is None else round(span.total_seconds(), 3)

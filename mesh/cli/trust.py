@@ -1,0 +1,80 @@
+"""``mesh trust``."""
+
+import json
+import os
+from typing import Annotated
+
+import typer
+
+from mesh.caller import identify
+from mesh.cli.terminal import COLOURS, AsJson, emit, is_interactive, open_workspace, say, working
+from mesh.verification.queue import start_verifier
+from mesh.verification.running import obtain_run
+from mesh.verification.trusting import grant, trial_claim
+from mesh.workspace import Workspace
+from scanner.checkouts import Place
+from scanner.dialogs import Dialog
+from scanner.proofs import Run
+from scanner.quoting import one_line
+from verify.verdicts import judge
+
+
+def trust(
+    revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust.")] = False,
+    allow: Annotated[
+        list[str] | None, typer.Option(metavar="CMD", help="Also allow this exact command.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Let this project's checks run unasked. At a terminal, make a trial run.
+
+    Example: mesh trust --allow "./scripts/test"
+    """
+    workspace = open_workspace()
+    caller = identify(workspace)
+    caller.require_person("trust a project or allow a command")
+    dialog = caller.dialog(workspace)
+    if revoke:
+        workspace.record({"kind": "distrust", "project": dialog.project})
+    else:
+        grant(workspace, dialog.project, {"verify.allow": allow} if allow else {})
+    if as_json:
+        emit({"project": dialog.project, "trusted": not revoke})
+    elif revoke:
+        say(f"Nothing runs unasked in {dialog.project} any more.")
+    else:
+        say(f"Trusted {dialog.project}: its checks may run unasked, with your permissions.")
+        for name, value in workspace.state.evidence.trust[dialog.project].settings.items():
+            say(f"  {name} = {json.dumps(value, ensure_ascii=False)}")
+        if is_interactive():
+            _try_out(workspace, dialog)
+    start_verifier(workspace)
+
+
+def _try_out(workspace: Workspace, dialog: Dialog) -> None:
+    """Find what a clean copy lacks now, rather than in a false alarm later."""
+    claim, place = trial_claim(workspace, dialog), Place(dialog.checkout, dialog.project)
+    offered: set[str] = set()
+    while claim:
+        with working(f"Trial run: {claim.command}"):
+            run = obtain_run(workspace, claim, place, os.environ, force=True)
+        judgement = judge(claim, [run], None)
+        say(f"Trial run of {claim.command}: {judgement.verdict}", COLOURS.get(judgement.verdict))
+        say(f"  {judgement.reason}")
+        if not (accepted := _offer(run, offered)):
+            return
+        grant(workspace, dialog.project, accepted)
+
+
+def _offer(run: Run, offered: set[str]) -> dict[str, list[str]]:
+    variables = [name for name in run.missing_variables if name in os.environ]
+    questions = [
+        ("verify.copy_ignored", f, "Copy the ignored {} into runs?") for f in run.missing_files
+    ]
+    questions += [("verify.pass_env", name, "Pass the variable {} to runs?") for name in variables]
+    accepted: dict[str, list[str]] = {}
+    for setting, item, question in questions:
+        if item not in offered and typer.confirm(question.format(one_line(item))):
+            accepted.setdefault(setting, []).append(item)
+        offered.add(item)
+    return accepted

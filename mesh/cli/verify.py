@@ -1,0 +1,141 @@
+"""``mesh claims``, ``mesh verify`` and ``mesh check``."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mesh.caller import Caller, identify
+from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, warn, working
+from mesh.reports import claim_json, problem_json
+from mesh.verification.choosing import choose
+from mesh.verification.filed import Filed
+from mesh.verification.standing import standing
+from mesh.verification.trees import Trees
+from mesh.workspace import Workspace
+from scanner.errors import BadInput
+from scanner.fields import Problem
+from scanner.masking import mask
+from scanner.news import short_hash
+from scanner.proofs import Claim, Judgement, Verdict
+from scanner.quoting import one_line
+
+Judged = list[tuple[Filed, Judgement]]
+Force = Annotated[bool, typer.Option("--force", help="Run again even if an equal run exists.")]
+Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a JUnit report here.")]
+
+_OUTPUT_LINES = 15
+
+
+def claims(
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the claims of this dialog, or of the given notes, with their verdicts. Runs nothing.
+
+    Example: mesh claims HANDOFF.md
+    """
+    workspace = open_workspace()
+    found, problems = choose(workspace, identify(workspace), files or [])
+    trees = Trees(workspace)
+    _report([(filed, standing(workspace, filed, trees)) for filed in found], problems, as_json)
+
+
+def verify(
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[FILE|ID]...")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="Run only the N riskiest.")] = None,
+    force: Force = False,
+    junit: Junit = None,
+    as_json: AsJson = False,
+) -> None:
+    """Re-run the commands behind claims in a clean copy. By default, this dialog's claims.
+
+    Example: mesh verify HANDOFF.md --junit report.xml
+    """
+    from mesh.verification.wishes import by_risk
+
+    workspace = open_workspace()
+    caller = identify(workspace)
+    found, problems = choose(workspace, caller, targets or [])
+    if problems and not found:
+        raise BadInput("\n".join(map(str, problems)))
+    found = by_risk(workspace, found)[:sample] if sample else found
+    _conclude(_run(workspace, caller, found, force), problems, junit, as_json)
+
+
+def check(
+    command: Annotated[list[str], typer.Argument(metavar="-- CMD")],
+    force: Force = False,
+    junit: Junit = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run one command in a clean copy of this checkout.
+
+    Example: mesh check -- python -m pytest -q
+    """
+    from verify.commands import kind_of
+
+    workspace = open_workspace(scan=False)
+    caller = identify(workspace)
+    text = mask(command[0] if len(command) == 1 else " ".join(map(_shell_word, command)))
+    cwd = os.path.relpath(Path.cwd().resolve(), caller.place.checkout)
+    claim = Claim(
+        text, kind=kind_of(text) or "build", command=text, cwd=None if cwd == "." else cwd
+    )
+    claim_id = f"clm_{short_hash(caller.place.checkout, cwd, text, length=10)}"
+    filed = Filed(claim_id, claim, None, caller.known_dialog(workspace), caller.place)
+    _conclude(_run(workspace, caller, [filed], force), [], junit, as_json)
+
+
+def _shell_word(word: str) -> str:
+    return word if word == "&&" else shlex.quote(word)
+
+
+def _run(workspace: Workspace, caller: Caller, found: list[Filed], force: bool) -> Judged:
+    from mesh.verification.running import verify_claims
+
+    with working("Verifying") as progress:
+        return verify_claims(workspace, found, caller.is_person, force, progress)
+
+
+def _conclude(judged: Judged, problems: list[Problem], junit: Path | None, as_json: bool) -> None:
+    if junit:
+        from verify.junit import report
+
+        rows = [(filed.file or "check", filed.claim, judgement) for filed, judgement in judged]
+        try:
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            junit.write_text(report(rows), encoding="utf-8")
+        except OSError as error:
+            raise BadInput(f"can't write {junit}: {error.strerror}. Name another file.") from None
+    _report(judged, problems, as_json, with_output=True)
+    verdicts = {judgement.verdict for _, judgement in judged}
+    # Straight after a run, stale means regressed: the command fails today.
+    if verdicts & {Verdict.REFUTED, Verdict.STALE}:
+        raise typer.Exit(1)
+    raise typer.Exit(3 if Verdict.UNVERIFIABLE in verdicts or problems else 0)
+
+
+def _report(
+    judged: Judged, problems: list[Problem], as_json: bool, with_output: bool = False
+) -> None:
+    if as_json:
+        rows = [claim_json(*pair) for pair in judged]
+        emit({"claims": rows, "problems": [problem_json(problem) for problem in problems]})
+        return
+    printed = set()
+    for filed, judgement in judged:
+        verdict, run = judgement.verdict, judgement.run
+        say(f"{verdict:<12}  {one_line(filed.claim.text, 200)}", COLOURS.get(verdict))
+        details = [judgement.reason, filed.file and f"{filed.id}  {filed.file}:{filed.claim.line}"]
+        if with_output and run and run.exit_code and run.id not in printed:
+            printed.add(run.id)
+            details += [f"| {line}" for line in run.output.splitlines()[-_OUTPUT_LINES:]]
+        for line in filter(None, details):
+            say(f"{'':14}{line}")
+    for problem in problems:
+        warn(str(problem))
+    if not judged:
+        say("No claims.")

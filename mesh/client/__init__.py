@@ -1,0 +1,1 @@
+"""The hook client. It is loaded from this folder by itself, without the package."""

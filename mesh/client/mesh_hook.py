@@ -1,0 +1,177 @@
+"""Forward one hook event to the session's sidecar, and print its answer.
+
+This runs on every prompt and tool call under ``python -I -S``, so it imports almost nothing and
+never parses the event. Whatever goes wrong, it exits 0 in silence: status 2 would block the user.
+"""
+
+import _socket
+import os
+import sys
+import time
+
+_HERE = os.path.dirname(__file__)
+_FORWARDED = (
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PROJECT_DIR",
+    "MESH_DIALOG",
+    "PATH",
+    "VIRTUAL_ENV",
+)
+_CREDENTIALS = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"}
+_SECONDS = 1.85
+_SECONDS_AT_START = 5.0
+_SHARE_OF_SIDECAR = 0.6
+
+
+def main(event: str, home: str) -> None:
+    status = 0
+    try:
+        payload = sys.stdin.buffer.read()
+        is_off = os.environ.get("MESH_OFF", "0") not in ("", "0")
+        if not is_off and payload.lstrip()[:1] == b"{":
+            home = os.path.abspath(os.path.expanduser(os.environ.get("MESH_HOME") or home))
+            status = _forward(event, home, payload)
+    except BaseException as error:
+        _log(home, f"{event}: {error!r}")
+    os._exit(status)
+
+
+def _forward(event: str, home: str, payload: bytes) -> int:
+    began, allowed = time.monotonic(), _SECONDS_AT_START if event == "SessionStart" else _SECONDS
+    client = int(os.environ.get("CLAUDE_PID") or os.getppid())
+    variables = [f"{name}={os.environ[name]}" for name in _FORWARDED if name in os.environ]
+    request = _framed(os.fsencode("\0".join([_HERE, *variables]))) + _framed(payload)
+    try:
+        _enter(home)
+        for last_try in (False, True):
+            try:
+                return _ask(event, home, client, request, began + allowed * _SHARE_OF_SIDECAR)
+            except ConnectionError:
+                # It was killed, or it is leaving because we are of a newer installation.
+                if last_try:
+                    raise
+    except OSError as error:
+        _log(home, f"{event}: no answer from the sidecar: {error!r}")
+    return _without_sidecar(event, home, client, payload, began + allowed)
+
+
+def _enter(home: str) -> None:
+    """Work from the sockets' folder, since their full paths may be too long for an address."""
+    if not os.path.isdir(f"{home}/run"):
+        for folder in (home, f"{home}/run", f"{home}/logs"):
+            os.makedirs(folder, 0o700, exist_ok=True)
+    os.chdir(f"{home}/run")
+
+
+def _ask(event: str, home: str, client: int, request: bytes, deadline: float) -> int:
+    connection = _connect(home, client, deadline)
+    try:
+        connection.sendall(request)
+        answer = b""
+        while len(answer) < 4 or len(answer) < 4 + int.from_bytes(answer[:4]):
+            connection.settimeout(max(deadline - time.monotonic(), 0.001))
+            part = connection.recv(65536)
+            if not part:
+                raise ConnectionResetError("the sidecar closed the connection")
+            answer += part
+        status = _print(event, answer[4], answer[5:])
+        # Only now does the mail count as shown. Without this byte it is sent again.
+        connection.settimeout(0.1)
+        try:
+            connection.send(b"k")
+        except OSError as error:
+            _log(home, f"{event}: can't acknowledge: {error!r}")
+        return status
+    finally:
+        connection.close()
+
+
+def _connect(home: str, client: int, deadline: float) -> _socket.socket:
+    sidecar = None
+    while True:
+        connection = _socket.socket(_socket.AF_UNIX)
+        connection.settimeout(max(deadline - time.monotonic(), 0.001))
+        if connection.connect_ex(f"sidecar-{client}.sock") == 0:
+            return connection
+        connection.close()
+        sidecar = sidecar or _start_sidecar(home, client)
+        if time.monotonic() > deadline or (sidecar and os.waitpid(sidecar, os.WNOHANG)[0]):
+            raise TimeoutError("the sidecar did not start")
+        time.sleep(0.004)
+
+
+def _start_sidecar(home: str, client: int) -> int | None:
+    """Start it unless its lock is taken. It inherits the lock, so racing starts leave one."""
+    import fcntl
+
+    lock = os.open(f"sidecar-{client}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.set_inheritable(lock, True)
+        streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        command = _python("mesh.sidecar", str(client))
+        return os.posix_spawn(
+            command[0], command, _scrubbed(home), file_actions=streams, setsid=True
+        )
+    except BlockingIOError:
+        return None
+    finally:
+        os.close(lock)
+
+
+def _without_sidecar(event: str, home: str, client: int, payload: bytes, deadline: float) -> int:
+    import subprocess
+
+    forwarded = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
+    environment = _scrubbed(home) | forwarded | {"CLAUDE_PID": str(client)}
+    try:
+        child = subprocess.run(
+            _python("mesh.hooks"),
+            input=payload,
+            env=environment,
+            capture_output=True,
+            timeout=max(deadline - time.monotonic(), 0.001),
+            check=False,
+        )
+    except subprocess.TimeoutExpired as late:
+        _log(home, f"{event}: no answer in time")
+        return _print(event, 0, late.stdout or b"")
+    wakes = child.returncode == 2 and child.stderr.startswith(b"Mail")
+    return _print(event, 2, child.stderr) if wakes else _print(event, 0, child.stdout)
+
+
+def _print(event: str, status: int, text: bytes) -> int:
+    wakes = status == 2 and event == "FileChanged"
+    if wakes or status == 0:
+        stream = sys.stderr.buffer if wakes else sys.stdout.buffer
+        stream.write(text)
+        stream.flush()
+    return 2 if wakes else 0
+
+
+def _framed(message: bytes) -> bytes:
+    return len(message).to_bytes(4) + message
+
+
+def _python(module: str, *arguments: str) -> list[str]:
+    return [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments]
+
+
+def _scrubbed(home: str) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(("HF_", "CLAUDE_CONFIG_DIR"))
+        or not (name.startswith(("CLAUDE", "ANTHROPIC")) or _CREDENTIALS & set(name.split("_")))
+    } | {"MESH_HOME": home}
+
+
+def _log(home: str, message: str) -> None:
+    try:
+        path = f"{home}/logs/hook.log"
+        mode = "w" if os.path.exists(path) and os.path.getsize(path) > 512 * 1024 else "a"
+        with open(path, mode, encoding="utf-8", errors="replace") as file:
+            file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {message}\n")
+    except OSError:
+        return

@@ -1,0 +1,1 @@
+"""What we do on each of the client's events."""

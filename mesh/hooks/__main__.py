@@ -1,0 +1,37 @@
+"""Answer one hook event from stdin without a sidecar."""
+
+import os
+import sys
+
+from mesh import processes
+from mesh.home import Home
+from mesh.hooks.answering import Desk
+from mesh.logs import log_failure
+from mesh.mail.mailbox import Mailbox
+from mesh.workspace import Workspace
+
+_LOCK_SECONDS = 0.3
+
+
+def main() -> int:
+    payload, home = sys.stdin.buffer.read(), Home.locate()
+    if os.environ.get("MESH_OFF", "0") not in ("", "0"):
+        return 0
+    try:
+        processes.end_frozen(home)
+        workspace = Workspace(home, _LOCK_SECONDS)
+        client = int(os.environ.get("CLAUDE_PID") or os.getppid())
+        desk = Desk(workspace, Mailbox(workspace), client, workspace.scan)
+        answer = desk.answer(payload, os.environ)
+        stream = sys.stderr.buffer if answer.status else sys.stdout.buffer
+        stream.write(answer.text.encode(errors="replace"))
+        stream.flush()
+        workspace.record_or_remember(*answer.receipts)
+    except Exception:
+        log_failure(home, "hook")
+        return 0
+    return answer.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""What a dialog is told: notices, and the briefing that carries them."""

@@ -1,0 +1,89 @@
+"""Everything that could not be read or delivered, and whose it is to mend."""
+
+from collections.abc import Iterable, Iterator
+
+from mesh import config
+from mesh.workspace import Workspace
+from scanner.catalog import Mark
+from scanner.contracts import Contract
+from scanner.dialogs import Dialog
+from scanner.fields import Problem
+from scanner.news import short_hash
+
+Owned = tuple[Problem, Dialog | None]
+
+
+def problem_id(problem: Problem) -> str:
+    return f"prb_{short_hash(problem.file, problem.message.partition(' Nearest:')[0])}"
+
+
+def all_problems(workspace: Workspace) -> list[Problem]:
+    state = workspace.state
+    owned = [
+        *_in_notes(workspace),
+        *_unaddressed(workspace, state.contracts.values()),
+        *_unopened(workspace),
+    ]
+    problems = [p for p, owner in owned if not (owner and owner.id in state.forgotten)]
+    for project in (None, *dict.fromkeys(dialog.project for dialog in workspace.dialogs)):
+        problems += _in_settings(workspace, project)
+    return list(dict.fromkeys(problems + workspace.journal.problems))
+
+
+def problems_of(workspace: Workspace, dialog: Dialog) -> list[Problem]:
+    contracts = workspace.state.contracts_near(dialog)
+    owned = [*_in_notes(workspace), *_unaddressed(workspace, contracts)]
+    owned += _unopened(workspace, dialog)
+    return [problem for problem, owner in owned if owner == dialog]
+
+
+def _in_notes(workspace: Workspace) -> Iterator[Owned]:
+    for note in workspace.catalog.marked(Mark.PROBLEMS):
+        author = workspace.state.author(note.file, note.folder)
+        yield from ((problem, author) for problem in note.problems)
+
+
+def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Owned]:
+    state = workspace.state
+    lost: list[tuple[str, int | None, str, Dialog | None]] = []
+    for contract in (contract for contract in contracts if contract.is_open):
+        sender = contract.asker or contract.opener
+        for party in (contract.giver, contract.receiver):
+            if not state.directory.reachable(party, sender):
+                lost.append((contract.file, contract.line, party, sender))
+    for message in state.messages.values():
+        if (route := state.route(message)).unknown:
+            lost.append((message.file, None, route.unknown or "", route.origin))
+    folders = (
+        [folder.path for folder in workspace.folders() if not folder.is_checkout] if lost else []
+    )
+    explained: dict[tuple[str, Dialog | None], str] = {}
+    for file, line, party, sender in lost:
+        if (party, sender) not in explained:
+            explained[party, sender] = state.directory.nobody(party, sender, folders)
+        yield Problem(file, line, explained[party, sender]), sender
+
+
+def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Owned]:
+    """Find records of contracts that no note opens, which a mistyped id leaves behind."""
+    state = workspace.state
+    for key, steps in state.steps.items():
+        if any(step.values.get("giver") and step.values.get("receiver") for step in steps):
+            continue
+        step = steps[-1]
+        author = state.author(step.file, step.folder)
+        note = workspace.catalog.note(step.file) if dialog in (None, author) else None
+        if note and any(entry.id.lower() == key for entry in note.entries):
+            message = (
+                f"no note opens {step.contract}. Give it `giver` and `receiver`, or mend the id."
+            )
+            yield Problem(step.file, step.line, message), author
+
+
+def _in_settings(workspace: Workspace, project: str | None) -> Iterator[Problem]:
+    source = workspace.source(project)
+    yield from source.problems
+    trust = workspace.state.evidence.trust.get(project or "")
+    if project and trust and config.as_trusted(source.values, trust.granted) != trust.settings:
+        message = "what it says about running commands has changed. `mesh trust` applies it."
+        yield Problem(f"{project}/{config.PROJECT_FILE}", None, message)

@@ -1,0 +1,37 @@
+"""Turn what is new in the catalog into journal records, under the journal's lock."""
+
+from datetime import datetime
+
+from mesh.verification.baselines import new_baselines
+from mesh.verification.wishes import wishes_for
+from mesh.workspace import Workspace
+from scanner.catalog import Mark
+from scanner.news import news_in
+
+
+def reconcile(workspace: Workspace, now: datetime) -> bool:
+    """Say whether the journal grew. With nothing new, this takes no lock."""
+    catalog = workspace.catalog
+    is_current = catalog.reconciled() == catalog.cursor()
+    workspace.refresh()
+    if is_current:
+        return False
+    with workspace.lock():
+        state, revision = workspace.state, workspace.state.revision
+        changes = catalog.changes(catalog.reconciled(), marks=Mark.MAIL | Mark.CLAIMS)
+        news = [record for note in changes.notes for record in news_in(note, state, now)]
+        workspace.record(*news)
+        keys = {record["contract"].lower() for record in news if record["kind"] == "step"}
+        workspace.record(
+            *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
+            *(
+                wish
+                for note in changes.notes
+                if note.claims
+                for wish in wishes_for(workspace, note)
+            ),
+        )
+        catalog.set_reconciled(changes.cursor)
+    if state.revision != revision:
+        workspace.announce()
+    return state.revision != revision

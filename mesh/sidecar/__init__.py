@@ -1,0 +1,1 @@
+"""The process beside each session: it answers hooks, watches notes and rings the bell."""

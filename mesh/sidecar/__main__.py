@@ -1,0 +1,62 @@
+"""Run the sidecar of the client whose pid is given, for as long as that client lives."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+import mesh
+from mesh import processes
+from mesh.home import Home
+from mesh.logs import log_failure
+from mesh.sessions import clear_session
+
+_HEARTBEAT_SECONDS = 1.0
+
+
+def guard(home: Home, client: int) -> None:
+    """The client sends no SessionEnd after SIGKILL, so watch the process itself."""
+    started, installed = processes.start_time(client), _installation()
+    while started is not None and processes.is_alive(client, started):
+        time.sleep(_HEARTBEAT_SECONDS)
+        if (current := _installation()) is None:
+            leave(home)
+        if current != installed:
+            # The lock that makes us the one sidecar is inherited across exec.
+            os.execv(sys.executable, processes.command("mesh.sidecar", str(client)))
+    clear_session(home, client)
+    leave(home)
+
+
+def leave(home: Home) -> None:
+    try:
+        processes.unregister(home)
+    finally:
+        os._exit(0)
+
+
+def _installation() -> tuple[int, int] | None:
+    try:
+        status = os.stat(mesh.__file__)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def main() -> None:
+    home, client = Home.locate(), int(sys.argv[1])
+    signal.signal(signal.SIGTERM, lambda *_: leave(home))
+    threading.Thread(target=guard, args=(home, client), name="guard", daemon=True).start()
+    try:
+        from mesh.sidecar.serving import Sidecar
+
+        os.chdir(home.create().run)
+        Sidecar(home, client).serve()
+    except Exception:
+        log_failure(home, "sidecar")
+    leave(home)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""What needs doing once for all sessions. The sidecar that holds the watch lock does it."""
+
+import contextlib
+import subprocess
+import time
+from datetime import datetime
+
+from mesh import processes
+from mesh.logs import log
+from mesh.sessions import clear_dead_sessions
+from mesh.verification.queue import start_verifier
+from mesh.workspace import Workspace
+from scanner.contracts import Contract
+from scanner.deadlines import describe_deadline
+from scanner.quoting import one_line
+
+_TIDY_SECONDS = 30.0
+_START_SECONDS = 3.0
+_EDIT_MARKER_SECONDS = 86400
+
+
+class Chores:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._tidied = self._looked = -_TIDY_SECONDS
+        self._revision = -1
+
+    def do(self, now: datetime) -> None:
+        workspace, clock = self._workspace, time.monotonic()
+        if clock - self._tidied > _TIDY_SECONDS:
+            self._tidied = clock
+            _tidy(workspace, now)
+        is_stale = (
+            workspace.state.revision != self._revision or clock - self._looked > _START_SECONDS
+        )
+        if is_stale and not workspace.state.paused:
+            self._revision, self._looked = workspace.state.revision, clock
+            start_verifier(workspace)
+            notify_overdue(workspace, now)
+
+
+def notify_overdue(workspace: Workspace, now: datetime) -> None:
+    """Run the person's notify command once for each deadline that has passed."""
+    command, state = workspace.settings.delivery.notify, workspace.state
+    if not command:
+        return
+    told = {(record["contract"], record["deadline"]) for record in state.records("notified")}
+    for contract in list(state.contracts.values()):
+        is_news = contract.is_overdue(now) and (contract.key, str(contract.deadline)) not in told
+        if is_news and not state.deliveries.is_silenced(contract.id, None, now):
+            deadline = str(contract.deadline)
+            workspace.record({"kind": "notified", "contract": contract.key, "deadline": deadline})
+            _run(workspace, [*command, _message(contract, now)])
+
+
+def _message(contract: Contract, now: datetime) -> str:
+    parties, late = (
+        f"{contract.giver} → {contract.receiver}",
+        describe_deadline(contract.deadline, now),
+    )
+    return one_line(
+        f"Dialog Mesh: {contract.id} ({parties}) is {late}: {contract.deliverable}", 300
+    )
+
+
+def _run(workspace: Workspace, argv: list[str]) -> None:
+    try:
+        subprocess.Popen(argv, stdin=subprocess.DEVNULL, start_new_session=True)
+    except OSError as error:
+        log(workspace.home, "sidecar", f"can't run delivery.notify: {error}")
+
+
+def _tidy(workspace: Workspace, now: datetime) -> None:
+    processes.end_frozen(workspace.home)
+    clear_dead_sessions(workspace.home)
+    for marker in workspace.home.run.glob("edits/*"):
+        with contextlib.suppress(OSError):
+            if now.timestamp() - marker.stat().st_mtime > _EDIT_MARKER_SECONDS:
+                marker.unlink()

@@ -1,0 +1,114 @@
+"""The sidecar's loop: answer hooks, and between them look at what has changed."""
+
+import contextlib
+import os
+import select
+import socket
+import time
+from pathlib import Path
+
+from mesh import client, processes, watched, wire
+from mesh.home import Home
+from mesh.hooks.answering import Desk
+from mesh.logs import log_failure
+from mesh.mail.mailbox import Mailbox
+from mesh.reconcile import reconcile
+from mesh.sessions import find_session
+from mesh.sidecar.bell import Bell
+from mesh.sidecar.chores import Chores
+from mesh.sidecar.watching import Watching
+from mesh.verification.queue import start_verifier
+from mesh.workspace import Workspace, now
+from scanner.errors import Busy
+
+_TICK_SECONDS = 1.0
+_LOCK_SECONDS = 0.3
+
+
+class Sidecar:
+    def __init__(self, home: Home, client_pid: int) -> None:
+        self._home, self._client = home, client_pid
+        self._path = home.run / f"sidecar-{client_pid}.sock"
+        self._server = wire.listen(self._path)
+        self._workspace = workspace = Workspace(home, _LOCK_SECONDS)
+        mailbox = Mailbox(workspace)
+        self._watching = Watching(workspace, lambda: wire.poke(self._path))
+        self._desk = Desk(workspace, mailbox, client_pid, self._watching.catch_up)
+        self._bell, self._chores = Bell(workspace, mailbox, client_pid), Chores(workspace)
+        self._dialog: str | None = None
+        self._has_news = False
+        processes.register(home, "sidecar", client_pid=client_pid)
+
+    def serve(self) -> None:
+        """Return when this sidecar should make way for another."""
+        looked = time.monotonic()
+        while True:
+            pause = 0 if self._has_news else max(looked + _TICK_SECONDS - time.monotonic(), 0)
+            try:
+                is_called = bool(select.select([self._server], [], [], pause)[0])
+                if is_called and not self._take_call():
+                    return
+                if not is_called or time.monotonic() - looked > 2 * _TICK_SECONDS:
+                    looked, self._has_news = time.monotonic(), False
+                    if not self._path.exists():
+                        return
+                    self._look_around()
+            except Exception:
+                log_failure(self._home, "sidecar")
+
+    def _take_call(self) -> bool:
+        with self._server.accept()[0] as connection:
+            connection.settimeout(1)
+            try:
+                origin, *variables = os.fsdecode(wire.receive(connection)).split("\0")
+                payload = wire.receive(connection)
+            except OSError:
+                # A call with nothing in it is a poke.
+                self._has_news = True
+                return True
+            if Path(origin).resolve() != Path(client.__file__).resolve().parent:
+                self._server.close()
+                return False
+            self._answer(connection, payload, dict(pair.split("=", 1) for pair in variables))
+        return True
+
+    def _answer(self, connection: socket.socket, payload: bytes, environ: dict[str, str]) -> None:
+        revision = self._workspace.state.revision
+        try:
+            answer = self._desk.answer(payload, environ)
+        except Exception:
+            wire.send(connection, b"\0")
+            raise
+        with contextlib.suppress(OSError):
+            wire.send(connection, bytes([answer.status]) + answer.text.encode(errors="replace"))
+            if answer.receipts and connection.recv(1) == b"k":
+                self._workspace.record_or_remember(*answer.receipts)
+        if answer.text:
+            self._bell.unsettle()
+        if self._workspace.state.revision != revision or self._dialog is None:
+            self._has_news = True
+            start_verifier(self._workspace)
+
+    def _look_around(self) -> None:
+        workspace = self._workspace
+        workspace.refresh()
+        self._introduce_self()
+        if self._watching.hold():
+            try:
+                reconcile(workspace, now())
+            except Busy:
+                processes.end_frozen(self._home)
+            self._chores.do(now())
+        self._bell.consider(now())
+
+    def _introduce_self(self) -> None:
+        """Once the session's dialog is known, register it and have the model warmed up."""
+        from mesh.embedder import client as embedder
+
+        session = None if self._dialog else find_session(self._home, self._client)
+        if dialog := self._workspace.state.directory.get(session.dialog if session else None):
+            self._dialog = dialog.id
+            folders = tuple(folder.path for folder in watched.folders_of(dialog))
+            processes.register(self._home, "sidecar", dialog.id, self._client, folders)
+            if self._workspace.settings_for(dialog).recall.enabled:
+                embedder.start(self._home)

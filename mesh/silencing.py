@@ -1,0 +1,25 @@
+"""Silence one thing. The person does so for everyone, an agent for its own dialog."""
+
+from datetime import datetime
+
+from mesh.caller import Caller
+from mesh.mail.contracts import find_contract
+from mesh.overview import survey
+from mesh.workspace import Workspace, now
+
+
+def silence(workspace: Workspace, caller: Caller, subject: str, until: datetime | None) -> str:
+    state = workspace.state
+    known = {*state.evidence.checks, *(message.id for message in state.messages.values())}
+    if subject not in known and all(subject != need.id for need in survey(workspace, now()).needs):
+        subject = find_contract(workspace, subject, what="contract, message, claim or problem").id
+    workspace.record(
+        {
+            "kind": "silenced",
+            "subject": subject,
+            "dialog": None if caller.is_person else caller.dialog(workspace).id,
+            "until": until and until.isoformat(),
+        }
+    )
+    workspace.announce()
+    return subject

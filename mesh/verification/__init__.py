@@ -1,0 +1,1 @@
+"""When claims and checks run, by whose leave, and where their results go."""

@@ -1,0 +1,73 @@
+"""A claim as filed: who made it, in which checkout, and under which id."""
+
+import os
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from mesh.workspace import Workspace
+from scanner.catalog import Mark
+from scanner.checkouts import Place
+from scanner.dialogs import Dialog
+from scanner.news import short_hash
+from scanner.notes import Note
+from scanner.proofs import Claim
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    id: str
+    claim: Claim
+    file: str | None
+    dialog: Dialog | None
+    place: Place | None
+    """Where it runs; nowhere while no session has been seen in the note's project."""
+    contracts: tuple[str, ...] = ()
+    written: float = 0.0
+
+
+def claims_in(workspace: Workspace, note: Note) -> list[Filed]:
+    author = workspace.state.author(note.file, note.folder) if note.claims else None
+    place = Place(author.checkout, author.project) if author else None
+    return file_claims(note, author, place)
+
+
+def file_claims(note: Note, dialog: Dialog | None, place: Place | None) -> list[Filed]:
+    maker = dialog.id if dialog else place.checkout if place else note.folder
+    path = os.path.relpath(note.file, note.folder) if note.claims else ""
+    filed: dict[str, Filed] = {}
+    for claim in note.claims:
+        terms = (claim.text, claim.command, claim.claimed, claim.cwd, claim.commit)
+        claim_id = f"clm_{short_hash(maker, path, *terms, claim.min_coverage, length=10)}"
+        entry = Filed(claim_id, claim, note.file, dialog, place, note.mentions, note.modified)
+        filed.setdefault(claim_id, entry)
+    return list(filed.values())
+
+
+def all_claims(workspace: Workspace) -> list[Filed]:
+    notes = workspace.catalog.marked(Mark.CLAIMS)
+    return [filed for note in notes for filed in claims_in(workspace, note)]
+
+
+def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> Filed | None:
+    """Return the claim if ``file`` still makes it."""
+    note = workspace.catalog.note(file) if file else None
+    return next((f for f in claims_in(workspace, note) if f.id == claim_id), None) if note else None
+
+
+def with_command(workspace: Workspace, filed: Filed) -> Claim:
+    """Lend a claim that names no command the last one its session ran, else the project's."""
+    from verify.commands import refusal
+
+    claim = filed.claim
+    if claim.command:
+        return claim
+    settings = workspace.settings_of(filed.place.project if filed.place else None).verify
+    writer = workspace.state.writers.get(filed.file or "")
+    sightings = workspace.state.evidence.sightings.get(filed.dialog.id if filed.dialog else "", ())
+    for ran in reversed(sightings):
+        is_own = not (writer and writer.session) or writer.session == ran.session
+        # One Bash call can run the tests and write the note, and we hear of it afterwards.
+        is_earlier = (ran.at - timedelta(seconds=5)).timestamp() <= filed.written
+        if is_own and is_earlier and claim.kind in ran.kinds and not refusal(ran.command, settings):
+            return replace(claim, command=ran.command, cwd=ran.cwd)
+    return replace(claim, command=settings.commands.get(claim.kind))

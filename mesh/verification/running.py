@@ -1,0 +1,155 @@
+"""Run claims and checks one at a time, share equal runs, and journal the results."""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from mesh.verification.baselines import changed_tests
+from mesh.verification.filed import Filed, with_command
+from mesh.verification.standing import distrust, venue
+from mesh.verification.trees import not_in_tree
+from mesh.workspace import Workspace
+from scanner.checkouts import Place
+from scanner.contracts import Contract
+from scanner.files import locked, write_atomically
+from scanner.proofs import Claim, Judgement, Run, Verdict
+from verify.runs import Request, Site, execute, run_key, sweep
+from verify.verdicts import judge
+
+_OUTPUT_IN_JOURNAL = 2000
+_KEPT_OUTPUTS = 100
+
+
+def verify_claims(
+    workspace: Workspace,
+    claims: Sequence[Filed],
+    by_person: bool,
+    force: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
+) -> list[tuple[Filed, Judgement]]:
+    """Verify for a caller who waits. Even with ``force``, an equal command runs only once."""
+    judged, ran = [], set()
+    for filed in claims:
+        claim = with_command(workspace, filed)
+        progress(f"Running {claim.command}")
+        key = (filed.place, claim.command, claim.cwd, claim.commit, claim.min_coverage is None)
+        again = force and key not in ran
+        ran.add(key)
+        judged.append(
+            (filed, verify_claim(workspace, filed, os.environ, by_person=by_person, force=again))
+        )
+    return judged
+
+
+def verify_claim(
+    workspace: Workspace,
+    filed: Filed,
+    environ: Mapping[str, str],
+    *,
+    by_person: bool = False,
+    force: bool = False,
+) -> Judgement:
+    claim, place = with_command(workspace, filed), filed.place
+    if not claim.command:
+        reason = f"no command: put it beside the claim, or set verify.commands.{claim.kind}"
+        return Judgement(Verdict.UNVERIFIABLE, reason)
+    if not place or (not by_person and distrust(workspace, place.project)):
+        return Judgement(Verdict.UNVERIFIABLE, distrust(workspace, place and place.project))
+    run = obtain_run(workspace, claim, place, environ, force=force)
+    evidence, borrowed = workspace.state.evidence, filed.claim.command is None
+    earlier = evidence.runs_of(filed.id)
+    judgement = judge(claim, [*earlier, run], run.tree, borrowed=borrowed)
+    is_news = not earlier or earlier[-1].id != run.id or filed.id in evidence.wishes
+    if filed.file and is_news:
+        workspace.record(
+            {
+                "kind": "check",
+                "claim": filed.id,
+                "file": filed.file,
+                "dialog": filed.dialog and filed.dialog.id,
+                "text": claim.text,
+                "contracts": filed.contracts,
+                "run": run.id,
+                "borrowed": borrowed,
+                "verdict": judgement.verdict,
+                "reason": judgement.reason,
+            }
+        )
+        workspace.announce()
+    return replace(judgement, run=run)
+
+
+def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
+    """Run a delivered contract's check in its receiver's checkout."""
+    from verify.commands import kind_of
+
+    dialog = venue(contract)
+    assert dialog and contract.check
+    kind = kind_of(contract.check) or ("tests" if contract.min_passed else "build")
+    claim = Claim(contract.deliverable, 1, kind, contract.check, contract.min_passed)
+    changed = changed_tests(workspace, contract, dialog.checkout)
+    run = obtain_run(workspace, claim, Place(dialog.checkout, dialog.project), environ)
+    judgement = judge(claim, [run], None)
+    workspace.record(
+        {
+            "kind": "proof",
+            "contract": contract.key,
+            "delivery": contract.delivery,
+            "check": contract.check,
+            "min_passed": contract.min_passed,
+            "run": run.id,
+            "verdict": judgement.verdict,
+            "reason": judgement.reason,
+            "changed_tests": changed,
+        }
+    )
+    workspace.announce()
+
+
+def obtain_run(
+    workspace: Workspace,
+    claim: Claim,
+    place: Place,
+    environ: Mapping[str, str],
+    *,
+    force: bool = False,
+) -> Run:
+    """Return the run of ``claim``'s command on today's tree, making it if there is none."""
+    assert claim.command
+    home, settings = workspace.home, workspace.settings_of(place.project)
+    site = Site(
+        settings.verify, settings.limits, environ, home.cache / "trees", home.cache / "copies"
+    )
+    request = Request(
+        Path(place.checkout),
+        claim.command,
+        claim.cwd,
+        claim.commit,
+        coverage=claim.min_coverage is not None,
+        exclude=not_in_tree(workspace, place.checkout),
+    )
+    key = None if force else run_key(request, site)
+    if run := workspace.state.evidence.reusable.get(key or ""):
+        return run
+    with locked(home.run / "run.lock", timeout=-1):
+        workspace.refresh()
+        if run := workspace.state.evidence.reusable.get(key or ""):
+            # Made while we waited, perhaps on a tree that has moved on since.
+            if run.key == run_key(request, site):
+                return run
+        sweep(site.scratch)
+        run = execute(request, site)
+        _keep_output(workspace, run)
+        brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
+        workspace.record({"kind": "run", "run": asdict(brief)})
+    return run
+
+
+def _keep_output(workspace: Workspace, run: Run) -> None:
+    with contextlib.suppress(OSError):
+        path = workspace.home.output_of(run.id)
+        write_atomically(path, run.output)
+        for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_OUTPUTS]:
+            old.unlink()
