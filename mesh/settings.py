@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from mesh.governance.settings import GateSettings, LayerSettings, MemorySettings
 from recall.settings import RecallSettings
 from scanner.settings import Limits, setting
 from verify.settings import VerifySettings
@@ -46,7 +47,10 @@ class WatchSettings:
 class Settings:
     briefing: BriefingSettings = field(default_factory=BriefingSettings)
     delivery: DeliverySettings = field(default_factory=DeliverySettings)
+    gate: GateSettings = field(default_factory=GateSettings)
+    layers: LayerSettings = field(default_factory=LayerSettings)
     limits: Limits = field(default_factory=Limits)
+    memory: MemorySettings = field(default_factory=MemorySettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
     stop: StopSettings = field(default_factory=StopSettings)
     verify: VerifySettings = field(default_factory=VerifySettings)

@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from mesh import installing
+from mesh.demo.stage import Stage
+from tests.stories import configure
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -53,3 +57,25 @@ def test_data():
     if not os.environ.get("MESH_TEST_DATA"):
         pytest.skip("MESH_TEST_DATA doesn't name the folder of outside test data")
     return Path(os.environ["MESH_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def stage(tmp_path):
+    """An installed mesh with lexical recall, so that only tests of the model wait for it."""
+    stage = Stage(tmp_path)
+    configure(stage)
+    installing.install(stage.home)
+    yield stage
+    stage.close()
+    traces = [log.read_text(encoding="utf-8") for log in stage.home.logs.glob("*.log")]
+    assert [trace for trace in traces if "Traceback" in trace] == []
+
+
+@pytest.fixture
+def web(stage):
+    return stage.start(stage.project("web"))
+
+
+@pytest.fixture
+def api(stage):
+    return stage.start(stage.project("api", {".gitignore": "__pycache__/\n.pytest_cache/\n"}))

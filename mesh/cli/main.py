@@ -31,6 +31,14 @@ COMMANDS = {
     "check": "verify:check",
     "recall": "recall:recall",
     "index": "index:index",
+    "memory": "memory:app",
+    "layers": "layers:app",
+    "gate": "gate:gate",
+    "run": "run:run",
+    "board": "board:board",
+    "statusline": "statusline:statusline",
+    "mcp": "mcp:mcp",
+    "doctor": "doctor:doctor",
     "dismiss": "silence:dismiss",
     "snooze": "silence:snooze",
     "forget": "silence:forget",
@@ -75,21 +83,21 @@ def main() -> NoReturn:
     sys.exit(status if isinstance(status, int) else 0)
 
 
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"mesh {__version__}")
+        raise typer.Exit
+
+
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=lambda on: _version(on))
+        bool, typer.Option("--version", help="Print the version.", callback=_version)
     ] = False,
 ) -> None:
     """Contracts, verified claims and recall between Claude Code sessions.
 
     Example: mesh demo
     """
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        print(f"mesh {__version__}")
-        raise typer.Exit
 
 
 def _explain(error: Exception) -> MeshError:

@@ -29,8 +29,8 @@ def warn_of_collision(turn: Turn) -> None:
     other = find_session(turn.workspace.home, pid)
     if dialog := turn.workspace.state.directory.get(other.dialog if other else None):
         text = (
-            f"Another live session ({inert(dialog.name)}, pid {pid}) edited {inert(turn.edited_file)} "
-            f"{describe_span(age)} ago. Read it again, and mind that you don't undo its work."
+            f"Another live session ({inert(dialog.name)}, pid {pid}) edited "
+            f"{inert(turn.edited_file)} {describe_span(age)} ago. Read it again before you go on."
         )
         turn.tell(Notice(f"collision:{marker.name}", str(pid), Rank.CONTRACT, text))
 

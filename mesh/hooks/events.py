@@ -1,13 +1,10 @@
 """The events that we hook, and the handlers of each in order."""
 
-from collections.abc import Callable
-
+from mesh.governance import events as governance
 from mesh.hooks import authorship, claims, collisions, delivery, presence, waking
-from mesh.hooks.turn import Turn
+from mesh.hooks.turn import Handler
 
-Handler = Callable[[Turn], None]
-
-HANDLERS: dict[str, tuple[Handler, ...]] = {
+_OWN: dict[str, tuple[Handler, ...]] = {
     "SessionStart": (
         presence.begin_context,
         presence.introduce,
@@ -40,6 +37,14 @@ HANDLERS: dict[str, tuple[Handler, ...]] = {
     "Interrupt": (presence.mark_idle,),
     "CwdChanged": (),
     "FileChanged": (waking.answer_bell,),
+}
+
+_TABLES = (_OWN, governance.HANDLERS)
+
+HANDLERS = {
+    event: tuple(handler for table in _TABLES for handler in table.get(event, ()))
+    for table in _TABLES
+    for event in table
 }
 
 EVEN_WHEN_PAUSED: dict[str, tuple[Handler, ...]] = {

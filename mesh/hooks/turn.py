@@ -1,6 +1,6 @@
 """One hook event as its handlers see it, and the reply that they build up."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -82,3 +82,6 @@ class Turn:
     def decide(self, decision: str, reason: str) -> None:
         if self.decision is None or (decision, self.decision[0]) == ("deny", "ask"):
             self.decision = (decision, reason)
+
+
+Handler = Callable[[Turn], None]

@@ -45,9 +45,8 @@ def _request(contract: Contract, dialog: Dialog, now: datetime, near: timedelta)
     phase = "Contract DUE SOON" if not overdue and warning and now >= warning else phase
     due = describe_deadline(contract.deadline, now)
     due += f" ({contract.deadline.astimezone():%Y-%m-%d %H:%M})" if contract.deadline else ""
-    lines = [
-        f"{phase} {contract.id} from {inert(contract.giver)}, {due}: {quoted(contract.deliverable, 600)}"
-    ]
+    request = quoted(contract.deliverable, 600)
+    lines = [f"{phase} {contract.id} from {inert(contract.giver)}, {due}: {request}"]
     if contract.check:
         least = f" with at least {contract.min_passed} tests" if contract.min_passed else ""
         lines.append(f"It closes when {quoted(contract.check)} passes{least} in a clean copy.")

@@ -77,7 +77,8 @@ def handoff(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Not
     own = [note for note in notes if workspace.state.author(note.file, note.folder) == dialog]
     if note := max(own, key=lambda note: note.modified, default=None):
         age = describe_span(now - datetime.fromtimestamp(note.modified, now.tzinfo))
-        text = f"Latest handoff, {age} old: {quoted(read_body(note), 1000)}\n  Note: {inert(note.file)}"
+        body = quoted(read_body(note), 1000)
+        text = f"Latest handoff, {age} old: {body}\n  Note: {inert(note.file)}"
         key = f"handoff:{note.file}"
         yield Notice(key, note.digest[:8], Rank.HANDOFF, text, is_news=True, file=note.file)
 

@@ -56,7 +56,9 @@ def verify_claim(
         reason = f"no command: put it beside the claim, or set verify.commands.{claim.kind}"
         return Judgement(Verdict.UNVERIFIABLE, reason)
     if not place or (not by_person and distrust(workspace, place.project)):
-        return Judgement(Verdict.UNVERIFIABLE, distrust(workspace, place and place.project))
+        return Judgement(
+            Verdict.UNVERIFIABLE, distrust(workspace, place.project if place else None)
+        )
     run = obtain_run(workspace, claim, place, environ, force=force)
     evidence, borrowed = workspace.state.evidence, filed.claim.command is None
     earlier = evidence.runs_of(filed.id)
@@ -135,10 +137,10 @@ def obtain_run(
         return run
     with locked(home.run / "run.lock", timeout=-1):
         workspace.refresh()
-        if run := workspace.state.evidence.reusable.get(key or ""):
-            # Made while we waited, perhaps on a tree that has moved on since.
-            if run.key == run_key(request, site):
-                return run
+        run = workspace.state.evidence.reusable.get(key or "")
+        # It was made while we waited, and the tree may have moved on since.
+        if run and run.key == run_key(request, site):
+            return run
         sweep(site.scratch)
         run = execute(request, site)
         _keep_output(workspace, run)

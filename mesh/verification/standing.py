@@ -44,8 +44,12 @@ def venue(contract: Contract) -> Dialog | None:
 
 def check_distrust(workspace: Workspace, contract: Contract) -> str | None:
     """The check is one project's words, run in another: the person must trust both."""
-    authors = [party for party in (contract.opener, contract.asker) if party] or [None]
-    return distrust(workspace, *(party and party.project for party in (*authors, venue(contract))))
+    parties = (
+        contract.asker or contract.opener,
+        contract.opener or contract.asker,
+        venue(contract),
+    )
+    return distrust(workspace, *(party.project if party else None for party in parties))
 
 
 def check_standing(workspace: Workspace, contract: Contract) -> Judgement | None:

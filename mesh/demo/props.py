@@ -1,0 +1,45 @@
+"""The files of the demo's projects."""
+
+from importlib.util import find_spec
+
+IGNORED = "__pycache__/\n.pytest_cache/\n"
+IGNORED_BY_MISTAKE = IGNORED + "coupons.py\n"
+
+NOTES = {
+    "postgres_pool.md": (
+        "---\nname: postgres-pool\ndescription: Postgres connection pool limit\n---\n"
+        "The Postgres pool is capped at 20 connections. When traffic peaks, requests queue for "
+        "a free connection and the service appears frozen. Raise pool_size or add PgBouncer.\n"
+    ),
+    "release_steps.md": "Tag a release from main, then publish the wheel and the changelog.\n",
+    "button_colours.md": "Primary buttons are teal. Red is only for destructive actions.\n",
+}
+
+
+def test_command() -> str:
+    return "python -m pytest -q" if find_spec("pytest") else "python -m unittest"
+
+
+def service() -> dict[str, str]:
+    """A project with 11 tests that pass, and a ``.gitignore`` with one line too many."""
+    return {
+        ".gitignore": IGNORED_BY_MISTAKE,
+        "orders.py": "def total(prices):\n    return sum(prices)\n",
+        "test_orders.py": _tests("orders", "total([{n}, 1]) == {n} + 1"),
+    }
+
+
+def coupon_feature() -> dict[str, str]:
+    return {
+        "coupons.py": "def discounted(price, off):\n    return price * (100 - off) // 100\n",
+        "test_coupons.py": _tests("coupons", "discounted(100, {n}) == 100 - {n}"),
+    }
+
+
+def _tests(module: str, assertion: str) -> str:
+    cases = "".join(
+        f"\n    def test_case_{n}(self):\n        import {module}\n\n"
+        f"        assert {module}.{assertion.format(n=n)}\n"
+        for n in range(11)
+    )
+    return f"import unittest\n\n\nclass Test{module.title()}(unittest.TestCase):{cases}"

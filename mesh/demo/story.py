@@ -1,0 +1,153 @@
+"""The whole story, played with real processes. Each step checks what it shows."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mesh import processes
+from mesh.config import load_settings
+from mesh.demo import props
+from mesh.demo.stage import Client, Result, Stage, wait_for, write
+from mesh.embedder import client as embedder
+from scanner.errors import MeshError
+
+QUESTION = "why is the database hanging under heavy load?"
+
+
+@dataclass(frozen=True, slots=True)
+class Narrator:
+    scene: Callable[[str], None]
+    line: Callable[[str], None]
+    quote: Callable[[str], None]
+    wait: Callable[[str], None]
+    """Shows what long work is going on."""
+
+
+class Story:
+    def __init__(self, stage: Stage, narrator: Narrator) -> None:
+        self.stage, self.tell = stage, narrator
+
+    def play(self) -> None:
+        web, api, docs = self.sessions_start()
+        self.tell.scene("2. web asks api for something, with a check")
+        contract = self.ask(web, api, "api")
+        _expect(docs.prompt() == "", "docs heard of a contract that isn't its own")
+        self.tell.line("docs hears nothing. The deadline passes:")
+        wait_for(lambda: self.stage.mesh("status", "--check").exit_code == 1, "the deadline")
+        self.show("mesh graph", self.stage.mesh("graph"))
+        self.tell.scene('3. api says "22 tests GREEN"')
+        self.claim(web, api, contract)
+        self.tell.scene("4. api mends it, and the check closes the contract")
+        self.mend(api, contract)
+        self.recall(api)
+        self.worktree()
+        self.clients_die()
+
+    def sessions_start(self) -> tuple[Client, Client, Client]:
+        stage = self.stage
+        self.tell.scene("1. Sessions start in web, api and docs")
+        _expect(stage.mesh("install").exit_code == 0, "mesh install failed")
+        projects = [
+            stage.project("web"),
+            stage.project("api", props.service()),
+            stage.project("docs"),
+        ]
+        for name, text in props.NOTES.items():
+            write(stage.memory(projects[1]) / name, text)
+        for project in projects[:2]:
+            stage.mesh("trust", cwd=project)
+        web, api, docs = map(stage.start, projects)
+        sidecars = [process.client_pid for process in processes.running(stage.home, "sidecar")]
+        _expect(sidecars == [c.process.pid for c in (web, api, docs)], "not one sidecar each")
+        self.show("mesh ps", stage.mesh("ps"))
+        return web, api, docs
+
+    def ask(self, giver: Client, receiver: Client, name: str, due: str = "5s") -> str:
+        terms = ("--to", name, "--due", due, "--check", props.test_command(), "--min-passed", "22")
+        result = giver.mesh("contract", "new", *terms, "POST /orders accepts a coupon", "--json")
+        contract = str(result.json["contract"]["id"])
+        self.tell.line(f"{name}'s next prompt carries it:")
+        self.tell.quote(receiver.hear(contract))
+        return contract
+
+    def claim(self, giver: Client, author: Client, contract: str) -> None:
+        for name, text in props.coupon_feature().items():
+            author.write(name, text)
+        result = author.bash(props.test_command())
+        _expect(result.exit_code == 0, "the tests fail in their own tree")
+        self.tell.line(f"In its own tree all 22 pass: {result.stdout.strip().splitlines()[-1]}")
+        handoff = f"Coupons for {contract} are done. 22 tests GREEN: `{props.test_command()}`\n"
+        author.write(author.memory / "handoff_coupons.md", handoff)
+        self.tell.line(
+            "It writes a handoff. Unasked, the verifier runs a clean copy. The author hears:"
+        )
+        for party in (author, giver):
+            briefing = party.hear("refuted")
+            _expect("11 passed, 11 failed" in briefing and "coupons.py" in briefing, "no cause")
+            self.tell.quote(briefing)
+            if party is author:
+                self.tell.line("And the giver:")
+
+    def mend(self, receiver: Client, contract: str) -> None:
+        receiver.write(".gitignore", props.IGNORED)
+        self.tell.line("coupons.py comes out of .gitignore.")
+        done = receiver.mesh("contract", "done", contract)
+        _expect("consumed" in done.stdout, "the contract stayed open")
+        self.show(f"mesh contract done {contract}", done)
+        verified = receiver.mesh("verify")
+        _expect(verified.stdout.startswith("verified"), "the claim isn't verified")
+        self.show("mesh verify", verified)
+
+    def recall(self, client: Client) -> None:
+        self.tell.scene("5. A prompt finds a note by its meaning")
+        settings = load_settings(self.stage.home).recall
+        embedder.build(self.stage.home, settings, progress=self.tell.wait)
+        status = embedder.status(self.stage.home, settings)
+        _expect(status.mode == "hybrid", f"recall has no model: {status.reason}")
+        self.tell.line(f'api is asked "{QUESTION}"')
+        self.tell.quote(client.hear("postgres_pool.md", QUESTION))
+
+    def worktree(self) -> None:
+        self.tell.scene("6. The same between a project and its own worktree")
+        shop = self.stage.project("shop", props.service())
+        self.stage.mesh("trust", cwd=shop)
+        giver, receiver = (
+            self.stage.start(shop),
+            self.stage.start(self.stage.worktree(shop, "coupon")),
+        )
+        tell = self.tell
+        brief = Story(self.stage, Narrator(tell.scene, _ignore, _ignore, tell.wait))
+        contract = brief.ask(giver, receiver, "shop@coupon", due="2h")
+        brief.claim(giver, receiver, contract)
+        brief.mend(receiver, contract)
+        self.show(f"mesh contract show {contract}", giver.mesh("contract", "show", contract))
+
+    def clients_die(self) -> None:
+        stage = self.stage
+        self.tell.scene("7. The clients are killed with SIGKILL")
+        began = time.monotonic()
+        for client in stage.clients:
+            client.kill()
+        wait_for(lambda: not processes.running(stage.home, "sidecar"), "the sidecars to leave")
+        took = time.monotonic() - began
+        changed = {
+            line[3:]
+            for client in stage.clients
+            for line in stage.git(client.checkout, "status", "--porcelain").splitlines()
+        }
+        _expect(changed == {".gitignore", *props.coupon_feature()}, f"changed files: {changed}")
+        self.tell.line(f"No sidecar is left after {took:.1f} s.")
+        self.tell.line("The repositories hold the agents' own edits and nothing else.")
+
+    def show(self, command: str, result: Result) -> None:
+        self.tell.line(f"$ {command}")
+        self.tell.quote(result.stdout)
+
+
+def _expect(condition: bool, fault: str) -> None:
+    if not condition:
+        raise MeshError(f"the story went wrong: {fault}.")
+
+
+def _ignore(_: str) -> None:
+    pass

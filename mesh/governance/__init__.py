@@ -1,0 +1,1 @@
+"""Governed memory: approval before a write, four layers, and a gate at session start."""

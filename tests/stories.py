@@ -1,0 +1,37 @@
+"""The steps that many tests' stories share."""
+
+from mesh.demo.stage import write
+
+PASSING = "def test_it():\n    assert True\n"
+FAILING = "def test_it():\n    assert 1 == 2\n"
+PYTEST = "python -m pytest -q"
+
+
+def configure(stage, *lines):
+    write(stage.home.config, "\n".join(['recall.model = ""', *lines, ""]))
+
+
+def trust(*clients):
+    for client in clients:
+        assert client.stage.mesh("trust", cwd=client.checkout).exit_code == 0
+
+
+def ask(giver, to="api", *options, text="Orders accept a coupon", due="2h"):
+    result = giver.mesh("contract", "new", "--to", to, "--due", due, *options, text, "--json")
+    assert result.exit_code == 0, result
+    return result.json["contract"]["id"]
+
+
+def contract(stage, contract_id):
+    return stage.mesh("contract", "show", contract_id, "--json").json["contract"]
+
+
+def record(contract_id="cnt_1", **fields):
+    """Return a note that holds one contract record."""
+    lines = "".join(f"    {key}: {value}\n" for key, value in fields.items())
+    return f"---\ncontracts:\n  - id: {contract_id}\n{lines}---\n"
+
+
+def opening(contract_id="cnt_1", **fields):
+    terms = {"giver": "web", "receiver": "api", "deadline": "2999-01-01", "deliverable": "coupons"}
+    return record(contract_id, **terms | fields)
