@@ -1,0 +1,119 @@
+"""Real projects in real repositories, and a site to verify them at."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import textwrap
+import venv
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from scanner.proofs import Claim
+from scanner.settings import Limits
+from tests.conftest import CHECKOUT
+from verify.commands import kind_of
+from verify.runs import Request, Site, execute, run_key
+from verify.settings import VerifySettings
+from verify.verdicts import judge
+
+PYTEST = "python -m pytest -q"
+PASSING = "def test_one(): pass\ndef test_two(): pass\n"
+NODE_MODULES = CHECKOUT / ".tools" / "runners" / "node_modules"
+# Shared, because compiling the standard library takes longer than any test.
+GO_CACHE = CHECKOUT / ".tools" / "go-cache"
+PATH = os.pathsep.join(
+    [str(Path(sys.executable).parent), str(CHECKOUT / ".tools" / "bin"), os.environ["PATH"]]
+)
+
+
+def needs(*tools):
+    absent = [tool for tool in tools if not shutil.which(tool, path=PATH)]
+    reason = f"{', '.join(absent)} isn't installed; see scripts/install-test-tools"
+    return pytest.mark.skipif(bool(absent), reason=reason)
+
+
+def snapshot(folder):
+    """Every name, time and content under ``folder``, the git index included."""
+    state = {}
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in folders + files):
+            content = hashlib.sha256(path.read_bytes()).digest() if path.is_file() else None
+            state[path] = (path.lstat().st_mtime_ns, content)
+    return state
+
+
+@dataclass
+class Project:
+    path: Path
+    state: Path
+    environ: dict[str, str]
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return self
+
+    def shell(self, *argv):
+        done = subprocess.run(
+            argv, cwd=self.path, env=self.environ, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
+
+    def commit(self):
+        self.shell("git", "add", "-A")
+        self.shell("git", "commit", "-qm", "Work")
+        return self.shell("git", "rev-parse", "HEAD")
+
+    def at(self, path):
+        return Project(path, self.state, self.environ)
+
+    def make_venv(self):
+        """A real environment that borrows pytest from ours. Returns its site-packages."""
+        venv.create(self.path / ".venv", symlinks=True)
+        packages = next(self.path.glob(".venv/lib/*/site-packages"))
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib") + "\n")
+        return packages
+
+    def link_node_tools(self):
+        (self.path / "node_modules" / ".bin").mkdir(parents=True)
+        for entry in [*NODE_MODULES.glob("[!.]*"), *NODE_MODULES.glob(".bin/*")]:
+            (self.path / "node_modules" / entry.relative_to(NODE_MODULES)).symlink_to(entry)
+
+    def site(self, limits=None, **settings):
+        places = (self.state / "cache", self.state / "scratch")
+        return Site(VerifySettings(**settings), limits or Limits(), self.environ, *places)
+
+    def key(self, command=PYTEST, **settings):
+        return run_key(Request(self.path, command), self.site(**settings))
+
+    def verify(self, command=PYTEST, claimed=None, *, site=None, **declared):
+        """Judge a claim, and hold every run to leaving nothing changed and nothing behind."""
+        claim = Claim("green", 1, kind_of(command) or "tests", command, claimed, **declared)
+        request = Request(self.path, command, claim.cwd, claim.commit, bool(claim.min_coverage))
+        site = site or self.site()
+        before = snapshot(self.path)
+        run = execute(request, site)
+        assert snapshot(self.path) == before
+        assert list(site.scratch.glob("*")) == []
+        assert run.key == run_key(request, site)
+        return judge(claim, [run], None)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "shop").mkdir()
+    environ = dict(os.environ, PATH=PATH, GOCACHE=str(GO_CACHE))
+    return Project(tmp_path / "shop", tmp_path / "state", environ)
+
+
+@pytest.fixture
+def project(folder):
+    folder.shell("git", "init", "-q")
+    return folder.write({".gitignore": ".venv/\nnode_modules/\n.env\n"})

@@ -1,0 +1,175 @@
+"""Recognise a command as a check. This knows far more tools than the verifier will run."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from scanner.proofs import Kind
+from verify.shell import is_assignment, split
+
+KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
+Kinds = tuple[Kind, ...]
+
+_TOOLS: dict[Kind, str] = {
+    "tests": "pytest py.test unittest doctest nose2 nosetests behave jest vitest mocha ava tap "
+    "tape jasmine karma uvu rspec cucumber phpunit pest paratest ctest bats gotestsum ginkgo "
+    "prove busted cargo-nextest",
+    "lint": "ruff flake8 pylint pyflakes pycodestyle black isort bandit eslint oxlint biome "
+    "prettier stylelint standard xo golangci-lint staticcheck gofmt rubocop shellcheck hadolint "
+    "yamllint markdownlint markdownlint-cli2 actionlint swiftlint ktlint detekt clang-tidy phpcs "
+    "lint-imports sqlfluff tflint luacheck",
+    "types": "mypy pyright basedpyright pyre pytype pyrefly ty tsc tsgo vue-tsc svelte-check "
+    "phpstan psalm srb",
+    "build": "build webpack rollup esbuild tsup ninja msbuild gcc g++ clang clang++ javac rustc "
+    "sphinx-build compileall py_compile",
+}
+_KIND_OF_TOOL = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
+_PACKAGE_MANAGERS = frozenset(("npm", "pnpm", "yarn", "bun"))
+_TASK_RUNNERS = _PACKAGE_MANAGERS | frozenset(
+    "make gmake just task rake go cargo mvn mvnw gradle gradlew dotnet swift mix deno bazel "  # noqa: SIM905
+    "bazelisk sbt lein stack cabal dart flutter zig composer turbo nx lerna ng next vite astro "
+    "nuxt playwright cypress rails hatch pdm rye pixi poe invoke mise meson cmake xcodebuild "
+    "docker mkdocs dune forge react-scripts uv poetry terraform django-admin".split()
+)
+_LAUNCHERS = frozenset(
+    "npx bunx uvx pnpx time timeout nice env command exec sudo xvfb-run nohup stdbuf cross-env "  # noqa: SIM905
+    "dotenv c8 nyc corepack do then else if { !".split()
+)
+_RUNS = frozenset(
+    "uv poetry pdm pipenv hatch rye pixi conda mamba micromamba pipx coverage bundle npm pnpm "  # noqa: SIM905
+    "yarn bun docker docker-compose podman mise".split()
+)
+_INTERPRETERS = r"python[\d.]*|pypy3?|py|bash|sh|zsh|node|tsx|ruby|php"
+_NO_CHECK = frozenset(
+    "--version --help -h --collect-only --co --listTests --dry-run --init --fixtures --markers "  # noqa: SIM905
+    "--showConfig --no-run -list --list".split()
+)
+_CHORES = frozenset(
+    "install i ci add remove uninstall update init new create get mod view info why list ls "  # noqa: SIM905
+    "publish deploy release sync lock".split()
+)
+_TASK_WORDS: tuple[tuple[str, Kinds], ...] = (
+    (r"type-?check|check[-:_]?types?|\b(?:types?|typing|tsc|mypy|pyright)\b", ("types",)),
+    (r"lint|clippy|\b(?:vet|ruff|flake8|fmt|format|style|analyze|credo|checkstyle)\b", ("lint",)),
+    (
+        r"tests?\b|\btest|\b(?:specs?|unit|e2e|integration|cov|coverage|jest|vitest|smoke)\b",
+        ("tests",),
+    ),
+    (r"\b(?:build|compile|assemble|bundle\b|package\b)", ("build",)),
+    (r"\b(?:checks?|ci|verify|validate|qa|precommit|preflight)\b", ("tests", "lint", "types")),
+)
+
+
+def kinds_of_line(line: str) -> Kinds:
+    """What a shell line checks, tests first."""
+    return merged(kinds_of(command.argv) for command in split(line))
+
+
+def merged(groups: Iterable[Kinds]) -> Kinds:
+    found = {kind for kinds in groups for kind in kinds}
+    return tuple(kind for kind in KINDS if kind in found)
+
+
+def kinds_of_task(name: str) -> Kinds:
+    """What a script or target checks, going by its name."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", name[:100]).lower()
+    return next((kinds for pattern, kinds in _TASK_WORDS if re.search(pattern, name)), ())
+
+
+def kinds_of(argv: Sequence[str], depth: int = 0) -> Kinds:
+    """What one command checks; nothing if it is no check."""
+    words = list(argv[:200])
+    while words and is_assignment(words[0]):
+        del words[0]
+    if not words or depth > 4 or _NO_CHECK.intersection(words):
+        return ()
+    name, rest = words[0].rpartition("/")[2], words[1:]
+    if name in _KIND_OF_TOOL and (name != "build" or depth):
+        return _of_tool(name, rest)
+    if name in ("tox", "nox"):
+        return merged(map(kinds_of_task, rest)) or ("tests",)
+    if name in ("pre-commit", "prek"):
+        return ("lint", "types") if "run" in rest else ()
+    if name == "mesh":
+        return kinds_of(rest[rest.index("--") + 1 :], depth + 1) if "--" in rest else ()
+    if re.fullmatch(_INTERPRETERS, name):
+        return _of_interpreter(rest, depth)
+    launches = name in _LAUNCHERS or (name in _RUNS and {"run", "exec", "dlx", "x"} & {*rest[:4]})
+    if launches and (kinds := _of_launched(rest, depth)):
+        return kinds
+    if name in _TASK_RUNNERS:
+        return _of_tasks(name, rest)
+    return _of_script(words[0], rest) if "/" in words[0] else ()
+
+
+def _of_tool(name: str, rest: list[str]) -> Kinds:
+    if name in ("tsc", "tsgo") and "--noEmit" not in rest:
+        return ("types", "build")
+    formats = name in ("black", "isort", "prettier") or rest[:1] == ["format"]
+    if formats and not {"--check", "--check-only", "-c", "--diff"}.intersection(rest):
+        return ()
+    return (_KIND_OF_TOOL[name],)
+
+
+def _of_launched(rest: list[str], depth: int) -> Kinds:
+    for index, word in enumerate(rest[:12]):
+        if word in ("echo", "printf", "cat", "grep", "which", "pip", "-v", "ls"):
+            break
+        is_value = index and rest[index - 1] in ("--with", "--group", "--extra", "--from", "-p")
+        if not is_value and (kinds := kinds_of(rest[index:], depth + 2)):
+            return kinds
+    return ()
+
+
+def _of_interpreter(rest: list[str], depth: int) -> Kinds:
+    if "--test" in rest:
+        return ("tests",)
+    for index, word in enumerate(rest):
+        after = rest[index + 1 :]
+        if word == "-m":
+            return kinds_of(after, depth + 1)
+        if word in ("-c", "-lc", "-e"):
+            inner = split(after[0]) if after and word != "-e" else []
+            return merged(kinds_of(command.argv, depth + 1) for command in inner)
+        if not word.startswith("-") and rest[index - 1] not in ("-W", "-X"):
+            return kinds_of([word, *after], depth + 1) or _of_script(word, after)
+    return ()
+
+
+def _of_script(path: str, rest: list[str]) -> Kinds:
+    name = path.rpartition("/")[2]
+    if not path.isascii() or re.search(r"\.(?!sh$|bash$|py$|[cm]?[jt]s$|rb$|pl$|php$)\w+$", name):
+        return ()
+    kinds = kinds_of_task(name) or (kinds_of_task(rest[0]) if rest and rest[0].isalpha() else ())
+    return kinds or (KINDS[:3] if path.endswith("ci/run") else ())
+
+
+def _of_tasks(name: str, rest: list[str]) -> Kinds:
+    before_dashes = rest[: rest.index("--")] if "--" in rest else rest
+    takes_value = ("--filter", "-F", "-C", "-f", "--prefix", "--cwd", "--dir", "-pl", "-p", "-x")
+    tasks = [
+        word
+        for previous, word in zip(["", *rest], before_dashes, strict=False)
+        if not word.startswith(("-", "+")) and previous not in takes_value and "=" not in word
+    ]
+    first = tasks[0] if tasks else ""
+    if name in ("mvn", "mvnw", "gradle", "gradlew") and {"install", "package", "build"} & {*tasks}:
+        skips = "-x" in rest or any("skip" in word for word in rest)
+        return ("build",) if skips else ("tests", "build")
+    if first in _CHORES and name not in ("make", "just", "task"):
+        return ()
+    if name in ("go", "cargo", "docker", "dotnet", "uv", "poetry"):
+        if (name, first) == ("cargo", "check"):
+            return ("types", "build")
+        return kinds_of_task(first)
+    if name in ("make", "gmake") and all(
+        task in ("all", "clean") or task.isdigit() for task in tasks
+    ):
+        return () if tasks == ["clean"] else ("build",)
+    if "--build" in rest:
+        return ("build",)
+    if (name, first) in (("npm", "t"), ("cypress", "run")):
+        return ("tests",)
+    if name in _PACKAGE_MANAGERS:
+        tasks = [task for task in tasks if task not in ("run", "run-script")]
+        tasks = tasks[2:3] if first == "workspace" else tasks[:1]
+    return merged(map(kinds_of_task, tasks))

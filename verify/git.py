@@ -1,0 +1,43 @@
+"""Ask git about a checkout without letting it write there."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+_INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM")
+# Both settings name programs, and an untrusted repository can set them.
+_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+
+
+class GitError(OSError):
+    """git ran and refused."""
+
+
+def git(folder: Path, environ: Mapping[str, str], *arguments: str) -> str:
+    done = subprocess.run(
+        ["git", *_RUN_NOTHING, *arguments],
+        cwd=folder,
+        env={name: environ[name] for name in _INHERITED if name in environ},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode:
+        message = os.fsdecode(done.stderr).strip().partition("\n")[0]
+        raise GitError(f"git {arguments[0]} failed in {folder}: {message}")
+    return os.fsdecode(done.stdout)
+
+
+def is_repository(folder: Path) -> bool:
+    return (folder / ".git").exists()
+
+
+def main_checkout(checkout: Path) -> Path | None:
+    """The checkout that ``checkout`` is a linked worktree of."""
+    try:
+        pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    except OSError:
+        return None
+    common = (checkout / pointer).resolve().parent
+    return common.parent.parent if common.parts[-2:] == (".git", "worktrees") else None

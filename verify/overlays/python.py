@@ -1,0 +1,125 @@
+"""Find a project's virtual environment, and overlay it."""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from verify.copies import Room
+
+_NAMES = (".venv", "venv", "env", ".env")
+_LARGEST_SCRIPT = 64 * 1024
+
+
+def find_venv(roots: Sequence[Path], cwd: str, environ: Mapping[str, str]) -> Path | None:
+    """The nearest environment at or above ``cwd``, else Poetry's, else the one on PATH."""
+    folders = [root / part for root in roots for part in (Path(cwd), *Path(cwd).parents)]
+    candidates = [folder / name for folder in folders for name in _NAMES]
+    for folder in folders:
+        candidates += _poetry_venvs(folder, environ)
+    path = environ.get("PATH", os.defpath)
+    if python := shutil.which("python", path=path) or shutil.which("python3", path=path):
+        candidates.append(Path(python).parent.parent)
+    return next(filter(is_venv, candidates), None)
+
+
+def is_venv(folder: Path) -> bool:
+    return os.path.isfile(folder / "pyvenv.cfg")
+
+
+def site_packages(prefix: Path) -> list[Path]:
+    return sorted(prefix.glob("lib/*/site-packages"))
+
+
+def overlay_venv(venv: Path, room: Room) -> Path:
+    """Make the overlay of ``venv`` and return its folder."""
+    target = room.moved(venv) or room.path / "venv"
+    if is_venv(target) and not target.is_symlink():
+        return target
+    if target.is_symlink():
+        target.unlink()
+    (target / "bin").mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(venv / "pyvenv.cfg", target / "pyvenv.cfg")
+    moves = ((venv, target), (venv.resolve(), target))
+    for program in (venv / "bin").iterdir():
+        if _is_script(program):
+            _rewrite(program, target / "bin" / program.name, room, moves)
+        else:
+            (target / "bin" / program.name).symlink_to(program.resolve())
+    for packages in site_packages(venv):
+        _overlay_packages(packages, target / packages.relative_to(venv), room, moves)
+    for name in ("share", "include", "etc"):
+        if (venv / name).is_dir():
+            (target / name).symlink_to(venv / name)
+    if (venv / "lib64").is_symlink():
+        (target / "lib64").symlink_to("lib")
+    return target
+
+
+def _overlay_packages(
+    source: Path, target: Path, room: Room, moves: Sequence[tuple[Path, Path]]
+) -> None:
+    target.mkdir(parents=True)
+    names = os.listdir(source)
+    own: dict[str, Path] = {}
+    for name in names:
+        if name.endswith(".dist-info"):
+            own |= _own_packages(source / name, room)
+    for name in names:
+        is_finder = name.startswith(("__editable__", "_editable_")) and name.endswith(".py")
+        if is_finder or name.endswith((".pth", ".egg-link")):
+            _rewrite(source / name, target / name, room, moves)
+        elif name != "__pycache__":
+            os.symlink(own.get(name) or f"{source}/{name}", f"{target}/{name}")
+
+
+def _own_packages(metadata: Path, room: Room) -> dict[str, Path]:
+    """After a plain ``pip install .`` the environment holds the project as it was back then."""
+    with suppress(OSError, ValueError, LookupError):
+        origin = json.loads((metadata / "direct_url.json").read_bytes())
+        project = room.moved(Path(unquote(origin["url"].removeprefix("file://"))))
+        record = (metadata / "RECORD").read_text(encoding="utf-8")
+        if project and not origin["dir_info"].get("editable"):
+            return {
+                name: folder / name
+                for name in set(re.findall(r"(?m)^(\w+(?=/)|\w+\.py(?=,))", record))
+                for folder in (project, project / "src")
+                if (folder / name).exists()
+            }
+    return {}
+
+
+def _is_script(path: Path) -> bool:
+    if not path.is_file() or path.stat().st_size > _LARGEST_SCRIPT:
+        return False
+    return path.name.startswith("activate") or path.read_bytes().startswith(b"#!")
+
+
+def _rewrite(source: Path, target: Path, room: Room, moves: Sequence[tuple[Path, Path]]) -> None:
+    text = room.rewritten(os.fsdecode(source.read_bytes()), *moves)
+    first, _, rest = text.partition("\n")
+    if re.fullmatch(r"#!/.*/bin/python[\d.]*", first) and (" " in first or len(first) > 127):
+        # The kernel can't start an interpreter whose path is long or holds a space.
+        text = f"#!/bin/sh\n'''exec' \"{first[2:]}\" \"$0\" \"$@\" #'''\n{rest}"
+    target.write_bytes(os.fsencode(text))
+    shutil.copymode(source, target)
+
+
+def _poetry_venvs(project: Path, environ: Mapping[str, str]) -> list[Path]:
+    """Poetry names an environment after a hash of the project's path."""
+    if not (project / "poetry.lock").exists():
+        return []
+    tag = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(project)).digest()).decode()[:8]
+    home = environ.get("HOME", "")
+    stores = (
+        environ.get("POETRY_VIRTUALENVS_PATH"),
+        f"{environ.get('XDG_CACHE_HOME', f'{home}/.cache')}/pypoetry/virtualenvs",
+        f"{home}/Library/Caches/pypoetry/virtualenvs",
+    )
+    return [venv for store in stores if store for venv in sorted(Path(store).glob(f"*-{tag}-py*"))]

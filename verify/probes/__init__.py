@@ -1,0 +1,6 @@
+"""Small programs that run inside the project's own runners and write down what happened.
+
+They work through any wrapper, because the environment loads them. Each writes JSON into the folder
+``MESH_REPORTS`` and then hides that variable, so that a runner started by a test isn't counted.
+Those in ``python/`` run on the project's interpreter, which may be as old as 3.8.
+"""

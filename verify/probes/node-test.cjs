@@ -1,0 +1,22 @@
+// A reporter for `node --test`.
+const path = require("path");
+
+module.exports = async function* (events) {
+  const report = { passed: 0, failures: [], skips: [] };
+  for await (const { type, data } of events) {
+    if (type === "test:coverage") report.coverage = data.summary.totals.coveredLinePercent;
+    if (type !== "test:pass" && type !== "test:fail") continue;
+    const error = data.details.error;
+    if (data.skip !== undefined || data.todo !== undefined) {
+      report.skips.push(String(data.skip ?? data.todo));
+    } else if (type === "test:fail") {
+      if (error.failureType !== "subtestsFailed") {
+        report.failures.push([data.name, String(error.cause ?? error)]);
+      }
+    } else if (data.details.type !== "suite" && path.resolve(data.name) !== data.file) {
+      // Node reports a file without any test as one passing test of the file's name.
+      report.passed++;
+    }
+  }
+  yield JSON.stringify(report);
+};

@@ -1,0 +1,70 @@
+// Loaded into every Node process of a run. It makes jest, vitest and mocha write a report.
+const fs = require("fs");
+const path = require("path");
+
+const folder = process.env.MESH_REPORTS;
+const script = process.argv[1] && fs.existsSync(process.argv[1]) && fs.realpathSync(process.argv[1]);
+const stem = folder && path.join(folder, `${process.pid}-${Date.now()}`);
+const wantsCoverage = Boolean(process.env.MESH_COVERAGE);
+
+function addArguments(added) {
+  const own = process.argv.splice(2);
+  const isOutputFile = (word) => /^--outputFile(\.json)?(=|$)/.test(word);
+  const kept = own.filter(
+    (word, index) => !isOutputFile(word) && !/^--outputFile(\.json)?$/.test(own[index - 1]),
+  );
+  kept.splice(kept.includes("--") ? kept.indexOf("--") : kept.length, 0, ...added);
+  process.argv.push(...kept);
+}
+
+function jest() {
+  const coverage = ["--coverageReporters=json-summary", `--coverageDirectory=${stem}`];
+  if (!process.argv.includes("--coverage")) coverage.push("--coverage");
+  addArguments(["--json", `--outputFile=${stem}.jest`, ...(wantsCoverage ? coverage : [])]);
+}
+
+function reactScripts() {
+  // Anywhere but in CI it would watch for ever.
+  process.env.CI = "true";
+  jest();
+}
+
+function vitest() {
+  addArguments([
+    ...(process.argv.some((word) => word.startsWith("--reporter")) ? [] : ["--reporter=default"]),
+    "--reporter=json",
+    `--outputFile.json=${stem}.jest`,
+    ...(wantsCoverage
+      ? ["--coverage.enabled", "--coverage.reporter=json-summary", `--coverage.reportsDirectory=${stem}`]
+      : []),
+  ]);
+}
+
+function mocha() {
+  const { Runner } = require(script.replace(/(.*\/mocha)\/.*/, "$1"));
+  const run = Runner.prototype.run;
+  Runner.prototype.run = function (...args) {
+    Runner.prototype.run = run;
+    delete process.env.MESH_REPORTS;
+    const report = { passed: 0, failures: [], skips: [] };
+    this.on("pass", () => report.passed++);
+    this.on("fail", (test, error) => report.failures.push([test.fullTitle(), String(error)]));
+    this.on("pending", (test) => report.skips.push(test.title));
+    this.on("end", () => fs.writeFileSync(`${stem}.json`, JSON.stringify(report)));
+    return run.apply(this, args);
+  };
+}
+
+if (folder && script) {
+  const start = [
+    [/\/jest(-cli)?\/bin\/jest\.js$/, jest],
+    [/\/react-scripts\/scripts\/test\.js$/, reactScripts],
+    [/\/vitest\/vitest\.mjs$/, vitest],
+  ].find(([pattern]) => pattern.test(script));
+  if (start) {
+    delete process.env.MESH_REPORTS;
+    start[1]();
+  } else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(script)) {
+    mocha();
+  }
+}

@@ -1,0 +1,64 @@
+"""A pytest plugin that counts outcomes as pytest itself files them. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Generator
+from typing import Any
+
+import mesh_report  # type: ignore[import-not-found]
+import pytest
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, None, None]:
+    plugins = os.environ.pop("PYTEST_PLUGINS", "").split(",")
+    if others := [name for name in plugins if name and name != __name__]:
+        os.environ["PYTEST_PLUGINS"] = ",".join(others)
+    if folder := mesh_report.claim_folder():
+        early_config.pluginmanager.register(Tally(folder))
+        options = early_config.known_args_namespace
+        if os.environ.get("MESH_COVERAGE") and getattr(options, "cov_source", None) == []:
+            options.cov_source = [coverage_source()]
+    yield
+
+
+def coverage_source() -> str | bool:
+    """To pytest-cov, True means the configured source or else everything, these probes too."""
+    config = importlib.import_module("coverage").Coverage().config
+    return bool(config.source or config.source_pkgs or config.run_include) or "."
+
+
+class Tally:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.passed: set[str] = set()
+        self.failures: dict[str, str] = {}
+        self.skips: dict[str, str] = {}
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if not report.passed:
+            self.pytest_runtest_logreport(report)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.failed:
+            lines = report.longreprtext.splitlines()
+            errors = [line[1:].strip() for line in lines if line.startswith("E ")]
+            self.failures[report.nodeid] = "\n".join(errors or lines[-10:])[:4000]
+        elif report.skipped:
+            self.skips[report.nodeid] = report.longreprtext[-300:]
+        elif report.passed and report.when == "call":
+            self.passed.add(report.nodeid)
+
+    def pytest_unconfigure(self, config: Any) -> None:
+        mesh_report.write(
+            self.folder,
+            passed=len(self.passed - self.failures.keys() - self.skips.keys()),
+            failures=list(self.failures.items()),
+            skips=list(self.skips.values()),
+            coverage=getattr(config.pluginmanager.getplugin("_cov"), "cov_total", None),
+            leaks=mesh_report.leaked_modules(),
+        )
+        # A script may call pytest.main() again.
+        os.environ.update(MESH_REPORTS=self.folder, PYTEST_PLUGINS=__name__)

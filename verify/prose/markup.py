@@ -1,0 +1,69 @@
+"""Find the commands in a line, and hide its quotations from the phrases."""
+
+import re
+from dataclasses import dataclass
+
+from verify.checks import kinds_of_line
+from verify.prose.language import COMMAND, OPAQUE
+
+_ARGUMENT = (
+    r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+|[\w.-]*+/[\w./:*-]*+|[\w-]++\.py\b)"
+)
+_VALUED = r"""(?:-[kmenp]|--filter|--max-warnings) (?:"[^"]{1,60}"|'[^']{1,60}'|[\w.,-]++)"""
+_ARGUMENTS = rf"(?: (?:{_VALUED}|{_ARGUMENT}|(?:src|tests?)(?= -|[,:)]|$)))"
+_TOOL = r"(?:pytest|jest|vitest(?: run)?|mypy|tsc|eslint|tox|ruff check|flake8|pyright|rspec)"
+_BARE = (
+    r"(?a)(?<![\w./-])(?:"
+    rf"(?:(?:uv|poetry) run |npx |bundle exec |(?:\.venv/bin/)?python3? -m )++(?:{_TOOL}|unittest(?: discover)?)"
+    r"|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|build|typecheck|check)(?:[:-][\w-]++)*+"
+    r"|(?:make|just) (?:test|lint|build|typecheck|check)(?:-\w++)*+(?! (?:pass|green)\b)"
+    r"|(?:go|cargo|dotnet|mvn|\./gradlew|\./mvnw|mix|swift|deno) (?:test|vet|build|clippy|check|verify)"
+    rf"|node --test|ruff check(?= src)|{_TOOL}(?={_ARGUMENTS}))\b{_ARGUMENTS}*+"
+)
+_SPANS = (
+    r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~|<!--.{0,300}?-->|https?://\S++"
+    rf"|(?P<bare>{_BARE.removeprefix('(?a)')})"
+    r"""|(?P<quote>"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」|『[^』]{1,200}』|(?<!\w)'[^']{1,200}'(?!\w))"""
+)
+_RESULT_IN_CODE = r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all checks passed|^ok$|^success:|^build success"
+_NARROW = str.maketrans(
+    "，、：；（）？！／　０１２３４５６７８９", ",,:;()?!/ 0123456789", f"*{COMMAND}{OPAQUE}"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    text: str
+    """Lower-cased, with one character in place of each command and quotation."""
+    commands: tuple[str, ...]
+
+
+def mark(line: str) -> Marked:
+    parts, commands, position = [], [], 0
+    for span in re.finditer(_SPANS, line, re.ASCII):
+        parts.append(line[position : span.start()].translate(_NARROW))
+        position = span.end()
+        code = (span["code"] or span["bare"] or "").strip().removeprefix("$ ")
+        if span["bare"] and re.search(r"\w\.$", code):
+            code, position = code[:-1], position - 1
+        if code and is_command(code):
+            commands.append(code)
+            parts.append(COMMAND)
+        elif re.search(_RESULT_IN_CODE, code) and (
+            commands or re.search(r"(?i)result|→", parts[0])
+        ):
+            parts.append(code.translate(_NARROW))
+        else:
+            parts.append(OPAQUE)
+    parts.append(line[position:].translate(_NARROW))
+    return Marked(" ".join("".join(parts).lower().split()), tuple(commands))
+
+
+def is_command(code: str) -> bool:
+    # A test file's path would otherwise pass for a script.
+    is_path = (
+        " " not in code
+        and "/" in code
+        and not re.match(r"\./|\.?(?:scripts?|bin|ci)/|.*/bin/", code)
+    )
+    return not is_path and "<" not in code and bool(kinds_of_line(code))

@@ -1,0 +1,74 @@
+"""All four languages as one set of patterns, since notes mix them within a sentence."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from verify.checks import KINDS
+from verify.prose.chinese import CHINESE
+from verify.prose.english import ENGLISH
+from verify.prose.japanese import JAPANESE
+from verify.prose.korean import KOREAN
+from verify.prose.language import COMMAND, NUMBER, Language
+
+Pattern = re.Pattern[str]
+_ALL = (ENGLISH, KOREAN, CHINESE, JAPANESE)
+_WIDE_CUES = tuple(dict.fromkeys(cue for language in _ALL for cue in language.cues))
+_ASCII_CUES = tuple(cue for cue in _WIDE_CUES if cue.isascii())
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    subject: Pattern
+    """Its groups are named after the kinds."""
+    assertions: tuple[Pattern, ...]
+    counts: tuple[Pattern, ...]
+    unreal_before: Pattern
+    unreal_after: Pattern
+    failure: Pattern
+    mended: Pattern
+    retraction: Pattern
+    plan: Pattern
+
+
+def cues_for(text: str) -> tuple[str, ...]:
+    return _ASCII_CUES if text.isascii() else _WIDE_CUES
+
+
+def phrases_for(text: str) -> Phrases:
+    return _compiled(not text.isascii() and re.search("[ぁ-ヶ一-龥가-힣]", text) is not None)
+
+
+@cache
+def _compiled(wide: bool) -> Phrases:
+    languages = _ALL if wide else (ENGLISH,)
+    subjects = {kind: _subjects(languages, kind) for kind in KINDS}
+    subject = f"(?P<subject>{'|'.join(subjects.values())}|{COMMAND})"
+
+    def build(pattern: str) -> Pattern:
+        text = pattern.replace("<subject>", subject).replace("<n>", NUMBER)
+        # To re, a Hangul particle is part of the English word that it follows.
+        return re.compile(text.replace(r"\b", r"(?a:\b)"))
+
+    def either(patterns: Iterable[str]) -> Pattern:
+        return build("|".join(patterns))
+
+    return Phrases(
+        either(f"(?P<{kind}>{pattern})" for kind, pattern in subjects.items()),
+        tuple(build(pattern) for language in languages for pattern in language.assertions),
+        tuple(build(pattern) for language in languages for pattern in language.counts),
+        either(language.unreal_before for language in languages),
+        either(language.unreal_after for language in languages),
+        either(language.failure for language in languages),
+        either(language.mended for language in languages),
+        either(language.retraction for language in languages),
+        either(language.plan for language in languages),
+    )
+
+
+def _subjects(languages: Iterable[Language], kind: str) -> str:
+    english, *others = (
+        pattern for language in languages for k, pattern in language.subjects.items() if k == kind
+    )
+    return "|".join([rf"(?<![a-z0-9_./])(?:{english})(?![a-z0-9_]|[./][a-z])", *others])

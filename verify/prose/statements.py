@@ -1,0 +1,123 @@
+"""Decide which sentences of a passage state that a check passes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scanner.proofs import Kind
+from verify.checks import KINDS, kinds_of_line
+from verify.prose.language import COMMAND
+from verify.prose.markup import Marked
+from verify.prose.phrases import Phrases, cues_for, phrases_for
+
+_SENTENCE = r"(?:[^.!?。]|[.!?](?! |$)|(?<=\be\.g)\.|(?<=\bi\.e)\.)++[.!?。]*+"
+_BULLET = r"^(?:[\s>#+•-]|\d++[.)] |\[x\])*+"
+_LONGEST_SENTENCE = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    kind: Kind | None
+    """None for "all green", which is a claim only beside a command."""
+    count: int | None
+    command: str | None
+
+
+def statements(marked: Marked) -> Iterator[Statement]:
+    phrases = phrases_for(marked.text)
+    text = re.sub(_BULLET, "", marked.text)
+    sentences = [sentence.strip() for sentence in re.findall(_SENTENCE, text)]
+    seen = 0
+    for index, sentence in enumerate(sentences):
+        commands = marked.commands[seen : seen + sentence.count(COMMAND)]
+        seen += len(commands)
+        if any(cue in f" {sentence}" for cue in cues_for(sentence)):
+            found = list(_in_sentence(sentence[:_LONGEST_SENTENCE], commands, phrases))
+            if found and not any(map(phrases.retraction.search, sentences[index + 1 : index + 2])):
+                yield from found
+
+
+def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> Iterator[Statement]:
+    matches = [match for pattern in phrases.assertions for match in pattern.finditer(sentence)]
+    matches.sort(key=lambda match: (match.start("result"), "subject" not in match.groupdict()))
+    told: set[Kind | None] = set()
+    start = 0
+    for match in matches:
+        kind, command = _topic(match, commands, phrases)
+        if kind in told or (kind is None and told):
+            continue
+        told.add(kind)
+        if _is_real(match, phrases):
+            is_whole, count = _count(match, start, phrases) if kind == "tests" else (True, None)
+            if is_whole:
+                yield Statement(kind, count, command)
+        start = match.end()
+
+
+def _topic(
+    match: re.Match[str], commands: tuple[str, ...], phrases: Phrases
+) -> tuple[Kind | None, str | None]:
+    """What is said to pass, and the nearest command of that kind in the sentence."""
+    places = [found.start() for found in re.finditer(COMMAND, match.string)]
+    nearest = sorted(
+        zip(places, commands, strict=False),
+        key=lambda pair: max(match.start() - pair[0], pair[0] - match.end() + 3, 0),
+    )
+    groups = match.groupdict()
+    named = list(phrases.subject.finditer(match[0]))
+    is_counted = re.match(r"\d|pass", match[0]) and "subject" not in groups
+    kind: Kind | None = None
+    if COMMAND in match[0] and not (named and named[-1].start() > match[0].rindex(COMMAND)):
+        kinds = kinds_of_line(nearest[0][1])
+        said = next((k for k in kinds if named and named[0][k]), kinds[0])
+        return said, nearest[0][1]
+    if named:
+        kind = next(k for k in KINDS if named[-1][k])
+    elif is_counted or "weak" not in groups:
+        kind = "tests"
+    for _, command in nearest:
+        kinds = kinds_of_line(command)
+        if kind is None or kind in kinds:
+            return kind or kinds[0], command
+    return kind, None
+
+
+def _is_real(match: re.Match[str], phrases: Phrases) -> bool:
+    sentence = match.string
+    lead = sentence[: match.start()].rpartition(";")[2].lstrip()
+    before, after = lead + sentence[match.start() : match.start("result")], sentence[match.end() :]
+    if phrases.unreal_before.search(before) or phrases.unreal_after.search(after):
+        return False
+    if re.search(r"(?:^|[,;] )after (?:the |all )?$", lead) or phrases.retraction.search(after):
+        return False
+    failed_earlier = phrases.failure.search(sentence, 0, match.start("result"))
+    if failed_earlier and not phrases.mended.search(sentence, 0, match.end()):
+        return False
+    other = phrases.subject.search(after)
+    is_other_check = other and other.lastgroup != "tests"
+    return not phrases.failure.search(after[: other.start()] if other and is_other_check else after)
+
+
+def _count(match: re.Match[str], start: int, phrases: Phrases) -> tuple[bool, int | None]:
+    """Whether all passed, and how many: the number nearest to the word that says so."""
+    sentence, result = match.string, match.start("result")
+    for part in re.finditer(
+        r"(?<![\d/-])(\d++) ?(?:/|(?:out )?of(?: the)?) ?(\d++)(?!/)", sentence
+    ):
+        is_near = match.start() - 12 <= part.end() and part.start() <= match.end() + 3
+        if is_near and part[1] != part[2] and "skip" not in sentence:
+            return False, None
+    for part in re.finditer(
+        r"(\d++) ?[개건件个個] ?中?중? ?(?<=[中중 ])(\d++) ?[개건件个個]", sentence
+    ):
+        if part[1] != part[2]:
+            return False, None
+    found = [
+        (max(result - count.end(), count.start() - match.end(), 0), rank, count[1])
+        for rank, pattern in enumerate(phrases.counts)
+        for count in pattern.finditer(sentence, min(start, match.start()))
+        if count[1] != "0" or count.start() == match.start()
+    ]
+    distance, _, digits = min(found, default=(0, 0, None))
+    number = int(digits.replace(",", "")) if digits and distance <= 60 else None
+    return number != 0, number

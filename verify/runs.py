@@ -1,0 +1,188 @@
+"""Run a command in a clean copy, and say what came of it."""
+
+import errno
+import glob
+import os
+import shutil
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from scanner.errors import BadInput
+from scanner.masking import mask
+from scanner.proofs import Run
+from verify.causes import Finding, Scene, explain_failure, explain_shortfall
+from verify.checks import kinds_of_line
+from verify.commands import Step, explain
+from verify.copies import Room, copy_commit, copy_files, give_history, new_room, sweep
+from verify.environments import for_step
+from verify.overlays.node import overlay_modules
+from verify.overlays.python import overlay_venv
+from verify.plans import Plan, Request, Site, key_of, make_plan
+from verify.processes import Exit, run_to_end
+from verify.reports import Tally, read_reports
+from verify.runners.runner import Refused
+from verify.summaries import plain, summarise
+from verify.trees import tree_id
+
+__all__ = ["Request", "Site", "execute", "run_key", "sweep"]
+
+_COPY_ATTEMPTS = 3
+# However little is kept, the cause is looked for in this much.
+_LEAST_READ = 256 * 1024
+
+
+def run_key(request: Request, site: Site) -> str | None:
+    """The key that a run of ``request`` would have now; None if there can be no run."""
+    try:
+        return key_of(make_plan(request, site), request)
+    except (Refused, BadInput, OSError):
+        return None
+
+
+def execute(request: Request, site: Site) -> Run:
+    """Run ``request``. Whatever keeps it from proving anything becomes the run's obstacle."""
+    run = _attempt(request, site)
+    if not run.obstacle and (run.exit_code or run.failed):
+        again = _attempt(request, site)
+        if not (again.obstacle or again.exit_code or again.failed):
+            flaky = f"flaky: it failed ({run.cause}), then passed. Mend the test and verify again"
+            run = replace(run, obstacle=flaky) if again.tree == run.tree else again
+    output = mask(run.output).encode(errors="replace")
+    return replace(
+        run,
+        command=mask(run.command),
+        obstacle=run.obstacle and mask(run.obstacle),
+        cause=run.cause and mask(run.cause),
+        output=output[max(len(output) - site.limits.output_bytes, 0) :].decode(errors="ignore"),
+    )
+
+
+def _attempt(request: Request, site: Site) -> Run:
+    kinds = kinds_of_line(request.command)
+    run = Run(
+        id=f"run_{os.urandom(6).hex()}",
+        at=datetime.now(UTC).isoformat(),
+        checkout=str(request.checkout),
+        command=request.command,
+        kind=next(iter(kinds), None),
+        kinds=kinds,
+    )
+    try:
+        for _ in range(_COPY_ATTEMPTS):
+            plan = make_plan(request, site)
+            tool = plan.steps[-1][0].call.tool
+            run = replace(run, key=key_of(plan, request), tree=plan.tree, tool=tool)
+            with new_room(site.scratch, plan.roots) as room:
+                if _furnish(room, plan, request, site):
+                    return _run_in(room, run, plan, request, site)
+        obstacle = "the tree kept changing while it was copied. Verify again when it is still"
+    except Refused as refused:
+        obstacle = explain(refused)
+    except BadInput as error:
+        obstacle = str(error)
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error)
+        obstacle = f"can't make a clean copy: {error}. Mend that and verify again"
+        if is_full:
+            obstacle = f"disk full: free some space for {site.scratch} and verify again"
+    return replace(run, obstacle=obstacle)
+
+
+def _furnish(room: Room, plan: Plan, request: Request, site: Site) -> bool:
+    """Fill the room. False if the tree changed meanwhile, so that the copy is of no tree at all."""
+    checkout = plan.roots[0]
+    if plan.commit:
+        copy_commit(checkout, room.copy, plan.commit, site.environ)
+        copy_files(room, plan.extras)
+    else:
+        give_history(room, site.environ)
+        copy_files(room, [*plan.files, *plan.extras])
+        if tree_id(checkout, site.cache, site.environ, request.exclude) != plan.tree:
+            return False
+    for place, modules in plan.modules.items():
+        overlay_modules(modules, room.copy / place, room)
+    (room.path / "reports").mkdir()
+    return True
+
+
+def _run_in(room: Room, run: Run, plan: Plan, request: Request, site: Site) -> Run:
+    started = time.monotonic()
+    deadline = started + site.limits.run_seconds
+    keep = max(site.limits.output_bytes, _LEAST_READ)
+    ended = Exit(0, "")
+    for step, venv in plan.steps:
+        cwd = room.copy / step.cwd
+        if not (cwd.is_dir() and cwd.resolve().is_relative_to(room.copy)):
+            raise BadInput(f"a clean copy has no folder {step.cwd}. Correct the claim's cwd")
+        variables = plan.variables | dict(step.variables)
+        overlay = venv and overlay_venv(venv, room)
+        env = for_step(variables, room, overlay, cwd, request.coverage)
+        last = run_to_end(_argv(step, cwd, env["PATH"]), cwd, env, room.path, deadline, keep)
+        ended = Exit(last.code, ended.output + last.output)
+        if last.code != 0:
+            break
+    output = plain(ended.output).replace(f"{room.copy}/", "")
+    run = replace(run, seconds=round(time.monotonic() - started, 3), output=output)
+    if ended.code is None:
+        limit = f"{site.limits.run_seconds:g} s"
+        obstacle = f"timeout after {limit}: name fewer tests, or raise limits.run_seconds"
+        return replace(run, obstacle=obstacle)
+    scene = Scene(room, plan, site.environ, step, output, read_reports(room.path / "reports"))
+    return _concluded(replace(run, exit_code=ended.code), scene)
+
+
+def _argv(step: Step, cwd: Path, path: str) -> list[str]:
+    program = step.words[0].text
+    if not shutil.which(cwd / program if "/" in program else program, path=path):
+        raise BadInput(f"tool missing: {program} isn't installed. Install it, or put it on PATH")
+    argv = []
+    for word in step.words:
+        matches = sorted(glob.glob(word.text, root_dir=cwd)) if word.globs else []
+        argv += [f"./{name}" if name.startswith("-") else name for name in matches] or [word.text]
+    return argv
+
+
+def _concluded(run: Run, scene: Scene) -> Run:
+    tally = scene.tally
+    if tally is None and run.tool == "sh":
+        # The person vouched for this command, and no probe knows its runner.
+        summary = summarise(run.output)
+        tally = Tally(summary.count) if summary.green and summary.count is not None else None
+    if tally:
+        run = replace(
+            run,
+            passed=tally.passed,
+            failed=len(tally.failures),
+            skipped=len(tally.skips),
+            coverage=tally.coverage,
+        )
+    if run.exit_code or run.failed:
+        finding = explain_failure(scene, run.exit_code or 0)
+    else:
+        finding = _doubt(run, tally, explain_shortfall(scene))
+    return replace(
+        run,
+        obstacle=finding.text if finding.is_obstacle else None,
+        cause=None if finding.is_obstacle else finding.text,
+        missing_files=finding.files,
+        missing_variables=finding.variables,
+    )
+
+
+def _doubt(run: Run, tally: Tally | None, shortfall: Finding) -> Finding:
+    """Why a run that exited 0 may still prove nothing."""
+    if tally and tally.leaks:
+        text = (
+            f"the tests imported {tally.leaks[0]} from outside the clean copy. "
+            "Install the project with `pip install -e .`, and name no absolute path"
+        )
+        return Finding(text, is_obstacle=True)
+    if run.kinds != ("tests",) or run.passed:
+        return shortfall
+    if tally is None:
+        text = "count unreadable: no known runner reported. Name the test runner's own command"
+        return Finding(text, is_obstacle=True)
+    text = f"no test ran: {shortfall.text or 'check the paths and filters of the command'}"
+    return replace(shortfall, text=text, is_obstacle=True)

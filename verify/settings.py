@@ -1,0 +1,31 @@
+"""The ``[verify]`` section of the settings."""
+
+from dataclasses import dataclass
+
+from scanner.settings import setting
+
+
+@dataclass(frozen=True, slots=True)
+class VerifySettings:
+    auto: str = setting(
+        "always",
+        "When claims are re-run unasked in a trusted project.",
+        choices=("off", "idle", "always"),
+        project=True,
+    )
+    sample: int = setting(
+        2, "How many further fresh claims of a note are spot-checked.", project=True
+    )
+    commands: dict[str, str] = setting(
+        {}, "The command for each kind of claim that names none.", project=True
+    )
+    allow: tuple[str, ...] = setting(
+        (), "Exact commands that may run although the grammar refuses them.", project=True
+    )
+    pass_env: tuple[str, ...] = setting((), "Further variables that a run inherits.", project=True)
+    env: dict[str, str] = setting(
+        {}, "Variables for the verifier alone, such as its own test database.", project=True
+    )
+    copy_ignored: tuple[str, ...] = setting(
+        (), "Git-ignored files, folders or globs to bring into the clean copy.", project=True
+    )

@@ -1,0 +1,147 @@
+"""List the files of a working tree, and name the tree by their contents."""
+
+import hashlib
+import json
+import os
+import re
+import stat
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from scanner.errors import BadInput
+from scanner.files import write_atomically
+from verify.git import git, is_repository, main_checkout
+
+CACHES = frozenset(
+    "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox "  # noqa: SIM905
+    ".venv node_modules .nyc_output .eslintcache .turbo .coverage .DS_Store".split()
+)
+_FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
+_NOT_TREE = (
+    r"(?i:(?:handoff|_inbound_|_outbound_)[^/]*\.md$)"
+    r"|(?:\.claude/(?:memory|agent-memory|worktrees)|\.agents/\.engram)(?:/|$)"
+    r"|\.claude/settings\.local\.json$"
+)
+_MOST_LOOSE_FILES = 100_000
+# A write this soon after the last one can leave the file's times as they were.
+_SETTLED_NS = 2_000_000_000
+
+
+def tree_id(
+    checkout: Path, cache: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()
+) -> str:
+    """The content hash of the working tree, notes and tool caches aside."""
+    return name_files(checkout, list_files(checkout, environ, exclude), cache)
+
+
+def list_files(
+    checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()
+) -> list[str]:
+    """Tracked and untracked files that git doesn't ignore. Some may have been deleted."""
+    if not checkout.is_dir():
+        raise BadInput(f"the checkout {checkout} is gone. Restore it, or dismiss its claims")
+    root = checkout.resolve()
+    notes = [(root / path).parent.resolve() / path.name for path in exclude]
+    left_out = [
+        re.escape(note.relative_to(root).as_posix()) + "(?:/|$)"
+        for note in notes
+        if root in note.parents
+    ]
+    is_left_out = re.compile("|".join([_NOT_TREE, *left_out])).match
+    names = _repository_files(root, environ) if is_repository(root) else _loose_files(root)
+    return sorted({name for name in names if not is_left_out(name)})
+
+
+def name_files(checkout: Path, names: Sequence[str], cache: Path) -> str:
+    store = cache / f"tree-{digest(str(checkout.resolve()))}.json"
+    known = _load(store)
+    settled, entries = {}, []
+    now, root = time.time_ns(), f"{checkout}/"
+    for name in names:
+        try:
+            status = os.lstat(root + name)
+            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+            content = known.get(stamp) or _content(root + name, status.st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        entries.append(f"{name}\0{content}")
+        if now - status.st_ctime_ns > _SETTLED_NS:
+            settled[stamp] = content
+    if settled != known:
+        body = json.dumps(settled)
+        with suppress(OSError):
+            write_atomically(store, f"{digest(body)}\n{body}")
+    return digest("\0".join(entries))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def is_test_file(name: str) -> bool:
+    return re.search(r"(?:^|[/._-])(?:tests?|specs?|conftest)(?:[/._-]|$)", name) is not None
+
+
+def _load(store: Path) -> dict[str, str]:
+    try:
+        checksum, _, body = store.read_text(encoding="utf-8").partition("\n")
+        return dict(json.loads(body)) if checksum == digest(body) else {}
+    except (OSError, ValueError):
+        return {}
+
+
+def _content(path: str, mode: int) -> str:
+    if stat.S_ISLNK(mode):
+        return f"link {os.readlink(path)}"
+    if not stat.S_ISREG(mode):
+        return "no file"
+    with open(path, "rb", buffering=0) as file:
+        content = hashlib.sha256()
+        while block := file.read(1 << 18):
+            content.update(block)
+    return content.hexdigest()[:32] + ("x" if mode & stat.S_IXUSR else "")
+
+
+def _repository_files(root: Path, environ: Mapping[str, str]) -> Iterator[str]:
+    caches = [f"--exclude={name}" for name in (*CACHES, "*.pyc")]
+    listing = git(root, environ, "ls-files", "-zcost", "--exclude-standard", *caches)
+    untracked: list[str] = []
+    nested: list[str] = []
+    for entry in listing.split("\0")[:-1]:
+        if entry[0] == "?":
+            (nested if entry[-1] == "/" else untracked).append(entry[2:].rstrip("/"))
+        elif entry.startswith("160000", 2):
+            nested.append(entry.partition("\t")[2])
+        elif "__pycache__/" not in entry:
+            yield entry.partition("\t")[2]
+    made = tuple(
+        name.rpartition("/")[0] + "/" for name in untracked if name.endswith(_FOLDER_MARKS)
+    )
+    yield from (name for name in untracked if not name.startswith(made))
+    for folder in nested:
+        if is_repository(root / folder) and not main_checkout(root / folder):
+            yield from (f"{folder}/{name}" for name in _repository_files(root / folder, environ))
+
+
+def _loose_files(root: Path) -> list[str]:
+    names: list[str] = []
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        with os.scandir(root / prefix) as scan:
+            entries = [entry for entry in scan if entry.name not in CACHES and entry.name != ".git"]
+        if prefix and any(f"/{entry.name}" in _FOLDER_MARKS for entry in entries):
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                pending.append(f"{prefix}{entry.name}/")
+            elif not entry.name.endswith(".pyc"):
+                names.append(prefix + entry.name)
+        if len(names) > _MOST_LOOSE_FILES:
+            raise BadInput(
+                f"{root} is no git repository and holds over {_MOST_LOOSE_FILES:,} files. "
+                "Work in the project's own folder, or run `git init` there"
+            )
+    return names
