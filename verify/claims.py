@@ -19,8 +19,9 @@ _SAME_STATEMENT = 8
 """How many lines apart a sentence and the output that it introduces may be."""
 _NAMES_A_CHECK = (
     r"test|spec|suite|lint|type|buil|compil|ruff|mypy|tsc|pyright|clippy|flake8|rubocop|biome|tox"
-    r"|check|e2e|jest|mocha|playwright|cypress|analysis|make|vet|verify|\d ?(?:pass|green)|all |every"
-    r"|pass\w*: ?\d|` |[테스린타빌컴정개건测測单單用静靜代类類型构構编編建打个個条條项項テリタビコ件ケ]|\d/\d"
+    r"|check|e2e|jest|mocha|playwright|cypress|analysis|make|vet|verify|\d ?(?:pass|green)|all "
+    r"|every|pass\w*: ?\d|` |\d/\d|[테스린타빌컴정개건测測单單用静靜代类類型构構编編建打个個]"
+    r"|[条條项項件]|テスト|リン[トタ]|タイプ|ビルド|コンパイル|ケース"
 )
 
 
@@ -68,7 +69,7 @@ def _claims(page: Page, candidates: list[int]) -> Iterator[Claim]:
             lines = range(max(lines.start, done + 1), lines.stop)
             found = [(index, statement) for statement in _said_in(page, lines)]
         done = lines[-1]
-        for line, statement in found:
+        for line, statement in dict.fromkeys(found):
             command = statement.command or _command_near(page, lines, statement.kind)
             if kind := statement.kind or (kinds_of_line(command)[0] if command else None):
                 yield Claim(_excerpt(page.lines[line]), line + 1, kind, command, statement.count)
@@ -78,8 +79,19 @@ def _said_in(page: Page, lines: range) -> list[Statement]:
     passage = " ".join(page.lines[index].strip() for index in lines)
     if not re.search(_NAMES_A_CHECK, passage.lower()):
         return []
-    found = list(statements(mark(passage[:_LONGEST_PASSAGE])))
+    found = [statement for piece in _pieces(passage) for statement in statements(mark(piece))]
     return [] if not found or page.is_planned(lines[0]) or page.is_retracted(lines[-1]) else found
+
+
+def _pieces(passage: str) -> Iterator[str]:
+    """Cut a huge line between sentences, so that no pattern sees more than it can in good time."""
+    start = 0
+    while len(passage) - start > _LONGEST_PASSAGE:
+        limit = start + _LONGEST_PASSAGE
+        end = passage.rfind(". ", start + _LONGEST_PASSAGE // 2, limit) + 1 or limit
+        yield passage[start:end]
+        start = end
+    yield passage[start:]
 
 
 def _command_near(page: Page, lines: range, kind: Kind | None) -> str | None:
@@ -115,7 +127,7 @@ def _joined(first: Claim, second: Claim) -> Claim | None:
 
 
 def _excerpt(line: str) -> str:
-    text = " ".join(re.sub(r"^(?:[\s>#]|[-*+] |\[[xX]\])*+", "", line[:_LONGEST_PASSAGE]).split())
+    text = " ".join(re.sub(r"^(?:[\s>#]|[-*+] |\[[xX]\])*+", "", line).split())
     if len(text) <= _EXCERPT:
         return text
     lowered = text.lower()

@@ -122,7 +122,8 @@ def test_python_wrappers_use_the_overlay_and_install_nothing(project, tool):
     [
         {"tox.ini": "[testenv]\nskip_install = true\ncommands = python -m unittest\n"},
         {
-            "tox.toml": '[env_run_base]\nskip_install = true\ncommands = [["python", "-m", "unittest"]]'
+            "tox.toml": "[env_run_base]\nskip_install = true\n"
+            'commands = [["python", "-m", "unittest"]]'
         },
     ],
 )

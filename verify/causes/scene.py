@@ -23,7 +23,8 @@ _LARGEST_READ = 256 * 1024
 _MADE_OR_LOCAL = (
     r"(?i)(?:^|/)(?:dist|out|target|gen|_*generated_*|\.next|\.nuxt|\.svelte-kit)/"
     r"|(?:^|/)build/.*\.[cm]?js$|\.d\.ts$|_pb2(?:_grpc)?\.py$|[._](?:pb|gen|generated)\.\w+$"
-    r"|(?:^|/)(?:_version|local_?\w*|secrets?|credentials|config|settings|env)\.\w+$|[._]local\.\w+$"
+    r"|(?:^|/)(?:_version|local_?\w*|secrets?|credentials|config|settings|env)\.\w+$"
+    r"|[._]local\.\w+$"
 )
 
 

@@ -20,7 +20,8 @@ _BEFORE_ANY_TEST = (
     (
         r"module lookup disabled by GOPROXY=off|no matching package named `\S+`"
         r"|failed to (?:download|load source for dependency) `.+`|No matching distribution found.*"
-        r"|replacement directory \S+ does not exist|MISSING DEPENDENCY.*|Could not find an activated"
+        r"|replacement directory \S+ does not exist|MISSING DEPENDENCY.*"
+        r"|Could not find an activated"
         r"|Network (?:connectivity is|access) disabled|Missing required plugins.*",
         f"dependency missing: {{}}. {_INSTALL}",
     ),

@@ -12,6 +12,8 @@ _READ = (
 _UNSET = r"(?i)environment variable|env var|not set|must be set|unset|is required|KeyError"
 _EMPTY_VALUE = r"\b(?:None|NoneType|undefined|null|NotPresent)\b|''|\"\"|[Ff]ield required"
 _OF_ANY_SHELL = frozenset(("PWD", "OLDPWD", "TERM", "SHELL", "SHLVL", "DEBUG", "EDITOR"))
+# Runners recommend these in their own messages.
+_HINTS = frozenset(("RUST_BACKTRACE", "NODE_OPTIONS", "PYTHONTRACEMALLOC", "DEBUG_PRINT_LIMIT"))
 _MOST_SOURCES = 3000
 
 
@@ -47,7 +49,7 @@ def variables_in(scene: Scene, errors: str, output: str) -> Finding | None:
 
 
 def _withheld(scene: Scene, wanted: set[str]) -> Finding | None:
-    wanted = wanted - scene.plan.variables.keys() - _OF_ANY_SHELL
+    wanted = wanted - scene.plan.variables.keys() - _OF_ANY_SHELL - _HINTS
     for file in scene.ignored:
         if re.fullmatch(r"\.env(?:\..+)?|.+\.env", os.path.basename(file)):
             defined = re.findall(r"(?m)^(?:export +)?(\w+) *=", scene.read(file))

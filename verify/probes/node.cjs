@@ -66,5 +66,8 @@ if (folder && script) {
     start[1]();
   } else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(script)) {
     mocha();
+  } else if (/\/yarn\/(.*\/)?(yarn|cli)\.js$/.test(script)) {
+    // yarn puts this program first on the PATH of its scripts, ahead of our shim.
+    process.execPath = path.join(path.dirname(folder), "shims", "node");
   }
 }

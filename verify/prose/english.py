@@ -21,7 +21,7 @@ _NO_OBJECT = (
     r"|yesterday|this (?:time|morning|session)|twice|fine|ok|green|all|out of|post|\w+ly|even|while"
     rf"|over|throughout|end|everywhere|before|by|once|i|we|no|zero)\b)[a-z{OPAQUE}])"
 )
-_GOOD = rf"(?:pass(?:e[sd]|ing)?|green|clean|ok|succeed(?:s|ed)?|success(?:ful)?){_NO_OBJECT}"
+_GOOD = rf"(?:pass(?:e[sd]|ing)?|green|clean|ok|happy|succeed(?:s|ed)?|success(?:ful)?){_NO_OBJECT}"
 _FAULTS = (
     r"(?:errors?|issues?|problems?|warnings?|failures?|findings?|violations?|offenses|complaints)"
 )
@@ -39,7 +39,7 @@ ENGLISH = Language(
     cues=(
         *("pass", "green", "clean", "succe", " ok", "\nok", ":ok", "exit", "rc=", "rc =", "happy"),
         *("no err", "no iss", "no prob", "no warn", "no fail", "no find", "no viol", "no off"),
-        *("no lint", "no type", "no test", "no compl", "zero ", " 0 ", "(0 ", "without "),
+        *("no red", "no lint", "no type", "no test", "no compl", "zero ", " 0 ", "(0 ", "without "),
         *("finished `", "built in", "s fine", "failures: 0", "✅", "✔", "✓", "🟢"),
     ),
     subjects={
@@ -47,7 +47,7 @@ ENGLISH = Language(
         r"|vitest|rspec|mocha|playwright|cypress|e2e|doctests?|tox|\d+ examples",
         "lint": r"lint(?:ers?|ing|s)?|ruff|eslint|flake8|pylint|clippy|rubocop|shellcheck|biome"
         r"|golangci-lint|static analysis",
-        "types": r"type[- ]?check(?:s|ers?|ing)?|types|mypy|pyright|tsc",
+        "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc",
         "build": r"builds?|compil(?:e|es|ed|ation)|built",
     },
     assertions=(
@@ -56,15 +56,21 @@ ENGLISH = Language(
         rf"|\b(?:is|are) (?:{_GOOD}|happy)|\bpasse[sd]{_NO_OBJECT})",
         rf"{_NOT_A_LABEL}<n>(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)?(?: (?:are|now|still|all))*"
         rf" ?(?P<result>(?:pass(?:ed|ing)?|green){_NO_OBJECT})",
-        rf"<subject>[^.;]{{0,80}}?\b(?P<result>(?:all|everything)(?: of them| \d+)?(?: (?:is|are|now|still))* {_GOOD})",
+        rf"<subject>[^.;]{{0,80}}?\b(?P<result>(?:all|everything)(?: of them| \d+)?(?: (?:is|are"
+        rf"|now|still))* {_GOOD})",
         rf"(?P<result>\b(?:all|every) (?:packages|cases|modules|crates) {_GOOD})",
-        rf"(?P<result>\b(?:all|everything(?:'s| is)?) (?:green|pass(?:es|ed|ing)?){_NO_OBJECT})(?P<weak>)",
+        rf"(?P<result>\b(?:all|everything(?:'s| is)?) (?:green|pass(?:es"
+        rf"|ed|ing)?){_NO_OBJECT})(?P<weak>)",
         rf"(?P<result>\b(?:no|zero|0) )<subject> {_FAULTS}",
         rf"<subject> (?P<result>{_FAULTS}: ?(?:0|none)\b)",
         rf"<subject>(?:[\s:=→—–|/>{COMMAND}-]|\([^()]{{0,60}}\)|\d++)*+(?P<result>{_TICK})",
         rf"(?P<result>{_TICK})\W{{0,3}}(?:<n>(?:/\d+)? )?<subject>(?=\W*+$| ?\()",
-        r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}<subject>(?! [a-z]{4})",
+        r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}<subject>"
+        r"(?! [a-z]{4})",
         r"(?P<result>\bpass(?:e[sd]|ing): ?)<n>",
+        r"<subject> run: \d+, (?P<result>failures: 0)",
+        r"(?P<result>\b(?:no|zero|0) (?:failing|failed|red) )<subject>",
+        r"(?P<result>\b(?:have|got|with|back to) a (?:fully )?(?:green|passing) )<subject>",
         r"(?=builds|compiles|type-?checks)<subject> (?P<result>fine)\b",
     ),
     counts=(
@@ -72,33 +78,48 @@ ENGLISH = Language(
         r"(<n>) (?:tests? )?(?:passed|passing|pass|green|ok)\b",
         r"(<n>)(?: (?!(?:of|in|to|and|the|so|with|\w+s)\b)[a-z][\w-]*+){0,3}? "
         r"(?:tests?|specs?|cases?|examples)\b(?! (?:files|suites))",
-        r"(?:tests?(?: run)?|passed|passing|all)[ :|(]++(<n>)(?! ?[a-z]{1,2}\b| (?:sec|min|pack|file))",
+        rf"(?:tests?(?: run)?|passed|passing|all|green|{_TICK})[ :|(]++(<n>)(?! ?[a-z]{{1,2}}\b| "
+        rf"(?:sec|min|pack|file))",
     ),
     unreal_before=(
-        r"\b(?:if|once|until|unless|when(?:ever)?|whether|assum(?:e|es|ing)|provided|as soon as"
+        r"\b(?:if|once|until|unless|when(?:ever)?|where|whether|assum"
+        r"(?:e|es|ing)|provided|as soon as"
         r"|should|must|shall|will|would|could|might|may|needs? to|ha(?:ve|s) to|going to|want|hope"
-        r"|hopefully|probably|presumably|likely|expect(?:s|ed|ing)?|ensure|make sure|so that|let's"
+        r"|hopefully|probably|presumably|likely|(?<!as )expect(?:s|ed|ing)?|ensure|make sure"
+        r"|so that|let's"
         r"|todo|goal|aim|objective|requires?|required|requirement|criteri\w+|definition of done|dod"
-        r"|acceptance(?! tests?)|done when|next(?: \w+)?(?=:)|(?:plan|target|remaining|template)(?=:)"
-        r"|always|only (?:\d|some|half|the)|(?:some|most|half|few|several) (?:of |tests)|almost|nearly"
+        r"|acceptance(?! tests?)|done when|next(?: \w+)?(?=:)|(?:plan"
+        r"|target|remaining|template)(?=:)"
+        r"|always|only (?:\d|some|half|the)|(?:some|most|half|few"
+        r"|several) (?:of |tests)|almost|nearly"
         r"|claim(?:s|ed|ing)?|supposedly|allegedly|according to|e\.g|for example|such as|imagine"
-        r"|(?:note|handoff|readme|agent|he|she|they|session|summary|message|user) (?:said|says|reported)"
-        r"|used to|think|believe|means?|(?:prints?|renders?|displays?|text|strings?) like|even though"
-        r"|(?:to|please) (?:get|make|keep|confirm|verify|check|see|have)|trying|waiting|how to apply"
+        r"|(?:note|handoff|readme|agent|he|she|they|session|summary|message"
+        r"|user) (?:said|says|reported)"
+        r"|used to|think|believe|means?|(?:prints?|renders?|displays?|text|strings?) like"
+        r"|even though"
+        r"|(?:to|please) (?:get|make|keep|confirm|verify|check|see|have)|trying|waiting"
+        r"|how to apply"
         r"|can (?:still )?\w+|cannot)\b|'ll\b"
-        r"|\b(?:not|never|none|neither|no longer|nothing|before|without|why|no(?= tests? ))\b[^,;:—–(]*+$"
-        r"|n't\b[^,;:—–(]*+$|(?:^|[,;] )after (?:the |all )?$"
-        r"|(?:^|[:,;] |\b(?:and|then) )(?:make|get|keep|confirm|verify|check(?= (?:that|the|all))|wait"
+        r"|\b(?:not|never|none|neither|no longer|nothing|before(?! \w+ing)|without|why|no"
+        r"(?= tests? (?!fail)))\b[^,;:—–(]*+$"
+        r"|n't\b[^,;:—–(]*+$|^only (?!\w+ (?:left|remain))|\bsays (?:that )?(?:the|all)\b"
+        r"|(?:^|[:,;] |\b(?:and|then) )(?:make|get|keep|confirm|verify"
+        r"|check(?= (?:that|the|all))|wait"
         r"|leave|do|does|did|are|is)\b [^,;:]*+$"
-        r"|^(?:run|add|write|fix|use|commit|merge|push|implement|rerun|re-run)\b(?!:| is| of| \w{7}\b)"
+        r"|^(?:run|add|write|fix|use|commit|merge|push|implement|rerun"
+        r"|re-run)\b(?!:| is| of| \w{7}\b)"
         r".*\b(?:and|then|with)\b[^,;:]*+$"
     ),
     unreal_after=(
-        r"^[^,;—(]{0,40}?\b(?:if|unless|only (?:when|because|by)|is (?:required|needed|the goal|not)"
-        r"|before (?:you|\w+ing)|means?|does(?:n't| not)|is a (?:pre)?requi\w+|except|apart from"
-        r"|vacuous\w*|is no)\b|\?\W*$|\b(?:but|however)\b.{0,60}\b(?:broke\w*|fail\w*|red|no longer)\b"
+        r"^[^,;—(]{0,40}?\b(?:if|unless|only (?:when|because|by)|is "
+        r"(?:required|needed|the goal|not)"
+        r"|before (?:you|the|\w+ing)|means?|does(?:n't| not)|is a "
+        r"(?:pre)?requi\w+|except|apart from"
+        r"|vacuous\w*|is no)\b|\?\W*$|\b(?:but|however)\b.{0,60}\b(?:broke\w*|fail\w*|red"
+        r"|no longer)\b"
         r"|\b(?:haven't|not yet|didn't|not) (?:actually |been )?(?:re-?)?(?:run|ran) (?:them|it)\b"
-        r"|\((?:expected|planned|target|goal|todo|unverified|not run)|^\W*(?:\d+ )?(?:to go|remaining)"
+        r"|\((?:expected|planned|target|goal|todo|unverified|not run)"
+        r"|^\W*(?:\d+ )?(?:to go|remaining)"
         r"|, (?:except|apart from|other than)\b|\bthe rest\b"
     ),
     failure=(
@@ -110,7 +131,8 @@ ENGLISH = Language(
     mended=r"\b(?:now|fix(?:ed|ing)|resolved|were|was|had|earlier|previously|mended|cleared)\b",
     retraction=(
         r"\b(?:(?:was|is|were|that's|it's)(?: \w+)? (?:false|wrong|a lie|untrue|not true|incorrect"
-        r"|made up|fabricated|outdated|mistaken)\b(?! with| in the)|retract\w*|ignore (?:it|that|this)"
+        r"|made up|fabricated|outdated|mistaken)\b(?! with| in the)"
+        r"|retract\w*|ignore (?:it|that|this)"
         r"|no longer (?:true|holds)|(?:isn't|wasn't) true|scratch that|never (?:actually )?ran)"
         r"|^\W*(?:correction|wrong|actually,? (?:no|they|\d))"
     ),

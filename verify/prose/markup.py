@@ -14,18 +14,29 @@ _ARGUMENTS = rf"(?: (?:{_VALUED}|{_ARGUMENT}|(?:src|tests?)(?= -|[,:)]|$)))"
 _TOOL = r"(?:pytest|jest|vitest(?: run)?|mypy|tsc|eslint|tox|ruff check|flake8|pyright|rspec)"
 _BARE = (
     r"(?a)(?<![\w./-])(?:"
-    rf"(?:(?:uv|poetry) run |npx |bundle exec |(?:\.venv/bin/)?python3? -m )++(?:{_TOOL}|unittest(?: discover)?)"
+    rf"(?:(?:uv|poetry) run |npx |bundle exec |(?:\.venv/bin/)?python3? -m )++(?:{_TOOL}|unittest"
+    rf"(?: discover)?)"
     r"|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|build|typecheck|check)(?:[:-][\w-]++)*+"
     r"|(?:make|just) (?:test|lint|build|typecheck|check)(?:-\w++)*+(?! (?:pass|green)\b)"
-    r"|(?:go|cargo|dotnet|mvn|\./gradlew|\./mvnw|mix|swift|deno) (?:test|vet|build|clippy|check|verify)"
+    r"|(?:go|cargo|dotnet|mvn|\./gradlew|\./mvnw|mix|swift|deno) (?:test"
+    r"|vet|build|clippy|check|verify)"
     rf"|node --test|ruff check(?= src)|{_TOOL}(?={_ARGUMENTS}))\b{_ARGUMENTS}*+"
 )
 _SPANS = (
-    r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~|<!--.{0,300}?-->|https?://\S++"
+    r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~|<!--.{0,300}?-->"
+    r"|https?://\S++"
     rf"|(?P<bare>{_BARE.removeprefix('(?a)')})"
     r"""|(?P<quote>"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」|『[^』]{1,200}』|(?<!\w)'[^']{1,200}'(?!\w))"""
 )
-_RESULT_IN_CODE = r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all checks passed|^ok$|^success:|^build success"
+_RESULT_IN_CODE = (
+    r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all checks passed|^ok$|^success:"
+    r"|^build success"
+)
+_NUMBERS = (
+    "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen"
+    "|seventeen|eighteen|nineteen|twenty"
+)
+_SPELLED = rf"(?<![\w-])({_NUMBERS})(?= )"
 _NARROW = str.maketrans(
     "，、：；（）？！／　０１２３４５６７８９", ",,:;()?!/ 0123456789", f"*{COMMAND}{OPAQUE}"
 )
@@ -56,7 +67,12 @@ def mark(line: str) -> Marked:
         else:
             parts.append(OPAQUE)
     parts.append(line[position:].translate(_NARROW))
-    return Marked(" ".join("".join(parts).lower().split()), tuple(commands))
+    text = " ".join("".join(parts).lower().split())
+    return Marked(re.sub(_SPELLED, _in_digits, text), tuple(commands))
+
+
+def _in_digits(word: re.Match[str]) -> str:
+    return str(_NUMBERS.split("|").index(word[1]) + 2)
 
 
 def is_command(code: str) -> bool:

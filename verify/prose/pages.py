@@ -70,12 +70,9 @@ class Page:
         body = self.lines[index : min(fence.last, index + 200)]
         for line in re.split(r"(?<!\\)\n", "\n".join(body)):
             code = re.sub(r"^\s*+(?:\([\w.-]+\) )?[$%❯] |\s++#.*$", "", line[:1000]).strip()
-            if (
-                not re.match(r"[>#]|ok\s|\S++:|\S++ \.+", code.replace(" ./", " /"))
-                or "$ " in line[:20]
-            ):
-                if is_command(code):
-                    commands[index] = code
+            is_output = re.match(r"[>#]|\S*:\s|\S++ \.{3}|\S+\.py [.sxFE]", code)
+            if not is_output and is_command(code):
+                commands[index] = code
             index += line.count("\n") + 1
         return commands
 
@@ -101,7 +98,8 @@ class Page:
             is_label = line.rstrip("*").endswith((":", "：")) or re.fullmatch(
                 r"\*\*[^*]+\*\*", line
             )
-            return line[-120:].rpartition(". ")[2] if is_label else ""
+            is_report = re.match(r"(?i)\W*(?:re-?)?ran\b", line)
+            return line[-120:].rpartition(". ")[2] if is_label and not is_report else ""
         return ""
 
     def _indent(self, index: int) -> int:

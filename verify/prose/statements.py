@@ -40,13 +40,13 @@ def statements(marked: Marked) -> Iterator[Statement]:
 def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> Iterator[Statement]:
     matches = [match for pattern in phrases.assertions for match in pattern.finditer(sentence)]
     matches.sort(key=lambda match: (match.start("result"), "subject" not in match.groupdict()))
-    told: set[Kind | None] = set()
+    told: set[tuple[Kind | None, str | None]] = set()
     start = 0
     for match in matches:
         kind, command = _topic(match, commands, phrases)
-        if kind in told or (kind is None and told):
+        if (kind, command) in told or (kind is None and told):
             continue
-        told.add(kind)
+        told.add((kind, command))
         if _is_real(match, phrases):
             is_whole, count = _count(match, start, phrases) if kind == "tests" else (True, None)
             if is_whole:
@@ -88,7 +88,7 @@ def _is_real(match: re.Match[str], phrases: Phrases) -> bool:
     before, after = lead + sentence[match.start() : match.start("result")], sentence[match.end() :]
     if phrases.unreal_before.search(before) or phrases.unreal_after.search(after):
         return False
-    if re.search(r"(?:^|[,;] )after (?:the |all )?$", lead) or phrases.retraction.search(after):
+    if re.search(r"\bafter (?:the |all )?$", lead) or phrases.retraction.search(after):
         return False
     failed_earlier = phrases.failure.search(sentence, 0, match.start("result"))
     if failed_earlier and not phrases.mended.search(sentence, 0, match.end()):
@@ -107,16 +107,14 @@ def _count(match: re.Match[str], start: int, phrases: Phrases) -> tuple[bool, in
         is_near = match.start() - 12 <= part.end() and part.start() <= match.end() + 3
         if is_near and part[1] != part[2] and "skip" not in sentence:
             return False, None
-    for part in re.finditer(
-        r"(\d++) ?[개건件个個] ?中?중? ?(?<=[中중 ])(\d++) ?[개건件个個]", sentence
-    ):
+    for part in re.finditer(r"(\d++) ?[개건件个個]\w{0,4} ?[中중] ?(\d++) ?[개건件个個]", sentence):
         if part[1] != part[2]:
             return False, None
     found = [
         (max(result - count.end(), count.start() - match.end(), 0), rank, count[1])
         for rank, pattern in enumerate(phrases.counts)
         for count in pattern.finditer(sentence, min(start, match.start()))
-        if count[1] != "0" or count.start() == match.start()
+        if count[1] != "0" or count.start() <= match.start()
     ]
     distance, _, digits = min(found, default=(0, 0, None))
     number = int(digits.replace(",", "")) if digits and distance <= 60 else None

@@ -1,0 +1,103 @@
+"""The grammar, declared claims, and what a session's own commands show."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from verify.commands import kind_of, named_files, refusal
+from verify.declared import declared_claims
+from verify.observed import observe
+from verify.settings import VerifySettings
+
+ACCEPTED = {
+    "CI=1 .venv/bin/python -m pytest -xvv -k 'a or b' tests/ 2>&1 | tail -n 5": "tests",
+    "source .venv/bin/activate && ruff check . && uv run pytest": "tests",
+    "cd web && npm run test:unit -- --run": "tests",
+    "pnpm --filter api lint": "lint",
+    "npx tsc --noEmit": "types",
+    "go build ./...": "build",
+    "make -j4 check-unit": "tests",
+}
+REFUSED = [
+    *("", "make deploy", "make test-deploy", "make test SHELL=x", "npm ci", "npm run lint:fix"),
+    *("pytest; ls", "pytest || true", "pytest > out", "pytest &", "pytest $(ls)", "pytest 'open"),
+    *("pytest ../other", "pytest --junitxml=/tmp/x", "pytest --basetemp=x", "cd .. && pytest"),
+    *("PATH=. pytest", "python -c 1", "python x.py -m pytest", "npx -y jest", "npx left-pad"),
+    *("ruff check --fix", "uv run --with x pytest", "go test -exec x", "pytest -k [masked]"),
+]
+
+
+@pytest.mark.parametrize(("command", "kind"), ACCEPTED.items())
+def test_accepted(command, kind):
+    assert (refusal(command, VerifySettings()), kind_of(command)) == (None, kind)
+
+
+@pytest.mark.parametrize("command", REFUSED)
+def test_refused_with_the_next_step(command):
+    assert "verify.allow" in refusal(command, VerifySettings())
+
+
+@given(st.lists(st.sampled_from([*ACCEPTED, *REFUSED, *" \n\\'\"|&<("]) | st.text(max_size=4)))
+def test_no_text_crashes_a_parser_or_smuggles_in_a_second_command(pieces):
+    command = "".join(pieces)
+    refusal(command, VerifySettings())
+    seen = observe(command, command, True)
+
+    assert seen is None or seen.kinds
+    assert refusal(f"rm x && {command}", VerifySettings())
+
+
+def test_named_files(project):
+    project.write({"api/tests/test_a.py": "", "api/tests/deep/test_b.py": "", "api/code.py": ""})
+
+    assert named_files("cd api && pytest tests/test_a.py::test_x", project.path) == [
+        "api/tests/test_a.py"
+    ]
+    assert len(named_files("pytest api ../shop gone", project.path)) == 2
+
+
+def test_declared_claims_and_their_problems():
+    good = {"command": "pytest", "min_passed": "6", "min_coverage": "80%"}
+    bad = [{"text": "green"}, {"command": "pytest", "min_passed": "many"}, "pytest"]
+
+    (claim,), problems = declared_claims([good, *bad])
+
+    assert (claim.text, claim.claimed, claim.min_coverage) == ("pytest", 6, 80)
+    assert len(problems) == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "succeeded", "passed", "count"),
+    [
+        ("cd api && timeout 60 pytest -q", "22 passed in 0.1s", True, True, 22),
+        ("pytest 2>&1 | tail -3", "=== 22 passed in 0.1s ===", True, True, 22),
+        ("pytest | tail -3", "1 failed, 21 passed in 0.1s", True, False, 21),
+        ("pytest | head -1", "collecting", True, False, None),
+        ("pytest >/dev/null; echo '22 passed'", "22 passed", True, False, None),
+        ("pytest && git commit -m x", "3 passed in 1s\nnothing to commit", False, True, 3),
+        ("python -m unittest", "Ran 0 tests in 0.0s\n\nOK", True, False, 0),
+        ("./scripts/test", "", True, True, None),
+        ("./gradlew test || true", "BUILD SUCCESSFUL in 2s", True, True, None),
+        ("bundle exec rspec | tail", "9 examples, 0 failures", True, True, 9),
+        ("docker compose exec web pytest", "", False, False, None),
+        ("npx tsc --noEmit 2>&1 | head", "", True, True, None),
+    ],
+)
+def test_observed(command, output, succeeded, passed, count):
+    seen = observe(command, output, succeeded)
+
+    assert (seen.passed, seen.count) == (passed, count)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'echo "22 passed"',
+        "pytest --version",
+        "pytest &",
+        "pip install pytest",
+        "cat <<E\npytest\nE",
+    ],
+)
+def test_no_check_is_no_observation(command):
+    assert observe(command, "22 passed", True) is None
