@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from scanner.proofs import Kind
 from verify.shell import is_assignment, split
@@ -59,6 +60,7 @@ _TASK_WORDS: tuple[tuple[str, Kinds], ...] = (
 )
 
 
+@lru_cache(maxsize=256)
 def kinds_of_line(line: str) -> Kinds:
     """What a shell line checks, tests first."""
     return merged(kinds_of(command.argv) for command in split(line))

@@ -17,6 +17,15 @@ _EXCERPT = 160
 _LONGEST_PASSAGE = 4000
 _SAME_STATEMENT = 8
 """How many lines apart a sentence and the output that it introduces may be."""
+# Two cheap tests spare most lines the phrases: "password", "cleanup" and "path" are common words.
+_NAMES_A_RESULT = (
+    r"(?a)\b(?:pass(?:e[sd]|ing)?|green|clean(?:ly)?|ok|happy|succe\w+|fine|rc|zero|without|finished|built)\b"
+    r"|\dpass|\bexit\D{0,20}0"
+    r"|\b(?:no|0) (?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|compl|red)"
+    r"|: ?(?:0|none)\b|[✅✔✓🟢过過绿綠净淨緑通]|[가-힣]|成功|正常|合格|リーン|ゼロ|0 ?件"
+    r"|パス(?![のをがはにとでもァ-ヶ一-龥])|パス(?:を確|済|確認|で[すし]|にな)"
+    r"|(?:ー|指摘|警告|問題|違反|失敗)[はも]? ?(?:なし|無し|ありません)|[没沒]有|[无無零]"
+)
 _NAMES_A_CHECK = (
     r"test|spec|suite|lint|type|buil|compil|ruff|mypy|tsc|pyright|clippy|flake8|rubocop|biome|tox"
     r"|check|e2e|jest|mocha|playwright|cypress|analysis|make|vet|verify|\d ?(?:pass|green)|all "
@@ -50,6 +59,9 @@ def _candidate_lines(text: str) -> list[int]:
             position = lowered.find(cue, end) if end >= 0 else -1
     lines, line, previous = [], 0, 0
     for start in sorted(starts):
+        end = lowered.find("\n", start)
+        if not re.search(_NAMES_A_RESULT, lowered[start : end if end >= 0 else None]):
+            continue
         line += lowered.count("\n", previous, start)
         previous = start
         lines.append(line)

@@ -6,7 +6,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -117,14 +117,18 @@ def _clone(source: Path, target: Path, environ: Mapping[str, str]) -> None:
 
 
 def _copy_file(source: str, target: str, status: os.stat_result) -> None:
+    # Bare descriptors: for thousands of small files, file objects cost more than the copying.
     mode = stat.S_IMODE(status.st_mode) | stat.S_IWUSR
-    with (
-        open(source, "rb", buffering=0) as reader,
-        open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as writer,
-    ):
-        shutil.copyfileobj(reader, writer)
-    # make decides by these times what to rebuild.
-    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+    with ExitStack() as stack:
+        reader = os.open(source, os.O_RDONLY)
+        stack.callback(os.close, reader)
+        writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        stack.callback(os.close, writer)
+        while block := os.read(reader, 1 << 16):
+            while block:
+                block = block[os.write(writer, block) :]
+        # make decides by these times what to rebuild.
+        os.utime(writer, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _link_target(room: Room, name: str) -> Path:

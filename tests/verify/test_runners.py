@@ -84,7 +84,9 @@ def test_counts_come_from_the_runner_and_a_broken_line_refutes(project, command,
 
     write(project, files, "3")
     broken = project.verify(command, 2)
-    assert (broken.verdict, broken.run.passed, broken.run.failed) == ("refuted", 1, 1)
+    assert (broken.verdict, broken.run.passed, broken.run.failed) == ("refuted", 1, 1), (
+        broken.reason
+    )
     assert "sum" in broken.reason.lower()
 
 

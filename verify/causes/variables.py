@@ -42,7 +42,7 @@ def variables_in(scene: Scene, errors: str, output: str) -> Finding | None:
         for name in re.findall(_NAME, line)
         if name in read or ("_" in name and "KeyError" not in line)
     }
-    if names := sorted(unset - scene.plan.variables.keys()):
+    if names := sorted(unset - _HINTS - scene.plan.variables.keys()):
         text = f"the variable {names[0]} isn't set. Give it a value in verify.env"
         return Finding(text, is_obstacle=True, variables=tuple(names))
     return None

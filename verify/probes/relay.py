@@ -67,7 +67,7 @@ def cargo(program: str, arguments: list[str], stem: Path, coverage: bool) -> int
 def read_cargo_output(lines: Iterable[str]) -> Report:
     """Stable Rust has no report, so take only a summary that adds up to what was announced."""
     results: list[list[int]] = []
-    announced = None
+    announced, in_failures = None, False
     failed_names = []
     for line in lines:
         if re.match(r" +(?:Running|Doc-tests) ", line):
@@ -79,8 +79,9 @@ def read_cargo_output(lines: Iterable[str]) -> Report:
             if sum(counts) == announced:
                 results.append(counts)
                 announced = None
-        elif name := re.match(r"---- (.+) stdout ----", line):
-            failed_names.append(name[1])
+        elif in_failures and line.startswith("    "):
+            failed_names.append(line.strip())
+        in_failures = line == "failures:\n" or (in_failures and line.startswith("    "))
     passed, failed, ignored = (sum(counts[column] for counts in results) for column in range(3))
     names = (failed_names + ["a test"] * failed)[:failed]
     return {"passed": passed, "failures": [(name, "") for name in names], "skips": [""] * ignored}

@@ -82,4 +82,5 @@ def is_command(code: str) -> bool:
         and "/" in code
         and not re.match(r"\./|\.?(?:scripts?|bin|ci)/|.*/bin/", code)
     )
-    return not is_path and "<" not in code and bool(kinds_of_line(code))
+    is_name = re.fullmatch(r"\w*[A-Z_]\w*|[\w-]+\.(?!test$)\w+|\S+\(\)", code)
+    return not (is_path or is_name or "<" in code) and bool(kinds_of_line(code))

@@ -31,7 +31,7 @@ def statements(marked: Marked) -> Iterator[Statement]:
     for index, sentence in enumerate(sentences):
         commands = marked.commands[seen : seen + sentence.count(COMMAND)]
         seen += len(commands)
-        if any(cue in f" {sentence}" for cue in cues_for(sentence)):
+        if any(map(f" {sentence}".__contains__, cues_for(sentence))):
             found = list(_in_sentence(sentence[:_LONGEST_SENTENCE], commands, phrases))
             if found and not any(map(phrases.retraction.search, sentences[index + 1 : index + 2])):
                 yield from found
