@@ -54,11 +54,10 @@ def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> N
     no_query.set()
     bulk_thread = threading.current_thread()
     model.between_layers(lambda: threading.current_thread() is bulk_thread and no_query.wait())
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
     def serve_queries() -> None:
         try:
-            _serve(model, queries, cores, no_query)
+            _serve(model, queries, no_query)
         finally:
             queries.close()
 
@@ -67,15 +66,16 @@ def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> N
         # On Linux a priority belongs to one thread, and to those that it starts afterwards.
         os.nice(_BULK_NICENESS)
     _say(bulk, identity=model.identity)
-    _serve(model, bulk, cores // 2, threading.Event())
+    _serve(model, bulk, threading.Event())
 
 
-def _serve(model: "Model", lane: socket.socket, threads: int, idle: threading.Event) -> None:
+def _serve(model: "Model", lane: socket.socket, idle: threading.Event) -> None:
     import torch
 
-    # The first call in a thread resets its count, so make that call before setting it.
-    torch.get_num_threads()
-    torch.set_num_threads(max(1, min(threads, _MOST_THREADS)))
+    # Threads meet at a barrier after each step, so with one on every core a single busy program
+    # beside us makes a query ten times slower.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    torch.set_num_threads(max(1, min(cores // 2, _MOST_THREADS)))
     while True:
         request = json.loads(wire.receive(lane))
         encode = model.encode_passages if request["passages"] else model.encode_queries

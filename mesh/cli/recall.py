@@ -1,0 +1,81 @@
+"""``mesh recall``."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mesh.caller import identify
+from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
+from mesh.embedder import client
+from mesh.embedder.folders import scan_folder
+from mesh.scope import scope_of
+from recall.hits import Hit, Scope
+from scanner.errors import BadInput
+from scanner.quoting import one_line
+
+
+def recall(
+    query: Annotated[str, typer.Argument(help="What to look for; - reads one query a line.")],
+    k: Annotated[int, typer.Option("-k", min=1, max=10_000, help="How many notes.")] = 5,
+    everything: Annotated[bool, typer.Option("--all", help="Search every project.")] = False,
+    folder: Annotated[Path | None, typer.Option("--dir", help="Search just this folder.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show why each note ranked.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search the notes as a prompt does, waiting for the model.
+
+    Example: mesh recall "why does the database hang under load?"
+    """
+    if not query.strip():
+        raise BadInput("the query is empty. Say what to look for, or - to read queries.")
+    workspace = open_workspace(scan=folder is None)
+    dialog = None if folder else identify(workspace).known_dialog(workspace)
+    scope = Scope(None) if folder else scope_of(workspace, dialog, everything)
+    store = scan_folder(workspace, folder) if folder else None
+    settings = workspace.settings_for(dialog).recall
+    for text in _lines() if query == "-" else [query]:
+        with working("searching") as progress:
+            found = client.search(
+                workspace.home, settings, text, scope, k, wait=True, progress=progress, store=store
+            )
+        rows = [
+            _row(hit, workspace.author_name(hit.file, hit.folder), explain) for hit in found.hits
+        ]
+        if as_json or query == "-":
+            emit({"hits": rows, "mode": found.mode, "reason": found.reason})
+            continue
+        if found.reason:
+            warn(f"recall is lexical: {found.reason}.")
+        for row in rows:
+            _print(row)
+        if not rows:
+            say("No note matches." + ("" if scope.folders is None else " --all looks further."))
+
+
+def _lines() -> Iterable[str]:
+    return (line.decode(errors="replace") for line in sys.stdin.buffer)
+
+
+def _row(hit: Hit, dialog: str | None, explain: bool) -> dict[str, Any]:
+    row = {
+        "file": hit.file,
+        "dialog": dialog,
+        "score": round(hit.score, 4),
+        "passage": hit.passage,
+        "inject": hit.inject,
+    }
+    why = {key: v if isinstance(v, str) else round(v, 3) for key, v in hit.why.items()}
+    return row | {"why": why} if explain else row
+
+
+def _print(row: dict[str, Any]) -> None:
+    author = f" ({row['dialog']})" if row["dialog"] else ""
+    say(one_line(f"{row['score']:.2f}  {row['file']}{author}"), bold=row["inject"])
+    say(f"      {one_line(row['passage'])}")
+    if why := row.get("why"):
+        parts = (f"{key} {value}" for key, value in why.items() if key != "quiet" and value != "")
+        say(f"      {one_line(', '.join(parts))}")
+        say("      a prompt would get it" if row["inject"] else f"      quiet: {why['quiet']}")

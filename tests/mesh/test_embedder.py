@@ -1,0 +1,131 @@
+"""The embedder with its real model. The tests share one, and each leaves it working."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from mesh import processes
+from mesh.embedder import client
+from mesh.home import Home
+from recall.hits import Scope
+from recall.settings import RecallSettings
+from tests.recall.conftest import Notes, injected, names
+
+SETTINGS = RecallSettings()
+HANGING = "why is the database hanging under heavy load?"
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def ask(home, query, settings=SETTINGS, wait=True):
+    return client.search(home, settings, query, Scope(None), 3, wait=wait)
+
+
+def furnish(root):
+    home = Home(root / "mesh", root / "claude").create()
+    notes = Notes(root / "notes", home.cache)
+    notes.write(
+        "shop/pool.md", "The Postgres connection pool is capped at 20; requests then queue."
+    )
+    notes.write("shop/style.md", "Use tabs in the Makefile and spaces everywhere else.")
+    notes.write("shop/logo.md", "The logo is teal and must keep its margin.")
+    notes.scan()
+    return home, notes
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    home, notes = furnish(tmp_path_factory.mktemp("embedder"))
+    processes.register(home, "sidecar")
+    yield home, notes
+    processes.end(processes.running(home))
+
+
+def test_a_cold_prompt_is_answered_by_words(shared):
+    found = ask(shared[0], "tabs in the Makefile?", wait=False)
+    assert injected(found.hits) == ["style.md"]
+
+
+@pytest.mark.parametrize("query", [HANGING, "부하가 많으면 데이터베이스 연결이 왜 대기하지?"])
+def test_a_tiny_store_answers_by_meaning(shared, query):
+    found = ask(shared[0], query)
+    assert (found.mode, injected(found.hits)) == ("hybrid", ["pool.md"])
+
+
+def test_unrelated_and_trivial_prompts_get_nothing(shared):
+    assert injected(ask(shared[0], "how do I exit vim").hits) == []
+    assert ask(shared[0], "ok continue", wait=False).hits == []
+
+
+def test_a_huge_prompt_with_broken_text_is_cut(shared):
+    assert names(ask(shared[0], "\ud800 " + "x " * 10**6 + HANGING).hits) != []
+
+
+def test_a_new_note_is_found_by_words_at_once_and_then_by_meaning(shared):
+    home, notes = shared
+    notes.write("shop/cert.md", "The TLS certificate expires every 90 days; renew it by hand.")
+    notes.scan()
+    assert names(ask(home, "renew the TLS certificate", wait=False).hits)[0] == "cert.md"
+    until(lambda: "cert.md" in injected(ask(home, "https is no longer valid", wait=False).hits))
+
+
+def test_encode_and_status(shared):
+    home, _ = shared
+    vectors = client.encode(home, ["one", "two", "three"], wait=True)
+    assert [round(sum(x * x for x in vector), 2) for vector in vectors] == [1, 1, 1]
+    until(lambda: (now := client.status(home, SETTINGS)).indexed == now.total and not now.reason)
+    assert {process.role for process in processes.running(home)} >= {"embedder", "model"}
+
+
+def test_a_deleted_cache_heals_while_it_runs(shared):
+    home, notes = shared
+    shutil.rmtree(home.cache, ignore_errors=True)
+    notes.scan()
+    assert injected(ask(home, HANGING).hits) == ["pool.md"]
+
+
+def test_a_frozen_embedder_holds_no_prompt_and_is_replaced_with_its_model(shared):
+    home, _ = shared
+    ask(home, HANGING)
+    (embedder,), (model,) = (processes.running(home, role) for role in ("embedder", "model"))
+    os.kill(embedder.pid, signal.SIGSTOP)
+    found = ask(home, "tabs in the Makefile?", wait=False)
+    assert (found.mode, injected(found.hits)) == ("lexical", ["style.md"])
+    until(lambda: not processes.is_alive(model.pid, model.started))
+    assert injected(ask(home, HANGING).hits) == ["pool.md"]
+
+
+def test_an_idle_model_is_unloaded(shared):
+    home, _ = shared
+    ask(home, HANGING)
+    home.config.write_text("[recall]\nidle_seconds = 1\n", encoding="utf-8")
+    until(lambda: not processes.running(home, "model"))
+    home.config.unlink()
+    assert processes.running(home, "embedder")
+
+
+def test_a_missing_model_is_reported_and_the_embedder_then_leaves(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    home, _ = furnish(tmp_path)
+    settings = RecallSettings(model=str(tmp_path / "no-model"))
+    home.config.write_text(f"[recall]\nmodel = '{settings.model}'\n", encoding="utf-8")
+    found = ask(home, "tabs in the Makefile?", settings)
+    assert (found.mode, injected(found.hits)) == ("lexical", ["style.md"])
+    until(lambda: not processes.running(home))
+    assert client.status(home, settings).reason == found.reason
+    assert "can't load the model" in found.reason
+
+
+def test_the_client_imports_nothing_heavy():
+    code = "import sys, mesh.embedder.client; print({'numpy', 'faiss', 'torch'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-I", "-c", code]).strip() == b"set()"
