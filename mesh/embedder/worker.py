@@ -24,12 +24,12 @@ def main() -> None:
     name, *descriptors = sys.argv[1:]
     queries, bulk = (socket.socket(fileno=int(descriptor)) for descriptor in descriptors)
     home = Home.locate()
-    entry = processes.register(home, "model")
+    processes.register(home, "model")
 
     def end_with_the_embedder() -> None:
         os.read(0, 1)
         with contextlib.suppress(OSError):
-            entry.unlink()
+            processes.unregister(home)
         os._exit(0)
 
     threading.Thread(target=end_with_the_embedder, daemon=True).start()
@@ -40,7 +40,7 @@ def main() -> None:
     except Exception as error:
         log_failure(home, "model")
         _say(bulk, error=(str(error).strip() or repr(error)).splitlines()[0])
-    entry.unlink(missing_ok=True)
+    processes.unregister(home)
     os._exit(0)
 
 
