@@ -58,6 +58,7 @@ def clear_session(home: Home, pid: int) -> None:
     for name in (
         f"session-{pid}.json",
         f"bell-{pid}",
+        f"status-{pid}",
         f"sidecar-{pid}.sock",
         f"sidecar-{pid}.lock",
     ):

@@ -2,33 +2,60 @@
 
 import contextlib
 import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mesh import installing, processes
 from mesh.caller import identify
-from mesh.cli.terminal import AsJson, emit, open_workspace, say
+from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
 from mesh.home import Home
+from mesh.installing import extras, plugin
+from mesh.installing.client_settings import Json, backup_file, read_settings, settings_file
+from mesh.installing.hooks import installed_hooks
 
 _OWN_FOLDERS = ("journal", "cache", "run", "logs", "bin")
 
 
-def install(as_json: AsJson = False) -> None:
-    """Add our hooks to Claude Code's user settings, keeping a backup.
+def install(
+    statusline: Annotated[
+        bool, typer.Option("--statusline", help="Also fill the status line, unless you have one.")
+    ] = False,
+    permissions: Annotated[
+        bool,
+        typer.Option("--permissions", help="Also let agents run read-only commands unprompted."),
+    ] = False,
+    link_plugin: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add our hooks to Claude Code's user settings, keeping a backup. Safe to run again.
 
-    Example: mesh install
+    Example: mesh install --statusline --permissions
     """
-    home = Home.locate().create()
-    changed, path = installing.install(home), installing.settings_file(home)
+    if link_plugin:
+        plugin.write_link(link_plugin)
+        return
+    workspace = open_workspace(scan=False)
+    home, caller = workspace.home, identify(workspace)
+    path = settings_file(home)
+    before = read_settings(path)[1]
+    if permissions:
+        caller.require_person("add permission rules")
+    if is_interactive() and caller.is_person and not (as_json or installed_hooks(before)):
+        statusline = statusline or _offer_statusline(before)
+        permissions = permissions or _offer_rules(before)
+    changed = installing.install(home, statusline=statusline, permissions=permissions)
+    after = read_settings(path)[1]
+    if statusline and not extras.has_our_statusline(after, home):
+        warn(
+            "you have a status line of your own, so it was left alone. To show ours in it, "
+            f"pipe its input to: {extras.statusline_command(home)}"
+        )
     if as_json:
         emit({"settings": str(path), "changed": changed})
-        return
-    say(f"Added the hooks to {path}." if changed else f"The hooks are already in {path}.")
-    if changed and installing.backup_file(home).exists():
-        say(f"The file as it was is kept at {installing.backup_file(home)}.")
-    say("Next: `mesh trust` in each project whose claims may be re-run, and `mesh index` to")
-    say("fetch the recall model now (211 MB) rather than behind your first session.")
+    else:
+        _report(home, before, after)
 
 
 def uninstall(
@@ -37,30 +64,58 @@ def uninstall(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove our hooks and stop our processes. Notes are never deleted.
+    """Remove what `mesh install` added and stop our processes. Notes are never deleted.
 
     Example: mesh uninstall --purge
     """
     workspace = open_workspace(scan=False)
-    home = workspace.home
+    home, path = workspace.home, settings_file(workspace.home)
     if purge:
         identify(workspace).require_person("delete the journal")
     changed = installing.uninstall(home)
     stopped = processes.end_all(home)
     if purge:
         _purge(home)
+    if plugin.is_enabled(read_settings(path)[1]):
+        warn(f"the plugin still runs our hooks. `claude plugin uninstall {plugin.PLUGIN}` ends it.")
     if as_json:
-        emit({"settings": str(installing.settings_file(home)), "changed": changed})
+        emit({"settings": str(path), "changed": changed})
         return
-    say(
-        f"Removed the hooks from {installing.settings_file(home)}."
-        if changed
-        else "No hooks were installed."
-    )
-    say(
-        f"Stopped {stopped} processes. "
-        + ("Deleted our state." if purge else f"State stays in {home.root}.")
-    )
+    say(f"Removed what we had added to {path}." if changed else "No hooks were installed.")
+    state = "Deleted our state." if purge else f"State stays in {home.root}."
+    say(f"Stopped {stopped} processes. {state}")
+
+
+def _offer_statusline(settings: Json) -> bool:
+    question = "Show deadlines and refuted claims in Claude Code's status line?"
+    return "statusLine" not in settings and typer.confirm(question, default=True)
+
+
+def _offer_rules(settings: Json) -> bool:
+    question = "Let agents run `mesh inbox` and our other read-only commands without a prompt?"
+    return bool(extras.missing_rules(settings)) and typer.confirm(question)
+
+
+def _report(home: Home, before: Json, after: Json) -> None:
+    path, is_first = settings_file(home), not installed_hooks(before)
+    if installed_hooks(before) == installed_hooks(after):
+        say(f"The hooks are already in {path}.")
+    else:
+        say(f"Added the hooks to {path}." if is_first else f"Updated the hooks in {path}.")
+    if before.get("statusLine") != after.get("statusLine"):
+        say("Added the status line.")
+    if added := [r for r in extras.missing_rules(before) if r not in extras.missing_rules(after)]:
+        say("\n  ".join(["Allowed without a prompt:", *added]))
+    if not is_first:
+        return
+    if before and backup_file(home).exists():
+        say(f"The file as it was is kept at {backup_file(home)}.")
+    if "statusLine" not in after:
+        say("`mesh install --statusline` shows deadlines and refuted claims under the prompt.")
+    if extras.missing_rules(after):
+        say("`mesh install --permissions` lets agents run read-only commands without a prompt.")
+    say("Next: `mesh trust` in each project whose claims may be re-run, and `mesh index` to")
+    say("fetch the recall model now (211 MB) rather than behind your first session.")
 
 
 def _purge(home: Home) -> None:

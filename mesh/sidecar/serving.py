@@ -17,6 +17,7 @@ from mesh.sessions import find_session
 from mesh.sidecar.bell import Bell
 from mesh.sidecar.chores import Chores
 from mesh.sidecar.watching import Watching
+from mesh.statusline.publishing import Publisher
 from mesh.verification.queue import start_verifier
 from mesh.workspace import Workspace, now
 from scanner.errors import Busy
@@ -35,6 +36,7 @@ class Sidecar:
         self._watching = Watching(workspace, lambda: wire.poke(self._path))
         self._desk = Desk(workspace, mailbox, client_pid, self._watching.catch_up)
         self._bell, self._chores = Bell(workspace, mailbox, client_pid), Chores(workspace)
+        self._publisher = Publisher(workspace, mailbox, client_pid)
         self._dialog: str | None = None
         self._has_news = False
         processes.register(home, "sidecar", client_pid=client_pid)
@@ -100,6 +102,7 @@ class Sidecar:
                 processes.end_frozen(self._home)
             self._chores.do(now())
         self._bell.consider(now())
+        self._publisher.update(now())
 
     def _introduce_self(self) -> None:
         """Once the session's dialog is known, register it and have the model warmed up."""
