@@ -1,0 +1,96 @@
+"""What the board's keys do. Each returns what to tell the person."""
+
+import os
+from dataclasses import replace
+
+from mesh import silencing
+from mesh.board.details import describe, verdict_lines
+from mesh.board.rows import Row
+from mesh.caller import Caller
+from mesh.mail import contracts
+from mesh.verification.choosing import choose
+from mesh.verification.filed import Filed
+from mesh.verification.running import prove, verify_claims
+from mesh.verification.standing import check_distrust, venue
+from mesh.workspace import Workspace, now
+from scanner.checkouts import Place
+from scanner.contracts import Contract, Status
+from scanner.deadlines import describe_deadline
+from scanner.errors import BadInput, NotPermitted
+from scanner.proofs import Claim
+from scanner.quoting import one_line
+from verify.commands import kind_of
+
+
+def verify(workspace: Workspace, caller: Caller, row: Row) -> str:
+    """Run a claim or a contract's check now, and return the result in full."""
+    if row.kind == "contract":
+        return _run_check(workspace, caller, row)
+    found, _ = choose(workspace, caller, [row.subject])
+    [(filed, judgement)] = verify_claims(workspace, found, caller.is_person)
+    heading = f"{filed.id}  {one_line(filed.claim.text)}"
+    return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
+
+
+def extend(workspace: Workspace, caller: Caller, row: Row, due: str) -> str:
+    contract = contracts.extend(workspace, _at_giver(workspace, caller, row), row.subject, due)
+    return f"{contract.id} is {describe_deadline(contract.deadline, now())}."
+
+
+def cancel(workspace: Workspace, caller: Caller, row: Row, reason: str) -> str:
+    caller = _at_giver(workspace, caller, row)
+    contract = contracts.move(workspace, caller, row.subject, Status.CANCELLED, reason or None)
+    return f"{contract.id} is {contract.status}."
+
+
+def dismiss(workspace: Workspace, caller: Caller, row: Row) -> str:
+    subject = silencing.silence(workspace, caller, row.subject, None)
+    return f"Dismissed. `mesh snooze {subject} --for 0s` undoes it."
+
+
+def approve(workspace: Workspace, caller: Caller, row: Row) -> str:
+    from mesh.governance.memory import proposals
+
+    proposals.approve(workspace, caller, [row.subject])
+    return f"Approved {row.subject}."
+
+
+def reject(workspace: Workspace, caller: Caller, row: Row) -> str:
+    from mesh.governance.memory import proposals
+
+    proposals.reject(workspace, caller, [row.subject])
+    return f"Rejected {row.subject}."
+
+
+def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
+    """Only a delivered contract is closed by its check. For any other it is a look ahead."""
+    contract = contracts.find_contract(workspace, row.subject)
+    dialog = venue(contract)
+    if not (dialog and contract.check):
+        raise BadInput(f"{contract.id} has no check, or no checkout to run it in yet.")
+    if not caller.is_person and (reason := check_distrust(workspace, contract)):
+        raise NotPermitted(reason)
+    if contract.status is Status.DELIVERED:
+        prove(workspace, contract, os.environ)
+        return describe(workspace, caller, row)
+    filed = Filed(
+        contract.id, _as_claim(contract), None, dialog, Place(dialog.checkout, dialog.project)
+    )
+    [(_, judgement)] = verify_claims(workspace, [filed], caller.is_person)
+    heading = f"The check of {contract.id} as {dialog.name} stands now. It hasn't been delivered."
+    return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
+
+
+def _as_claim(contract: Contract) -> Claim:
+    kind = kind_of(contract.check or "") or ("tests" if contract.min_passed else "build")
+    return Claim(contract.deliverable, 1, kind, contract.check, contract.min_passed)
+
+
+def _at_giver(workspace: Workspace, caller: Caller, row: Row) -> Caller:
+    """The person's step is filed with the giver, lest the board's own folder become a dialog."""
+    contract = contracts.find_contract(workspace, row.subject)
+    parties = filter(None, (contract.asker, contract.opener, *contract.owers))
+    dialog = next((party for party in parties if os.path.isdir(party.checkout)), None)
+    if not (caller.is_person and dialog):
+        return caller
+    return replace(caller, place=Place(dialog.checkout, dialog.project), label=dialog.label)

@@ -1,0 +1,18 @@
+"""``mesh board``."""
+
+from mesh.cli.terminal import is_interactive, open_workspace
+from scanner.errors import BadInput
+
+
+def board() -> None:
+    """Watch the mesh live: what needs you, dialogs, contracts and claims. Act on them by key.
+
+    Example: mesh board
+    """
+    if not is_interactive():
+        raise BadInput("the board needs a terminal. `mesh status` prints to a pipe.")
+    from mesh.board.app import Board
+
+    workspace = open_workspace()
+    workspace.catalog.close()
+    Board(workspace.home).run()

@@ -1,0 +1,199 @@
+"""The tools. A docstring is what the model reads, and results have the keys of ``--json``."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from mesh.embedder import client as embedder
+from mesh.mail import contracts, mailbox
+from mesh.mail.briefing import verdicts_on
+from mesh.mail.writing import require_text
+from mesh.mcp.calling import as_data, call
+from mesh.overview import visible_contracts
+from mesh.reports import claim_json, contract_json, problem_json
+from mesh.scope import scope_of
+from mesh.verification.choosing import choose
+from mesh.verification.filed import claims_in
+from mesh.verification.running import verify_claims
+from mesh.verification.standing import check_standing, standing
+from mesh.verification.trees import Trees
+from mesh.workspace import Workspace, now
+from scanner.contracts import Contract, Status
+from scanner.errors import BadInput
+from scanner.graph import by_urgency
+from scanner.proofs import Judgement
+from scanner.quoting import printable
+
+Json = dict[str, Any]
+
+_MOST_ROWS = 30
+_OUTPUT_LINES = 30
+_WHEN = "A span from now such as 2h or 3d, or a date such as 2027-01-08T18:00+09:00."
+_STATUSES = {"accept": Status.ACCEPTED, "decline": Status.DECLINED, "cancel": Status.CANCELLED}
+
+
+def inbox() -> Json:
+    """Show what awaits this dialog, most urgent first: refuted claims, contracts and messages."""
+    with call() as (workspace, caller):
+        dialog, trees = caller.dialog(workspace), Trees(workspace)
+        notices = mailbox.inbox(workspace, dialog, now())
+        items = [
+            {
+                "id": notice.subject,
+                "kind": notice.key.partition(":")[0],
+                "text": printable(
+                    notice.text
+                    + (verdicts_on(workspace, notice.file, trees).text if notice.file else "")
+                ),
+            }
+            for notice in notices[:_MOST_ROWS]
+        ]
+        return {"dialog": dialog.name, "items": items, "more": len(notices) - len(items)}
+
+
+def list_contracts(
+    id: Annotated[str | None, Field(description="Show just this one, even if closed.")] = None,
+) -> Json:
+    """List the open contracts that this dialog gave or owes, soonest deadline first, and the
+    names of the dialogs that it can ask."""
+    with call() as (workspace, caller):
+        dialog = caller.dialog(workspace)
+        own = (
+            contract
+            for contract in visible_contracts(workspace).values()
+            if contract.is_open and dialog in (contract.asker, *contract.owed_by)
+        )
+        found = [contracts.find_contract(workspace, id)] if id else by_urgency(own)
+        rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
+        others = [d.name for d in workspace.dialogs if d.group == dialog.group and d != dialog]
+        return _result(contracts=rows, more=len(found) - len(rows), dialogs=others)
+
+
+def open_contract(
+    to: Annotated[str, Field(description="The dialog that will owe it.")],
+    text: Annotated[str, Field(description="What is to be delivered.")],
+    due: Annotated[str, Field(description=_WHEN)],
+    check: Annotated[
+        str | None,
+        Field(description="A test, lint, type or build command that must pass to close it."),
+    ] = None,
+    min_passed: Annotated[int | None, Field(description="The fewest tests that must pass.")] = None,
+    after: Annotated[Sequence[str], Field(description="Ids of its prerequisites.")] = (),
+) -> Json:
+    """Ask another dialog for something by a deadline. Its session is told, and woken if idle."""
+    with call() as (workspace, caller):
+        contract = contracts.open_contract(
+            workspace, caller, to, due, text, check, min_passed, after
+        )
+        return _contract(workspace, contract) | _result(warnings=_warnings(workspace, contract, to))
+
+
+def update_contract(
+    id: Annotated[str, Field(description="The contract's id.")],
+    action: Literal["accept", "decline", "done", "extend", "cancel"],
+    reason: Annotated[str | None, Field(description="Why, for decline and cancel.")] = None,
+    due: Annotated[str | None, Field(description=f"For extend. {_WHEN}")] = None,
+) -> Json:
+    """Accept, decline or finish (done) a contract that this dialog owes, or extend or cancel one
+    that it gave. With a check, done waits for a run in a clean copy: only status `consumed` means
+    closed, and a failure comes back with its output."""
+    with call() as (workspace, caller):
+        if action == "done":
+            contract = contracts.finish(workspace, caller, id, contracts.WAIT_SECONDS)
+        elif action != "extend":
+            contract = contracts.move(workspace, caller, id, _STATUSES[action], reason)
+        elif due:
+            contract = contracts.extend(workspace, caller, id, due)
+        else:
+            raise BadInput(f"extend needs `due`. {_WHEN}")
+        return _contract(workspace, contract)
+
+
+def verify(
+    targets: Annotated[
+        Sequence[str],
+        Field(description="Claim ids or paths of notes. By default, all of this dialog's claims."),
+    ] = (),
+) -> Json:
+    """Re-run the commands behind claims such as "22 tests pass" in a clean copy, and return each
+    verdict with its reason. Use it before building on another session's word. It runs only in
+    projects that the person has trusted."""
+    with call() as (workspace, caller):
+        checkout = caller.place.checkout
+        named = [t if t.startswith("clm_") else os.path.join(checkout, t) for t in targets]
+        found, problems = choose(workspace, caller, named)
+        judged = verify_claims(workspace, found, caller.is_person)
+        claims = [claim_json(*pair) | {"output": _output(pair[1])} for pair in judged]
+        return _result(claims=claims, problems=[problem_json(problem) for problem in problems])
+
+
+def recall(
+    query: Annotated[str, Field(description="A question or topic, in any language.")],
+    k: Annotated[int, Field(ge=1, le=20, description="The most notes to return.")] = 5,
+) -> Json:
+    """Search the memory notes of this project and its contract partners, by meaning and by words.
+    Returns each note's path, its best passage and the verdicts on its claims."""
+    with call() as (workspace, caller):
+        dialog, trees = caller.dialog(workspace), Trees(workspace)
+        settings, scope = workspace.settings_for(dialog).recall, scope_of(workspace, dialog)
+        query = require_text(query, "query")
+        found = embedder.search(workspace.home, settings, query, scope, k, wait=True)
+        hits = [
+            {
+                "file": hit.file,
+                "dialog": workspace.author_name(hit.file, hit.folder),
+                "score": hit.score,
+                "passage": hit.passage,
+                "claims": _claims(workspace, hit.file, trees),
+            }
+            for hit in found.hits
+        ]
+        return _result(hits=hits, mode=found.mode)
+
+
+def propose_memory(
+    text: Annotated[str, Field(description="The rule, decision or fact, in a sentence or two.")],
+) -> Json:
+    """Propose something to be remembered across sessions. It counts only once the person has
+    approved it, which no tool can do: tell them to run `mesh memory pending`."""
+    from mesh.governance.memory import proposals
+
+    with call() as (workspace, caller):
+        candidates = proposals.propose(workspace, caller, text)
+        keys = ("id", "type", "text", "refused")
+        return _result(candidates=[{key: getattr(c, key) for key in keys} for c in candidates])
+
+
+def _result(**values: object) -> Json:
+    return dict(as_data(values))
+
+
+def _contract(workspace: Workspace, contract: Contract) -> Json:
+    output = _output(check_standing(workspace, contract))
+    return _result(contract=contract_json(workspace, contract, now()), output=output)
+
+
+def _warnings(workspace: Workspace, contract: Contract, to: str) -> list[str]:
+    from verify.commands import refusal
+
+    warnings = [] if contract.owers else [workspace.state.directory.nobody(to, contract.asker)]
+    settings = workspace.settings_for(contract.owers[0] if contract.owers else None).verify
+    if contract.check and (why := refusal(contract.check, settings)):
+        warnings.append(f"the check can't run as it stands: {why}")
+    return warnings
+
+
+def _claims(workspace: Workspace, file: str, trees: Trees) -> list[Json]:
+    note = workspace.catalog.note(file)
+    return [
+        {"id": f.id, "text": f.claim.text, "verdict": standing(workspace, f, trees).verdict}
+        for f in (claims_in(workspace, note) if note else [])[:_MOST_ROWS]
+    ]
+
+
+def _output(judgement: Judgement | None) -> list[str]:
+    """Return the last lines of a failed run."""
+    run = judgement.run if judgement else None
+    return run.output.splitlines()[-_OUTPUT_LINES:] if run and run.exit_code else []
