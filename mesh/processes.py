@@ -93,17 +93,19 @@ def register(
     dialog: str | None = None,
     client_pid: int | None = None,
     folders: tuple[str, ...] = (),
-) -> Path:
+) -> None:
     """Enter this process in the register, or bring its entry up to date."""
     pid = os.getpid()
     process = Process(role, pid, start_time(pid) or 0.0, __version__, dialog, client_pid, folders)
-    path = home.run / f"process-{pid}.json"
-    write_atomically(path, json.dumps(asdict(process)))
-    return path
+    write_atomically(_entry(home), json.dumps(asdict(process)))
 
 
 @contextlib.contextmanager
 def registered(home: Home, role: str) -> Iterator[None]:
+    """Be in the register for a while, unless this process already is."""
+    if _entry(home).exists() and any(process.pid == os.getpid() for process in running(home)):
+        yield
+        return
     register(home, role)
     try:
         yield
@@ -112,7 +114,11 @@ def registered(home: Home, role: str) -> Iterator[None]:
 
 
 def unregister(home: Home) -> None:
-    (home.run / f"process-{os.getpid()}.json").unlink(missing_ok=True)
+    _entry(home).unlink(missing_ok=True)
+
+
+def _entry(home: Home) -> Path:
+    return home.run / f"process-{os.getpid()}.json"
 
 
 def running(home: Home, role: str | None = None) -> list[Process]:

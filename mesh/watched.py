@@ -12,6 +12,7 @@ from mesh.home import Home
 from mesh.settings import Settings
 from scanner.checkouts import memory_folder
 from scanner.dialogs import Dialog
+from scanner.errors import BadInput
 from scanner.fields import Unreadable
 from scanner.folders import Folder
 from scanner.news import short_hash
@@ -33,20 +34,20 @@ class Reader:
         return read_note(file, folder, self._limits, self._claims)
 
     def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
-        from scanner.errors import BadInput
         from verify.claims import find_claims
         from verify.declared import declared_claims
 
         most = self._limits.claims_per_note
         claims, problems = declared_claims(declared) if declared else ([], [])
-        if len(claims) > most:
-            return [], [Unreadable(1, f"over {most:,} claims (limits.claims_per_note). Split it.")]
         try:
             # The body often repeats in prose what the frontmatter declares.
             said = {claim.text for claim in claims}
             claims += [claim for claim in find_claims(text, most) if claim.text not in said]
-        except BadInput as error:
-            problems.append((1, str(error)))
+            is_too_many = len(claims) > most
+        except BadInput:
+            is_too_many = True
+        if is_too_many:
+            return [], [Unreadable(1, f"over {most:,} claims (limits.claims_per_note). Split it.")]
         return claims, [Unreadable(line, message) for line, message in problems]
 
 

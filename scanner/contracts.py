@@ -115,5 +115,9 @@ class Contract:
         terms = (self.delivery, self.check, self.min_passed)
         return proof if proof and (proof.delivery, proof.check, proof.min_passed) == terms else None
 
+    def involves(self, dialogs: set[str]) -> bool:
+        """Say whether its giver or its chief receiver has one of these ids."""
+        return any(party and party.id in dialogs for party in (self.asker, *self.owed_by[:1]))
+
     def is_overdue(self, now: datetime) -> bool:
         return self.is_open and self.deadline is not None and self.deadline < now

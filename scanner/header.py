@@ -14,7 +14,7 @@ from scanner.settings import Limits
 _PROSE_KEYS = frozenset({"deliverable", "description", "name", "reason", "text", "title"})
 _PAIR = re.compile(r"( *(?:- +)?[\w.-]+ *: +)(\S.*)")
 _TEXT_THAT_LOOKS_LIKE_YAML = re.compile(
-    r"""[^\["'{].*: |[^\["'{].*:$|[`@%]|\*.*[* ]|\[.*\].|".*".|'.*'."""
+    r"""[^\["'{].*: |[^\["'{].*:$|[`@%]|\*.*[* ]|\[[^\[\]]*\].|".*".|'.*'."""
 )
 _MOST_REPAIRS = 50
 

@@ -130,7 +130,7 @@ class Client:
     def memory(self) -> Path:
         return self.stage.memory(self.checkout)
 
-    def hook(self, event: str, **fields: Any) -> Result:
+    def hook(self, event: str, /, **fields: Any) -> Result:
         common = {
             "session_id": self.session,
             "prompt_id": self.prompt_id,

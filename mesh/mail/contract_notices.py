@@ -18,6 +18,8 @@ from scanner.quoting import inert, quoted
 def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Notice]:
     near = timedelta(minutes=workspace.settings.delivery.near_minutes)
     for contract in by_urgency(workspace.state.contracts_near(dialog)):
+        if contract.involves(workspace.state.forgotten - {dialog.id}):
+            continue
         gives, owes = contract.asker == dialog, dialog in contract.owed_by
         if owes and contract.status in (Status.OUTSTANDING, Status.ACCEPTED):
             yield _request(contract, dialog, now, near)

@@ -47,6 +47,7 @@ def notify_overdue(workspace: Workspace, now: datetime) -> None:
     told = {(record["contract"], record["deadline"]) for record in state.records("notified")}
     for contract in list(state.contracts.values()):
         is_news = contract.is_overdue(now) and (contract.key, str(contract.deadline)) not in told
+        is_news = is_news and not contract.involves(state.forgotten)
         if is_news and not state.deliveries.is_silenced(contract.id, None, now):
             deadline = str(contract.deadline)
             workspace.record({"kind": "notified", "contract": contract.key, "deadline": deadline})

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from mesh import processes
 from mesh.verification.baselines import changed_tests
 from mesh.verification.filed import Filed, with_command
 from mesh.verification.standing import distrust, venue
@@ -142,7 +143,9 @@ def obtain_run(
         if run and run.key == run_key(request, site):
             return run
         sweep(site.scratch)
-        run = execute(request, site)
+        # Registered, so that the tests which we run can't pass for the person.
+        with processes.registered(home, "verifier"):
+            run = execute(request, site)
         _keep_output(workspace, run)
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
         workspace.record({"kind": "run", "run": asdict(brief)})

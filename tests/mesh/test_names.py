@@ -1,0 +1,146 @@
+import shutil
+
+from mesh.demo.stage import write
+from scanner.checkouts import memory_folder
+from tests.stories import ask, contract, opening
+
+
+def names(stage):
+    return sorted(dialog["name"] for dialog in stage.mesh("status", "--json").json["dialogs"])
+
+
+def test_a_namesake_gets_its_own_name_and_none_of_the_first_ones_mail(stage, web, api):
+    asked = ask(web)
+    api.kill()
+    shutil.rmtree(api.checkout)
+
+    second = stage.start(stage.project("other/api"))
+
+    assert asked not in second.opening.briefing
+    assert names(stage) == ["api", "api-2", "web"]
+    assert "Choose another name" in second.mesh("join", "web").stderr
+
+
+def test_a_renamed_dialog_keeps_its_mail_and_answers_to_aliases(stage, web, api):
+    earlier = ask(web)
+
+    api.mesh("join", "backend", "--alias", "Soul")
+    later = ask(web, "soul-dialog")
+
+    heard = api.prompt()
+    assert earlier in heard
+    assert later in heard
+    assert contract(stage, earlier)["receiver"] == "backend"
+
+
+def test_a_moved_project_is_the_same_dialog_with_its_old_notes(stage, web, api):
+    asked = ask(web)
+    write(api.memory / "old.md", opening(giver="api", receiver="web"))
+    api.kill()
+
+    moved = stage.start(api.checkout.rename(stage.root / "renamed"))
+
+    assert asked in moved.opening.briefing
+    assert names(stage) == ["api", "web"]
+    assert moved.mesh("contract", "cancel", "cnt_1").exit_code == 0
+
+
+def test_mail_to_a_project_shows_in_all_its_dialogs_until_one_accepts(stage, web):
+    shop = stage.start(stage.project("shop"))
+    coupon = stage.start(stage.worktree(shop.checkout, "coupon"))
+    asked = ask(web, "shop")
+    assert asked in shop.prompt()
+    assert asked in coupon.prompt()
+
+    coupon.mesh("contract", "accept", asked)
+
+    assert "shop@coupon accepted it" in shop.prompt()
+    assert asked not in shop.hook("SessionStart", source="compact").briefing
+    assert asked in coupon.hook("SessionStart", source="compact").briefing
+
+
+def test_a_worktree_that_is_made_again_elsewhere_gets_its_mail(stage):
+    shop = stage.start(stage.project("shop"))
+    first = stage.worktree(shop.checkout, "coupon")
+    stage.mesh("join", cwd=first)
+    stage.git(shop.checkout, "worktree", "remove", str(first))
+    asked = ask(shop, "shop@coupon")
+    assert "checkout gone" in stage.mesh("status").stdout
+
+    stage.git(shop.checkout, "worktree", "add", str(stage.root / "trees/coupon"), "coupon")
+
+    assert asked in stage.start(stage.root / "trees/coupon").opening.briefing
+    assert names(stage) == ["shop", "shop@coupon"]
+
+
+def test_a_session_that_enters_a_worktree_becomes_its_dialog(stage, api):
+    worktree = stage.worktree(api.checkout, "fix")
+
+    api.hook("PostToolUse", tool_name="EnterWorktree", tool_input={}, cwd=str(worktree))
+
+    assert api.mesh("inbox", "--json").json["dialog"] == "api@fix"
+
+
+def test_mesh_dialog_gives_one_session_its_own_mail(stage, api):
+    review = stage.start(api.checkout, MESH_DIALOG="review")
+
+    asked = ask(api, "review")
+
+    assert asked in review.prompt()
+    assert api.prompt() == ""
+
+
+def test_neither_mail_nor_recall_crosses_a_group(stage, web, api):
+    stage.mesh("join", "--group", "client", cwd=api.checkout)
+    write(web.memory / "request.md", opening())
+    write(web.memory / "outbound_to_all_20270101_x.md", "The zebrafish cluster is down.")
+
+    assert api.prompt() == ""
+    assert "another group" in web.prompt()
+    assert web.mesh("send", "api", "hello").exit_code == 2
+    assert api.mesh("join", "--group", "").exit_code == 2
+    assert api.mesh("recall", "zebrafish cluster", "--all", "--json").json["hits"] == []
+    assert web.mesh("recall", "zebrafish cluster", "--all", "--json").json["hits"] != []
+
+
+def test_a_forgotten_dialog_is_out_of_sight_until_it_returns(stage, web, api):
+    asked = ask(web, due="0s")
+    api.kill()
+
+    stage.mesh("forget", "api")
+
+    assert names(stage) == ["web"]
+    assert stage.mesh("status", "--check").exit_code == 0
+    assert web.prompt() == ""
+    assert asked in stage.start(api.checkout).opening.briefing
+
+
+def test_status_tells_live_idle_and_closed_apart(stage, web, api):
+    docs = stage.start(stage.project("docs"))
+    web.prompt()
+    api.prompt()
+    api.stop()
+    docs.kill()
+
+    dialogs = stage.mesh("status", "--json").json["dialogs"]
+
+    assert [(d["name"], d["state"]) for d in dialogs] == [
+        ("web", "live"),
+        ("api", "idle"),
+        ("docs", "closed"),
+    ]
+
+
+def test_a_chosen_memory_directory_is_watched(stage, web):
+    chosen = stage.root / "notes"
+    settings = f'{{"autoMemoryDirectory": "{chosen}"}}'
+    stage.start(stage.project("api", {".claude/settings.json": settings}))
+
+    write(chosen / "request.md", opening(giver="api", receiver="web"))
+
+    assert "cnt_1" in web.prompt()
+
+
+def test_a_memory_folder_is_where_the_client_keeps_it(tmp_path):
+    assert memory_folder(tmp_path, "/home/user/My.App_v2").parent.name == "-home-user-My-App-v2"
+    assert memory_folder(tmp_path, "/한😀").parent.name == "----"

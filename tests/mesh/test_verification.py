@@ -1,0 +1,227 @@
+import os
+import pty
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+from mesh import processes
+from mesh.demo.stage import wait_for, write
+from mesh.workspace import Workspace
+from tests.stories import FAILING, PASSING, PYTEST, configure, trust
+
+GREEN = f"All tests pass: `{PYTEST}`\n"
+
+
+def verdicts(client):
+    return [claim["verdict"] for claim in client.mesh("claims", "--json").json["claims"]]
+
+
+def runs(stage):
+    return list(Workspace(stage.home).state.evidence.runs.values())
+
+
+def test_a_verified_claim_goes_stale_and_then_regresses_without_being_refuted(api):
+    trust(api)
+    api.write("test_it.py", PASSING)
+    api.write("HANDOFF.md", GREEN)
+    wait_for(lambda: verdicts(api) == ["verified"], "the unasked run")
+
+    api.write("HANDOFF.md", GREEN + "\nNotes are not part of the tree.\n")
+    assert verdicts(api) == ["verified"]
+    api.write("test_it.py", FAILING)
+    assert verdicts(api) == ["stale"]
+
+    (claim,) = api.mesh("verify", "--json").json["claims"]
+    assert (claim["verdict"], claim["failed"]) == ("stale", 1)
+    assert "regressed" in claim["reason"]
+
+
+def test_nothing_runs_in_an_untrusted_project_unless_the_person_types_it(stage, api):
+    api.write("test_it.py", PASSING)
+    api.write("HANDOFF.md", GREEN)
+
+    assert api.mesh("trust").exit_code == 2
+    assert api.mesh("verify").exit_code == 3
+    assert api.mesh("check", "--", *PYTEST.split()).exit_code == 3
+    assert runs(stage) == []
+
+    assert stage.mesh("verify", cwd=api.checkout).exit_code == 0
+    trust(api)
+    stage.mesh("trust", "--revoke", cwd=api.checkout)
+    assert "not trusted" in api.mesh("verify", "--force").stdout
+
+
+def test_an_agent_cannot_trust_through_a_test_or_by_editing_our_files(stage, api):
+    trust(api)
+    command = [*processes.command("mesh"), "trust", "--allow", "evil"]
+    environ = {key: stage.environ[key] for key in ("HOME", "MESH_HOME", "CLAUDE_CONFIG_DIR")}
+    call = f"subprocess.run({command!r}, env={environ!r}, cwd={str(api.checkout)!r})"
+    api.write(
+        "test_it.py", f"import subprocess\ndef test_it():\n    assert {call}.returncode == 2\n"
+    )
+
+    result = stage.mesh("check", "--", *PYTEST.split(), cwd=api.checkout)
+    assert result.exit_code == 0, result.stdout
+
+    edit = api.hook(
+        "PreToolUse", tool_name="Write", tool_input={"file_path": str(stage.home.config)}
+    )
+    assert edit.json["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_a_command_outside_the_grammar_runs_only_once_the_person_allows_it(stage, api):
+    trust(api)
+    api.write("check.sh", "#!/bin/sh\nexit 0\n").chmod(0o755)
+    assert api.mesh("check", "--", "./check.sh").exit_code == 3
+
+    stage.mesh("trust", "--allow", "./check.sh", cwd=api.checkout)
+
+    result = api.mesh("check", "--", "./check.sh")
+    assert result.exit_code == 0, result.stdout
+
+
+def test_old_notes_start_no_runs_and_a_fresh_one_only_a_sample(stage):
+    project = stage.project("api", {f"test_{n}.py": PASSING for n in range(4)})
+    many = "".join(f"- Part {n}: all tests pass (`{PYTEST} test_{n}.py`)\n" for n in range(4))
+    os.utime(write(stage.memory(project) / "old.md", many), (1e9, 1e9))
+    configure(stage, "verify.sample = 1")
+    api = stage.start(project)
+    trust(api)
+
+    api.write(api.memory / "new.md", many)
+
+    wait_for(lambda: "verified" in verdicts(api), "the spot check")
+    wait_for(lambda: not processes.running(stage.home, "verifier"), "the verifier to leave")
+    assert [run.command for run in runs(stage)] == [f"{PYTEST} test_3.py"]
+    assert len(api.mesh("verify", "--sample", "2", "--json").json["claims"]) == 2
+
+
+def test_auto_idle_waits_for_the_turn_to_end_and_off_for_ever(stage, api):
+    configure(stage, 'verify.auto = "off"')
+    trust(api)
+    api.prompt()
+    api.write("test_it.py", PASSING)
+    api.write("HANDOFF.md", GREEN)
+    for auto in ("off", "idle"):
+        configure(stage, f'verify.auto = "{auto}"')
+        stage.run(processes.command("mesh.verification"), stage.root)
+        assert runs(stage) == []
+
+    api.stop()
+
+    wait_for(lambda: verdicts(api) == ["verified"], "the run")
+
+
+def test_equal_runs_are_shared_by_all_who_ask(stage, api):
+    trust(api)
+    api.write("test_it.py", PASSING)
+
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: api.mesh("check", "--", *PYTEST.split()), range(4)))
+
+    assert [result.exit_code for result in results] == [0] * 4
+    assert len(runs(stage)) == 1
+    api.mesh("check", "--force", "--", *PYTEST.split())
+    assert len(runs(stage)) == 2
+
+
+def test_a_claim_borrows_its_sessions_command_and_is_not_refuted_by_count(stage, api):
+    api.write("test_it.py", PASSING)
+    api.write("HANDOFF.md", "22 tests GREEN.\n")
+    assert "no command" in stage.mesh("verify", cwd=api.checkout).stdout
+
+    api.bash(f"{PYTEST} test_it.py")
+    api.write("HANDOFF.md", "22 tests GREEN.\n")
+
+    (claim,) = stage.mesh("verify", "--json", cwd=api.checkout).json["claims"]
+    assert (claim["command"], claim["command_run"]) == (None, f"{PYTEST} test_it.py")
+    assert claim["verdict"] == "unverifiable"
+    assert "borrowed" in claim["reason"]
+
+
+def test_reading_an_unproven_claim_warns_and_the_reader_hears_when_it_is_refuted(stage, web, api):
+    api.write("test_it.py", FAILING)
+    note = api.write(api.memory / "status.md", GREEN)
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(note)}}
+
+    assert "verdict: unverified" in web.hook("PostToolUse", **read).briefing
+    assert web.hook("PostToolUse", **read).stdout == ""
+    assert stage.mesh("verify", cwd=api.checkout).exit_code == 1
+
+    assert "api's claim" in web.prompt()
+    assert stage.mesh("status", "--check").exit_code == 1
+
+
+def test_a_file_is_verified_with_no_install_daemon_or_model(stage):
+    project = stage.project("alone", {"test_it.py": FAILING, "docs/status.md": GREEN})
+    (stage.home.claude / "settings.json").unlink()
+
+    result = stage.mesh(
+        "verify", "docs/status.md", "--junit", str(stage.root / "r.xml"), cwd=project
+    )
+
+    assert result.exit_code == 1
+    assert len(ElementTree.parse(stage.root / "r.xml").findall(".//failure")) == 1
+    assert processes.running(stage.home) == []
+    assert stage.git(project, "status", "--porcelain", "--ignored") == ""
+    assert stage.mesh("verify", "missing.md", cwd=project).exit_code == 2
+
+
+def test_trust_at_a_terminal_offers_the_ignored_file_that_a_trial_run_lacked(stage):
+    test = "def test_it():\n    assert open('.env').read()\n"
+    project = stage.project(
+        "api", {".gitignore": ".env\n", ".env": "A=1", "tests/test_it.py": test}
+    )
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"y\n")
+
+    streams = {"stdin": terminal, "stdout": terminal, "stderr": subprocess.DEVNULL}
+    subprocess.run(
+        processes.command("mesh", "trust"), cwd=project, env=stage.environ, check=True, **streams
+    )
+
+    screen = os.read(keyboard, 65536).decode()
+    assert "Copy the ignored .env into runs?" in screen
+    assert stage.mesh("check", "--", *PYTEST.split(), cwd=project).exit_code == 0
+
+
+class TestStopGate:
+    def test_it_blocks_once_for_each_tree_and_needs_no_trust(self, api):
+        api.write("test_it.py", PASSING)
+        api.bash(PYTEST)
+        assert api.stop("All tests pass.") == ""
+
+        api.write("orders.py", "x = 1\n")
+        assert PYTEST in api.stop("All tests pass.")
+        api.write("orders.py", "x = 2\n")
+        assert api.stop("All tests pass.") == ""
+        api.prompt()
+        assert "no passing run" in api.stop("All tests pass.")
+        api.prompt()
+        assert api.stop("Really, the suite is green.") == ""
+
+    def test_a_failure_hidden_by_a_pipe_is_no_proof(self, api):
+        api.write("test_it.py", FAILING)
+        api.bash(f"{PYTEST} | tail -1")
+
+        assert api.stop("One test still fails, so the tests are not passing yet.") == ""
+        assert "no passing run" in api.stop("All tests pass.")
+
+    def test_a_background_run_counts_when_it_ends_and_not_at_launch(self, api):
+        output = write(api.stage.root / "task.output", "3 passed in 0.1s\n")
+        launch = {"stdout": "", "backgroundTaskId": "b1", "backgroundOutputPath": str(output)}
+
+        def start_in_background():
+            api.hook(
+                "PostToolUse",
+                tool_name="Bash",
+                tool_input={"command": PYTEST},
+                tool_response=launch,
+            )
+
+        start_in_background()
+        assert "no passing run" in api.stop("All tests pass.")
+        api.write("orders.py", "")
+        start_in_background()
+        api.prompt("<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>")
+        assert api.stop("All tests pass.") == ""

@@ -1,0 +1,93 @@
+import os
+import shutil
+
+import pytest
+
+from mesh.demo.stage import write
+from mesh.watched import Reader
+from scanner.catalog import Catalog
+from scanner.folders import Folder
+from scanner.settings import Limits
+
+
+@pytest.fixture
+def notes(tmp_path):
+    return write(tmp_path / "notes" / "a.md", "first").parent
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    return Catalog(tmp_path / "cache" / "catalog.sqlite")
+
+
+def scan(catalog, folder, is_checkout=False):
+    return catalog.scan([Folder(str(folder), is_checkout)], Reader(Limits()))
+
+
+def names(changes):
+    return sorted(note.name for note in changes.notes)
+
+
+def test_a_reader_gets_only_what_changed_since_its_cursor(catalog, notes):
+    write(notes / "same.md", "same")
+    scan(catalog, notes)
+    cursor = catalog.changes(None).cursor
+    assert not scan(catalog, notes)
+
+    write(notes / "deep" / "B.MD", "second")
+    (notes / "a.md").unlink()
+    scan(catalog, notes)
+
+    changes = catalog.changes(cursor)
+    assert (names(changes), changes.removed) == (["B.MD"], [str(notes / "a.md")])
+    assert not changes.restarted
+
+
+def test_an_edit_that_keeps_size_and_date_is_seen(catalog, notes):
+    scan(catalog, notes)
+    before, status = catalog.note(str(notes / "a.md")), (notes / "a.md").stat()
+
+    write(notes / "a.md", "FIRST")
+    os.utime(notes / "a.md", ns=(status.st_atime_ns, status.st_mtime_ns))
+    scan(catalog, notes)
+
+    assert catalog.note(str(notes / "a.md")).digest != before.digest
+
+
+@pytest.mark.parametrize("damage", ["deleted", "garbage"])
+def test_a_damaged_catalog_is_rebuilt_and_restarts_its_readers(catalog, notes, tmp_path, damage):
+    scan(catalog, notes)
+    cursor = catalog.cursor()
+    if damage == "deleted":
+        shutil.rmtree(tmp_path / "cache")
+    else:
+        catalog.close()
+        (tmp_path / "cache" / "catalog.sqlite").write_bytes(b"garbage" * 1000)
+
+    scan(catalog, notes)
+
+    changes = catalog.changes(cursor)
+    assert changes.restarted
+    assert names(changes) == ["a.md"]
+
+
+def test_links_are_followed_but_loops_and_odd_names_harm_nothing(catalog, notes, tmp_path):
+    write(tmp_path / "elsewhere" / "linked.md", "x")
+    (notes / "more").symlink_to(tmp_path / "elsewhere")
+    (notes / "loop").symlink_to(notes)
+    (notes / "up").symlink_to(tmp_path)
+    (notes / "self.md").symlink_to(notes / "self.md")
+    write(notes / os.fsdecode(b"caf\xe9.md"), "x")
+
+    scan(catalog, notes)
+
+    assert names(catalog.changes(None)) == ["a.md", os.fsdecode(b"caf\xe9.md"), "linked.md"]
+
+
+def test_at_a_checkouts_root_only_handoffs_and_messages_are_notes(catalog, notes):
+    for name in ("HANDOFF_v2.md", "_inbound_from_x.md", "docs/HANDOFF.md"):
+        write(notes / name, "x")
+
+    scan(catalog, notes, is_checkout=True)
+
+    assert names(catalog.changes(None)) == ["HANDOFF_v2.md", "_inbound_from_x.md"]
