@@ -36,6 +36,13 @@ class StopSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class SyncSettings:
+    seconds: float = setting(
+        60.0, "How often sidecars sync once a remote is set; 0 leaves it to `mesh sync`."
+    )
+
+
+@dataclass(frozen=True, slots=True)
 class WatchSettings:
     folders: tuple[str, ...] = setting(
         (), "More folders of notes. In `.mesh.toml` they lie inside the project.", project=True
@@ -53,5 +60,6 @@ class Settings:
     memory: MemorySettings = field(default_factory=MemorySettings)
     recall: RecallSettings = field(default_factory=RecallSettings)
     stop: StopSettings = field(default_factory=StopSettings)
+    sync: SyncSettings = field(default_factory=SyncSettings)
     verify: VerifySettings = field(default_factory=VerifySettings)
     watch: WatchSettings = field(default_factory=WatchSettings)
