@@ -1,9 +1,13 @@
 """What a search is asked, and what it answers."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
 Mode = Literal["hybrid", "lexical"]
+
+HIDDEN = -math.inf
+"""The boost that keeps a note out of the hits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +17,10 @@ class Scope:
     folders: frozenset[str] | None
     files: frozenset[str] = frozenset()
     hidden: frozenset[str] = frozenset()
+
+    def holds(self, file: str, folder: str) -> bool:
+        is_inside = self.folders is None or folder in self.folders or file in self.files
+        return is_inside and file not in self.hidden
 
 
 @dataclass(frozen=True, slots=True)

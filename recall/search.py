@@ -1,10 +1,10 @@
 """One search, the same for a prompt and for ``mesh recall``."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from recall import lexical, shortlist
-from recall.hits import Hit, Scope
+from recall.hits import HIDDEN, Hit, Scope
 from recall.query import terms_to_match
 from recall.ranking import Scored, scored
 from recall.schema import Selection
@@ -17,6 +17,8 @@ Meaning = Callable[[Selection, list[int], int], Closeness | None]
 """Measures the given notes and so many of the nearest others; ``None`` if it can't now."""
 
 _CANDIDATES = 20
+# A boost takes a look-up and only settles near ties, so notes further back get none.
+_RUNNERS_UP = 4
 
 
 def search(
@@ -49,11 +51,20 @@ def search(
     def score(id_: int) -> Scored:
         if id_ not in matches:
             match([id_])
-        entry = scored(*matches[id_], (closeness or {}).get(id_), weights, bool(closeness))
-        if boost := boosts.get(entry.note.file):
-            return replace(entry, score=entry.score + boost, why=entry.why | {"boost": boost})
-        return entry
+        return scored(*matches[id_], (closeness or {}).get(id_), weights, bool(closeness))
 
     ranked = shortlist.best_first(map(score, list(matches)))
     ranked = shortlist.with_successors(ranked, selection, snapshot, score)
-    return list(shortlist.hits(shortlist.distinct(ranked, k), snapshot, room))
+    for contenders in (ranked[: k + _RUNNERS_UP], ranked):
+        best = shortlist.distinct(shortlist.best_first(_boosted(contenders, boosts)), k)
+        if len(best) == k or len(contenders) == len(ranked):
+            break
+    return list(shortlist.hits(best, snapshot, room))
+
+
+def _boosted(entries: list[Scored], boosts: Mapping[str, float]) -> Iterator[Scored]:
+    for entry in entries:
+        if not (boost := boosts.get(entry.note.file)):
+            yield entry
+        elif boost != HIDDEN:
+            yield replace(entry, score=entry.score + boost, why=entry.why | {"boost": boost})

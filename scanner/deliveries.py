@@ -1,11 +1,13 @@
-"""What each session has been shown, and what has been silenced."""
+"""What each session has been shown, what came of it, and what has been silenced."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from scanner.journal import Record
 
 _MOST_SESSIONS = 200
+_LATEST_RECALLS = 50
 
 
 @dataclass(slots=True)
@@ -23,6 +25,11 @@ class Deliveries:
         self._silenced: dict[tuple[str, str | None], datetime | None] = {}
         self.recalled: dict[str, tuple[int, datetime]] = {}
         """For each note, how often and when last it was put into a prompt."""
+        self.outcomes: dict[str, list[tuple[float, int, datetime]]] = {}
+        """For each note, the impact of each outcome, with its uses by then and the time."""
+        self.settled: set[str] = set()
+        """The contracts and claims whose outcome has been counted."""
+        self._recalls: dict[str, deque[tuple[str, datetime]]] = {}
 
     def context(self, session: str) -> Context | None:
         return self._contexts.get(session)
@@ -35,6 +42,10 @@ class Deliveries:
         """Return when ``dialog`` was first shown this version, if it is the latest shown."""
         _, latest, at = self._first.get((key, dialog), (None, None, None))
         return at if latest == version else None
+
+    def recalled_for(self, dialog: str, since: datetime, until: datetime) -> list[str]:
+        """Return those of the notes last recalled for ``dialog`` that came within a span."""
+        return [file for file, at in self._recalls.get(dialog, ()) if since <= at <= until]
 
     def is_silenced(self, subject: str, dialog: str | None, now: datetime) -> bool:
         if not self._silenced:
@@ -59,6 +70,8 @@ class Deliveries:
         for key, version in record["items"].items():
             if key.startswith("note:"):
                 self.recalled[key[5:]] = (self.recalled.get(key[5:], (0, at))[0] + 1, at)
+                recalls = self._recalls.setdefault(record["dialog"], deque(maxlen=_LATEST_RECALLS))
+                recalls.append((key[5:], at))
                 continue
             first, latest, since = self._first.get((key, record["dialog"]), (at, version, at))
             self._first[key, record["dialog"]] = (
@@ -66,6 +79,13 @@ class Deliveries:
                 version,
                 since if latest == version else at,
             )
+
+    def on_outcome(self, record: Record, at: datetime) -> None:
+        # Two processes may have seen it at once.
+        if record["subject"] not in self.settled:
+            self.settled.add(record["subject"])
+            for file, share in record["notes"].items():
+                self.outcomes.setdefault(file, []).append((share["impact"], share["uses"], at))
 
     def on_silenced(self, record: Record, at: datetime) -> None:
         until = record["until"] and datetime.fromisoformat(record["until"])

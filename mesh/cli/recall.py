@@ -1,7 +1,9 @@
 """``mesh recall``."""
 
+import contextlib
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +14,11 @@ from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
 from mesh.embedder import client
 from mesh.embedder.folders import scan_folder
 from mesh.scope import scope_of
+from mesh.tiers.boosts import Boosts
+from mesh.tiers.outcomes import settle_outcomes
+from mesh.workspace import now
 from recall.hits import Hit, Scope
+from scanner.catalog import Catalog
 from scanner.errors import BadInput
 from scanner.quoting import one_line
 
@@ -36,14 +42,16 @@ def recall(
     scope = Scope(None) if folder else scope_of(workspace, dialog, everything)
     store = scan_folder(workspace, folder) if folder else None
     settings = workspace.settings_for(dialog).recall
+    settle_outcomes(workspace, workspace.state.contracts_near(dialog) if dialog else ())
+    catalog = Catalog(store / "catalog.sqlite") if store else workspace.catalog
+    boosts = Boosts(catalog, workspace.state.deliveries, now())
+    search = partial(client.search, workspace.home, settings, wait=True, boosts=boosts, store=store)
     for text in _lines() if query == "-" else [query]:
         with working("searching") as progress:
-            found = client.search(
-                workspace.home, settings, text, scope, k, wait=True, progress=progress, store=store
-            )
-        rows = [
-            _row(hit, workspace.author_name(hit.file, hit.folder), explain) for hit in found.hits
-        ]
+            found = search(text, scope, k, progress=progress)
+        rows = [_row(hit, workspace.author_name(hit.file, hit.folder)) for hit in found.hits]
+        if explain:
+            rows = [row | {"why": _why(h, boosts)} for row, h in zip(rows, found.hits, strict=True)]
         if as_json or query == "-":
             emit({"hits": rows, "mode": found.mode, "reason": found.reason})
             continue
@@ -59,16 +67,23 @@ def _lines() -> Iterable[str]:
     return (line.decode(errors="replace") for line in sys.stdin.buffer)
 
 
-def _row(hit: Hit, dialog: str | None, explain: bool) -> dict[str, Any]:
-    row = {
+def _row(hit: Hit, dialog: str | None) -> dict[str, Any]:
+    return {
         "file": hit.file,
         "dialog": dialog,
         "score": round(hit.score, 4),
         "passage": hit.passage,
         "inject": hit.inject,
     }
-    why = {key: v if isinstance(v, str) else round(v, 3) for key, v in hit.why.items()}
-    return row | {"why": why} if explain else row
+
+
+def _why(hit: Hit, boosts: Boosts) -> dict[str, float | str]:
+    why = dict(hit.why)
+    # The note may have been deleted since the search.
+    with contextlib.suppress(KeyError):
+        standing = boosts.standing(hit.file)
+        why |= {"tier": str(standing.tier), "boost": why.pop("boost", 0.0)}
+    return {key: v if isinstance(v, str) else round(v, 3) for key, v in why.items()}
 
 
 def _print(row: dict[str, Any]) -> None:

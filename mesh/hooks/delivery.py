@@ -6,6 +6,8 @@ from mesh.hooks.turn import Turn
 from mesh.mail import note_notices
 from mesh.mail.notices import Notice, Rank
 from mesh.scope import scope_of
+from mesh.tiers.boosts import Boosts
+from mesh.tiers.outcomes import settle_outcomes
 from scanner.contracts import Status
 from scanner.deadlines import describe_span
 from scanner.quoting import inert, quoted
@@ -22,6 +24,13 @@ def deliver_handoff(turn: Turn) -> None:
             turn.tell(notice)
 
 
+def count_outcomes(turn: Turn) -> None:
+    state = turn.workspace.state
+    if turn.session.scratch.get("settled") != state.revision:
+        settle_outcomes(turn.workspace, state.contracts_near(turn.dialog))
+        turn.session.scratch["settled"] = state.revision
+
+
 def recall_notes(turn: Turn) -> None:
     from mesh.embedder import client
 
@@ -29,7 +38,10 @@ def recall_notes(turn: Turn) -> None:
     if not (turn.is_typed and settings.enabled):
         return
     scope = scope_of(workspace, turn.dialog)
-    found = client.search(workspace.home, settings, turn.text("prompt"), scope, settings.notes)
+    boosts = Boosts(workspace.catalog, workspace.state.deliveries, turn.now)
+    found = client.search(
+        workspace.home, settings, turn.text("prompt"), scope, settings.notes, boosts=boosts
+    )
     turn.query_vector = found.vector
     for hit in found.hits:
         note = workspace.catalog.note(hit.file) if hit.inject else None

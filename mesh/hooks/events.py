@@ -17,6 +17,7 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         presence.mark_busy,
         claims.observe_background_run,
         delivery.deliver_mail,
+        delivery.count_outcomes,
         delivery.recall_notes,
         waking.settle_bell,
     ),

@@ -1,0 +1,1 @@
+"""Memory tiers, from the journal's uses and outcomes."""

@@ -1,0 +1,1 @@
+"""Memory tiers: how use and outcomes move a note up or down, and what that does to its rank."""
