@@ -46,6 +46,11 @@ class Home:
         return self.cache / "catalog.sqlite"
 
     @property
+    def hosts(self) -> Path:
+        """Our copies of what other hosts share."""
+        return self.root / "hosts"
+
+    @property
     def run(self) -> Path:
         return self.root / "run"
 

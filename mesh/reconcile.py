@@ -19,17 +19,14 @@ def reconcile(workspace: Workspace, now: datetime) -> bool:
     with workspace.lock():
         state, revision = workspace.state, workspace.state.revision
         changes = catalog.changes(catalog.reconciled(), marks=Mark.MAIL | Mark.CLAIMS)
-        news = [record for note in changes.notes for record in news_in(note, state, now)]
+        # What another host's notes say comes with its records, which name their authors.
+        notes = [n for n in changes.notes if not n.file.startswith(f"{workspace.home.hosts}/")]
+        news = [record for note in notes for record in news_in(note, state, now)]
         workspace.record(*news)
         keys = {record["contract"].lower() for record in news if record["kind"] == "step"}
         workspace.record(
             *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
-            *(
-                wish
-                for note in changes.notes
-                if note.claims
-                for wish in wishes_for(workspace, note)
-            ),
+            *(wish for note in notes if note.claims for wish in wishes_for(workspace, note)),
         )
         catalog.set_reconciled(changes.cursor)
     if state.revision != revision:

@@ -40,6 +40,9 @@ class SyncSettings:
     seconds: float = setting(
         60.0, "How often sidecars sync once a remote is set; 0 leaves it to `mesh sync`."
     )
+    share: tuple[str, ...] = setting(
+        (), "The notes that travel, as globs of their paths in a watched folder.", project=True
+    )
 
 
 @dataclass(frozen=True, slots=True)

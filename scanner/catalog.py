@@ -71,6 +71,11 @@ class Catalog:
         query = "SELECT count(*) FROM notes WHERE stamp IS NOT NULL"
         return int(self._database.read(lambda db: db.execute(query).fetchone()[0]))
 
+    def files(self) -> list[str]:
+        query = "SELECT file FROM notes WHERE stamp IS NOT NULL"
+        rows = self._database.read(lambda db: db.execute(query).fetchall())
+        return [os.fsdecode(file) for (file,) in rows]
+
     def note(self, file: str) -> Note | None:
         notes = self._select("file = ? AND data IS NOT NULL", os.fsencode(file))
         return notes[0] if notes else None

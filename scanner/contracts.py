@@ -40,6 +40,8 @@ class Step:
     witnessed: bool = False
     """The writer was seen with exactly these bytes."""
     by_person: bool = False
+    origin: str | None = None
+    """The other host that it came from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,8 @@ class Proof:
     reason: str | None
     run: str
     changed_tests: tuple[str, ...] = ()
+    origin: str | None = None
+    """The other host that ran it."""
 
 
 @dataclass(frozen=True, slots=True)

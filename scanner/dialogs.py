@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+NAME = r"[\w.@-]+"
+
 
 @dataclass(frozen=True, slots=True)
 class Dialog:
@@ -22,6 +24,8 @@ class Dialog:
     memory: tuple[str, ...] = ()
     """The project's memory folders, the current one first."""
     fingerprint: str | None = None
+    host: str | None = None
+    """The other host that it is on. Its checkout is then our copy of the notes that it shares."""
 
     @property
     def is_main(self) -> bool:
@@ -46,7 +50,7 @@ class Directory:
 
     def __init__(self, dialogs: Iterable[Dialog] = ()) -> None:
         self._by_id = {dialog.id: dialog for dialog in dialogs}
-        self._by_name = {party_key(alias): d for d in self for alias in d.aliases}
+        self._by_name = {party_key(alias): d for d in self for alias in (d.id, *d.aliases)}
         self._by_name |= {party_key(dialog.name): dialog for dialog in self}
         self._by_folder: dict[str, Dialog] = {}
         self._by_project: dict[str, list[Dialog]] = {}

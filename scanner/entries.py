@@ -10,6 +10,8 @@ from scanner.deadlines import parse_time
 from scanner.errors import BadInput
 from scanner.fields import Fields, Unreadable, as_list, is_true
 
+CONTRACT_ID = r"\w[\w.:-]{0,199}"
+
 _SPELLINGS = {
     "giver": ("from", "giver"),
     "receiver": ("to", "receiver"),
@@ -43,7 +45,7 @@ def read_entries(header: Fields) -> tuple[list[Entry], list[Unreadable]]:
     for block, description in _blocks(header, faults):
         key = "contract_id" if block.get("contract_id") else "id"
         contract_id = block.get(key)
-        if not isinstance(contract_id, str) or not re.fullmatch(r"\w[\w.:-]{0,199}", contract_id):
+        if not isinstance(contract_id, str) or not re.fullmatch(CONTRACT_ID, contract_id):
             advice = "letters, digits and _ . : - only, like `id: cnt_0a1b2c3d`"
             faults.append(Unreadable(block.line_of(key), f"a contract needs an id of {advice}."))
             continue
@@ -90,7 +92,7 @@ def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
         key = next((key for key in spellings if block.get(key)), spellings[-1])
         if key in block:
             try:
-                values[name] = _value(name, block[key])
+                values[name] = read_value(name, block[key])
             except BadInput as error:
                 faults.append(Unreadable(block.line_of(key), str(error)))
                 if name == "check":
@@ -101,7 +103,8 @@ def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
     return values
 
 
-def _value(name: str, value: Any) -> str:
+def read_value(name: str, value: Any) -> str:
+    """Return one field of a contract as the text that the journal keeps, or raise `BadInput`."""
     if name == "after":
         return " ".join(as_list(value))
     if isinstance(value, list) and len(value) == 1:

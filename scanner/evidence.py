@@ -44,6 +44,8 @@ class Check:
     at: datetime
     runs: tuple[str, ...] = ()
     """The ids of all its runs, oldest first."""
+    origin: str | None = None
+    """The other host that ran it."""
 
 
 @dataclass(frozen=True, slots=True)

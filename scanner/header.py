@@ -48,6 +48,8 @@ def load(source: str, limits: Limits, first_line: int = 1) -> Fields:
         try:
             return _Builder(lines, first_line, limits.frontmatter_depth).document()
         except yaml.MarkedYAMLError as error:
+            if "nesting depth" in str(error):
+                raise Unreadable(first_line, _too_deep(limits.frontmatter_depth)) from None
             marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
             if not any(_quote_value(lines, number) for number in marks):
                 # The parser notices an unclosed quote or bracket only at the end of the text.
@@ -57,6 +59,10 @@ def load(source: str, limits: Limits, first_line: int = 1) -> Fields:
         except yaml.YAMLError:
             raise Unreadable(first_line, "the YAML holds a control character. Remove it.") from None
     raise Unreadable(first_line, "too many values hold `: ` without quotes. Quote them.")
+
+
+def _too_deep(levels: int) -> str:
+    return f"the YAML is nested deeper than {levels} levels (limits.frontmatter_depth). Flatten it."
 
 
 def _plain_spaces(match: re.Match[str]) -> str:
@@ -102,8 +108,7 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             return self._scalar(event, key)
         if depth > self._most_depth:
-            limit = f"{self._most_depth} levels (limits.frontmatter_depth)"
-            raise self._refuse(event, f"the YAML is nested deeper than {limit}. Flatten it.")
+            raise self._refuse(event, _too_deep(self._most_depth))
         if isinstance(event, yaml.SequenceStartEvent):
             return [self._value(item, depth + 1) for item in self._until(yaml.SequenceEndEvent)]
         return self._mapping(event, depth)

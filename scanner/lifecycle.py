@@ -209,6 +209,8 @@ def _prove(contract: Contract, proof: Proof) -> Contract:
     proved = replace(contract, proof=proof)
     if contract.status is not Status.DELIVERED or proved.current_proof is None:
         return contract
+    if contract.owed_by and proof.origin != contract.owed_by[0].host:
+        return contract
     if proof.verdict is Verdict.VERIFIED:
         proved = replace(proved, status=Status.CONSUMED, closed=proof.at)
     elif proof.verdict is Verdict.REFUTED:

@@ -6,6 +6,8 @@ from datetime import datetime
 from scanner.addresses import Address
 from scanner.dialogs import Dialog, Directory, party_key
 
+BROADCAST = ("all", "broadcast")
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -16,6 +18,8 @@ class Message:
     text: str
     written: datetime
     writer: str | None = None
+    origin: str | None = None
+    """The other host that it came from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,7 @@ def route(message: Message, directory: Directory) -> Route:
     origin = origin or (None if address.sender and not address.to else owner)
     sender = origin.name if origin else party_key(address.sender or "an unknown dialog")
     wall = origin or owner
-    if party_key(address.to) in ("all", "broadcast") and not directory.named(address.to):
+    if party_key(address.to) in BROADCAST and not directory.named(address.to):
         everyone = [d for d in directory if d.group == (wall and wall.group) and d != origin]
         return Route(sender, origin, tuple(everyone), ())
     if address.to:

@@ -27,6 +27,8 @@ class Claim:
     cwd: str | None = None
     commit: str | None = None
     min_coverage: float | None = None
+    is_check: bool = False
+    """It says only that its command passes, as a contract's check does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,3 +67,5 @@ class Judgement:
     verdict: Verdict
     reason: str | None = None
     run: Run | None = None
+    host: str | None = None
+    """The other host whose verdict this is. Then nothing ran here."""

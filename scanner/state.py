@@ -32,13 +32,15 @@ class State:
         self.paused = False
         self.revision = 0
         """Counts the records that could change what anyone is told."""
+        self.imported: dict[str, str] = {}
+        """A digest of each record that came from another host, by its key."""
         self.writers: dict[str, Writer] = {}
         self.steps: dict[str, list[Step]] = {}
+        self.proofs: dict[str, list[Proof]] = {}
         self.messages: dict[str, Message] = {}
         self.forgotten: set[str] = set()
         self._dialogs: dict[str, Dialog] = {}
         self._directory: Directory | None = None
-        self._proofs: dict[str, list[Proof]] = {}
         self._contracts: dict[str, Contract] = {}
         self._unfolded: set[str] = set()
         self._in_file: dict[str, set[str]] = {}
@@ -59,6 +61,8 @@ class State:
             self._handlers[kind](record, datetime.fromisoformat(record["at"]))
         else:
             self._others.setdefault(kind, []).append(record)
+        if "imported" in record:
+            self.imported.update(record["imported"])
         self.revision += kind not in ("shown", "context", "ran")
 
     def records(self, kind: str) -> list[Record]:
@@ -81,14 +85,14 @@ class State:
     def contract(self, key: str) -> Contract | None:
         if key in self._unfolded:
             self._unfolded.remove(key)
-            if contract := fold(self.steps.get(key, []), self._proofs.get(key, []), self.directory):
+            if contract := fold(self.steps.get(key, []), self.proofs.get(key, []), self.directory):
                 self._contracts[key] = contract
         return self._contracts.get(key)
 
     def contracts_near(self, dialog: Dialog) -> list[Contract]:
         """Return the contracts that could concern ``dialog``'s project, folding no others."""
         family = self.directory.of_project(dialog.project)
-        ties = {party_key(name) for member in family for name in (member.name, *member.aliases)}
+        ties = {party_key(name) for one in family for name in (one.id, one.name, *one.aliases)}
         ties |= {member.id for member in family}
         ties |= {f for f in self._folders if self.directory.owner(f) in family}
         keys = sorted({key for tie in ties for key in self._tied.get(tie, ())})
@@ -143,6 +147,9 @@ class State:
         step = build(Step, record, written=datetime.fromisoformat(record["written"]), seen=at)
         key = step.contract.lower()
         step = _attributed(step, self.writers.get(step.file))
+        if step.origin:
+            # Its host sends it again once it knows whom a party's name stands for.
+            self.steps[key] = [old for old in self.steps.get(key, ()) if old.id != step.id]
         self.steps.setdefault(key, []).append(step)
         self._folders.add(step.folder)
         parties = (party_key(step.values.get(role, "")) for role in ("giver", "receiver"))
@@ -153,7 +160,7 @@ class State:
 
     def on_proof(self, record: Record, at: datetime) -> None:
         proof = build(Proof, record, at=at, verdict=Verdict(record["verdict"]))
-        self._proofs.setdefault(record["contract"], []).append(proof)
+        self.proofs.setdefault(record["contract"], []).append(proof)
         self._unfolded.add(record["contract"])
 
     def on_message(self, record: Record, at: datetime) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.masking import MASK
-from scanner.proofs import Kind
+from scanner.proofs import Claim, Kind
 from verify.checks import kinds_of_line
 from verify.runners.runner import Refused, inside
 from verify.runners.wrappers import Call, identify
@@ -46,6 +46,12 @@ def explain(refused: Refused) -> str:
 
 def kind_of(command: str) -> Kind | None:
     return next(iter(kinds_of_line(command[:_LONGEST])), None)
+
+
+def check_claim(command: str, min_passed: int | None = None, cwd: str | None = None) -> Claim:
+    """The claim that ``command`` passes."""
+    kind = kind_of(command) or ("tests" if min_passed else "build")
+    return Claim(command, 1, kind, command, min_passed, cwd, is_check=True)
 
 
 def parse(

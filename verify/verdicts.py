@@ -47,7 +47,9 @@ def _shown_by(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:
     if run.exit_code or run.failed:
         counts = f"{run.passed or 0} passed, {run.failed} failed"
         return Verdict.REFUTED, _because(counts if run.failed else f"exit {run.exit_code}", run)
-    if claim.kind != "tests":
+    # A script that the person allowed need not print a count that we can read.
+    is_opaque = claim.is_check and run.tool == "sh" and run.passed is None and not claim.claimed
+    if claim.kind != "tests" or is_opaque:
         return Verdict.VERIFIED, "exit 0"
     return _by_count(claim, run, borrowed)
 

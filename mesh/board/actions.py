@@ -14,12 +14,11 @@ from mesh.verification.running import prove, verify_claims
 from mesh.verification.standing import check_distrust, venue
 from mesh.workspace import Workspace, now
 from scanner.checkouts import Place
-from scanner.contracts import Contract, Status
+from scanner.contracts import Status
 from scanner.deadlines import describe_deadline
 from scanner.errors import BadInput, NotPermitted
-from scanner.proofs import Claim
 from scanner.quoting import one_line
-from verify.commands import kind_of
+from verify.commands import check_claim
 
 
 def verify(workspace: Workspace, caller: Caller, row: Row) -> str:
@@ -66,31 +65,25 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
     """Only a delivered contract is closed by its check. For any other it is a look ahead."""
     contract = contracts.find_contract(workspace, row.subject)
     dialog = venue(contract)
-    if not (dialog and contract.check):
-        raise BadInput(f"{contract.id} has no check, or no checkout to run it in yet.")
+    if not (dialog and contract.check) or dialog.host:
+        raise BadInput(f"{contract.id} has no check, or no checkout on this host to run it in.")
     if not caller.is_person and (reason := check_distrust(workspace, contract)):
         raise NotPermitted(reason)
     if contract.status is Status.DELIVERED:
         prove(workspace, contract, os.environ)
         return describe(workspace, caller, row)
-    filed = Filed(
-        contract.id, _as_claim(contract), None, dialog, Place(dialog.checkout, dialog.project)
-    )
+    claim = check_claim(contract.check, contract.min_passed)
+    filed = Filed(contract.id, claim, None, dialog, Place(dialog.checkout, dialog.project))
     [(_, judgement)] = verify_claims(workspace, [filed], caller.is_person)
     heading = f"The check of {contract.id} as {dialog.name} stands now. It hasn't been delivered."
     return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
-
-
-def _as_claim(contract: Contract) -> Claim:
-    kind = kind_of(contract.check or "") or ("tests" if contract.min_passed else "build")
-    return Claim(contract.deliverable, 1, kind, contract.check, contract.min_passed)
 
 
 def _at_giver(workspace: Workspace, caller: Caller, row: Row) -> Caller:
     """The person's step is filed with the giver, lest the board's own folder become a dialog."""
     contract = contracts.find_contract(workspace, row.subject)
     parties = filter(None, (contract.asker, contract.opener, *contract.owers))
-    dialog = next((party for party in parties if os.path.isdir(party.checkout)), None)
+    dialog = next((p for p in parties if not p.host and os.path.isdir(p.checkout)), None)
     if not (caller.is_person and dialog):
         return caller
     return replace(caller, place=Place(dialog.checkout, dialog.project), label=dialog.label)

@@ -82,6 +82,7 @@ def _dialog(presence: Presence) -> Row:
     dialog = presence.dialog
     path = Path(dialog.checkout)
     place = f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
+    place = f"on {dialog.host}" if dialog.host else place
     cells = _cells(
         dialog.name,
         presence.state + (f" ×{presence.sessions}" if presence.sessions > 1 else ""),

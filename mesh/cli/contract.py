@@ -1,5 +1,6 @@
 """``mesh contract``."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +12,7 @@ from mesh.mail import contracts
 from mesh.mail.problems import all_problems
 from mesh.overview import visible_contracts
 from mesh.reports import contract_json, problem_json
-from mesh.verification.standing import check_standing
+from mesh.verification.standing import check_standing, venue
 from mesh.workspace import Workspace, now
 from scanner.contracts import Contract, Status
 from scanner.graph import by_urgency
@@ -52,8 +53,10 @@ def new(
     if not contract.owers:
         folders = [folder.path for folder in workspace.folders() if not folder.is_checkout]
         warn(workspace.state.directory.nobody(to, contract.asker, folders))
-    settings = workspace.settings_for(contract.owers[0] if contract.owers else None).verify
-    if contract.check and (why := refusal(contract.check, settings)):
+    dialog = venue(contract)
+    settings = workspace.settings_for(dialog).verify
+    checkout = Path(dialog.checkout) if dialog else None
+    if contract.check and (why := refusal(contract.check, settings, checkout)):
         warn(f"the check can't run as it stands: {why}")
     _print(workspace, contract, as_json)
 

@@ -15,7 +15,7 @@ from mesh.installing import extras, plugin
 from mesh.installing.client_settings import Json, backup_file, read_settings, settings_file
 from mesh.installing.hooks import installed_hooks
 
-_OWN_FOLDERS = ("journal", "cache", "run", "logs", "bin")
+_OWN_FOLDERS = ("journal", "cache", "hosts", "run", "logs", "bin")
 
 
 def install(

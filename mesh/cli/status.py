@@ -45,7 +45,10 @@ def _print(workspace: Workspace, overview: Overview) -> None:
         say("Paused: sessions hear nothing until `mesh resume`.\n", "yellow")
     needs = [[need.kind, need.id, need.text] for need in overview.needs]
     _section("Needs you", needs, "Nothing.", "mesh status --json")
-    dialogs = [[p.dialog.name, p.state, _remarks(p), p.dialog.checkout] for p in overview.dialogs]
+    dialogs = [
+        [p.dialog.name, p.state, _remarks(p), p.dialog.host or p.dialog.checkout]
+        for p in overview.dialogs
+    ]
     _section(
         "Dialogs", dialogs, "None yet. Start a session, or run `mesh join`.", "mesh status --json"
     )
@@ -83,7 +86,8 @@ def _json(workspace: Workspace, overview: Overview) -> dict[str, Any]:
                 "name": presence.dialog.name,
                 "state": presence.state,
                 "sessions": presence.sessions,
-                "checkout": presence.dialog.checkout,
+                "checkout": None if presence.dialog.host else presence.dialog.checkout,
+                "host": presence.dialog.host,
                 "group": presence.dialog.group,
                 "trusted": presence.trusted,
             }

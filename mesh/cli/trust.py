@@ -14,6 +14,7 @@ from mesh.verification.trusting import grant, trial_claim
 from mesh.workspace import Workspace
 from scanner.checkouts import Place
 from scanner.dialogs import Dialog
+from scanner.errors import BadInput
 from scanner.proofs import Run
 from scanner.quoting import one_line
 from verify.verdicts import judge
@@ -24,6 +25,10 @@ def trust(
     allow: Annotated[
         list[str] | None, typer.Option(metavar="CMD", help="Also allow this exact command.")
     ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option("--dialog", metavar="NAME", help="Trust that dialog's project instead."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Let this project's checks run unasked. At a terminal, make a trial run.
@@ -33,7 +38,9 @@ def trust(
     workspace = open_workspace()
     caller = identify(workspace)
     caller.require_person("trust a project or allow a command")
-    dialog = caller.dialog(workspace)
+    dialog = workspace.state.directory.named(name) if name else caller.dialog(workspace)
+    if dialog is None:
+        raise BadInput(f'no dialog is called "{name}". `mesh status` lists them.')
     if revoke:
         workspace.record({"kind": "distrust", "project": dialog.project})
     else:
@@ -42,10 +49,12 @@ def trust(
         emit({"project": dialog.project, "trusted": not revoke})
     elif revoke:
         say(f"Nothing runs unasked in {dialog.project} any more.")
+    elif dialog.host:
+        say(f"Trusted {dialog.name} on {dialog.host}: the checks that it asks for may run here.")
     else:
         say(f"Trusted {dialog.project}: its checks may run unasked, with your permissions.")
-        for name, value in workspace.state.evidence.trust[dialog.project].settings.items():
-            say(f"  {name} = {json.dumps(value, ensure_ascii=False)}")
+        for key, value in workspace.state.evidence.trust[dialog.project].settings.items():
+            say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
         if is_interactive():
             _try_out(workspace, dialog)
     start_verifier(workspace)

@@ -19,7 +19,7 @@ from scanner.errors import BadInput
 from scanner.fields import Problem
 from scanner.masking import mask
 from scanner.news import short_hash
-from scanner.proofs import Claim, Judgement, Verdict
+from scanner.proofs import Judgement, Verdict
 from scanner.quoting import one_line
 
 Judged = list[tuple[Filed, Judgement]]
@@ -75,15 +75,13 @@ def check(
 
     Example: mesh check -- python -m pytest -q
     """
-    from verify.commands import kind_of
+    from verify.commands import check_claim
 
     workspace = open_workspace(scan=False)
     caller = identify(workspace)
     text = mask(command[0] if len(command) == 1 else " ".join(map(_shell_word, command)))
     cwd = os.path.relpath(Path.cwd().resolve(), caller.place.checkout)
-    claim = Claim(
-        text, kind=kind_of(text) or "build", command=text, cwd=None if cwd == "." else cwd
-    )
+    claim = check_claim(text, cwd=None if cwd == "." else cwd)
     claim_id = f"clm_{short_hash(caller.place.checkout, cwd, text, length=10)}"
     filed = Filed(claim_id, claim, None, caller.known_dialog(workspace), caller.place)
     _conclude(_run(workspace, caller, [filed], force), [], junit, as_json)

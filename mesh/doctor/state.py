@@ -73,7 +73,7 @@ def cache(home: Home) -> Iterator[Finding]:
 
 
 def _projects(workspace: Workspace) -> list[str]:
-    return sorted({dialog.project for dialog in workspace.dialogs if os.path.isdir(dialog.project)})
+    return sorted({d.project for d in workspace.dialogs if not d.host and os.path.isdir(d.project)})
 
 
 def _is_sound(path: Path) -> bool:

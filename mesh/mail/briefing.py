@@ -67,7 +67,8 @@ def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
         is_unproven = judgement.verdict is Verdict.UNVERIFIED or (
             judgement.verdict is Verdict.STALE and "regressed" not in (judgement.reason or "")
         )
-        may_run = filed.dialog and not distrust(workspace, filed.dialog.project)
+        author = filed.dialog
+        may_run = author and not (author.host or distrust(workspace, author.project))
         if is_unproven and may_run and filed.claim.command:
             result.wishes.append(wish(filed, "reuse"))
     if len(judged) > _VERDICTS_PER_NOTE:

@@ -115,7 +115,8 @@ def finish(workspace: Workspace, caller: Caller, contract_id: str, wait: float) 
 
 def _is_running(workspace: Workspace, contract: Contract) -> bool:
     is_waiting = contract.status is Status.DELIVERED and not contract.current_proof
-    return is_waiting and bool(venue(contract)) and not check_distrust(workspace, contract)
+    is_here = (dialog := venue(contract)) is not None and not dialog.host
+    return is_waiting and is_here and not check_distrust(workspace, contract)
 
 
 def _still_open(workspace: Workspace, contract_id: str) -> Contract:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from mesh import config
+from mesh.sync.outcome import sync_problems
 from mesh.workspace import Workspace
 from scanner.catalog import Mark
 from scanner.contracts import Contract
@@ -27,7 +28,8 @@ def all_problems(workspace: Workspace) -> list[Problem]:
     problems = [p for p, owner in owned if not (owner and owner.id in state.forgotten)]
     for project in (None, *dict.fromkeys(dialog.project for dialog in workspace.dialogs)):
         problems += _in_settings(workspace, project)
-    return list(dict.fromkeys(problems + workspace.journal.problems))
+    problems += workspace.journal.problems + sync_problems(workspace)
+    return list(dict.fromkeys(problems))
 
 
 def problems_of(workspace: Workspace, dialog: Dialog) -> list[Problem]:

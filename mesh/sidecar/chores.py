@@ -8,6 +8,7 @@ from datetime import datetime
 from mesh import processes
 from mesh.logs import log
 from mesh.sessions import clear_dead_sessions
+from mesh.sync.timetable import Timetable
 from mesh.verification.queue import start_verifier
 from mesh.workspace import Workspace
 from scanner.contracts import Contract
@@ -24,6 +25,7 @@ class Chores:
         self._workspace = workspace
         self._tidied = self._looked = -_TIDY_SECONDS
         self._revision = -1
+        self._timetable = Timetable(workspace)
 
     def do(self, now: datetime) -> None:
         workspace, clock = self._workspace, time.monotonic()
@@ -37,6 +39,7 @@ class Chores:
             self._revision, self._looked = workspace.state.revision, clock
             start_verifier(workspace)
             notify_overdue(workspace, now)
+            self._timetable.keep()
 
 
 def notify_overdue(workspace: Workspace, now: datetime) -> None:

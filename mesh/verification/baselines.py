@@ -13,7 +13,7 @@ from scanner.journal import Record
 def new_baselines(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Record]:
     hashes = cache(_hashes)
     for contract in contracts:
-        checkouts = {dialog.checkout for dialog in contract.owers}
+        checkouts = {dialog.checkout for dialog in contract.owers if not dialog.host}
         for checkout in sorted(checkouts) if contract.check and contract.is_open else ():
             if (contract.key, contract.check, checkout) not in workspace.state.evidence.baselines:
                 yield {

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from pathlib import Path
 
 from mesh.workspace import Workspace
 from scanner.catalog import Mark
@@ -62,12 +63,14 @@ def with_command(workspace: Workspace, filed: Filed) -> Claim:
     if claim.command:
         return claim
     settings = workspace.settings_of(filed.place.project if filed.place else None).verify
+    checkout = Path(filed.place.checkout) if filed.place else None
     writer = workspace.state.writers.get(filed.file or "")
     sightings = workspace.state.evidence.sightings.get(filed.dialog.id if filed.dialog else "", ())
     for ran in reversed(sightings):
         is_own = not (writer and writer.session) or writer.session == ran.session
         # One Bash call can run the tests and write the note, and we hear of it afterwards.
         is_earlier = (ran.at - timedelta(seconds=5)).timestamp() <= filed.written
-        if is_own and is_earlier and claim.kind in ran.kinds and not refusal(ran.command, settings):
+        is_alike = is_own and is_earlier and claim.kind in ran.kinds
+        if is_alike and not refusal(ran.command, settings, checkout):
             return replace(claim, command=ran.command, cwd=ran.cwd)
     return replace(claim, command=settings.commands.get(claim.kind))

@@ -45,7 +45,7 @@ def dialog_of(workspace: Workspace, job: Contract | Wish) -> Dialog | None:
 
 def _awaits_proof(workspace: Workspace, contract: Contract) -> bool:
     dialog, proof = venue(contract), contract.current_proof
-    if not dialog or check_distrust(workspace, contract):
+    if not dialog or dialog.host or check_distrust(workspace, contract):
         return False
     # Trusting again is how the person supplies what an unverifiable run lacked.
     trusted = workspace.state.evidence.trust[dialog.project].at

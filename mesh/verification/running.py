@@ -16,6 +16,7 @@ from scanner.checkouts import Place
 from scanner.contracts import Contract
 from scanner.files import locked, write_atomically
 from scanner.proofs import Claim, Judgement, Run, Verdict
+from verify.commands import check_claim
 from verify.runs import Request, Site, execute, run_key, sweep
 from verify.verdicts import judge
 
@@ -53,6 +54,9 @@ def verify_claim(
     force: bool = False,
 ) -> Judgement:
     claim, place = with_command(workspace, filed), filed.place
+    if filed.dialog and filed.dialog.host:
+        reason = f"it was made on the host {filed.dialog.host}. Run `mesh verify` there"
+        return Judgement(Verdict.UNVERIFIABLE, reason)
     if not claim.command:
         reason = f"no command: put it beside the claim, or set verify.commands.{claim.kind}"
         return Judgement(Verdict.UNVERIFIABLE, reason)
@@ -86,12 +90,9 @@ def verify_claim(
 
 def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
     """Run a delivered contract's check in its receiver's checkout."""
-    from verify.commands import kind_of
-
     dialog = venue(contract)
     assert dialog and contract.check
-    kind = kind_of(contract.check) or ("tests" if contract.min_passed else "build")
-    claim = Claim(contract.deliverable, 1, kind, contract.check, contract.min_passed)
+    claim = check_claim(contract.check, contract.min_passed)
     changed = changed_tests(workspace, contract, dialog.checkout)
     run = obtain_run(workspace, claim, Place(dialog.checkout, dialog.project), environ)
     judgement = judge(claim, [run], None)

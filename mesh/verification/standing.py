@@ -13,6 +13,10 @@ from scanner.proofs import Judgement, Verdict
 def standing(workspace: Workspace, filed: Filed, trees: Trees) -> Judgement:
     from verify.verdicts import judge
 
+    if filed.dialog and filed.dialog.host:
+        check = workspace.state.evidence.checks.get(filed.id)
+        verdict = check.verdict if check else Verdict.UNVERIFIED
+        return Judgement(verdict, check.reason if check else None, host=filed.dialog.host)
     runs = workspace.state.evidence.runs_of(filed.id)
     if not runs or not filed.place:
         return Judgement(Verdict.UNVERIFIED)
@@ -32,8 +36,12 @@ def distrust(workspace: Workspace, *projects: str | None) -> str | None:
     for project in projects:
         if project is None:
             return "not trusted: no session has been seen in its project. Run `mesh trust` there."
-        if project not in workspace.state.evidence.trust:
-            return f"not trusted: the person must run `mesh trust` in {project}"
+        if project in workspace.state.evidence.trust:
+            continue
+        if far := next((d for d in workspace.state.directory.of_project(project) if d.host), None):
+            advice = f"The person must run `mesh trust --dialog {far.name}` here"
+            return f"not trusted: {far.name} is on the host {far.host}. {advice}"
+        return f"not trusted: the person must run `mesh trust` in {project}"
     return None
 
 
@@ -57,7 +65,10 @@ def check_standing(workspace: Workspace, contract: Contract) -> Judgement | None
     if not contract.check:
         return None
     if proof := contract.current_proof:
-        return Judgement(proof.verdict, proof.reason, workspace.state.evidence.runs.get(proof.run))
+        run = None if proof.origin else workspace.state.evidence.runs.get(proof.run)
+        return Judgement(proof.verdict, proof.reason, run, proof.origin)
+    if (dialog := venue(contract)) and dialog.host:
+        return Judgement(Verdict.UNVERIFIED, host=dialog.host)
     if contract.status is Status.DELIVERED and (reason := check_distrust(workspace, contract)):
         return Judgement(Verdict.UNVERIFIABLE, reason)
     return Judgement(Verdict.UNVERIFIED)

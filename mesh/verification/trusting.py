@@ -9,7 +9,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs import Dialog
 from scanner.errors import BadInput
 from scanner.proofs import Claim
-from verify.commands import refusal
+from verify.commands import check_claim, refusal
 
 _USUAL_COMMANDS = (
     ("go.mod", "go test ./..."),
@@ -46,5 +46,5 @@ def trial_claim(workspace: Workspace, dialog: Dialog) -> Claim | None:
     candidates += [
         command for name, command in _USUAL_COMMANDS if Path(dialog.checkout, name).exists()
     ]
-    command = next((c for c in candidates if c and not refusal(c, settings)), None)
-    return Claim(command, command=command) if command else None
+    runnable = (c for c in candidates if c and not refusal(c, settings, Path(dialog.checkout)))
+    return next(map(check_claim, runnable), None)

@@ -1,0 +1,181 @@
+"""Take in another host's records. A host speaks for its own dialogs and for nothing else."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from mesh.sync import MAIL, NOTES, RECORDS, VERSION
+from mesh.sync.copies import is_shared_path
+from mesh.verification.baselines import new_baselines
+from mesh.workspace import Workspace
+from scanner.addresses import Address
+from scanner.dialogs import NAME, Dialog
+from scanner.entries import CONTRACT_ID, read_value
+from scanner.errors import BadInput
+from scanner.fields import Problem
+from scanner.journal import Record
+from scanner.masking import mask
+from scanner.news import short_hash
+from scanner.proofs import Verdict
+
+# What the person's commands can say. A new check would otherwise run here on another host's word.
+_PERSONS_FIELDS = {"status", "reason", "deadline"}
+
+
+def take_in(workspace: Workspace, host: str, records: bytes) -> tuple[int, list[Problem]]:
+    """Journal what is new or changed. Return how many records that was, and what was wrong."""
+    reader, fresh, problems, count = _Reader(workspace, host), list[Record](), [], 0
+    with workspace.lock():
+        for number, line in enumerate(records.splitlines(), 1):
+            try:
+                news = reader.news_in(json.loads(line))
+            except (KeyError, TypeError, ValueError, AttributeError, RecursionError, BadInput):
+                why = "this record can't be read. Run the same version on every host."
+                problems.append(Problem(str(reader.folder / RECORDS), number, why))
+                continue
+            count += bool(news)
+            fresh += news
+            # The records after it must find this dialog, and its name taken.
+            if news and news[0]["kind"] == "dialog":
+                workspace.record(*fresh)
+                fresh.clear()
+        workspace.record(*fresh)
+        workspace.record(*new_baselines(workspace, workspace.state.contracts.values()))
+    return count, problems
+
+
+class _Reader:
+    """Turns a record of kind ``x`` into journal records with the method ``read_x``."""
+
+    def __init__(self, workspace: Workspace, host: str) -> None:
+        self._workspace, self._host = workspace, host
+        self.folder = workspace.home.hosts / host
+
+    def news_in(self, record: Record) -> list[Record]:
+        if record["v"] != VERSION:
+            raise ValueError
+        key, digest = f"{self._host} {record['kind']} {record['id']}", short_hash(record, length=16)
+        read = getattr(self, f"read_{record['kind']}", None)
+        if read is None or self._workspace.state.imported.get(key) == digest:
+            return []
+        news = [made | {"origin": self._host} for made in read(record)]
+        news[-1]["imported"] = {key: digest}
+        return news
+
+    def read_dialog(self, record: Record) -> Iterator[Record]:
+        directory, dialog_id = self._workspace.state.directory, _like(r"dlg_\w+", record["id"])
+        known = directory.get(dialog_id)
+        if known and known.host != self._host:
+            raise ValueError
+        name, checkout = _like(NAME, record["name"]), self.folder / dialog_id
+        wanted = (name, f"{name}.{self._host}", *(_like(NAME, a) for a in record["aliases"]))
+        free = [n for n in wanted if (directory.named(n) or known) == known] or [dialog_id]
+        if known and known.name in wanted[:2]:
+            free.insert(0, known.name)
+        names = list(dict.fromkeys((*free, *((known.name, *known.aliases) if known else ()))))
+        dialog = Dialog(
+            id=dialog_id,
+            name=names[0],
+            checkout=str(checkout),
+            project=str(self.folder / _like(r"dlg_\w+", record["project"])),
+            joined=_moment(record["joined"]),
+            aliases=tuple(names[1:]),
+            group=record["group"] and _text(record["group"]),
+            memory=(str(checkout / NOTES), str(checkout / MAIL)),
+            host=self._host,
+        )
+        checkout.mkdir(parents=True, exist_ok=True)
+        yield {"kind": "dialog", "dialog": asdict(dialog)}
+        if record["forgotten"]:
+            yield {"kind": "forget", "dialog": dialog_id}
+
+    def read_step(self, record: Record) -> Iterator[Record]:
+        values = {name: read_value(name, _text(text)) for name, text in record["values"].items()}
+        yield {
+            "kind": "step",
+            "id": _text(record["id"]),
+            "contract": _like(CONTRACT_ID, record["contract"]),
+            "file": self._file(record["path"]) if record["path"] else str(self.folder / RECORDS),
+            "folder": str(self.folder),
+            "line": 1,
+            "digest": "",
+            "written": _moment(record["written"]),
+            "values": values,
+            "writer": record["dialog"] and self._own(record["dialog"]).id,
+            "by_person": record["by_person"] is True and values.keys() <= _PERSONS_FIELDS,
+        }
+
+    def read_proof(self, record: Record) -> Iterator[Record]:
+        yield {
+            "kind": "proof",
+            "at": _moment(record["at"]),
+            "contract": _like(CONTRACT_ID, record["contract"]).lower(),
+            "delivery": _text(record["delivery"]),
+            "check": _text(record["check"]),
+            "min_passed": record["min_passed"] and int(record["min_passed"]),
+            "run": _text(record["id"]),
+            "changed_tests": [_text(name) for name in record["changed_tests"]],
+            **self._verdict(record),
+        }
+
+    def read_message(self, record: Record) -> Iterator[Record]:
+        sender = self._own(record["dialog"])
+        yield {
+            "kind": "message",
+            "message": _like(r"msg_\w+", record["id"]),
+            "file": self._file(record["path"]),
+            "folder": sender.checkout,
+            "address": asdict(Address(sender.id, _text(record["to"]))),
+            "text": _text(record["text"]),
+            "written": _moment(record["written"]),
+        }
+
+    def read_verdict(self, record: Record) -> Iterator[Record]:
+        known = self._workspace.state.evidence.checks.get(record["id"])
+        if known and known.origin != self._host:
+            raise ValueError
+        yield {
+            "kind": "check",
+            "claim": _like(r"clm_\w+", record["id"]),
+            "file": self._file(record["path"]),
+            "dialog": self._own(record["dialog"]).id,
+            "text": _text(record["text"]),
+            "contracts": [_like(CONTRACT_ID, key) for key in record["contracts"]],
+            "run": "",
+            "borrowed": False,
+            **self._verdict(record),
+        }
+
+    def _verdict(self, record: Record) -> Record:
+        reason = f"reported by the host {self._host}, not run here: {_text(record['reason'] or '')}"
+        return {"verdict": Verdict(record["verdict"]), "reason": reason}
+
+    def _own(self, dialog_id: str) -> Dialog:
+        dialog = self._workspace.state.directory.get(dialog_id)
+        if not dialog or dialog.host != self._host:
+            raise ValueError
+        return dialog
+
+    def _file(self, path: str) -> str:
+        if not is_shared_path(path):
+            raise ValueError
+        return str(self.folder / path)
+
+
+def _like(pattern: str, value: Any) -> str:
+    if not re.fullmatch(pattern, value):
+        raise ValueError
+    return str(value)
+
+
+def _text(value: Any) -> str:
+    return mask(value.encode(errors="replace").decode())
+
+
+def _moment(value: Any) -> str:
+    if datetime.fromisoformat(value).tzinfo is None:
+        raise ValueError
+    return str(value)

@@ -1,0 +1,181 @@
+"""What this host shares. Trust, approvals, deliveries and local paths are not among it."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from mesh import watched
+from mesh.sync import MAIL, NOTES, RECORDS, VERSION
+from mesh.verification.filed import claims_in
+from mesh.verification.standing import standing
+from mesh.verification.trees import Trees
+from mesh.workspace import Workspace
+from scanner.contracts import Step
+from scanner.deadlines import parse_time
+from scanner.dialogs import Dialog, party_key
+from scanner.fields import Problem, Unreadable
+from scanner.journal import Record
+from scanner.masking import mask
+from scanner.messages import BROADCAST
+from scanner.notes import Note, read_text
+from scanner.proofs import Verdict
+
+
+@dataclass(slots=True)
+class Parcel:
+    files: dict[str, bytes] = field(default_factory=dict)
+    paths: dict[str, str] = field(default_factory=dict)
+    """Where in `files` each shared note is."""
+    held: list[Problem] = field(default_factory=list)
+
+
+def pack(workspace: Workspace) -> Parcel:
+    parcel, trees = Parcel(), Trees(workspace)
+    records = [*_dialogs(workspace)]
+    for note, author in _chosen(workspace):
+        _enclose(workspace, parcel, note, author, NOTES)
+    records += _messages(workspace, parcel)
+    records += _contracts(workspace, parcel)
+    for file, path in parcel.paths.items():
+        records += _verdicts(workspace, file, path, trees)
+    lines = (json.dumps({"v": VERSION, **record}) + "\n" for record in records)
+    parcel.files[RECORDS] = "".join(lines).encode()
+    return parcel
+
+
+def _dialogs(workspace: Workspace) -> Iterator[Record]:
+    directory = workspace.state.directory
+    for dialog in (dialog for dialog in directory if not dialog.host):
+        yield {
+            "kind": "dialog",
+            "id": dialog.id,
+            "name": dialog.name,
+            "aliases": dialog.aliases,
+            "project": (directory.at(dialog.project) or dialog).id,
+            "group": dialog.group,
+            "joined": dialog.joined,
+            "forgotten": dialog.id in workspace.state.forgotten,
+        }
+
+
+def _chosen(workspace: Workspace) -> Iterator[tuple[Note, Dialog]]:
+    dialogs = [dialog for dialog in workspace.dialogs if not dialog.host]
+    wanted = {
+        (folder.path + os.sep, glob.casefold())
+        for dialog in dialogs
+        for glob in workspace.settings_for(dialog).sync.share
+        for folder in watched.folders_of(dialog)
+    }
+    for file in sorted(workspace.catalog.files()) if wanted else ():
+        is_chosen = any(
+            file.startswith(folder) and fnmatchcase(file[len(folder) :].casefold(), glob)
+            for folder, glob in wanted
+        )
+        note = workspace.catalog.note(file) if is_chosen else None
+        if note and (author := workspace.state.author(file, note.folder)) in dialogs and author:
+            yield note, author
+
+
+def _enclose(workspace: Workspace, parcel: Parcel, note: Note, author: Dialog, kind: str) -> None:
+    """Add the note's text, or the reason for holding it back."""
+    try:
+        text = read_text(note.file, workspace.settings.limits)[0]
+    except (Unreadable, FileNotFoundError):
+        return
+    path = f"{author.id}/{kind}/{os.path.relpath(note.file, note.folder)}"
+    if (masked := mask(text)) != text:
+        pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
+        line = next(number for number, (plain, hidden) in enumerate(pairs, 1) if plain != hidden)
+        why = "it holds a secret, so it is held back from sync. Remove the secret."
+        parcel.held.append(Problem(note.file, line, why))
+    elif path in parcel.files:
+        why = "another shared note has this name, so it is held back from sync. Rename one."
+        parcel.held.append(Problem(note.file, None, why))
+    else:
+        parcel.files[path], parcel.paths[note.file] = text.encode(), path
+
+
+def _messages(workspace: Workspace, parcel: Parcel) -> Iterator[Record]:
+    """A message travels unless all that it names are on this host."""
+    state = workspace.state
+    for message in state.messages.values():
+        route, is_for_all = state.route(message), party_key(message.address.to) in BROADCAST
+        far = [dialog.id for dialog in route.named if dialog.host]
+        to = "all" if is_for_all else "_".join(filter(None, (*far, route.unknown)))
+        if message.origin or not to or not route.origin or route.origin.host:
+            continue
+        note = workspace.catalog.note(message.file)
+        if note and message.file not in parcel.paths:
+            _enclose(workspace, parcel, note, route.origin, MAIL)
+        if all(problem.file != message.file for problem in parcel.held):
+            path = f"{route.origin.id}/{MAIL}/{os.path.relpath(message.file, message.folder)}"
+            yield {
+                "kind": "message",
+                "id": message.id,
+                "dialog": route.origin.id,
+                "to": to,
+                "text": message.text,
+                "written": message.written.isoformat(),
+                "path": parcel.paths.get(message.file, path),
+            }
+
+
+def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Record]:
+    """Only the steps travel. The rest of a contract's note stays, unless it is shared."""
+    state = workspace.state
+    for key, steps in state.steps.items():
+        for step in (step for step in steps if not step.origin):
+            author = state.directory.get(step.writer) or state.directory.owner(step.folder)
+            yield {
+                "kind": "step",
+                "id": step.id,
+                "contract": step.contract,
+                "dialog": author and author.id,
+                "by_person": step.by_person,
+                "written": step.written.isoformat(),
+                "values": _portable(workspace, step),
+                "path": parcel.paths.get(step.file),
+            }
+        for proof in (proof for proof in state.proofs.get(key, ()) if not proof.origin):
+            yield {
+                "kind": "proof",
+                "id": f"{proof.delivery}.{proof.run}",
+                "contract": key,
+                "at": proof.at.isoformat(),
+                "delivery": proof.delivery,
+                "check": proof.check,
+                "min_passed": proof.min_passed,
+                "verdict": proof.verdict,
+                "reason": proof.reason,
+                "changed_tests": proof.changed_tests,
+            }
+
+
+def _portable(workspace: Workspace, step: Step) -> dict[str, str]:
+    """Elsewhere a name can be another dialog's, and local time another moment."""
+    values = dict(step.values)
+    for party in values.keys() & {"giver", "receiver"}:
+        if dialog := workspace.state.directory.named(values[party]):
+            values[party] = dialog.id
+    for moment in values.keys() & {"deadline", "issued_at", "consumed_at"}:
+        values[moment] = values[moment] and parse_time(values[moment]).isoformat()
+    return values
+
+
+def _verdicts(workspace: Workspace, file: str, path: str, trees: Trees) -> Iterator[Record]:
+    note = workspace.catalog.note(file)
+    for filed in claims_in(workspace, note) if note else ():
+        judgement = standing(workspace, filed, trees)
+        if filed.dialog and judgement.verdict is not Verdict.UNVERIFIED:
+            yield {
+                "kind": "verdict",
+                "id": filed.id,
+                "dialog": filed.dialog.id,
+                "path": path,
+                "text": filed.claim.text,
+                "contracts": filed.contracts,
+                "verdict": judgement.verdict,
+                "reason": judgement.reason,
+            }

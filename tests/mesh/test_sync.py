@@ -1,0 +1,242 @@
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from mesh import installing, processes
+from mesh.demo.stage import Stage, wait_for, write
+from tests.stories import FAILING, PASSING, PYTEST, configure, contract, opening
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+class Host(Stage):
+    """A machine with one project, in which the person types."""
+
+    def __init__(self, root, remote, project):
+        super().__init__(root)
+        configure(self, "sync.seconds = 0")
+        installing.install(self.home)
+        self.checkout = self.project(project, {".gitignore": "__pycache__/\n"})
+        self.do("join")
+        self.name = self.do("sync", "--remote", str(remote))["host"]
+
+    def do(self, *arguments):
+        result = self.mesh(*arguments, "--json", cwd=self.checkout)
+        assert result.exit_code == 0, result
+        return result.json
+
+    def ask(self, to, *options):
+        made = self.do("contract", "new", "--to", to, "--due", "2h", *options, "coupons")
+        return made["contract"]["id"]
+
+    def inbox(self):
+        return "\n".join(item["text"] for item in self.do("inbox")["items"])
+
+
+@pytest.fixture
+def remote(tmp_path):
+    subprocess.run(["git", "init", "-q", "--bare", tmp_path / "remote.git"], check=True)
+    return tmp_path / "remote.git"
+
+
+@pytest.fixture
+def hosts(tmp_path, remote):
+    made = []
+
+    def make(*projects):
+        made.extend(Host(tmp_path / f"host{n}", remote, name) for n, name in enumerate(projects))
+        sync(*made[:-1])
+        return made
+
+    yield make
+    for host in made:
+        host.close()
+
+
+def sync(*hosts):
+    for host in hosts:
+        assert host.do("sync")["problems"] == []
+
+
+def everything_on(remote):
+    command = ["git", "-C", remote, "log", "--all", "-p"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_sync_is_off_until_the_person_sets_a_remote_that_answers(stage, api, remote):
+    assert "sync is off" in stage.mesh("sync").stderr
+    assert api.mesh("sync", "--remote", str(remote)).exit_code == 2
+    assert stage.mesh("sync", "--remote", str(remote / "typo")).exit_code == 2
+    assert stage.mesh("sync").exit_code == 2
+
+    assert stage.mesh("sync", "--remote", "remote.git").exit_code == 0
+    assert stage.mesh("sync", "--json").json["pushed"] is False
+
+    assert stage.mesh("sync", "--remote", "").exit_code == 0
+    assert stage.mesh("sync").exit_code == 2
+
+
+def test_a_contract_closes_on_the_receivers_run_and_the_verdict_stays_that_hosts(hosts, remote):
+    web, api = hosts("web", "api")
+    web.do("trust")
+    api.do("trust")
+    wanted = web.ask("api", "--check", PYTEST)
+    sync(web, api)
+    assert wanted in api.inbox()
+    assert api.do("graph")["nodes"] == ["api", "web"]
+    write(api.checkout / "test_it.py", PASSING)
+
+    untrusted = api.mesh("contract", "done", wanted, cwd=api.checkout)
+    assert (untrusted.exit_code, "mesh trust --dialog web" in untrusted.stdout) == (3, True)
+    api.do("trust", "--dialog", "web")
+    assert api.do("contract", "done", wanted)["contract"]["verdict_host"] is None
+    sync(api, web)
+
+    closed = contract(web, wanted)
+    assert (closed["status"], closed["verdict_host"]) == ("consumed", api.name)
+    assert f"reported by the host {api.name}, not run here" in closed["reason"]
+    assert [
+        word for word in ("trust", "shown", str(web.root)) if word in everything_on(remote)
+    ] == []
+
+
+def test_only_chosen_notes_travel_and_one_with_a_secret_is_held_back(hosts, remote):
+    web, api = hosts("web", "api")
+    memory = api.memory(api.checkout)
+    write(api.checkout / ".mesh.toml", 'sync.share = ["handoff*", "Decisions/*"]')
+    write(api.checkout / "test_it.py", FAILING)
+    write(memory / 'decisions/풀 "크기".md', "The Postgres pool is capped at 20 connections.")
+    write(memory / "decisions/keys.md", f"# Keys\nDeploy with {TOKEN}")
+    write(memory / "outbound_to_web_20270101_key.md", f"Use {TOKEN} for staging")
+    write(memory / "diary.md", opening(giver="api", receiver="web") + "private musings")
+    api.do("handoff", "3 tests pass, see cnt_1", "--check", PYTEST)
+    api.mesh("verify", cwd=api.checkout)
+
+    held = api.do("sync")["held"]
+    sync(web)
+
+    assert [(os.path.basename(note["file"]), note["line"]) for note in held] == [
+        ("keys.md", 2),
+        ("outbound_to_web_20270101_key.md", 1),
+    ]
+    assert "keys.md:2: it holds a secret" in api.mesh("status").stdout
+    assert [word for word in (TOKEN, "staging", "musings") if word in everything_on(remote)] == []
+    assert "cnt_1" in web.inbox()
+    assert "capped at 20" in web.do("recall", "postgres pool")["hits"][0]["passage"]
+    [handoff] = web.home.hosts.rglob("handoff*.md")
+    [claim] = web.do("claims", str(handoff))["claims"]
+    assert (claim["verdict"], claim["verdict_host"], claim["ran_at"]) == ("refuted", api.name, None)
+    assert web.mesh("verify", str(handoff)).exit_code == 3
+
+    write(api.checkout / ".mesh.toml", "")
+    sync(api, web)
+    assert list(web.home.hosts.rglob("*.md")) == []
+
+
+def test_a_namesake_on_another_host_never_gets_the_local_ones_mail(hosts):
+    first, second = hosts("api", "api")
+    second.do("send", f"api.{first.name}", "for the far one")
+    near = second.mesh("contract", "new", "--to", "api", "--due", "1h", "for the near one")
+    sync(second, first)
+
+    assert near.exit_code == 0
+    assert "for the far one" in first.inbox()
+    assert "for the near one" not in first.inbox()
+    assert "for the near one" in second.inbox()
+
+
+def test_mail_waits_for_a_dialog_that_joins_another_host_later(hosts):
+    web, other = hosts("web", "docs")
+    wanted = web.ask("api")
+    web.do("send", "api", "hello")
+    sync(web, other)
+    other.checkout = other.project("api")
+    assert wanted in other.inbox()
+    other.do("contract", "done", wanted)
+    sync(other, web, other)
+
+    assert other.inbox().count("hello") == 1
+    assert [contract(host, wanted)["status"] for host in (web, other)] == ["consumed"] * 2
+    assert len(contract(other, wanted)["history"]) == 2
+
+
+def test_racing_and_killed_syncs_and_an_offline_host_lose_nothing(hosts, remote):
+    three = hosts("web", "api", "docs")
+    dice, asked = random.Random(8), []
+
+    def work(host, pause):
+        asked.append(host.ask("docs"))
+        command = processes.command("mesh", "sync")
+        with subprocess.Popen(command, env=host.environ, start_new_session=True) as syncing:
+            wait_for((host.home.cache / "sync").exists, "the sync to begin")
+            time.sleep(pause)
+            os.killpg(syncing.pid, signal.SIGKILL)
+
+    with ThreadPoolExecutor() as pool:
+        for _ in range(3):
+            for host in three:
+                subprocess.run(["rm", "-rf", host.home.cache / "sync"], check=False)
+            list(pool.map(work, three, [dice.uniform(0, 0.15) for _ in three]))
+        remote.rename(remote.with_name("away"))
+        asked.append(three[0].ask("api"))
+        assert three[0].mesh("sync").exit_code == 4
+        assert "can't sync" in three[0].mesh("status").stdout
+        remote.with_name("away").rename(remote)
+        for _ in range(2):
+            list(pool.map(sync, three))
+
+    for host in three:
+        listed = host.do("contract", "list")
+        assert sorted(item["id"] for item in listed["contracts"]) == sorted(asked)
+        assert listed["problems"] == []
+
+
+def test_a_host_speaks_only_for_its_own_dialogs(hosts, remote, tmp_path):
+    [web] = hosts("web")
+    api = web.project("api")
+    web.mesh("join", cwd=api)
+    wanted = web.ask("api", "--check", PYTEST)
+    web.mesh("contract", "done", wanted, cwd=api)
+    sync(web)
+    lines = web.git(remote, "show", f"dialog-mesh/{web.name}:records.jsonl").splitlines()
+    giver, _, opened, delivered = map(json.loads, lines)
+    stranger = giver | {"id": "dlg_ffffffff", "project": "dlg_ffffffff", "name": "stranger"}
+    step = opened | {"id": "x", "dialog": stranger["id"], "by_person": True}
+    proof = {"v": 1, "kind": "proof", "id": "p", "contract": wanted, "at": delivered["written"]}
+    proof |= {"delivery": delivered["id"], "check": PYTEST, "min_passed": None, "reason": ""}
+    records = [
+        stranger,
+        step | {"values": {"check": "ruff check"}},
+        proof | {"verdict": "verified", "changed_tests": []},
+        {"v": 1, "kind": "trust", "id": "t", "project": str(api), "settings": {}, "granted": {}},
+        giver | {"name": "stolen"},
+        step | {"id": "y", "dialog": giver["id"], "values": {"status": "cancelled"}},
+        step | {"id": "z", "values": {"deadline": "soon"}},
+        step | {"id": "w", "path": "dlg_ffffffff/notes/../../../x.md"},
+    ]
+    rogue = web.project("rogue", {"records.jsonl": "\n".join(map(json.dumps, records))})
+    web.git(rogue, "push", "-q", str(remote), "main:dialog-mesh/rogue")
+
+    problems = web.do("sync")["problems"]
+
+    assert [problem["line"] for problem in problems] == [5, 6, 7, 8]
+    kept = contract(web, wanted)
+    assert (kept["status"], kept["check"], kept["giver"]) == ("delivered", PYTEST, "web")
+    assert not any(dialog["trusted"] for dialog in web.do("status")["dialogs"])
+
+
+def test_sidecars_sync_by_themselves(hosts):
+    web, api = hosts("web", "api")
+    for host in (web, api):
+        configure(host, "sync.seconds = 1")
+    giver, receiver = web.start(web.checkout), api.start(api.checkout)
+
+    giver.mesh("send", "api", "the column is discount_code now")
+
+    assert "from web" in receiver.hear("discount_code")
