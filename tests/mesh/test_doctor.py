@@ -1,0 +1,156 @@
+"""`mesh doctor` names each fault, and the fix that it gives works."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import sys
+
+import pytest
+
+from mesh import processes
+from mesh.demo.stage import wait_for, write
+from tests.stories import configure, trust
+
+
+@pytest.fixture(autouse=True)
+def programs(stage):
+    """The whole PATH, so that no client of the machine's own is ever run."""
+    folder = stage.root / "programs"
+    write(folder / "claude", "#!/bin/sh\necho '2.1.358 (Claude Code)'\n").chmod(0o755)
+    for name in ("git", "sh", "rm"):
+        (folder / name).symlink_to(shutil.which(name))
+    stage.environ["PATH"] = str(folder)
+    return folder
+
+
+def faults(stage, cwd=None):
+    result = stage.mesh("doctor", "--json", cwd=cwd)
+    found = [finding for finding in result.json["findings"] if finding["status"] != "ok"]
+    assert all(finding["fix"] for finding in found)
+    assert result.exit_code == int(any(finding["status"] == "problem" for finding in found))
+    return {f["check"]: f"{f['status']}: {f['message']}. {f['fix']}" for f in found}
+
+
+def test_a_healthy_machine_passes_every_check(stage, api):
+    trust(api)
+
+    result = stage.mesh("doctor")
+
+    assert result.exit_code == 0
+    checks = "hooks client settings model inotify sockets trust journal cache"
+    assert [line.split()[:2] for line in result.stdout.splitlines()] == [
+        ["ok", check] for check in checks.split()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("damage", "finding"),
+    [
+        (lambda text: "{}", "problem: .* has none of ours"),
+        (lambda text: text.replace(sys.executable, "/old/python"), "/old/python, which is gone"),
+        (lambda text: text.replace('"Stop": [', '"Notification": ['), "there is none for Stop"),
+        (lambda text: text.replace('"timeout": 10', '"timeout": 9'), "warning: .* an upgrade"),
+    ],
+    ids=["missing", "moved", "incomplete", "outdated"],
+)
+def test_broken_hooks_are_named_and_installing_mends_them(stage, damage, finding):
+    path = stage.home.claude / "settings.json"
+    write(path, damage(path.read_text(encoding="utf-8")))
+
+    assert re.search(f"{finding}.*`mesh install`", faults(stage)["hooks"])
+    stage.mesh("install")
+    assert faults(stage) == {}
+
+
+def test_broken_settings_files_hide_no_other_check(stage):
+    write(stage.home.claude / "settings.json", "{,")
+    configure(stage, "recall.notez = 1")
+
+    found = faults(stage)
+
+    assert "settings.json:1" in found["hooks"]
+    assert "config.toml:2" in found["settings"]
+
+
+def test_a_project_that_turns_hooks_off_is_named(stage):
+    api = stage.project("api", {".claude/settings.local.json": '{"disableAllHooks": true}'})
+
+    assert "settings.local.json turns off all hooks" in faults(stage, api)["hooks"]
+
+
+def test_the_plugin_counts_as_hooks_only_with_mesh_on_the_path(stage, programs):
+    enabled = {"enabledPlugins": {"mesh@dialog-mesh": True}}
+    write(stage.home.claude / "settings.json", json.dumps(enabled))
+    assert "can't find `mesh`" in faults(stage)["hooks"]
+
+    write(programs / "mesh", "").chmod(0o755)
+    assert faults(stage) == {}
+
+
+def test_an_old_or_missing_client_is_a_warning(stage, programs):
+    write(programs / "claude", "#!/bin/sh\necho '2.1.99 (Claude Code)'\n")
+    assert "warning: Claude Code 2.1.99 is older" in faults(stage)["client"]
+
+    (programs / "claude").unlink()
+    assert "warning: there is no `claude`" in faults(stage)["client"]
+
+
+def test_a_model_that_is_absent_or_will_not_load(stage):
+    write(stage.home.config, "")
+    stage.environ["HF_HOME"] = str(stage.root / "empty")
+    assert "hasn't been fetched. Run `mesh index`" in faults(stage)["model"]
+
+    broken = write(stage.root / "model" / "config.json", "{").parent
+    write(stage.home.config, f'recall.model = "{broken}"')
+    stage.mesh("index")
+    assert faults(stage)["model"].startswith("problem: recall matches words only")
+
+
+def test_a_watcher_that_has_to_poll_is_a_warning(stage, api):
+    api.prompt()
+    write(stage.home.run / "polling", "inotify failed: watch limit reached")
+    assert re.search("watch limit reached.*sysctl", faults(stage)["inotify"])
+
+    stage.mesh("stop")
+    assert "inotify" not in faults(stage)
+
+
+def test_a_frozen_sidecar_is_named_and_stopping_clears_it(stage, api):
+    [sidecar] = processes.running(stage.home, "sidecar")
+    os.kill(sidecar.pid, signal.SIGSTOP)
+
+    assert re.search(f"pid {sidecar.pid} .*`mesh stop`", faults(stage)["sockets"])
+    stage.mesh("stop")
+    assert wait_for(lambda: "sockets" not in faults(stage), "the sidecar to be gone")
+
+
+def test_untrusted_and_changed_projects_are_named(stage, api):
+    assert f"aren't re-run in {api.checkout}" in faults(stage)["trust"]
+
+    trust(api)
+    write(api.checkout / ".mesh.toml", 'verify.allow = ["./deploy"]')
+    assert "has changed since it was trusted" in faults(stage)["trust"]
+
+
+def test_a_torn_journal_and_a_corrupt_cache(stage):
+    stage.mesh("status")
+    write(stage.home.journal / "host.jsonl", '{"kind": "dia\n')
+    stage.home.catalog.write_bytes(b"garbage" * 1000)
+
+    found = faults(stage)
+
+    assert "host.jsonl:1" in found["journal"]
+    stage.run(["sh", "-c", re.search("`(.*)`", found["cache"])[1]], stage.root)
+    assert "cache" not in faults(stage)
+
+
+def test_the_self_test_names_the_step_at_which_the_story_stops(stage, programs):
+    (programs / "git").unlink()
+    write(programs / "git", "#!/bin/sh\necho 'git is broken' >&2; exit 1\n").chmod(0o755)
+
+    result = stage.mesh("doctor", "--self-test", "--json")
+
+    assert result.exit_code == 1
+    assert re.search("1. Sessions start.*git is broken", result.json["findings"][-1]["message"])
