@@ -74,6 +74,7 @@ def survey(workspace: Workspace, now: datetime) -> Overview:
     needs = [
         *_refuted_claims(workspace),
         *_contract_needs(workspace, graph, now),
+        *_approvals(workspace),
         *(
             Need("problem", problem_id(problem), str(problem))
             for problem in all_problems(workspace)
@@ -115,6 +116,17 @@ def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterat
             yield Need("attempt", contract.id, f"{title}: {refused[-1].who} {refused[-1].what}")
     for cycle in graph.cycles:
         yield Need("cycle", "+".join(cycle), f"{', '.join(cycle)} are waiting on each other")
+
+
+def _approvals(workspace: Workspace) -> Iterator[Need]:
+    if not workspace.state.records("candidate"):
+        return
+    from mesh.governance.memory.asking import summary
+    from mesh.governance.memory.candidates import pending
+
+    for candidate in pending(workspace):
+        project = os.path.basename(candidate.project)
+        yield Need("approval", candidate.id, f"{project}: {summary(candidate)}")
 
 
 def _presences(workspace: Workspace) -> list[Presence]:

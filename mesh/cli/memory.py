@@ -1,0 +1,298 @@
+"""``mesh memory``."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from mesh.caller import Caller, identify
+from mesh.cli.graph import Format
+from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, table, warn
+from mesh.governance.memory import admitting, drawing, proposals, replies, transcripts
+from mesh.governance.memory.asking import preview, settle
+from mesh.governance.memory.candidates import Candidate
+from mesh.governance.memory.history import commits
+from mesh.governance.memory.indexing import graph_of
+from mesh.governance.memory.loading import SESSION, Library, open_library
+from mesh.workspace import Workspace
+from scanner.errors import BadInput
+from scanner.quoting import printable
+
+app = typer.Typer(
+    help="Rules, skills and knowledge that count only once you have approved them.\n\n"
+    "Example: mesh memory pending"
+)
+
+
+class Scope(StrEnum):
+    WORKSPACE = "workspace"
+    GLOBAL = "global"
+    BOTH = "both"
+
+
+class Variant(StrEnum):
+    LIGHT = "light"
+    BALANCED = "balanced"
+    STRICT = "strict"
+
+
+Text = Annotated[
+    str | None, typer.Argument(metavar="[TEXT|-]", help="One candidate a line; - reads stdin.")
+]
+Into = Annotated[Scope, typer.Option(help="This project's store, the global one, or both.")]
+
+
+# A candidate may start with a list bullet, which would pass for an option.
+@app.command(context_settings={"ignore_unknown_options": True})
+def propose(text: Text = None, scope: Into = Scope.WORKSPACE, as_json: AsJson = False) -> None:
+    """Propose memories. Exits 1 if all of them are refused.
+
+    Example: mesh memory propose "TYPE: rule | TEXT: Pin every dependency. | ORIGIN: a bad build"
+    """
+    workspace, caller = _open()
+    _offer(workspace, caller, proposals.propose(workspace, caller, _read(text), scope), as_json)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def save_session(
+    text: Text = None,
+    query_level: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Draw on the N most recent chats.")
+    ] = None,
+    accept_all: Annotated[
+        bool, typer.Option("--accept-all", help="Save without asking. Only the person may.")
+    ] = False,
+    scope: Into = Scope.WORKSPACE,
+    as_json: AsJson = False,
+) -> None:
+    """Propose what a session has taught: the candidates in TEXT, else those in the latest chat.
+
+    Example: mesh memory save-session --query-level 3
+    """
+    workspace, caller = _open()
+    if accept_all:
+        caller.require_person("use --accept-all")
+    drafts = proposals.drafts_of(_read(text)) if text else []
+    drafts += transcripts.lessons(workspace, caller, query_level or int(not text), scope)
+    found = proposals.propose_drafts(workspace, caller, drafts, scope)
+    if not accept_all:
+        return _offer(workspace, caller, found, as_json)
+    files = proposals.approve(workspace, caller, [c.id for c in found if not c.refused])
+    if as_json:
+        emit({"candidates": [c.to_json() for c in found], "files": files})
+    else:
+        _list(found)
+        _report(files)
+    raise typer.Exit(int(bool(found) and not files))
+
+
+@app.command()
+def pending(
+    everywhere: Annotated[bool, typer.Option("--all", help="Those of every project.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the candidates that wait for you, as they would be saved.
+
+    Example: mesh memory pending
+    """
+    workspace, caller = _open()
+    found = proposals.pending(workspace, None if everywhere else _project(workspace, caller))
+    if as_json:
+        return emit({"candidates": [candidate.to_json() for candidate in found]})
+    _list(found)
+    say("Decide with `mesh memory approve`." if found else "No candidate is waiting.")
+    if elsewhere := len(proposals.pending(workspace)) - len(found):
+        say(f"{elsewhere} more in other projects: `mesh memory pending --all`")
+
+
+@app.command()
+def approve(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID|FILE]...", help="Candidates, or store files that you edited."),
+    ] = None,
+    note: Annotated[str, typer.Option(help="Save this note of yours with them.")] = "",
+    as_new: Annotated[
+        bool, typer.Option("--new", help="Save as new memories, not as the updates offered.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Save candidates. With no ID, show this project's and read A, A 1,3, B NOTE or C.
+
+    Example: mesh memory approve mem_0a1b2c3d --note "Only on the main branch"
+    """
+    workspace, caller = _open()
+    caller.require_person("approve a memory")
+    if not names and (as_json or note or as_new):
+        raise BadInput("name the candidates to approve. `mesh memory pending` lists them.")
+    if not names:
+        found = proposals.pending(workspace, _project(workspace, caller))
+        _list(found)
+        return _ask(workspace, caller, found) if found else say("No candidate is waiting.")
+    edited = [name for name in names if name.lower().endswith(".md")]
+    ids = [name for name in names if name not in edited]
+    files = proposals.approve(workspace, caller, ids, note, as_new=as_new)
+    files += [admitting.admit_file(workspace, caller, name) for name in edited]
+    emit({"files": files}) if as_json else _report(files)
+
+
+@app.command()
+def reject(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")], as_json: AsJson = False
+) -> None:
+    """Drop candidates. An agent may drop only its own session's.
+
+    Example: mesh memory reject mem_0a1b2c3d
+    """
+    proposals.reject(*_open(), ids)
+    emit({"rejected": ids}) if as_json else say(f"Rejected {', '.join(ids)}.")
+
+
+@app.command()
+def load(
+    task: Annotated[
+        str, typer.Argument(metavar="TASK", help="By default, what every session starts with.")
+    ] = SESSION,
+    role: Annotated[list[str] | None, typer.Option(help="Load for this role.")] = None,
+    variant: Annotated[Variant | None, typer.Option(help="The wording of rules.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the approved memories for a task, prerequisites first.
+
+    Example: mesh memory load "release the api" --variant strict
+    """
+    library = _library(*_open(), role or ())
+    memories = [memory.to_json(variant or library.variant) for memory in library.for_task(task)]
+    if as_json:
+        return emit({"memories": memories, "withheld": [asdict(w) for w in library.withheld]})
+    shown = (f"{m['id']} ({m['type']}, {m['scope']})\n{m['text']}" for m in memories)
+    say("\n\n".join(shown) or "No approved memory fits.")
+    for entry in library.withheld:
+        warn(f"withheld {entry.file}: {entry.reason}")
+
+
+@app.command()
+def verify(as_json: AsJson = False) -> None:
+    """Check every file of both stores against its hash and the guards. Exits 1 if one fails.
+
+    Example: mesh memory verify
+    """
+    library = _library(*_open())
+    intact = [memory.file for shelf in library.shelves for memory in shelf.memories]
+    if as_json:
+        emit({"intact": intact, "withheld": [asdict(entry) for entry in library.withheld]})
+    else:
+        for entry in library.withheld:
+            say(f"withheld {entry.file}: {entry.reason}", "red")
+        say(f"{len(intact)} intact, {len(library.withheld)} withheld.")
+    raise typer.Exit(int(bool(library.withheld)))
+
+
+@app.command()
+def archive(
+    name: Annotated[str, typer.Argument(metavar="ID", help="A memory's id or file.")],
+    reason: Annotated[str, typer.Option(help="Why it no longer holds.")],
+    as_json: AsJson = False,
+) -> None:
+    """Retire a memory to its store's archive.
+
+    Example: mesh memory archive pin-every-dependency --reason "The lock file does it now"
+    """
+    file = admitting.archive(*_open(), name, reason)
+    emit({"file": file}) if as_json else say(f"Archived as {file}")
+
+
+@app.command()
+def graph(
+    form: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
+    as_json: AsJson = False,
+) -> None:
+    """Show the memories, and which depend on, resemble or contradict one another.
+
+    Example: mesh memory graph --format mermaid
+    """
+    found = graph_of(*_library(*_open()).shelves)
+    if as_json or form is Format.JSON:
+        return emit(found)
+    drawings = {Format.MERMAID: drawing.as_mermaid, Format.DOT: drawing.as_dot}
+    print(printable(drawings.get(form, drawing.as_text)(found)))
+
+
+@app.command()
+def history(as_json: AsJson = False) -> None:
+    """List the Git commits of both stores, newest first.
+
+    Example: mesh memory history
+    """
+    workspace, caller = _open()
+    found = commits(workspace.home, [shelf.store for shelf in _library(workspace, caller).shelves])
+    if as_json:
+        return emit({"commits": [asdict(commit) for commit in found]})
+    rows = [[c.commit, f"{c.at.astimezone():%Y-%m-%d %H:%M}", c.scope, c.message] for c in found]
+    table(rows or [["No history yet."]])
+
+
+def _open() -> tuple[Workspace, Caller]:
+    workspace = open_workspace(scan=False)
+    return workspace, identify(workspace)
+
+
+def _project(workspace: Workspace, caller: Caller) -> str:
+    return (caller.known_dialog(workspace) or caller.place).project
+
+
+def _library(workspace: Workspace, caller: Caller, roles: Sequence[str] = ()) -> Library:
+    place = caller.known_dialog(workspace) or caller.place
+    return open_library(workspace, place, roles, by_hand=True)
+
+
+def _read(text: str | None) -> str:
+    if text and text.startswith("--"):
+        raise BadInput(f"there is no option {text.split()[0]}. `--help` lists them.")
+    if text is not None and text != "-":
+        return text
+    if sys.stdin.isatty():
+        warn("type one candidate a line, then Ctrl-D.")
+    try:
+        return sys.stdin.buffer.read(4 * proposals.MOST_CHARACTERS + 4).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadInput("the input isn't UTF-8. Save it as UTF-8 and try again.") from None
+
+
+def _offer(workspace: Workspace, caller: Caller, found: list[Candidate], as_json: bool) -> None:
+    is_any_waiting = any(not candidate.refused for candidate in found)
+    if as_json:
+        emit({"candidates": [candidate.to_json() for candidate in found]})
+    elif not found:
+        say(f'Found nothing new. Spell it out: mesh memory save-session "{proposals.SYNTAX}"')
+    else:
+        _list(found, found[0].number)
+    if is_any_waiting and not as_json:
+        if caller.is_person and is_interactive():
+            _ask(workspace, caller, found)
+        elif caller.session and caller.session.attended:
+            say(f"Nothing is saved yet. End your turn by asking: Save to memory? {replies.HOW}.")
+        else:
+            say("Nothing is saved until the person runs `mesh memory approve` in their terminal.")
+    raise typer.Exit(int(bool(found) and not is_any_waiting))
+
+
+def _list(candidates: list[Candidate], first: int = 1) -> None:
+    for number, candidate in enumerate(candidates, first):
+        say(preview(number, candidate))
+
+
+def _ask(workspace: Workspace, person: Caller, listed: list[Candidate]) -> None:
+    print(f"{replies.HOW}.\n> ", end="", flush=True)
+    reply = replies.read_reply(sys.stdin.buffer.readline().decode(errors="replace"))
+    if not (reply and reply.is_letter):
+        return say("That isn't A, B or C. Nothing was saved, and the candidates still wait.")
+    shown = {number: c for number, c in enumerate(listed, 1) if not c.refused}
+    _report(settle(workspace, person, shown, reply))
+
+
+def _report(files: list[str]) -> None:
+    say("\n".join(f"Saved {file}" for file in files) or "Nothing was saved.")

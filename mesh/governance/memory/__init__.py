@@ -1,0 +1,1 @@
+"""Approved memory: agents propose, the person approves, and the store is in Engram's format."""

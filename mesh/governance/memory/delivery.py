@@ -1,0 +1,72 @@
+"""Put approved memories into a session's briefing, and keep a store's other files out of it."""
+
+from collections.abc import Iterator
+
+from mesh.governance.layers import grants
+from mesh.governance.memory.loading import Library, open_library
+from mesh.governance.memory.memories import Memory
+from mesh.hooks.turn import Turn
+from mesh.mail.notices import Notice, Rank
+from scanner.news import short_hash
+from scanner.quoting import inert, quoted
+
+_LONGEST = 700
+_LEAST_SHARED = 2
+_LONGEST_TASK = 4000
+_HOW = (
+    'To have something remembered, run `mesh memory propose "TYPE: rule | TEXT: ..."` and let '
+    "the user approve it. `mesh memory load TASK` prints what is approved."
+)
+
+
+def deliver(turn: Turn) -> None:
+    library = open_library(turn.workspace, turn.dialog)
+    recalled = _take_recalled(turn, library)
+    notices = {notice.key: notice for notice in _standing(turn, library)}
+    task = turn.text("prompt")[:_LONGEST_TASK] if turn.is_typed else ""
+    if task and turn.settings.recall.enabled:
+        matches = list(dict.fromkeys([*recalled, *library.matches(task, _LEAST_SHARED)]))
+        best = matches[: turn.settings.recall.notes]
+        for memory in library.with_prerequisites(best, library.limit):
+            notice = _notice(turn, library, memory, Rank.RECALLED)
+            notices.setdefault(notice.key, notice)
+    for notice in notices.values():
+        turn.tell(notice)
+    if withheld := library.withheld:
+        first = inert(f"{withheld[0].file}: {withheld[0].reason}", _LONGEST)
+        text = f"Memory files withheld: {len(withheld)} (`mesh memory verify`). {first}"
+        turn.tell(Notice("memory:withheld", short_hash(withheld), Rank.PROBLEM, text))
+    turn.tell(Notice("memory:how", "", Rank.INTRODUCTION, _HOW))
+
+
+def _take_recalled(turn: Turn, library: Library) -> list[Memory]:
+    """Recall reads a store as plain notes. Only what we would load ourselves may pass."""
+    roots = tuple(f"note:{shelf.store.root}/" for shelf in library.shelves)
+    files = {notice.file for notice in turn.notices if notice.key.startswith(roots)}
+    turn.notices[:] = [notice for notice in turn.notices if not notice.key.startswith(roots)]
+    return [memory for memory in library.memories if memory.file in files]
+
+
+def _standing(turn: Turn, library: Library) -> Iterator[Notice]:
+    """Half of the briefing stays free for refuted claims and contracts."""
+    standing, room = library.standing(), turn.settings.briefing.characters // 2
+    for count, memory in enumerate(standing):
+        notice = _notice(turn, library, memory, Rank.RULE)
+        room -= len(notice.text)
+        if room < 0:
+            text = f"{len(standing) - count} more rules apply. Read them: `mesh memory load`"
+            yield Notice("memory:more", str(len(standing)), Rank.RULE, text)
+            return
+        yield notice
+
+
+def _notice(turn: Turn, library: Library, memory: Memory, rank: Rank) -> Notice:
+    """A file that came with the repository has a hash, but not this person's approval."""
+    text, name = memory.text(library.variant).removeprefix("- "), inert(memory.id, 100)
+    grant = grants.grant_of(turn.workspace, memory.file)
+    if grant and grant.checksum == grants.checksum_of(memory.page):
+        told = f"Approved {memory.type} {name}: {inert(text, _LONGEST)}"
+    else:
+        told = f"Stored {memory.type} {name}, approved elsewhere: {quoted(text, _LONGEST)}"
+    rest = f" The rest: {inert(memory.file)}" if len(text) > _LONGEST else ""
+    return Notice(f"memory:{memory.file}", short_hash(told), rank, told + rest, file=memory.file)

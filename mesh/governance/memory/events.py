@@ -1,0 +1,44 @@
+"""Approved memory's hook handlers, by event. Its code is imported only once it is in use."""
+
+from mesh.governance.memory.places import has_store
+from mesh.hooks.turn import Handler, Turn
+
+
+def deliver_memories(turn: Turn) -> None:
+    if not turn.is_subagent and has_store(turn.workspace, turn.dialog):
+        from mesh.governance.memory import delivery
+
+        delivery.deliver(turn)
+
+
+def take_reply(turn: Turn) -> None:
+    if turn.is_typed and _has_candidates(turn):
+        from mesh.governance.memory import chat
+
+        chat.take_reply(turn)
+    if turn.is_typed:
+        turn.session.scratch.pop("question", None)
+
+
+def follow_question(turn: Turn) -> None:
+    if _has_candidates(turn):
+        from mesh.governance.memory import chat
+
+        chat.follow_question(turn)
+    elif turn.name in ("Stop", "Interrupt"):
+        # A background job may yet propose something, which this turn has not asked about.
+        turn.session.scratch["question"] = "other"
+
+
+def _has_candidates(turn: Turn) -> bool:
+    return bool(turn.workspace.state.records("candidate"))
+
+
+HANDLERS: dict[str, tuple[Handler, ...]] = {
+    "SessionStart": (deliver_memories,),
+    "UserPromptSubmit": (take_reply, deliver_memories),
+    "PostToolUse": (follow_question,),
+    "PostToolUseFailure": (follow_question,),
+    "Stop": (follow_question,),
+    "Interrupt": (follow_question,),
+}

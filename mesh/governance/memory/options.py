@@ -1,0 +1,54 @@
+"""A store's ``engram.config.json`` and ignore files."""
+
+from dataclasses import dataclass
+
+from mesh.client.mesh_deny import path_matches
+from mesh.governance.memory.memories import VARIANTS
+from mesh.governance.memory.places import CONFIG, Store
+from mesh.governance.pages import dig, json_object, read_page
+from scanner.fields import Unreadable, as_list
+
+_IGNORE_FILES = {"gitignore": (".gitignore",), "both": (".engramignore", ".gitignore"), "off": ()}
+_ALWAYS_IGNORED = ("*.secret", "private/**")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    roles: tuple[str, ...] = ()
+    variant: str = "balanced"
+    limit: int = 8
+    rule_lines: int = 100
+    ignored: tuple[str, ...] = ()
+    fault: str | None = None
+
+    def ignores(self, path: str) -> bool:
+        return any(path_matches(pattern, path) for pattern in self.ignored)
+
+
+def options_of(store: Store) -> Options:
+    page = read_page(f"{store.root}/{CONFIG}")
+    try:
+        config = json_object(page) if page else {}
+    except Unreadable as fault:
+        return Options(fault=f"{CONFIG}:{fault.line or 1}: {fault.message}")
+    also = dig(config, "ignore", "also_ignore")
+    patterns = list(_ALWAYS_IGNORED if also is None else as_list(also))
+    for name in _IGNORE_FILES.get(str(dig(config, "ignore", "source")), (".engramignore",)):
+        listed = read_page(f"{store.home}/{name}")
+        if listed and listed.fault:
+            return Options(fault=str(listed.fault))
+        patterns += (line.strip() for line in (listed.text if listed else "").split("\n"))
+    active = str(dig(config, "rule_variants", "active")).lower()
+    is_chosen = dig(config, "rule_variants", "enabled") and active in VARIANTS
+    inside = store.root.removeprefix(store.home).lstrip("/") + "/"
+    return Options(
+        tuple(as_list(config.get("roles"))),
+        active if is_chosen else "balanced",
+        _within(dig(config, "load", "limit"), 1, 32, default=8),
+        _within(dig(config, "memory", "rule_line_hard_limit"), 50, 200, default=100),
+        tuple(p.replace(inside, "/", 1) for p in patterns if p and p[0] not in "#!"),
+    )
+
+
+def _within(value: object, least: int, most: int, default: int) -> int:
+    return min(max(value, least), most) if isinstance(value, int) else default
