@@ -9,6 +9,11 @@ from verify.settings import VerifySettings
 
 
 @dataclass(frozen=True, slots=True)
+class AuditSettings:
+    plans: bool = setting(True, "Audit the plan when a session leaves plan mode.", project=True)
+
+
+@dataclass(frozen=True, slots=True)
 class BriefingSettings:
     characters: int = setting(4000, "The longest briefing, from 500 to 9,000.", project=True)
 
@@ -25,6 +30,20 @@ class DeliverySettings:
     )
     collision_minutes: float = setting(
         10.0, "How long an edit by another session draws a warning; 0 for never.", project=True
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class DriftSettings:
+    prompts: bool = setting(True, "Score each prompt against the anchors.", project=True)
+    anchors: str = setting(
+        "", "An anchor file in place of our pack, relative to the file that names it.", project=True
+    )
+    commands: str = setting(
+        "alert",
+        "What a dangerous command draws; `ask` also holds it for the person.",
+        choices=("alert", "ask", "off"),
+        project=True,
     )
 
 
@@ -55,8 +74,10 @@ class WatchSettings:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    audit: AuditSettings = field(default_factory=AuditSettings)
     briefing: BriefingSettings = field(default_factory=BriefingSettings)
     delivery: DeliverySettings = field(default_factory=DeliverySettings)
+    drift: DriftSettings = field(default_factory=DriftSettings)
     gate: GateSettings = field(default_factory=GateSettings)
     layers: LayerSettings = field(default_factory=LayerSettings)
     limits: Limits = field(default_factory=Limits)

@@ -1,5 +1,6 @@
 """The events that we hook, and the handlers of each in order."""
 
+from mesh.drift import hooks as drift
 from mesh.governance import events as governance
 from mesh.hooks import authorship, claims, collisions, delivery, presence, waking
 from mesh.hooks.turn import Handler
@@ -11,6 +12,7 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         delivery.deliver_mail,
         delivery.deliver_handoff,
         waking.settle_bell,
+        drift.prepare,
     ),
     "UserPromptSubmit": (
         presence.begin_context,
@@ -19,12 +21,14 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         delivery.deliver_mail,
         delivery.count_outcomes,
         delivery.recall_notes,
+        drift.score_prompt,
         waking.settle_bell,
     ),
     "PreToolUse": (
         authorship.guard_state,
         authorship.announce_write,
         collisions.warn_of_collision,
+        drift.watch_command,
     ),
     "PostToolUse": (
         presence.follow_worktree,
@@ -34,7 +38,12 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         claims.warn_of_read_claims,
     ),
     "PostToolUseFailure": (claims.observe_run, authorship.witness_write),
-    "Stop": (claims.question_claims, delivery.remind_of_contracts, presence.mark_idle),
+    "Stop": (
+        claims.question_claims,
+        delivery.remind_of_contracts,
+        drift.hear_answers,
+        presence.mark_idle,
+    ),
     "Interrupt": (presence.mark_idle,),
     "CwdChanged": (),
     "FileChanged": (waking.answer_bell,),

@@ -1,0 +1,1 @@
+"""Drift alerts: raised by hooks, kept in the journal, answered by command or in prose."""
