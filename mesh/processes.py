@@ -168,9 +168,9 @@ def end_all(home: Home) -> int:
     return len(ended)
 
 
-def end_frozen(home: Home) -> None:
+def end_frozen(home: Home, role: str | None = None) -> None:
     """Kill our processes that are stopped: they keep their locks and will never answer."""
-    for process in running(home):
+    for process in running(home, role):
         with contextlib.suppress(psutil.Error):
             handle = psutil.Process(process.pid)
             if handle.status() == psutil.STATUS_STOPPED:

@@ -12,13 +12,13 @@ from scanner.news import news_in
 def reconcile(workspace: Workspace, now: datetime) -> bool:
     """Say whether the journal grew. With nothing new, this takes no lock."""
     catalog = workspace.catalog
-    is_current = catalog.reconciled() == catalog.cursor()
     workspace.refresh()
-    if is_current:
+    if catalog.reconciled(workspace.journal.size) == catalog.cursor():
         return False
     with workspace.lock():
         state, revision = workspace.state, workspace.state.revision
-        changes = catalog.changes(catalog.reconciled(), marks=Mark.MAIL | Mark.CLAIMS)
+        since = catalog.reconciled(workspace.journal.size)
+        changes = catalog.changes(since, marks=Mark.MAIL | Mark.CLAIMS)
         # What another host's notes say comes with its records, which name their authors.
         notes = [n for n in changes.notes if not n.file.startswith(f"{workspace.home.hosts}/")]
         news = [record for note in notes for record in news_in(note, state, now)]
@@ -26,9 +26,9 @@ def reconcile(workspace: Workspace, now: datetime) -> bool:
         keys = {record["contract"].lower() for record in news if record["kind"] == "step"}
         workspace.record(
             *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
-            *(wish for note in notes if note.claims for wish in wishes_for(workspace, note)),
+            *(wish for note in notes if note.claims for wish in wishes_for(workspace, note, now)),
         )
-        catalog.set_reconciled(changes.cursor)
+        catalog.set_reconciled(changes.cursor, workspace.journal.size)
     if state.revision != revision:
         workspace.announce()
     return state.revision != revision

@@ -20,8 +20,8 @@ Reader = Callable[[str, str], Note]
 # Paths are blobs because a file name need not be UTF-8. A removed note stays as a row without
 # data, so that readers learn of it.
 _SCHEMA = """
-CREATE TABLE catalog (id TEXT, reconciled INTEGER);
-INSERT INTO catalog VALUES (lower(hex(randomblob(8))), 0);
+CREATE TABLE catalog (id TEXT, reconciled INTEGER, journal_size INTEGER);
+INSERT INTO catalog VALUES (lower(hex(randomblob(8))), 0, 0);
 CREATE TABLE notes (
     change INTEGER PRIMARY KEY AUTOINCREMENT, file BLOB UNIQUE, stamp TEXT, marks INTEGER, data TEXT
 );
@@ -109,14 +109,17 @@ class Catalog:
 
         return self._database.read(read)
 
-    def reconciled(self) -> Cursor:
-        """Return how far the journal has taken in this catalog's changes."""
-        query = "SELECT id, reconciled FROM catalog"
-        return Cursor(*self._database.read(lambda db: db.execute(query).fetchone()))
+    def reconciled(self, journal_size: int) -> Cursor:
+        """Return how far the journal has taken in this catalog's changes.
 
-    def set_reconciled(self, cursor: Cursor) -> None:
-        query = "UPDATE catalog SET reconciled = ?2 WHERE id = ?1"
-        self._database.write(lambda db: db.execute(query, tuple(cursor)))
+        One that has shrunk since, as when a backup is restored, must take them in again.
+        """
+        query = "SELECT id, iif(journal_size > ?, 0, reconciled) FROM catalog"
+        return Cursor(*self._database.read(lambda db: db.execute(query, [journal_size]).fetchone()))
+
+    def set_reconciled(self, cursor: Cursor, journal_size: int) -> None:
+        query = "UPDATE catalog SET reconciled = ?2, journal_size = ?3 WHERE id = ?1"
+        self._database.write(lambda db: db.execute(query, (*cursor, journal_size)))
 
     def scan(
         self,

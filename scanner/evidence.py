@@ -16,6 +16,7 @@ class Trust:
     """What the project said about running commands when the person trusted it, with `granted`."""
     granted: dict[str, list[str]]
     """What the person added: allowed commands, ignored files to copy, variables to pass."""
+    wishes_before: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,8 @@ class Wish:
     file: str
     dialog: str
     why: str
-    at: datetime
+    number: int
+    """Its place among all wishes. Times would not do: the clock can be set back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,7 @@ class Evidence:
         self.runs: dict[str, Run] = {}
         self.reusable: dict[str, Run] = {}
         self.wishes: dict[str, Wish] = {}
+        self._wished = 0
         self.checks: dict[str, Check] = {}
         self.asked: set[str] = set()
         """The deliveries whose check someone is waiting for, whatever ``verify.auto`` says."""
@@ -80,7 +83,8 @@ class Evidence:
         return [self.runs[run] for run in check.runs if run in self.runs] if check else []
 
     def on_trust(self, record: Record, at: datetime) -> None:
-        self.trust[record["project"]] = Trust(at, record["settings"], record["granted"])
+        trust = Trust(at, record["settings"], record["granted"], self._wished)
+        self.trust[record["project"]] = trust
 
     def on_distrust(self, record: Record, at: datetime) -> None:
         self.trust.pop(record["project"], None)
@@ -95,7 +99,8 @@ class Evidence:
             self.reusable[run.key] = run
 
     def on_wish(self, record: Record, at: datetime) -> None:
-        self.wishes[record["claim"]] = build(Wish, record, at=at)
+        self._wished += 1
+        self.wishes[record["claim"]] = build(Wish, record, number=self._wished)
 
     def on_asked(self, record: Record, at: datetime) -> None:
         self.asked.add(record["delivery"])

@@ -53,6 +53,11 @@ class Journal:
             if any(record["kind"] not in ("shown", "ran") for record in records):
                 os.fsync(file.fileno())
 
+    @property
+    def size(self) -> int:
+        """How many bytes have been read."""
+        return sum(offset for offset, _ in self._read.values())
+
     def was_cut(self) -> bool:
         """Say whether a file lost lines that we have read, as after restoring a backup."""
         sizes = dict(self._files())

@@ -1,5 +1,6 @@
 """The steps that many tests' stories share."""
 
+from mesh import processes
 from mesh.demo.stage import write
 
 PASSING = "def test_it():\n    assert True\n"
@@ -35,3 +36,18 @@ def record(contract_id="cnt_1", **fields):
 def opening(contract_id="cnt_1", **fields):
     terms = {"giver": "web", "receiver": "api", "deadline": "2999-01-01", "deliverable": "coupons"}
     return record(contract_id, **terms | fields)
+
+
+def bell(client):
+    """Return the file that the client was told to watch."""
+    return client.stage.root / client.opening.json["hookSpecificOutput"]["watchPaths"][0]
+
+
+def sidecars(client):
+    found = processes.running(client.stage.home, "sidecar")
+    return [process for process in found if process.client_pid == client.process.pid]
+
+
+def is_journalled(stage, words):
+    """Look without running a command, which would read the notes for itself."""
+    return any(words.encode() in file.read_bytes() for file in stage.home.journal.iterdir())

@@ -27,7 +27,7 @@ def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Ite
             yield _overdue(contract, now)
         if gives or owes:
             yield from _failed_check(workspace, contract, owes)
-        yield from _steps(workspace, contract, dialog)
+        yield from _steps(workspace, contract, dialog, now)
 
 
 def warning_time(contract: Contract, near: timedelta) -> datetime | None:
@@ -103,7 +103,9 @@ def _failed_check(workspace: Workspace, contract: Contract, owes: bool) -> Itera
     )
 
 
-def _steps(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator[Notice]:
+def _steps(
+    workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime
+) -> Iterator[Notice]:
     """Tell of refused steps, and of the latest step that someone else took."""
     gives, joined = contract.asker == dialog, datetime.fromisoformat(dialog.joined)
     knows = gives or workspace.state.deliveries.first_sight(f"contract:{contract.key}", dialog.id)
@@ -116,7 +118,8 @@ def _steps(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator
             is_told = (
                 bool(knows) and event is latest and event.dialog != dialog.id and not is_covered
             )
-        if is_told and event.at >= joined:
+        # A dialog that joined in the future has had its clock set back since.
+        if is_told and (event.at >= joined or joined > now):
             lines = [
                 f"{_title(contract)} is {contract.status}: {inert(f'{event.who} {event.what}')}"
             ]

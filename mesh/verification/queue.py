@@ -25,7 +25,7 @@ def due(workspace: Workspace) -> Iterator[Contract | Wish]:
         dialog = state.directory.get(wish.dialog)
         trust = state.evidence.trust.get(dialog.project if dialog else "")
         # Trusting a project doesn't set off everything that was written before.
-        is_wanted = trust and (wish.why == "contract" or wish.at >= trust.at)
+        is_wanted = trust and (wish.why == "contract" or wish.number > trust.wishes_before)
         if is_wanted and _may_run_unasked(workspace, dialog):
             yield wish
 
@@ -33,6 +33,8 @@ def due(workspace: Workspace) -> Iterator[Contract | Wish]:
 def start_verifier(workspace: Workspace) -> None:
     """Start the verifier if something is due and none is running."""
     job = next(due(workspace), None)
+    if job:
+        processes.end_frozen(workspace.home, "verifier")
     if job and not processes.running(workspace.home, "verifier"):
         dialog = dialog_of(workspace, job)
         keep = workspace.settings_for(dialog).verify.pass_env

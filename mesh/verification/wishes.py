@@ -1,7 +1,7 @@
 """Choose which claims are worth a run that nobody asked for."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from mesh.verification.filed import Filed, claims_in, with_command
 from mesh.workspace import Workspace
@@ -14,12 +14,11 @@ _SUSPICION = 3
 """How many times larger the sample is for a dialog that has been refuted before."""
 
 
-def wishes_for(workspace: Workspace, note: Note) -> Iterator[Record]:
+def wishes_for(workspace: Workspace, note: Note, now: datetime) -> Iterator[Record]:
     """Spot-check a note that has just been written. What was there before we came is left."""
     state = workspace.state
     author = state.author(note.file, note.folder)
-    # File times come from a coarser clock than ours.
-    if not author or note.modified < datetime.fromisoformat(author.joined).timestamp() - 0.01:
+    if not author or _predates(note, datetime.fromisoformat(author.joined), now):
         return
     fresh = [
         filed
@@ -61,3 +60,9 @@ def wish(filed: Filed, why: str) -> Record:
         "dialog": filed.dialog.id,
         "why": why,
     }
+
+
+def _predates(note: Note, joined: datetime, now: datetime) -> bool:
+    """File times come from a coarser clock than ours, and ours may have been set back."""
+    since = joined if joined <= now else now - timedelta(minutes=1)
+    return note.modified < since.timestamp() - 0.01

@@ -1,11 +1,7 @@
 import uuid
 
 from mesh.demo.stage import wait_for, write
-from tests.stories import PASSING, PYTEST, ask, configure, contract, opening, trust
-
-
-def bell(client):
-    return client.stage.root / client.opening.json["hookSpecificOutput"]["watchPaths"][0]
+from tests.stories import PASSING, PYTEST, ask, bell, configure, contract, opening, trust
 
 
 def answer_bell(client):

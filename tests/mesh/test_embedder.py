@@ -94,11 +94,12 @@ def test_a_deleted_cache_heals_while_it_runs(shared):
     assert injected(ask(home, HANGING).hits) == ["pool.md"]
 
 
-def test_a_frozen_embedder_holds_no_prompt_and_is_replaced_with_its_model(shared):
+@pytest.mark.parametrize("role", ["embedder", "model"])
+def test_a_frozen_process_holds_no_prompt_and_the_model_is_replaced(shared, role):
     home, _ = shared
     ask(home, HANGING)
-    (embedder,), (model,) = (processes.running(home, role) for role in ("embedder", "model"))
-    os.kill(embedder.pid, signal.SIGSTOP)
+    (frozen,), (model,) = processes.running(home, role), processes.running(home, "model")
+    os.kill(frozen.pid, signal.SIGSTOP)
     found = ask(home, "tabs in the Makefile?", wait=False)
     assert (found.mode, injected(found.hits)) == ("lexical", ["style.md"])
     until(lambda: not processes.is_alive(model.pid, model.started))

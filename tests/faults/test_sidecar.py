@@ -1,0 +1,137 @@
+import json
+import os
+import shutil
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+import mesh
+from mesh import installing, processes
+from mesh.demo.stage import Client, Stage, wait_for, write
+from mesh.hooks.events import HANDLERS
+from tests.stories import ask, configure, opening, sidecars
+
+
+def sidecar_processes(client):
+    """Ask the system, not our register."""
+    wanted = ["mesh.sidecar", str(client.process.pid)]
+    return [p for p in psutil.process_iter(["cmdline"]) if (p.info["cmdline"] or [])[-2:] == wanted]
+
+
+def test_twenty_racing_starts_leave_one_sidecar_which_leaves_with_its_client(stage):
+    client = Client(stage, stage.project("api"))
+
+    with ThreadPoolExecutor(20) as pool:
+        results = list(pool.map(lambda _: client.hook("SessionStart", source="startup"), range(20)))
+
+    assert {result.exit_code for result in results} == {0}
+    wait_for(lambda: sidecars(client), "the sidecar")
+    assert len(sidecar_processes(client)) == 1
+    assert len(stage.mesh("status", "--json").json["dialogs"]) == 1
+    client.kill()
+    wait_for(lambda: not sidecar_processes(client), "the sidecar to leave")
+    assert list(stage.home.run.glob(f"*-{client.process.pid}*")) == []
+
+
+def test_a_hook_given_garbage_exits_0_and_prints_nothing(api):
+    garbage = ["", "not json", "[]", "{", "{}", '{"hook_event_name": []}', "{" + '"a":{' * 10**5]
+    results = {api.send("UserPromptSubmit", payload) for payload in garbage}
+    odd = dict.fromkeys(("prompt", "tool_name", "tool_input", "tool_response", "cwd"), (1, None))
+    results |= {
+        api.hook(event, **odd) for event in HANDLERS.keys() - {"SessionStart", "CwdChanged"}
+    }
+
+    assert {(result.exit_code, result.stdout, result.stderr) for result in results} == {(0, "", "")}
+
+
+def test_a_huge_prompt_is_cut_and_not_refused(web, api):
+    asked = ask(web)
+
+    assert asked in api.prompt("pasted log line\n" * 10**6)
+
+
+def test_a_long_home_breaks_no_socket(tmp_path):
+    stage = Stage(tmp_path / ("long" * 40))
+    configure(stage)
+    installing.install(stage.home)
+    try:
+        web, api = (stage.start(stage.project(name)) for name in ("web", "api"))
+        assert ask(web) in api.prompt()
+        assert len(sidecars(api)) == 1
+        assert list(stage.home.logs.iterdir()) == []
+    finally:
+        stage.close()
+
+
+def test_a_reused_pid_is_neither_a_live_session_nor_ours_to_end(stage, api):
+    (sidecar,) = sidecars(api)
+    entry = json.loads((stage.home.run / f"process-{sidecar.pid}.json").read_bytes())
+    session = json.loads((stage.home.run / f"session-{api.process.pid}.json").read_bytes())
+    api.kill()
+    wait_for(lambda: not sidecars(api), "the sidecar to leave")
+    stranger = Client(stage, api.checkout).process
+    for name, old in (("process", entry), ("session", session)):
+        write(
+            stage.home.run / f"{name}-{stranger.pid}.json", json.dumps(old | {"pid": stranger.pid})
+        )
+
+    assert stage.mesh("status", "--json").json["dialogs"][0]["state"] == "closed"
+    stage.mesh("stop")
+    assert stranger.poll() is None
+
+
+def test_running_sidecars_take_up_an_upgrade_and_leave_with_the_installation(
+    stage, logged_failures
+):
+    environment = stage.root / "environment"
+    stage.run([sys.executable, "-m", "venv", "--without-pip", str(environment)], stage.root)
+    (packages,) = environment.glob("lib/*/site-packages")
+    for name in ("mesh", "recall", "scanner", "verify"):
+        shutil.copytree(Path(mesh.__file__).parent.parent / name, packages / name)
+    write(packages / "dependencies.pth", f"{Path(psutil.__file__).parent.parent}\n")
+    stage.run([str(environment / "bin/python"), "-I", "-m", "mesh", "install"], stage.root)
+    web, api = (stage.start(stage.project(name)) for name in ("web", "api"))
+    write(web.memory / "before.md", opening("cnt_before"))
+
+    version = packages / "mesh/__init__.py"
+    write(version, version.read_text(encoding="utf-8").replace(mesh.__version__, "99.0"))
+
+    wait_for(lambda: [p.version for p in sidecars(web) + sidecars(api)] == ["99.0"] * 2, "upgrade")
+    write(web.memory / "after.md", opening("cnt_after"))
+    assert "cnt_before" in api.hear("cnt_after")
+    shutil.rmtree(environment)
+    wait_for(lambda: not sidecar_processes(web) + sidecar_processes(api), "the sidecars to leave")
+    assert api.prompt() == ""
+
+
+def test_daemons_hold_no_key_and_open_no_port(stage):
+    api = stage.start(stage.project("api"), ANTHROPIC_API_KEY="dummy", DEPLOY_TOKEN="dummy")
+
+    (sidecar,) = sidecar_processes(api)
+
+    assert "dummy" not in sidecar.environ().values()
+    assert sidecar.net_connections("inet") == []
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_state_and_sockets_are_closed_to_other_users_whatever_the_umask(stage, exists):
+    shutil.rmtree(stage.home.root)
+    umask = os.umask(0)
+    try:
+        configure(stage) if exists else None
+        stage.environ["HF_HUB_OFFLINE"] = "1"
+        stage.start(stage.project("api"))
+    finally:
+        os.umask(umask)
+
+    sockets = [path for path in stage.home.root.rglob("*") if path.is_socket()]
+    private = [stage.home.root, stage.home.run, *stage.home.journal.iterdir(), *sockets]
+    assert sockets
+    assert [path for path in private if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
+    # An address that begins with NUL has no file, and so no mode.
+    own = (psutil.Process(process.pid) for process in processes.running(stage.home, "sidecar"))
+    assert not any(c.laddr.startswith("@") for p in own for c in p.net_connections("unix"))
