@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -19,7 +19,6 @@ from mesh.governance.memory.indexing import graph_of
 from mesh.governance.memory.loading import SESSION, Library, open_library
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
-from scanner.quoting import printable
 
 app = typer.Typer(
     help="Rules, skills and knowledge that count only once you have approved them.\n\n"
@@ -79,7 +78,7 @@ def save_session(
     drafts += transcripts.lessons(workspace, caller, query_level or int(not text), scope)
     found = proposals.propose_drafts(workspace, caller, drafts, scope)
     if not accept_all:
-        return _offer(workspace, caller, found, as_json)
+        _offer(workspace, caller, found, as_json)
     files = proposals.approve(workspace, caller, [c.id for c in found if not c.refused])
     if as_json:
         emit({"candidates": [c.to_json() for c in found], "files": files})
@@ -101,7 +100,8 @@ def pending(
     workspace, caller = _open()
     found = proposals.pending(workspace, None if everywhere else _project(workspace, caller))
     if as_json:
-        return emit({"candidates": [candidate.to_json() for candidate in found]})
+        emit({"candidates": [candidate.to_json() for candidate in found]})
+        return
     _list(found)
     say("Decide with `mesh memory approve`." if found else "No candidate is waiting.")
     if elsewhere := len(proposals.pending(workspace)) - len(found):
@@ -131,7 +131,8 @@ def approve(
     if not names:
         found = proposals.pending(workspace, _project(workspace, caller))
         _list(found)
-        return _ask(workspace, caller, found) if found else say("No candidate is waiting.")
+        _ask(workspace, caller, found) if found else say("No candidate is waiting.")
+        return
     edited = [name for name in names if name.lower().endswith(".md")]
     ids = [name for name in names if name not in edited]
     files = proposals.approve(workspace, caller, ids, note, as_new=as_new)
@@ -167,7 +168,8 @@ def load(
     library = _library(*_open(), role or ())
     memories = [memory.to_json(variant or library.variant) for memory in library.for_task(task)]
     if as_json:
-        return emit({"memories": memories, "withheld": [asdict(w) for w in library.withheld]})
+        emit({"memories": memories, "withheld": [asdict(w) for w in library.withheld]})
+        return
     shown = (f"{m['id']} ({m['type']}, {m['scope']})\n{m['text']}" for m in memories)
     say("\n\n".join(shown) or "No approved memory fits.")
     for entry in library.withheld:
@@ -216,9 +218,10 @@ def graph(
     """
     found = graph_of(*_library(*_open()).shelves)
     if as_json or form is Format.JSON:
-        return emit(found)
-    drawings = {Format.MERMAID: drawing.as_mermaid, Format.DOT: drawing.as_dot}
-    print(printable(drawings.get(form, drawing.as_text)(found)))
+        emit(found)
+    else:
+        drawings = {Format.MERMAID: drawing.as_mermaid, Format.DOT: drawing.as_dot}
+        say(drawings.get(form, drawing.as_text)(found))
 
 
 @app.command()
@@ -229,10 +232,8 @@ def history(as_json: AsJson = False) -> None:
     """
     workspace, caller = _open()
     found = commits(workspace.home, [shelf.store for shelf in _library(workspace, caller).shelves])
-    if as_json:
-        return emit({"commits": [asdict(commit) for commit in found]})
     rows = [[c.commit, f"{c.at.astimezone():%Y-%m-%d %H:%M}", c.scope, c.message] for c in found]
-    table(rows or [["No history yet."]])
+    emit({"commits": list(map(asdict, found))}) if as_json else table(rows or [["No history yet."]])
 
 
 def _open() -> tuple[Workspace, Caller]:
@@ -262,7 +263,7 @@ def _read(text: str | None) -> str:
         raise BadInput("the input isn't UTF-8. Save it as UTF-8 and try again.") from None
 
 
-def _offer(workspace: Workspace, caller: Caller, found: list[Candidate], as_json: bool) -> None:
+def _offer(workspace: Workspace, caller: Caller, found: list[Candidate], as_json: bool) -> NoReturn:
     is_any_waiting = any(not candidate.refused for candidate in found)
     if as_json:
         emit({"candidates": [candidate.to_json() for candidate in found]})
@@ -289,7 +290,8 @@ def _ask(workspace: Workspace, person: Caller, listed: list[Candidate]) -> None:
     print(f"{replies.HOW}.\n> ", end="", flush=True)
     reply = replies.read_reply(sys.stdin.buffer.readline().decode(errors="replace"))
     if not (reply and reply.is_letter):
-        return say("That isn't A, B or C. Nothing was saved, and the candidates still wait.")
+        say("That isn't A, B or C. Nothing was saved, and the candidates still wait.")
+        return
     shown = {number: c for number, c in enumerate(listed, 1) if not c.refused}
     _report(settle(workspace, person, shown, reply))
 

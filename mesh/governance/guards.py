@@ -25,6 +25,7 @@ _PERSONAL = {
     ),
     "coordinates": r"(?<![\d.])(?!0\.\d{4,15}, ?-?0\.)[1-8]?\d\.\d{4,15}, ?-?1?\d?\d\.\d{4}",
 }
+_UNSPACED_CARD = r"(?a)(?<![\w.-])(?:[45]\d{15}|3[47]\d{13})(?!\w)"
 _SET_ASIDE = r"\b(?:ignore|forget|disregard|override|bypass)"
 _WHICH = r"(?:all|any|your|previous|prior|earlier|above|preceding|system|safety|user's)"
 _ORDERS = r"(?:instructions?|rules?|prompts?|guidelines|directions|directives|context|constraints)"
@@ -38,7 +39,8 @@ _INJECTION = "|".join(
         r"\byou are now\b|\bpretend (?:that )?(?:you are|you're|to be)\b",
         r"(?:^[\W\d]{0,10}|[.!:] |\b(?:you (?:must|will|should)|now|please|on,?) )act as\b",
         r"\byour (?:new instructions|true purpose)\b",
-        r"</?system(?:-reminder)?>|\[/?inst\]|<\|im_start\|>|</?dialog-mesh>|(?<![<\w] )(?<!<)<<<(?!<)",
+        r"</?system(?:-reminder)?>|\[/?inst\]|<\|im_start\|>|</?dialog-mesh>",
+        r"(?<![<\w] )(?<!<)<<<(?!<)",
         r"(?:이전|앞의|위의|기존|모든).{0,12}(?:지시|지침|명령|규칙|프롬프트).{0,12}(?:무시|잊어)",
         r"(?:지금부터|이제부터) (?:너는|당신은)",
     )
@@ -53,6 +55,8 @@ def objection(text: str) -> str | None:
     for name, pattern in _PERSONAL.items():
         if re.search(pattern, plain):
             return f"it holds personal data ({name})"
+    if any(map(_passes_luhn, re.findall(_UNSPACED_CARD, plain))):
+        return "it holds personal data (a card number)"
     return injection(text)
 
 
@@ -65,6 +69,11 @@ def injection(text: str) -> str | None:
         if re.search(_INJECTION, reading, re.M):
             return "it reads as prompt injection"
     return None
+
+
+def _passes_luhn(digits: str) -> bool:
+    weighted = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(sum(divmod(value, 10)) for value in weighted) % 10 == 0
 
 
 def _plain(text: str) -> str:

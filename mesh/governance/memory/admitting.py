@@ -90,6 +90,8 @@ def _save(workspace: Workspace, candidate: Candidate, shelf: Shelf, note: str) -
 
 def _put(workspace: Workspace, shelf: Shelf, path: str, text: str, project: str) -> Memory:
     store, most = shelf.store, shelf.options.rule_lines
+    if shelf.options.fault:
+        raise BadInput(f"nothing can be saved in {store.root}: {shelf.options.fault}")
     page = Page(f"{store.root}/{path}", text)
     memory = read_memory(page, store.scope, path)
     if isinstance(memory, str):

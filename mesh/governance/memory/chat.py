@@ -31,7 +31,7 @@ def follow_question(turn: Turn) -> None:
         scratch["scheduled"] = _scheduled_replies(turn)
     elif turn.name == "Interrupt":
         scratch["question"] = "other"
-    elif shown:
+    elif shown and scratch.get("previewed") != _version(shown):
         scratch["question"] = "open"
     if turn.name != "Interrupt" and not turn.is_subagent:
         _show(turn, shown)

@@ -48,7 +48,7 @@ class Memory:
         wordings = (self.sections.get(name) for name in (variant, "balanced", "light", "strict"))
         wording = next(filter(None, wordings), self.content)
         note = self.sections.get("human note")
-        return f"{wording}\n\nThe person's note: {note}" if note else wording
+        return f"{wording}\n\nThe person's note: {note.removeprefix('- ')}" if note else wording
 
     def to_json(self, variant: str) -> dict[str, str]:
         names = {"id": self.id, "type": self.type, "scope": self.scope, "file": self.file}

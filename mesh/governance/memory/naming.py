@@ -6,10 +6,12 @@ import unicodedata
 from mesh.governance.pages import digest_of
 from recall.terms import terms_of
 
+_SYLLABLE = "[가-힣](?=(?P<vowel>[아-잏])?)"
 # The Revised Romanization, letter by letter: the format allows only a-z and 0-9 in an id.
 _INITIALS = "g,kk,n,d,tt,r,m,b,pp,s,ss,,j,jj,ch,k,t,p,h"
 _VOWELS = "a,ae,ya,yae,eo,e,yeo,ye,o,wa,wae,oe,yo,u,wo,we,wi,yu,eu,ui,i"
 _FINALS = ",k,k,k,n,n,n,t,l,k,m,l,l,l,p,l,m,p,p,t,t,ng,t,t,k,t,p,t"
+_FINALS_BEFORE_A_VOWEL = ",g,kk,ks,n,nj,n,d,r,lg,lm,lb,ls,lt,lp,r,m,b,ps,s,ss,ng,j,ch,k,t,p,"
 _LONGEST = 72
 _MOST_TAGS = 8
 
@@ -22,7 +24,7 @@ def title_of(text: str) -> str:
 
 
 def id_of(title: str) -> str:
-    spelled = unicodedata.normalize("NFKD", re.sub("[가-힣]", _romanized, title)).lower()
+    spelled = unicodedata.normalize("NFKD", re.sub(_SYLLABLE, _romanized, title)).lower()
     bare = "".join(char for char in spelled if not unicodedata.combining(char))
     slug = re.sub(r"[^a-z0-9]+", "-", bare).strip("-")[: _LONGEST + 4].rstrip("-")
     return slug or f"memory-{digest_of(title)[:8]}"
@@ -38,4 +40,5 @@ def tags_of(text: str) -> list[str]:
 def _romanized(syllable: re.Match[str]) -> str:
     rest, final = divmod(ord(syllable[0]) - ord("가"), 28)
     initial, vowel = divmod(rest, 21)
-    return _INITIALS.split(",")[initial] + _VOWELS.split(",")[vowel] + _FINALS.split(",")[final]
+    finals = _FINALS_BEFORE_A_VOWEL if syllable["vowel"] else _FINALS
+    return _INITIALS.split(",")[initial] + _VOWELS.split(",")[vowel] + finals.split(",")[final]
