@@ -1,18 +1,49 @@
 """The ``[memory]``, ``[layers]`` and ``[gate]`` sections of the settings."""
 
+import sys
 from dataclasses import dataclass
+
+from scanner.settings import setting
+
+GATE_MODES = ("natural", "guided", "forced")
+
+_POLICY_FOLDER = (
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class MemorySettings:
-    pass
+    global_path: str = setting("", "The store that all projects share; by default in MESH_HOME.")
+    roles: tuple[str, ...] = setting(
+        (), "Load only the memories for these roles, and those for any role.", project=True
+    )
+    variant: str = setting(
+        "auto",
+        "Which wording of a rule is loaded; auto follows the store's engram.config.json.",
+        choices=("auto", "light", "balanced", "strict"),
+        project=True,
+    )
 
 
 @dataclass(frozen=True, slots=True)
 class LayerSettings:
-    pass
+    policy: str = setting(
+        f"{_POLICY_FOLDER}/CLAUDE.md", "The managed file, which needs no pin to be layer 1."
+    )
+    repeat_turns: int = setting(
+        15, "Inject layers 1 and 2 again after this many prompts; 0 for never.", project=True
+    )
+    taint: str = setting(
+        "auto",
+        "What happens to a command or address copied from outside text; "
+        "auto asks in a project that uses layers.",
+        choices=("auto", "off", "ask", "deny"),
+    )
 
 
 @dataclass(frozen=True, slots=True)
 class GateSettings:
-    pass
+    mode: str = setting(
+        "guided", "How a MICA package reaches a session.", choices=GATE_MODES, project=True
+    )

@@ -1,0 +1,193 @@
+"""Decide whether a tool call breaks a rule, from the rules as ``deny.json`` holds them.
+
+The sidecar decides with this module, and so does the hook client when no sidecar answers.
+It therefore needs only the standard library, and works in a package or on its own.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING or __package__:
+    from mesh.client import mesh_shell
+else:
+    import mesh_shell
+
+Json = dict[str, Any]
+
+FILE = "deny.json"
+
+_EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_READING = ("Read", "Grep", "Glob", "LS", "NotebookRead", "TodoWrite", "AskUserQuestion")
+_READERS = (
+    *("cat", "ls", "head", "tail", "grep", "rg", "wc", "diff", "pwd", "cd", "echo", "printf"),
+    *("jq", "stat", "file", "sha256sum", "git status", "git diff", "git log", "git show"),
+    *("mesh gate", "mesh status", "mesh inbox"),
+)
+_MENDERS = ("sed", "cp", "mv", "rm", "mkdir", "touch", "tee", "git")
+_STORE = re.compile(r"/\.agents/\.engram(?:/|$)|/\.engram/(?:rules?|skills?|knowledge|memory\.)")
+_LONGEST_COMMAND = 200_000
+
+
+@dataclass
+class Call:
+    """What a tool call touches, as absolute paths both with and without links resolved."""
+
+    tool: str
+    commands: list[mesh_shell.Command]
+    named: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    removed: set[str] = field(default_factory=set)
+
+    def changes(self, file: str) -> bool:
+        is_written = any(path == file or fnmatchcase(file, path) for path in self.written)
+        return is_written or any(fnmatchcase(file, f"{path}/*") for path in self.removed)
+
+
+def answer(home: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
+    """Return the hook's output for a call that the rules in ``home`` deny, else nothing."""
+    event = json.loads(payload.decode(errors="replace"))
+    folder = environ.get("CLAUDE_PROJECT_DIR") or str(event.get("cwd"))
+    is_forced = environ.get("MESH_GATE") == "forced"
+    reason = refusal(read_rules(home), event, os.path.realpath(folder), is_forced)
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    output = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+    return json.dumps(output).encode() if reason else b""
+
+
+def read_rules(home: str) -> Json:
+    try:
+        with open(os.path.join(home, FILE), "rb") as file:
+            return dict(json.load(file))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def refusal(rules: Json, event: Json, folder: str, is_forced: bool = False) -> str | None:
+    """Say why a session that works in ``folder`` may not make this call."""
+    call = read_call(event)
+    for pin in rules.get("pins", ()):
+        if reason := _against_pin(call, pin, folder):
+            return reason
+    stores = rules.get("stores", ())
+    if any(_STORE.search(p) or any(_holds(s, p) for s in stores) for p in call.written):
+        return (
+            "Only the user's approval writes to the memory store. "
+            'Propose it instead: mesh memory propose "TYPE: rule | TEXT: ..."'
+        )
+    if any(call.changes(file) for file in rules.get("files", ())):
+        return "Dialog Mesh's state and settings are the person's to change."
+    for root, gate in rules.get("gates", {}).items():
+        applies = (is_forced or gate["forced"]) and _holds(root, folder)
+        if applies and not _reads_or_repairs(call, gate["repair"]):
+            return str(gate["reason"])
+    return None
+
+
+def read_call(event: Json) -> Call:
+    given = event.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    tool, cwd, text = str(event.get("tool_name")), str(event.get("cwd")), given.get("command")
+    script = text[:_LONGEST_COMMAND] if isinstance(text, str) else ""
+    call = Call(tool, list(mesh_shell.commands(script, cwd)))
+    for key in ("file_path", "notebook_path", "path"):
+        if isinstance(given.get(key), str):
+            call.named.update(_spellings(mesh_shell.Command(cwd), [given[key]]))
+    call.written.update(call.named if tool in _EDITING else ())
+    for command in call.commands:
+        call.written.update(_spellings(command, command.writes))
+        call.removed.update(_spellings(command, command.removes))
+    return call
+
+
+def path_matches(pattern: str, path: str) -> bool:
+    """Match as ``.gitignore`` does: a name at any depth, and a folder with all that it holds."""
+    pattern = pattern.replace("\\", "/").removeprefix("./").removesuffix("/**").rstrip("/")
+    parts = pattern.lstrip("/").split("/") if "/" in pattern else ["**", pattern]
+    names = path.strip("/").split("/")
+    reached = {0}
+    for part in parts:
+        if part == "**":
+            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
+    return bool(reached)
+
+
+def _against_pin(call: Call, pin: Json, folder: str) -> str | None:
+    source, roots = pin["name"], pin["roots"]
+    if any(call.changes(file) for file in pin["files"]):
+        return f"{source} is pinned as layer 1. Only the user may change it."
+    if roots is not None and not any(_holds(root, folder) for root in roots):
+        return None
+    for rule in pin["commands"]:
+        wanted = list(mesh_shell.commands(re.sub(r"^Bash\((.*?)(?::\*)?\)$", r"\1", rule), "/"))
+        if wanted and all(any(_runs(c, part.words) for c in call.commands) for part in wanted):
+            return f"Layer 1 ({source}) denies the command `{rule}`. Don't work around it."
+    paths = call.named | call.written | _mentioned(call) if pin["paths"] else set()
+    for rule in pin["paths"]:
+        if any(_is_under(rule, path, roots or [folder]) for path in paths):
+            return f"Layer 1 ({source}) denies the path `{rule}`. Don't work around it."
+    return None
+
+
+def _runs(command: mesh_shell.Command, rule: list[str]) -> bool:
+    """The rule's arguments may come in any order, and ``-rf`` is ``-f -r``."""
+    words = command.words
+    words = words[2:] if command.program.startswith("python") and words[1:2] == ["-m"] else words
+    rule = rule[2:] if rule[1:2] == ["-m"] and rule[0].startswith("python") else rule
+    if not (words and rule and fnmatchcase(os.path.basename(words[0]), os.path.basename(rule[0]))):
+        return False
+    given = _arguments(words) | {word.partition("=")[0] for word in words[1:]}
+    wanted = _arguments(rule) - {"*"}
+    return all(any(fnmatchcase(word, pattern) for word in given) for pattern in wanted)
+
+
+def _arguments(words: list[str]) -> set[str]:
+    found: set[str] = set()
+    for word in words[1:]:
+        is_cluster = re.fullmatch(r"-[A-Za-z]{2,4}", word)
+        found.update([f"-{letter}" for letter in word[1:]] if is_cluster else [word])
+    return found
+
+
+def _mentioned(call: Call) -> set[str]:
+    """What is only printed or put into a message isn't opened."""
+    found: set[str] = set()
+    for command in call.commands:
+        words = [] if command.program in ("echo", "printf") else command.words[1:]
+        paths = [word.rpartition("=")[2] for word in words if not re.search(r"\s", word)]
+        found.update(_spellings(command, [*filter(None, paths), *command.inputs]))
+    return found
+
+
+def _is_under(rule: str, path: str, roots: list[str]) -> bool:
+    if rule.startswith(("/", "~")) and path_matches(os.path.expanduser(rule), path):
+        return True
+    return any(_holds(root, path) and path_matches(rule, path[len(root) :]) for root in roots)
+
+
+def _reads_or_repairs(call: Call, repair: list[str]) -> bool:
+    real = {os.path.realpath(path) for path in call.written}
+    if not all(any(_holds(allowed, path) for allowed in repair) for path in real):
+        return False
+    if call.tool != "Bash":
+        return call.tool in (*_READING, *_EDITING)
+    return all(
+        {c.program, " ".join([c.program, *c.operands[:1]])} & set(_READERS)
+        or (c.program in _MENDERS and len(c.writes) > len(c.outputs))
+        for c in call.commands
+    )
+
+
+def _spellings(command: mesh_shell.Command, words: list[str]) -> Iterator[str]:
+    for path in (command.path(word) for word in words[:500] if "\0" not in word):
+        yield from (path, os.path.realpath(path))
+
+
+def _holds(folder: str, path: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -1,0 +1,1 @@
+"""The session gate: load a MICA package, test it, and say whether work may start."""

@@ -1,0 +1,1 @@
+"""Four layers of context. Only the person or the verifier can raise a note's layer."""

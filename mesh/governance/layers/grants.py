@@ -1,0 +1,94 @@
+"""The layers that the person and the verifier have granted, as the journal holds them."""
+
+import os
+from dataclasses import asdict, dataclass, field
+
+from mesh.governance.ledger import latest
+from mesh.governance.pages import Page, digest_of, read_page
+from mesh.workspace import Workspace
+from scanner.journal import Record, build
+from scanner.masking import mask
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    file: str
+    layer: int
+    by: str
+    """One of person, policy, run and screening."""
+    checksum: str
+    project: str | None = None
+    """Nothing for a file that holds in every project."""
+    text: str = ""
+    """Layer 1 as it was pinned, which stands whatever happens to the file."""
+    commands: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    premises: dict[str, str] = field(default_factory=dict)
+    """The files that it builds on, with their checksums at the time."""
+    sources: dict[str, str] = field(default_factory=dict)
+    claims: tuple[str, ...] = ()
+    checkout: str | None = None
+    """Set when the fact names no source, and so rests on the tree that its run saw."""
+
+    def record(self) -> Record:
+        return {"kind": "layer", **asdict(self)}
+
+
+def granted(workspace: Workspace) -> dict[str, Record]:
+    """Return the last word on each file, which may be that its layer was withdrawn."""
+    return latest(workspace, "layer", "file")
+
+
+def grant_of(workspace: Workspace, file: str) -> Grant | None:
+    record = granted(workspace).get(file)
+    return build(Grant, record) if record and record.get("layer") else None
+
+
+def grants_of(workspace: Workspace, project: str | None, layer: int) -> list[Grant]:
+    """Return those that hold in ``project`` or, without one, those of all projects."""
+    return [
+        build(Grant, record)
+        for record in granted(workspace).values()
+        if record.get("layer") == layer and (not project or record["project"] in (None, project))
+    ]
+
+
+def pins_of(workspace: Workspace, project: str | None) -> list[Grant]:
+    managed = policy(workspace)
+    pins = grants_of(workspace, project, 1)
+    return [managed, *(pin for pin in pins if pin.file != managed.file)] if managed else pins
+
+
+def policy(workspace: Workspace) -> Grant | None:
+    """Return the managed file's layer, if it asks for layer 1."""
+    page = read_page(os.path.expanduser(workspace.settings.layers.policy))
+    if not page:
+        return None
+    from mesh.governance.layers.declarations import declaration_of
+
+    return pinning(page, None, "policy") if declaration_of(page).layer == 1 else None
+
+
+def pinning(page: Page, project: str | None, by: str = "person") -> Grant:
+    from mesh.governance.layers.declarations import declaration_of
+
+    said = declaration_of(page)
+    rules = (said.commands, said.paths)
+    return Grant(page.file, 1, by, page.plain_digest, project, mask(said.body), *rules)
+
+
+def approval(page: Page, project: str | None) -> Record:
+    return Grant(page.file, 2, "person", checksum_of(page), project).record()
+
+
+def withdrawal(file: str) -> Record:
+    return {"kind": "layer", "file": file, "layer": None}
+
+
+def checksum_of(page: Page) -> str:
+    """The client rewrites frontmatter, so only the body and the declared claims count."""
+    from mesh.governance.beliefs import checksum
+    from mesh.governance.layers.declarations import declaration_of
+
+    said = declaration_of(page)
+    return digest_of(checksum(said.body) + said.claims)
