@@ -1,6 +1,6 @@
 """Approved memory's hook handlers, by event. Its code is imported only once it is in use."""
 
-from mesh.governance.memory.places import has_store
+from mesh.governance.memory.places import has_store, may_name_store, stores_of
 from mesh.hooks.turn import Handler, Turn
 
 
@@ -9,6 +9,16 @@ def deliver_memories(turn: Turn) -> None:
         from mesh.governance.memory import delivery
 
         delivery.deliver(turn)
+
+
+def guard_stores(turn: Turn) -> None:
+    given = turn.edited_file or turn.text("tool_input", "command")
+    if given and may_name_store(turn.workspace, turn.dialog, f"{turn.text('cwd')} {given}"):
+        from mesh.client.mesh_deny import refusal
+
+        roots = [store.root for store in stores_of(turn.workspace, turn.dialog)]
+        if reason := refusal({"stores": roots}, turn.event, turn.dialog.checkout):
+            turn.decide("deny", reason)
 
 
 def take_reply(turn: Turn) -> None:
@@ -37,6 +47,7 @@ def _has_candidates(turn: Turn) -> bool:
 HANDLERS: dict[str, tuple[Handler, ...]] = {
     "SessionStart": (deliver_memories,),
     "UserPromptSubmit": (take_reply, deliver_memories),
+    "PreToolUse": (guard_stores,),
     "PostToolUse": (follow_question,),
     "PostToolUseFailure": (follow_question,),
     "Stop": (follow_question,),

@@ -56,6 +56,13 @@ def has_store(workspace: Workspace, place: Located) -> bool:
     return any(map(os.path.isdir, [*folders, _global_path(workspace, None)]))
 
 
+def may_name_store(workspace: Workspace, place: Located, text: str) -> bool:
+    """A quick test, which spares most tool calls a closer look."""
+    shared = _global_path(workspace, None).rstrip("/")
+    tail = os.path.join(*shared.split("/")[-2:])
+    return ".engram" in text or tail in text or has_store(workspace, place)
+
+
 def _global_path(workspace: Workspace, local: Store | None) -> str:
     chosen = workspace.settings.memory.global_path or os.environ.get("ENGRAM_GLOBAL_DIR")
     return os.path.join(
