@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING or __package__:
@@ -19,15 +20,17 @@ else:
 
 Json = dict[str, Any]
 
-FILE = "deny.json"
-
 _EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-_READING = ("Read", "Grep", "Glob", "LS", "NotebookRead", "TodoWrite", "AskUserQuestion")
+_READING = (
+    *("Read", "Grep", "Glob", "LS", "NotebookRead"),
+    *("TodoWrite", "AskUserQuestion", "ToolSearch", "ExitPlanMode"),
+)
 _READERS = (
     *("cat", "ls", "head", "tail", "grep", "rg", "wc", "diff", "pwd", "cd", "echo", "printf"),
     *("jq", "stat", "file", "sha256sum", "git status", "git diff", "git log", "git show"),
-    *("mesh gate", "mesh status", "mesh inbox"),
+    *("find", "tree", "cut", "true", "test", "mesh gate", "mesh status", "mesh inbox"),
 )
+_FIND_ACTIONS = {"-delete", "-exec", "-execdir", "-ok", "-fprint"}
 _MENDERS = ("sed", "cp", "mv", "rm", "mkdir", "touch", "tee", "git")
 _STORE = re.compile(r"/\.agents/\.engram(?:/|$)|/\.engram/(?:rules?|skills?|knowledge|memory\.)")
 _LONGEST_COMMAND = 200_000
@@ -44,32 +47,33 @@ class Call:
     removed: set[str] = field(default_factory=set)
 
     def changes(self, file: str) -> bool:
-        is_written = any(path == file or fnmatchcase(file, path) for path in self.written)
-        return is_written or any(fnmatchcase(file, f"{path}/*") for path in self.removed)
+        """``file`` may be a folder, and the call's paths may be globs."""
+        deep_enough = {path for path in self.written if path.count("/") >= file.count("/")}
+        is_named = any(_holds(file, path) for path in self.written)
+        return is_named or any(path_matches(path, file) for path in deep_enough | self.removed)
 
 
 def answer(home: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
     """Return the hook's output for a call that the rules in ``home`` deny, else nothing."""
     event = json.loads(payload.decode(errors="replace"))
     folder = environ.get("CLAUDE_PROJECT_DIR") or str(event.get("cwd"))
-    is_forced = environ.get("MESH_GATE") == "forced"
-    reason = refusal(read_rules(home), event, os.path.realpath(folder), is_forced)
+    reason = refusal(_read_rules(home), event, os.path.realpath(folder), environ.get("MESH_GATE"))
     decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
     output = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
     return json.dumps(output).encode() if reason else b""
 
 
-def read_rules(home: str) -> Json:
+def _read_rules(home: str) -> Json:
     try:
-        with open(os.path.join(home, FILE), "rb") as file:
+        with open(os.path.join(home, "deny.json"), "rb") as file:
             return dict(json.load(file))
     except (OSError, ValueError, TypeError):
         return {}
 
 
-def refusal(rules: Json, event: Json, folder: str, is_forced: bool = False) -> str | None:
-    """Say why a session that works in ``folder`` may not make this call."""
-    call = read_call(event)
+def refusal(rules: Json, event: Json, folder: str, mode: str | None = None) -> str | None:
+    """Say why a session in ``folder``, with that gate mode if any, may not make this call."""
+    call = _read_call(event)
     for pin in rules.get("pins", ()):
         if reason := _against_pin(call, pin, folder):
             return reason
@@ -82,13 +86,13 @@ def refusal(rules: Json, event: Json, folder: str, is_forced: bool = False) -> s
     if any(call.changes(file) for file in rules.get("files", ())):
         return "Dialog Mesh's state and settings are the person's to change."
     for root, gate in rules.get("gates", {}).items():
-        applies = (is_forced or gate["forced"]) and _holds(root, folder)
+        applies = gate and (mode or gate["mode"]) == "forced" and _holds(root, folder)
         if applies and not _reads_or_repairs(call, gate["repair"]):
             return str(gate["reason"])
     return None
 
 
-def read_call(event: Json) -> Call:
+def _read_call(event: Json) -> Call:
     given = event.get("tool_input")
     given = given if isinstance(given, dict) else {}
     tool, cwd, text = str(event.get("tool_name")), str(event.get("cwd")), given.get("command")
@@ -142,9 +146,19 @@ def _runs(command: mesh_shell.Command, rule: list[str]) -> bool:
     rule = rule[2:] if rule[1:2] == ["-m"] and rule[0].startswith("python") else rule
     if not (words and rule and fnmatchcase(os.path.basename(words[0]), os.path.basename(rule[0]))):
         return False
+    if command.program == "git" and rule[1:] and rule[1].isalpha() and rule[1] != _git_verb(words):
+        return False
     given = _arguments(words) | {word.partition("=")[0] for word in words[1:]}
     wanted = _arguments(rule) - {"*"}
     return all(any(fnmatchcase(word, pattern) for word in given) for pattern in wanted)
+
+
+def _git_verb(words: list[str]) -> str | None:
+    """``git stash push`` is no push, and ``git -C sub push`` is one."""
+    takes_value = ("-C", "-c", "--git-dir", "--work-tree")
+    return next(
+        (w for flag, w in pairwise(words) if w[:1] != "-" and flag not in takes_value), None
+    )
 
 
 def _arguments(words: list[str]) -> set[str]:
@@ -177,11 +191,19 @@ def _reads_or_repairs(call: Call, repair: list[str]) -> bool:
         return False
     if call.tool != "Bash":
         return call.tool in (*_READING, *_EDITING)
-    return all(
-        {c.program, " ".join([c.program, *c.operands[:1]])} & set(_READERS)
-        or (c.program in _MENDERS and len(c.writes) > len(c.outputs))
-        for c in call.commands
-    )
+    return all(_only_reads(c) or _mends(c) for c in call.commands)
+
+
+def _only_reads(command: mesh_shell.Command) -> bool:
+    program, words = command.program, command.words
+    if program == "sed":
+        return words[1:2] == ["-n"] and bool(re.fullmatch(r"[\d,$]+p", "".join(words[2:3])))
+    is_reader = program in _READERS or " ".join([program, *command.operands[:1]]) in _READERS
+    return is_reader and not (program == "find" and _FIND_ACTIONS.intersection(words))
+
+
+def _mends(command: mesh_shell.Command) -> bool:
+    return command.program in _MENDERS and len(command.writes) > len(command.outputs)
 
 
 def _spellings(command: mesh_shell.Command, words: list[str]) -> Iterator[str]:

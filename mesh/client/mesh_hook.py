@@ -15,6 +15,7 @@ _FORWARDED = (
     "CLAUDE_ENV_FILE",
     "CLAUDE_PROJECT_DIR",
     "MESH_DIALOG",
+    "MESH_GATE",
     "PATH",
     "VIRTUAL_ENV",
 )
@@ -53,6 +54,8 @@ def _forward(event: str, home: str, payload: bytes) -> int:
                     raise
     except OSError as error:
         _log(home, f"{event}: no answer from the sidecar: {error!r}")
+    if event == "PreToolUse" and (denial := _denial(home, payload)):
+        return _print(event, 0, denial)
     return _without_sidecar(event, home, client, payload, began + allowed)
 
 
@@ -118,6 +121,16 @@ def _start_sidecar(home: str, client: int) -> int | None:
         return None
     finally:
         os.close(lock)
+
+
+def _denial(home: str, payload: bytes) -> bytes:
+    """Deny rules can't wait for a child that may be too slow, or as broken as the sidecar."""
+    try:
+        sys.path.append(_HERE)
+        return bytes(__import__("mesh_deny").answer(home, payload, os.environ))
+    except Exception as error:
+        _log(home, f"PreToolUse: can't apply the deny rules: {error!r}")
+        return b""
 
 
 def _without_sidecar(event: str, home: str, client: int, payload: bytes, deadline: float) -> int:

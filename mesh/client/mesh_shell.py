@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 _HEREDOC = re.compile(r"""(?<!<)<<-? ?["'\\]?([A-Za-z_]\w*+)["']?""")
 _WRAPPERS = {
     *("sudo", "doas", "env", "command", "exec", "nohup", "nice", "time", "timeout", "xargs"),
-    *("watch", "stdbuf", "setsid", "npx", "uv", "uvx", "poetry", "pipenv", "bundle", "find"),
+    *("watch", "stdbuf", "setsid", "npx", "uv", "uvx", "poetry", "pipenv", "bundle"),
 }
 _KEYWORDS = {"if", "then", "else", "elif", "while", "until", "do", "!", "{", "}", "done", "fi"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "eval"}
@@ -81,13 +81,19 @@ class Command:
 def commands(text: str, cwd: str, depth: int = 0) -> Iterator[Command]:
     """Yield each simple command, also those in ``sh -c``, in ``$(...)`` and behind ``sudo``."""
     for command in _simple(text.replace("\\\n", " "), cwd, depth):
-        wrapped = range(1, min(len(command.words), 12)) if command.program in _WRAPPERS else ()
-        inner = (Command(command.cwd, command.words[start:]) for start in wrapped)
+        inner = (Command(command.cwd, command.words[start:]) for start in _wrapped(command))
         for found in (command, *inner):
             yield found
             if found.program in _SHELLS and depth < _DEEPEST:
                 script = "\n".join([" ".join(found.operands), command.document])
                 yield from commands(script, command.cwd, depth + 1)
+
+
+def _wrapped(command: Command) -> list[int]:
+    """Return where another command may begin among its words."""
+    if command.program == "find":
+        return [n for n, word in enumerate(command.words, 1) if word in ("-exec", "-execdir")][:12]
+    return list(range(1, min(len(command.words), 12))) if command.program in _WRAPPERS else []
 
 
 def _simple(text: str, cwd: str, depth: int) -> Iterator[Command]:
@@ -147,4 +153,4 @@ def _unquoted(word: str) -> str:
 def _written_by(code: str) -> list[str]:
     """Guess: a script that writes at all may write any path that it spells out."""
     writes = re.search(r"""write|unlink|remove|rename|, ?["'][wa]b?["']""", code)
-    return re.findall(r"""["']([^\s"']{1,300}+)["']""", code) if writes else []
+    return re.findall(r"""["']([^\s"'*?\[]{1,300}+)["']""", code) if writes else []

@@ -52,6 +52,12 @@ def read_page(file: str) -> Page | None:
     return _read(file, stamp) if stamp else None
 
 
+def fingerprint_of(file: str) -> str | None:
+    """Hash a file of any kind and size, without keeping it. Line ends don't count."""
+    stamp = stamp_of(file)
+    return _fingerprint(file, stamp) if stamp and os.path.isfile(file) else None
+
+
 def frontmatter(page: Page) -> tuple[dict[str, Any], str]:
     """Return the keys, with those under ``metadata:`` lifted, and the body. May raise."""
     from scanner import header
@@ -94,3 +100,15 @@ def _read(file: str, stamp: tuple[int, ...]) -> Page | None:
     except Unreadable as fault:
         return Page(file, fault=Problem(file, fault.line, fault.message))
     return Page(file, text, digest)
+
+
+@lru_cache(maxsize=4096)
+def _fingerprint(file: str, stamp: tuple[int, ...]) -> str | None:
+    digest = hashlib.sha256()
+    try:
+        with open(file, "rb") as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block.replace(b"\r", b""))
+    except OSError:
+        return None
+    return digest.hexdigest()

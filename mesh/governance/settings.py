@@ -45,5 +45,8 @@ class LayerSettings:
 @dataclass(frozen=True, slots=True)
 class GateSettings:
     mode: str = setting(
-        "guided", "How a MICA package reaches a session.", choices=GATE_MODES, project=True
+        "guided",
+        "How a MICA package reaches a session.",
+        choices=(*GATE_MODES, "off"),
+        project=True,
     )

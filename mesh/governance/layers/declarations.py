@@ -1,21 +1,30 @@
 """What a file says about its own layer, in YAML or in a comment. It is only a request."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from mesh.governance.pages import Page, digest_of, frontmatter
+from mesh.governance.pages import Page, digest_of, frontmatter, read_page
 from scanner.fields import Problem, Unreadable, as_list
 
 _IMPLIED = {
     "authority": {"system": 1, "managed": 1, "verified": 2, "agent": 3, "unknown": 4},
     "provenance": {
-        "managed-policy": 1, "mdm": 1, "attested": 2, "agent-gen": 3,
+        "managed-policy": 1,
+        "mdm": 1,
+        "attested": 2,
+        "agent-gen": 3,
         **dict.fromkeys(("tool/web", "tool", "web"), 4),
     },
     "trust": {"5": 1, "4": 2, "3": 2, "2": 3, "1": 3, "0": 4},
 }
+_CUE = rb"(?im)(?:^|<!--|[|{,])(?:[ \t]|\xef\xbb\xbf|\xc2\xa0|[\"'])*+(?:%b)[\"' ]*:" % b"|".join(
+    (b"slot", b"layer", b"authority", b"provenance", b"trust", b"premises", b"task", b"expiry")
+)
+_HEAD_BYTES = 16_384
+_BARE_SLOT = r"(?i)\s*(slot *:.*(?:\n[ \t].*)*)"
 _DENY_FORM = "Write `deny:` with a list of `commands:` and a list of `paths:`."
 
 
@@ -34,11 +43,26 @@ class Declaration:
     fault: Problem | None = None
 
 
+def declaration_in(file: str) -> Declaration:
+    """Most notes declare nothing, and a look at their start spares parsing and keeping them."""
+    try:
+        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+        with open(descriptor, "rb", buffering=0) as stream:
+            head = stream.read(_HEAD_BYTES) or b""
+    except (OSError, ValueError):
+        return Declaration()
+    opens = head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"---", b"<!--", b"slot"))
+    page = read_page(file) if opens and re.search(_CUE, head.replace(b"\r", b"\n")) else None
+    return declaration_of(page) if page else Declaration()
+
+
 @lru_cache(maxsize=4096)
 def declaration_of(page: Page) -> Declaration:
     if page.fault:
         return Declaration(fault=page.fault)
     before, rest = _comment(page.text)
+    if bare := re.match(_BARE_SLOT, rest):
+        rest = f"---\n{bare[1]}\n---{rest[bare.end() :]}"
     try:
         fields, body = frontmatter(replace(page, text=rest))
         after, body = _comment(body)
@@ -78,7 +102,8 @@ def _declared(fields: dict[str, Any], slot: dict[str, Any], body: str) -> Declar
         tuple(as_list(values.get("premises"))),
         tuple(name for key in ("source", "sources") for name in as_list(values.get(key))),
         task if isinstance(task, str) else None,
-        expiry == "task-end" or (layer == 3 and not expiry),
+        expiry == "task-end"
+        or (not expiry and (layer == 3 or isinstance(values.get("task"), str))),
         digest_of(repr(fields["claims"])) if fields.get("claims") else "",
     )
 

@@ -2,7 +2,9 @@
 
 import os
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 
+from mesh.governance.layers.declarations import declaration_of
 from mesh.governance.ledger import latest
 from mesh.governance.pages import Page, digest_of, read_page
 from mesh.workspace import Workspace
@@ -15,7 +17,7 @@ class Grant:
     file: str
     layer: int
     by: str
-    """One of person, policy, run and screening."""
+    """One of person, policy, run, screening and taint."""
     checksum: str
     project: str | None = None
     """Nothing for a file that holds in every project."""
@@ -29,6 +31,12 @@ class Grant:
     claims: tuple[str, ...] = ()
     checkout: str | None = None
     """Set when the fact names no source, and so rests on the tree that its run saw."""
+
+    @property
+    def spelled(self) -> str:
+        """Layer 1 for a model to read: the text, then what the hook will deny."""
+        denied = ", ".join(f"`{rule}`" for rule in (*self.commands, *self.paths))
+        return f"{self.text}\n\nDenied: {denied}".strip() if denied else self.text
 
     def record(self) -> Record:
         return {"kind": "layer", **asdict(self)}
@@ -59,19 +67,19 @@ def pins_of(workspace: Workspace, project: str | None) -> list[Grant]:
     return [managed, *(pin for pin in pins if pin.file != managed.file)] if managed else pins
 
 
+def uses_layers(workspace: Workspace, project: str) -> bool:
+    records = granted(workspace).values()
+    is_granted = any(r.get("layer") and r["project"] in (None, project) for r in records)
+    return is_granted or policy(workspace) is not None
+
+
 def policy(workspace: Workspace) -> Grant | None:
     """Return the managed file's layer, if it asks for layer 1."""
     page = read_page(os.path.expanduser(workspace.settings.layers.policy))
-    if not page:
-        return None
-    from mesh.governance.layers.declarations import declaration_of
-
-    return pinning(page, None, "policy") if declaration_of(page).layer == 1 else None
+    return _managed(page) if page else None
 
 
 def pinning(page: Page, project: str | None, by: str = "person") -> Grant:
-    from mesh.governance.layers.declarations import declaration_of
-
     said = declaration_of(page)
     rules = (said.commands, said.paths)
     return Grant(page.file, 1, by, page.plain_digest, project, mask(said.body), *rules)
@@ -85,10 +93,15 @@ def withdrawal(file: str) -> Record:
     return {"kind": "layer", "file": file, "layer": None}
 
 
+@lru_cache(maxsize=1024)
 def checksum_of(page: Page) -> str:
     """The client rewrites frontmatter, so only the body and the declared claims count."""
     from mesh.governance.beliefs import checksum
-    from mesh.governance.layers.declarations import declaration_of
 
     said = declaration_of(page)
     return digest_of(checksum(said.body) + said.claims)
+
+
+@lru_cache(maxsize=1)
+def _managed(page: Page) -> Grant | None:
+    return pinning(page, None, "policy") if declaration_of(page).layer == 1 else None

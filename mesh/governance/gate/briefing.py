@@ -1,0 +1,77 @@
+"""Bring a project's package to its session: the verdict, the invariants and the read targets."""
+
+from mesh.governance.gate.packages import Package, load_package
+from mesh.governance.gate.standing import Gate, examine, mode_for
+from mesh.governance.gate.targets import Target, read_targets
+from mesh.governance.pages import read_page
+from mesh.governance.passages import Passage, is_unheard, room_for, shares, tell_passages
+from mesh.hooks.turn import Turn
+from mesh.mail.notices import Notice, Rank
+from scanner.news import short_hash
+from scanner.quoting import inert, one_line
+
+_SHARE_OF_INVARIANTS = 0.45
+_SHORTEST_INVARIANT = 40
+
+
+def lead_briefing(turn: Turn) -> None:
+    package = load_package(turn.dialog.checkout)
+    if package.exists and _mode(turn) != "off":
+        _tell_invariants(turn, package)
+        _tell_verdict(turn, examine(turn.workspace, package))
+
+
+def load_targets(turn: Turn) -> None:
+    """They get the room that the rest of the briefing has left."""
+    package = load_package(turn.dialog.checkout)
+    if package.exists and _mode(turn) in ("guided", "forced"):
+        wanted = (target for target in read_targets(package) if target.is_read_at_start)
+        passages = [passage for target in wanted if (passage := _passage(package, target))]
+        tell_passages(turn, passages, Rank.RECALLED, 1.0)
+
+
+def _mode(turn: Turn) -> str:
+    return mode_for(turn.workspace, turn.dialog.project, turn.environ)
+
+
+def _tell_invariants(turn: Turn, package: Package) -> None:
+    lines = [f"{i.id} {i.label}: {i.statement}" for i in package.invariants("critical")]
+    version = short_hash(lines)
+    if not (lines and is_unheard(turn, "gate:invariants", version)):
+        return
+    archive = next(layer.path for layer in package.layers if layer.role == "archive")
+    heading = f"Keep the {len(lines)} critical invariants, which are whole in {inert(archive)}:"
+    room = room_for(turn, Rank.RULE, _SHARE_OF_INVARIANTS) - len(heading)
+    lines = lines[: max(room // _SHORTEST_INVARIANT, 0)]
+    lengths = shares([len(line) for line in lines], room - 3 * len(lines))
+    text = "\n  ".join([heading, *map(inert, lines, lengths)])
+    turn.tell(Notice("gate:invariants", version, Rank.RULE, text))
+
+
+def _tell_verdict(turn: Turn, gate: Gate) -> None:
+    mode, version = _mode(turn), short_hash(gate.verdict, gate.cause)
+    text = " ".join(filter(None, (f"MICA gate: {gate.verdict}.", inert(gate.cause, 500))))
+    if gate.is_blocked and mode == "forced":
+        text += " Until it passes, you may only read, and repair the package."
+    text += _directions(gate.package, mode)
+    for_person = one_line(f"the gate is {gate.verdict}: {gate.cause}", 300) if gate.cause else None
+    turn.tell(Notice("gate:verdict", version, Rank.RULE, text, for_person=for_person))
+
+
+def _directions(package: Package, mode: str) -> str:
+    targets = read_targets(package)
+    if mode == "natural":
+        return f" Read {inert(targets[0].path)} first, then the package." if targets else ""
+    first = ", ".join(target.path for target in targets if target.is_read_at_start)
+    later = ", ".join(target.path for target in targets if not target.is_read_at_start)
+    text = f" Before you work, read what isn't whole below of: {inert(first, 300)}."
+    return text + (f" Read on demand: {inert(later, 200)}." if later else "")
+
+
+def _passage(package: Package, target: Target) -> Passage | None:
+    page = read_page(package.locate(target.path) or "")
+    if not (page and page.text):
+        return None
+    most = target.layer and target.layer.max_lines
+    text = "\n".join(page.text.split("\n", most)[:most]) if most else page.text
+    return Passage(f"gate:file:{target.path}", "", inert(target.path), text)

@@ -1,0 +1,53 @@
+"""The log of the instruction files that sessions have loaded."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from mesh.governance.layers.slots import Slots
+from mesh.governance.pages import fingerprint_of
+from mesh.home import Home
+from mesh.hooks.turn import Turn
+
+_LONGEST_LOG = 512 * 1024
+
+
+def log_load(turn: Turn) -> None:
+    if not os.path.isfile(turn.text("file_path")):
+        return
+    file, dialog = os.path.realpath(turn.text("file_path")), turn.dialog
+    slot = Slots(turn.workspace, dialog.project, dialog.checkout, turn.trees).alone(file)
+    entry = {
+        "at": turn.now.isoformat(timespec="seconds"),
+        "project": dialog.project,
+        "dialog": dialog.name,
+        "session": turn.session.id,
+        "file": file,
+        "sha256": fingerprint_of(file),
+        "layer": slot.layer,
+        "declared_layer": slot.declared_layer,
+        "memory_type": turn.text("memory_type") or None,
+        "load_reason": turn.text("load_reason") or None,
+    }
+    older, log = _logs(turn.workspace.home)
+    with open(log, "a", encoding="utf-8") as stream:
+        stream.write(json.dumps(entry) + "\n")
+        is_full = stream.tell() > _LONGEST_LOG
+    if is_full:
+        log.replace(older)
+
+
+def loads_in(home: Home, project: str) -> list[dict[str, Any]]:
+    """Return them oldest first. A line that a crash tore is skipped."""
+    entries = []
+    for log in filter(Path.exists, _logs(home)):
+        for line in log.read_bytes().splitlines():
+            with contextlib.suppress(ValueError):
+                entries.append(json.loads(line))
+    return [entry for entry in entries if entry.get("project") == project]
+
+
+def _logs(home: Home) -> tuple[Path, Path]:
+    return home.logs / "instructions.1.jsonl", home.logs / "instructions.jsonl"

@@ -1,0 +1,80 @@
+"""Fit texts of any length into a part of the briefing, so that mail still has room."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mesh.hooks.turn import Turn
+from mesh.mail.notices import Notice, Rank
+from scanner.quoting import inert, quoted
+
+_FRAME = 140
+_SHORTEST = 120
+_CUT = " (cut: read the rest in the file)"
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    key: str
+    version: str
+    heading: str
+    text: str
+    """As the file has it."""
+    is_instruction: bool = False
+    """The person's own words, which must not be quoted: the briefing calls quotes data."""
+
+    def spelled(self, room: int) -> str:
+        spell = inert if self.is_instruction else quoted
+        most = room - len(self.heading) - 2
+        while True:
+            body = spell(self.text, max(most, 1))
+            is_cut = len(self.text) > most and body.rstrip('"').endswith("…")
+            line = f"{self.heading}: {body}{_CUT if is_cut else ''}"
+            if _units(line) <= room or most <= 1:
+                return line
+            most -= (_units(line) - room + 1) // 2
+
+
+def is_unheard(turn: Turn, key: str, version: str) -> bool:
+    return turn.context.shown.get(key) != version
+
+
+def tell_passages(turn: Turn, passages: Sequence[Passage], rank: Rank, share: float) -> None:
+    """Tell the unheard ones, cut to fit. One that gets no room comes with the next prompt."""
+    unheard = [p for p in passages if is_unheard(turn, p.key, p.version)]
+    if not unheard:
+        return
+    room = left = room_for(turn, rank, share)
+    chosen: list[Passage] = []
+    for passage in unheard:
+        left -= len(passage.heading) + min(_length(passage), _SHORTEST)
+        # With the smallest briefing, waiting for more room would be waiting for ever.
+        if left >= 0 or not (chosen or turn.notices):
+            chosen.append(passage)
+    room -= sum(len(passage.heading) + 3 for passage in chosen)
+    for passage, length in zip(chosen, shares(list(map(_length, chosen)), room), strict=True):
+        text = passage.spelled(len(passage.heading) + length)
+        turn.tell(Notice(passage.key, passage.version, rank, text))
+
+
+def room_for(turn: Turn, rank: Rank, share: float) -> int:
+    """Return ``share`` of the briefing, or less if what comes before ``rank`` leaves less."""
+    budget = min(max(turn.settings.briefing.characters, 500), 9000) - _FRAME
+    ahead = (notice for notice in turn.notices if notice.rank <= max(rank, Rank.INTRODUCTION))
+    return min(int(budget * share), budget - sum(_units(notice.text) + 3 for notice in ahead))
+
+
+def shares(lengths: Sequence[int], room: int) -> list[int]:
+    """Divide ``room``: short texts stay whole, and the long ones are cut alike."""
+    given = list(lengths)
+    for done, index in enumerate(sorted(range(len(given)), key=given.__getitem__)):
+        given[index] = max(min(given[index], room // (len(given) - done)), 1)
+        room -= given[index]
+    return given
+
+
+def _length(passage: Passage) -> int:
+    return _units(passage.text) + passage.text.count('"') + passage.text.count("\\") + 4
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
