@@ -139,10 +139,14 @@ class Client:
         return self.send(event, json.dumps({"hook_event_name": event, **common, **fields}))
 
     def send(self, event: str, payload: str) -> Result:
+        argv, environ = self.hook_command(event)
+        return self.stage.run(argv, self.checkout, environ, payload)
+
+    def hook_command(self, event: str) -> tuple[list[str], dict[str, str]]:
         settings = json.loads((self.stage.home.claude / "settings.json").read_bytes())
         hook = settings["hooks"][event][-1]["hooks"][0]
-        environ = self.environ | {"CLAUDE_PROJECT_DIR": str(self.checkout)}
-        return self.stage.run([hook["command"], *hook["args"]], self.checkout, environ, payload)
+        environ = self.stage.environ | self.environ | {"CLAUDE_PROJECT_DIR": str(self.checkout)}
+        return [hook["command"], *hook["args"]], environ
 
     def prompt(self, text: str = "continue") -> str:
         self.prompt_id = str(uuid.uuid4())
