@@ -40,7 +40,7 @@ def deliver(turn: Turn) -> None:
 
 
 def _take_recalled(turn: Turn, library: Library) -> list[Memory]:
-    """Recall reads a store as plain notes. Only what we would load ourselves may pass."""
+    """Take recall's hits in our stores out of the briefing, to tell them by role and variant."""
     roots = tuple(f"note:{shelf.store.root}/" for shelf in library.shelves)
     files = {notice.file for notice in turn.notices if notice.key.startswith(roots)}
     turn.notices[:] = [notice for notice in turn.notices if not notice.key.startswith(roots)]
@@ -49,7 +49,7 @@ def _take_recalled(turn: Turn, library: Library) -> list[Memory]:
 
 def _standing(turn: Turn, library: Library) -> Iterator[Notice]:
     """Half of the briefing stays free for refuted claims and contracts."""
-    standing, room = library.standing(), turn.settings.briefing.characters // 2
+    standing, room = library.standing, turn.settings.briefing.characters // 2
     for count, memory in enumerate(standing):
         notice = _notice(turn, library, memory, Rank.RULE)
         room -= len(notice.text)

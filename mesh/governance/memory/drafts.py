@@ -17,6 +17,7 @@ _LISTS = ("triggers", "role", "depends_on", "parent")
 _WORDS = ("origin", "level", "update", "confidence", "light", "balanced", "strict")
 _FIELDS = ("type", "text", *_LISTS, *_WORDS)
 _FIELD = re.compile(r"\*{0,2}([^\W\d][\w -]{0,11}?)\*{0,2} {0,3}[:：]\*{0,2}")
+_COLOUR = r"\x1b\[[\d;]*m"
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 
 
@@ -65,7 +66,7 @@ def guess_type(text: str) -> str:
 
 
 def _unmarked(line: str) -> str:
-    line = " ".join(line.lstrip("\ufeff").split())
+    line = " ".join(re.sub(_COLOUR, "", line).lstrip("\ufeff").split())
     line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
     return line[1:-1] if line.count("`") == 2 and line[0] == line[-1] == "`" else line
 
@@ -79,6 +80,9 @@ def _groups(lines: list[str]) -> Iterator[dict[str, str]]:
         if not fields and is_open and line and not line.startswith("```"):
             group["text"] += f" {line}"
             continue
+        if not fields and (text := re.search(r"(?i)\| ?TEXT ?:(.*)", line)):
+            # Better refused for its type than dropped as chatter.
+            fields = {"type": line[: text.start()].strip(), "text": text[1].strip()}
         starts_anew = "type" in fields and "text" in fields
         if group and (starts_anew or fields.keys() & group.keys()):
             yield group

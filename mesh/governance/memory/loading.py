@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from mesh.governance.memory.memories import Memory
 from mesh.governance.memory.places import Located, stores_of
@@ -14,7 +15,7 @@ SESSION = "current session"
 _ALWAYS = {"always", "always-load", "session-start", "start-session"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Library:
     """What one project can load: its own store, then the global one."""
 
@@ -27,14 +28,15 @@ class Library:
     def withheld(self) -> list[Withheld]:
         return [entry for shelf in self.shelves for entry in shelf.withheld]
 
+    @cached_property
     def standing(self) -> list[Memory]:
-        """Return what every session gets: the rules, and whatever is tagged for it."""
+        """What every session gets: the rules, and whatever is tagged for it."""
         chosen = [m for m in self.memories if m.type == "rule" or _ALWAYS & set(m.words("tags"))]
         return self.with_prerequisites(chosen, len(self.memories))
 
     def for_task(self, task: str) -> list[Memory]:
         if " ".join(task.lower().split()) == SESSION:
-            return self.standing()
+            return self.standing
         return self.with_prerequisites(self.matches(task), self.limit)
 
     def matches(self, task: str, least_shared: int = 1) -> list[Memory]:
@@ -47,16 +49,16 @@ class Library:
 
     def with_prerequisites(self, best_first: list[Memory], limit: int) -> list[Memory]:
         """At the limit, prerequisites displace every match but the best."""
-        chosen: list[Memory] = []
+        chosen: dict[Memory, None] = {}
         for memory in best_first:
             chain = [link for link in self._chain(memory) if link not in chosen]
             if not chosen and len(chain) > limit:
                 return [*chain[: limit - 1], memory]
             if len(chosen) + len(chain) <= limit:
-                chosen += chain
-        return chosen
+                chosen |= dict.fromkeys(chain)
+        return list(chosen)
 
-    def prerequisites(self, memory: Memory) -> list[Memory]:
+    def _prerequisites(self, memory: Memory) -> list[Memory]:
         shelf = next(shelf for shelf in self.shelves if shelf.store.scope == memory.scope)
         found = (shelf.find(reference) for reference in memory.words("depends_on"))
         return [other for other in found if other and other in self.memories]
@@ -65,7 +67,7 @@ class Library:
         """Return ``memory`` after all that it depends on. A cycle is cut where it closes."""
         ordered, seen, path = [], {memory}, [memory]
         while path:
-            if below := next((m for m in self.prerequisites(path[-1]) if m not in seen), None):
+            if below := next((m for m in self._prerequisites(path[-1]) if m not in seen), None):
                 seen.add(below)
                 path.append(below)
             else:
@@ -82,12 +84,19 @@ def open_library(
     if not shelves:
         return Library((), (), "balanced", 0)
     settings, options = workspace.settings_of(place.project).memory, shelves[0].options
-    wanted = {role.lower() for role in roles or settings.roles or options.roles}
+    wanted = frozenset(role.lower() for role in roles or settings.roles or options.roles)
+    variant = options.variant if settings.variant == "auto" else settings.variant
+    return _library(shelves, wanted, variant, by_hand)
+
+
+@lru_cache(maxsize=2)
+def _library(
+    shelves: tuple[Shelf, ...], wanted: frozenset[str], variant: str, by_hand: bool
+) -> Library:
     by_id: dict[str, Memory] = {}
     for memory in (memory for shelf in shelves for memory in shelf.active):
         own = memory.words("role", "roles")
         is_for_us = not (wanted and own) or wanted.intersection(own)
         if is_for_us and (by_hand or memory.word("confidence") != "low"):
             by_id.setdefault(memory.id.lower(), memory)
-    variant = options.variant if settings.variant == "auto" else settings.variant
-    return Library(shelves, tuple(by_id.values()), variant, options.limit)
+    return Library(shelves, tuple(by_id.values()), variant, shelves[0].options.limit)

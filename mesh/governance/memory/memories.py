@@ -72,7 +72,7 @@ def read_memory(page: Page, scope: str, path: str) -> Memory | str:
         return "it has nothing under `## Content`"
     if reason := objection(re.sub(r"(?im)^author(?:_email)? *:.*", "", page.text)):
         return reason
-    title = heading_line[1].strip() if (heading_line := re.search(r"(?m)^# (.+)", body)) else name
+    title = heading_line[1].strip() if (heading_line := re.search(r"(?m)^#\s(.+)", body)) else name
     labels = [*as_list(fields.get("tags")), *as_list(fields.get("triggers"))]
     searched = [title, *labels, *(sections.get(key, "") for key in ("content", "human note"))]
     terms = frozenset(terms_of("\n".join(searched)))

@@ -47,16 +47,15 @@ def propose_drafts(
     local, shared = stores_of(workspace, dialog)
     shelf = read_shelf(shared if scope == "global" else local)
     pins = pins_of(workspace, dialog.project)
-    asked: tuple[str | None, int]
-    asked = (session.id, session.scratch.get("round", 0)) if session else (None, 0)
+    asker, turn = (session.id, session.scratch.get("round", 0)) if session else (None, 0)
     where = (dialog.project, dialog.checkout, scope)
     found: list[Candidate] = []
     with workspace.lock():
-        earlier = [c for c in pending(workspace) if session and (c.session, c.round) == asked]
+        earlier = [c for c in pending(workspace) if asker and (c.session, c.round) == (asker, turn)]
         first = max((candidate.number for candidate in earlier), default=0) + 1
         for number, draft in enumerate(distinct(drafts), first):
             name = f"mem_{short_hash(dialog.project, scope, astuple(draft))}"
-            new = Candidate(name, draft, *where, *asked, number)
+            new = Candidate(name, draft, *where, asker, turn, number)
             is_full = sum(not other.refused for other in found) >= _MOST_AT_ONCE
             new = replace(new, refused=_TOO_MANY) if is_full else new
             found.append(vet(new, shelf, pins))

@@ -1,8 +1,8 @@
 """Read a store: which of its files are approved memory, and why the others are withheld."""
 
 import os
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from mesh.governance.memory.memories import Memory, read_memory
 from mesh.governance.memory.options import Options, options_of
@@ -22,15 +22,15 @@ class Withheld:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Shelf:
     store: Store
     options: Options
-    memories: list[Memory] = field(default_factory=list)
+    memories: tuple[Memory, ...]
     """Approved and intact, even if ignored or retired."""
-    withheld: list[Withheld] = field(default_factory=list)
+    withheld: tuple[Withheld, ...]
 
-    @property
+    @cached_property
     def active(self) -> list[Memory]:
         return [
             memory
@@ -41,30 +41,29 @@ class Shelf:
 
     def find(self, reference: str) -> Memory | None:
         """Find by id, path or ``scope:id``, in any case and with or without ``.md``."""
-        name = reference.strip().lower().removeprefix(f"{self.store.scope}:").removesuffix(".md")
-        for memory in self.memories:
-            path = memory.path.lower().removesuffix(".md")
-            if name in (memory.id.lower(), path, os.path.basename(path)):
-                return memory
-        return None
+        name = reference.strip().lower().removeprefix(f"{self.store.scope}:")
+        return self._by_name.get(name.removesuffix(".md"))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Memory]:
+        by_path = {m.path.lower().removesuffix(".md"): m for m in reversed(self.memories)}
+        by_stem = {os.path.basename(path): memory for path, memory in by_path.items()}
+        return by_stem | by_path | {m.id.lower(): m for m in reversed(self.memories)}
 
 
 def read_shelf(store: Store) -> Shelf:
-    shelf = Shelf(store, options_of(store))
-    try:
-        hashes, fault = read_hashes(store), shelf.options.fault
-    except Unreadable as broken:
-        hashes, fault = {}, f"{HASHES}:{broken.line or 1}: {broken.message}"
-    for file in files_of(store):
-        path, page = file[len(store.root) + 1 :], read_page(file)
-        if not page:
-            continue
-        found = fault or _judged(page, store, path, hashes.get(path))
-        if isinstance(found, Memory):
-            shelf.memories.append(found)
-        elif not shelf.options.ignores(path):
-            shelf.withheld.append(Withheld(file, found))
-    return shelf
+    """An unchanged store costs a stat for each file."""
+    pages = tuple(filter(None, map(read_page, files_of(store))))
+    return _shelf(store, options_of(store), read_page(f"{store.root}/{HASHES}"), pages)
+
+
+def may_recall(file: str) -> bool:
+    """Recall reads every project's store as plain notes. Of those, only active memory may pass."""
+    home, store, _ = file.partition("/.agents/.engram/")
+    if not store:
+        return True
+    shelf = read_shelf(Store(home + store.rstrip("/"), "workspace", home))
+    return any(memory.file == file for memory in shelf.active)
 
 
 def files_of(store: Store) -> list[str]:
@@ -74,12 +73,31 @@ def files_of(store: Store) -> list[str]:
 
 
 def read_hashes(store: Store) -> dict[str, str]:
-    page = read_page(f"{store.root}/{HASHES}")
+    return _hashes(read_page(f"{store.root}/{HASHES}"))
+
+
+@lru_cache(maxsize=4)
+def _shelf(store: Store, options: Options, listing: Page | None, pages: tuple[Page, ...]) -> Shelf:
+    try:
+        hashes, fault = _hashes(listing), options.fault
+    except Unreadable as broken:
+        hashes, fault = {}, f"{HASHES}:{broken.line or 1}: {broken.message}"
+    memories, withheld = [], []
+    for page in pages:
+        path = page.file[len(store.root) + 1 :]
+        found = fault or _judged(page, store, path, hashes.get(path))
+        if isinstance(found, Memory):
+            memories.append(found)
+        elif not options.ignores(path):
+            withheld.append(Withheld(page.file, found))
+    return Shelf(store, options, tuple(memories), tuple(withheld))
+
+
+def _hashes(page: Page | None) -> dict[str, str]:
     listed = json_object(page) if page else {}
     return {path.replace("\\", "/"): str(value).strip().lower() for path, value in listed.items()}
 
 
-@lru_cache(maxsize=4096)
 def _judged(page: Page, store: Store, path: str, approved: str | None) -> Memory | str:
     if not os.path.realpath(page.file).startswith(store.root + os.sep):
         return "it is a link that leads out of the store"

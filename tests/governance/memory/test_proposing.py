@@ -130,6 +130,7 @@ def test_the_ninth_candidate_is_refused_aloud(person):
         (["propose", "-"], "x" * 300_000, 2, "Propose less"),
         (["propose", "--force"], "", 2, "no option --force"),
         (["propose", "TYPE: wish | TEXT: A pony."], "", 1, "TYPE must be"),
+        (["propose", "TYPO: rule | TEXT: Be tidy."], "", 1, "TYPE must be"),
         (["propose", "TYPE: rule"], "", 1, "no TEXT"),
         (["propose", "rule: Be \x1b[2Jtidy."], "", 1, "can't be shown"),
         (["propose", "rule: Be tidy. | UPDATE: nothing-here"], "", 1, "no memory nothing-here"),
@@ -138,7 +139,7 @@ def test_the_ninth_candidate_is_refused_aloud(person):
         (["archive", "absent", "--reason", "old"], "", 2, "no approved memory"),
         (["save-session", "--query-level", "0"], "", 2, "--query-level"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_input_gets_its_cause(person, arguments, stdin, status, words):
     result = person.memory(*arguments, stdin=stdin)

@@ -137,6 +137,24 @@ def test_broken_json_withholds_with_its_line_and_is_not_overwritten(person, name
     assert person.pending() == ["Tag releases."]
 
 
+@pytest.mark.parametrize(("limit", "count"), [(1.0, 1), ("1", 1), (None, 2), ("few", 0)])
+def test_a_limit_is_read_as_people_write_it_or_named_as_the_fault(person, limit, count):
+    person.save("rule: Lint first.\nskill: Lint the docs.")
+    write(person.store / "engram.config.json", json.dumps({"load": {"limit": limit}}))
+
+    found = person.load("lint")
+
+    assert len(found["memories"]) == count
+    assert ("load.limit must be a number" in str(found["withheld"])) == (count == 0)
+
+
+def test_a_rule_that_contradicts_layer_1_is_refused(person):
+    pinned = write(person.project / "RULES.md", "Never deploy on Friday.\n")
+    assert person.mesh("layers", "pin", pinned).exit_code == 0
+
+    assert "layer 1 says otherwise" in person.propose("rule: Deploy on Friday.")[0]["refused"]
+
+
 def test_a_store_that_links_out_of_the_project_is_not_written(person, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     person.store.mkdir(parents=True)
