@@ -67,7 +67,7 @@ def save_session(
     scope: Into = Scope.WORKSPACE,
     as_json: AsJson = False,
 ) -> None:
-    """Propose what a session has taught: the candidates in TEXT, else those in the latest chat.
+    """Propose what a session has taught. Without TEXT, read the latest chat.
 
     Example: mesh memory save-session --query-level 3
     """
@@ -93,7 +93,7 @@ def pending(
     everywhere: Annotated[bool, typer.Option("--all", help="Those of every project.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the candidates that wait for you, as they would be saved.
+    """List the candidates that wait for you.
 
     Example: mesh memory pending
     """
@@ -178,7 +178,7 @@ def load(
 
 @app.command()
 def verify(as_json: AsJson = False) -> None:
-    """Check every file of both stores against its hash and the guards. Exits 1 if one fails.
+    """Check the stores against hashes and guards. Exits 1 if a file is withheld.
 
     Example: mesh memory verify
     """
@@ -212,7 +212,7 @@ def graph(
     form: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
     as_json: AsJson = False,
 ) -> None:
-    """Show the memories, and which depend on, resemble or contradict one another.
+    """Show the memories and their ties. A tie is a dependency, a likeness or a contradiction.
 
     Example: mesh memory graph --format mermaid
     """

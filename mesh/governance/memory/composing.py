@@ -59,13 +59,10 @@ def new_file(draft: Draft, name: str, scope: str, author: str, today: date) -> s
 def merged_file(draft: Draft, memory: Memory, replaced: Sequence[str], today: date) -> str:
     """Add the draft's line and drop the ``replaced`` ones. All else stays as it was."""
     wordings = {**dict.fromkeys(("content", *VARIANTS), draft.text), **variants_of(draft)}
-    text, gone = memory.page.text, [line for line in _lines(memory) if line in replaced]
+    text = memory.page.text
     for heading, start, end in reversed(list(spans(text))):
         if heading in wordings:
-            lines = text[start:end].strip("\n").split("\n")
-            kept = [line for line in lines if _bare(line, heading) not in gone]
-            if heading in VARIANTS and len(gone) == len(_lines(memory)):
-                kept = []
+            kept = _without(text[start:end].strip("\n").split("\n"), _lines(memory), replaced)
             section = "\n".join([*kept, _bullet(wordings[heading])])
             text = f"{text[:start]}\n\n{section}\n\n{text[end:]}"
     fields: dict[str, Value] = {"updated": str(today)}
@@ -103,11 +100,14 @@ def _lines(memory: Memory) -> list[str]:
     return [bare for line in memory.content.split("\n") if (bare := line.lstrip("-* ").rstrip())]
 
 
-def _bare(line: str, heading: str) -> str:
-    """Return a line less its bullet and the lead that we give to a variant."""
-    leads = (f"{pair[heading == 'strict']}: " for pair in _LEADS.values())
-    bare = line.lstrip("-* ").rstrip()
-    return re.sub(f"^(?:{'|'.join(leads)})", "", bare) if heading in VARIANTS else bare
+def _without(lines: list[str], content: list[str], replaced: Sequence[str]) -> list[str]:
+    """A variant words the content line for line, so a replaced line takes its wordings along."""
+    if content and all(line in replaced for line in content):
+        return []
+    filled = [line for line in lines if line.lstrip("-* ").rstrip()]
+    pairs = zip(filled, content, strict=True) if len(filled) == len(content) else ()
+    gone = {line for line, meaning in pairs if meaning in replaced}
+    return [line for line in lines if line not in gone and line.lstrip("-* ") not in replaced]
 
 
 def _lists(draft: Draft) -> dict[str, list[str]]:

@@ -244,7 +244,7 @@ def test_one_variant_is_loaded(person):
 
 
 def test_a_duplicate_is_offered_as_an_update_and_a_repeat_is_refused(person):
-    [file] = person.save("rule: Keep the pool at 20 connections.")
+    [file] = person.save("rule: Keep the pool at 20 connections. | STRICT: Twenty, no more.")
     person.save("rule: Watch the pool for idle connections.")
     assert (
         "says so already" in person.propose("rule: keep the pool at 20 connections")[0]["refused"]
