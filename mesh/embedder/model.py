@@ -37,7 +37,8 @@ class Model:
         return _unit(self._model.encode_query(list(texts), convert_to_tensor=True))
 
     def encode_passages(self, texts: Sequence[str]) -> Vectors:
-        return _unit(self._model.encode_document(list(texts), convert_to_tensor=True))
+        # A processor gains nothing from a batch of long texts, and pays for its padding.
+        return _unit(self._model.encode_document(list(texts), batch_size=1, convert_to_tensor=True))
 
     def between_layers(self, call: Callable[[], object]) -> None:
         """Have ``call`` run often during an encoding, in the thread that encodes."""
@@ -58,13 +59,24 @@ def has_fast_bfloat16() -> bool:
 
 def _widen(model: torch.nn.Module) -> None:
     """Compute in fp32, but leave the vocabulary, most of the weights, as it is stored."""
+    can_pack = "fbgemm" in torch.backends.quantized.supported_engines
     for module in model.modules():
         if type(module) is torch.nn.Embedding:
             module.register_forward_hook(lambda _module, _input, rows: rows.float())
+        elif type(module) is torch.nn.Linear and can_pack:
+            _pack(module)
         else:
             for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
                 if tensor.is_floating_point():
                     tensor.data = tensor.data.float()
+
+
+def _pack(layer: torch.nn.Linear) -> None:
+    """A short text's time goes to reading the weights, so lay them out once, in half the bytes."""
+    bias = None if layer.bias is None else layer.bias.detach().float()
+    packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.detach().float(), bias)
+    layer.weight.data = torch.empty(0)
+    layer.forward = lambda input: torch.ops.quantized.linear_dynamic_fp16(input, packed)  # type: ignore[method-assign]
 
 
 def _fingerprint(model: torch.nn.Module) -> str:
