@@ -35,17 +35,26 @@ def checksum(text: str) -> str:
     return digest_of(" ".join(re.findall(r"\w+|[^\w\s*`]", bare)))
 
 
+@lru_cache(maxsize=512)
 def contradiction(held: str, said: str) -> tuple[str, str] | None:
     """Return a sentence of ``held`` and the sentence of ``said`` that contradicts it."""
-    own = _statements(held)
-    repeated = {statement.text for statement in own}
+    own, by_term = _statements(held), _index(held)
     for other in _statements(said):
-        if other.text in repeated or any(_agrees(statement, other) for statement in own):
-            continue
-        for statement in own:
-            if statement.terms & other.terms and _contradicts(statement, other):
-                return statement.text, other.text
+        near = [own[n] for n in sorted({n for term in other.terms for n in by_term.get(term, ())})]
+        if not any(_agrees(statement, other) for statement in near):
+            for statement in near:
+                if _contradicts(statement, other):
+                    return statement.text, other.text
     return None
+
+
+@lru_cache(maxsize=512)
+def _index(text: str) -> dict[str, list[int]]:
+    by_term: dict[str, list[int]] = {}
+    for number, statement in enumerate(_statements(text)):
+        for term in statement.terms:
+            by_term.setdefault(term, []).append(number)
+    return by_term
 
 
 def _agrees(held: Statement, said: Statement) -> bool:
@@ -63,7 +72,7 @@ def _contradicts(held: Statement, said: Statement) -> bool:
         names_it = bool(held.subject) and held.subject <= said.terms
         is_about_it = shared >= 2 and (names_it or shared >= 0.75 * len(held.terms))
         return not held.is_negated and (has_subject or is_about_it)
-    is_renamed = bool(held.name and said.name) and not held.name & said.terms
+    is_renamed = not (held.name <= said.terms or said.name <= held.terms)
     return has_subject and is_renamed and not held.is_negated
 
 
@@ -71,7 +80,7 @@ def _contradicts(held: Statement, said: Statement) -> bool:
 def _statements(text: str) -> tuple[Statement, ...]:
     pieces = re.split(r"\n|(?<=[.!?;]) ", re.sub(r"</?\w{1,20}>", "\n", text))
     sentences = (re.sub(r"^[\s>#*+-]*+(?:\d+[.)](?: |$))?", "", piece).strip() for piece in pieces)
-    kept = [sentence for sentence in sentences if 0 < len(sentence) <= _LONGEST]
+    kept = [sentence for sentence in dict.fromkeys(sentences) if 0 < len(sentence) <= _LONGEST]
     return tuple(map(_statement, kept[:_MOST_STATEMENTS]))
 
 

@@ -8,6 +8,7 @@ from mesh.mail.notices import Notice, Rank
 from scanner.quoting import inert, quoted
 
 _FRAME = 140
+_SHARE_OF_MAIL = 0.3
 _SHORTEST = 120
 _CUT = " (cut: read the rest in the file)"
 
@@ -57,10 +58,12 @@ def tell_passages(turn: Turn, passages: Sequence[Passage], rank: Rank, share: fl
 
 
 def room_for(turn: Turn, rank: Rank, share: float) -> int:
-    """Return ``share`` of the briefing, or less if what comes before ``rank`` leaves less."""
+    """Return ``share`` of what is left by the notices before ``rank`` and by waiting mail."""
     budget = min(max(turn.settings.briefing.characters, 500), 9000) - _FRAME
-    ahead = (notice for notice in turn.notices if notice.rank <= max(rank, Rank.INTRODUCTION))
-    return min(int(budget * share), budget - sum(_units(notice.text) + 3 for notice in ahead))
+    sizes = [(n.rank <= max(rank, Rank.INTRODUCTION), _units(n.text) + 3) for n in turn.notices]
+    ahead = sum(size for is_ahead, size in sizes if is_ahead)
+    mail = sum(size for is_ahead, size in sizes if not is_ahead)
+    return int((budget - ahead - min(mail, budget * _SHARE_OF_MAIL)) * share)
 
 
 def shares(lengths: Sequence[int], room: int) -> list[int]:

@@ -10,7 +10,7 @@ from mesh.mail.notices import Notice, Rank
 from scanner.news import short_hash
 from scanner.quoting import inert, one_line
 
-_SHARE_OF_INVARIANTS = 0.45
+_SHARE_OF_INVARIANTS = 0.6
 _SHORTEST_INVARIANT = 40
 
 

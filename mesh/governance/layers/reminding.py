@@ -13,7 +13,8 @@ from mesh.mail.notices import Notice, Rank
 from scanner.masking import mask
 from scanner.quoting import inert, one_line, quoted
 
-_SHARE_OF_RULES, _SHARE_OF_FACTS = 0.7, 0.4
+_SHARE = 0.75
+"""Of the room that is left, so that the next layer down still gets some."""
 _MOST_CLASHES = 5
 
 
@@ -35,9 +36,11 @@ def inject_layers(turn: Turn) -> None:
         return
     slots, due = _slots(turn), _repetition(turn)
     pins, facts = pins_of(turn.workspace, turn.dialog.project), _facts(turn)
-    tell_passages(turn, [_rule(turn, pin, due) for pin in pins], Rank.RULE, _SHARE_OF_RULES)
+    tell_passages(
+        turn, [_rule(turn, pin, due) for pin in pins], Rank.RULE, _SHARE if facts else 1.0
+    )
     standing = [_fact(turn, fact, due) for fact in facts if slots.of(fact.file).layer == 2]
-    tell_passages(turn, standing, Rank.RULE, _SHARE_OF_FACTS)
+    tell_passages(turn, standing, Rank.RULE, _SHARE)
     for grant in (*pins, *facts):
         _tell_departure(turn, grant, slots.of(grant.file))
 

@@ -57,16 +57,12 @@ class Slots:
 
     def overruling(self, file: str, layer: int) -> str | None:
         """Say which sentence of a layer above ``layer`` contradicts ``file``."""
-        higher = [(1, pin.file, pin.text) for pin in self._pins.values()]
-        higher += self._facts if layer > 2 else []
-        if not higher:
-            return None
-        from mesh.governance.beliefs import contradiction
-
-        body = body_of(file)
-        for above, source, text in higher:
-            if source != file and (clash := contradiction(text, body)):
-                return f'it says "{clash[1]}", but layer {above} says "{clash[0]}" in {source}'
+        above = [self._rules, self._facts] if layer > 2 else [self._rules]
+        for number, (texts, whole) in enumerate(above, 1):
+            if whole and (clash := _contradiction(whole, file)):
+                held, said = clash
+                source = next((name for name, text in texts.items() if held in text), "a file")
+                return f'it says "{said}", but layer {number} says "{held}" in {source}'
         return None
 
     def resolve(self, file: str, name: str) -> str | None:
@@ -77,10 +73,17 @@ class Slots:
         return next((os.path.realpath(path) for path in paths if os.path.isfile(path)), None)
 
     @cached_property
-    def _facts(self) -> list[tuple[int, str, str]]:
+    def _rules(self) -> tuple[dict[str, str], str]:
+        """Layer 1 by file, and as one text, so that a note is compared with it only once."""
+        texts = {file: pin.text for file, pin in self._pins.items()}
+        return texts, "\n".join(texts.values())
+
+    @cached_property
+    def _facts(self) -> tuple[dict[str, str], str]:
         files = (grant.file for grant in grants_of(self._workspace, self._project, 2))
         standing = (f for f in files if self.alone(f).layer == 2 and not self.overruling(f, 2))
-        return [(2, file, body_of(file)) for file in standing]
+        texts = {file: body_of(file) for file in standing}
+        return texts, "\n".join(texts.values())
 
     def _judge(self, file: str, said: Declaration) -> Slot:
         grant = self._pins.get(file) or grant_of(self._workspace, file)
@@ -116,9 +119,13 @@ class Slots:
                 return f"its source {source} has changed or is gone"
         for premise, checksum in grant.premises.items():
             page = read_page(premise)
-            if not page or checksum_of(page) != checksum or self.of(premise).layer > 2:
+            if not page or checksum_of(page) != checksum or not self._is_attested(premise):
                 return f"its premise {premise} no longer stands as it did"
         return None
+
+    def _is_attested(self, file: str) -> bool:
+        layer = self.alone(file).layer
+        return layer == 1 or (layer == 2 and not self.overruling(file, 2))
 
     def _lost_proof(self, grant: Grant) -> str | None:
         evidence = self._workspace.state.evidence
@@ -163,6 +170,12 @@ def is_outside(grant: Grant | None, file: str, said: Declaration) -> bool:
 def body_of(file: str) -> str:
     page = read_page(file)
     return declaration_of(page).body if page else ""
+
+
+def _contradiction(held: str, file: str) -> tuple[str, str] | None:
+    from mesh.governance.beliefs import contradiction
+
+    return contradiction(held, body_of(file))
 
 
 def _pinned(slot: Slot, pin: Grant) -> Slot:
