@@ -1,5 +1,6 @@
 """The events that we hook, and the handlers of each in order."""
 
+from mesh.audit import hooks as audit
 from mesh.drift import hooks as drift
 from mesh.governance import events as governance
 from mesh.hooks import authorship, claims, collisions, delivery, presence, waking
@@ -22,6 +23,7 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         delivery.count_outcomes,
         delivery.recall_notes,
         drift.score_prompt,
+        audit.deliver_audit,
         waking.settle_bell,
     ),
     "PreToolUse": (
@@ -29,6 +31,8 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         authorship.announce_write,
         collisions.warn_of_collision,
         drift.watch_command,
+        audit.begin_audit,
+        audit.deliver_audit,
     ),
     "PostToolUse": (
         presence.follow_worktree,
@@ -36,12 +40,15 @@ _OWN: dict[str, tuple[Handler, ...]] = {
         authorship.witness_write,
         collisions.note_edit,
         claims.warn_of_read_claims,
+        audit.begin_audit,
+        audit.deliver_audit,
     ),
     "PostToolUseFailure": (claims.observe_run, authorship.witness_write),
     "Stop": (
         claims.question_claims,
         delivery.remind_of_contracts,
         drift.hear_answers,
+        audit.deliver_audit,
         presence.mark_idle,
     ),
     "Interrupt": (presence.mark_idle,),

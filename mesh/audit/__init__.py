@@ -1,0 +1,1 @@
+"""The plan audit, over a dialog's files, notes and contracts."""

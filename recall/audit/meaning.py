@@ -1,0 +1,32 @@
+"""How near two texts, or two words, are in meaning."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from recall.encoder import Encoder, Vectors
+from recall.scale import SAMPLES, Scale
+
+
+class Meaning:
+    """Tasks and statements are alike in kind, so both are read as queries."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._scale = Scale.of(encoder)
+        words = {word for question, _ in SAMPLES for word in question.split() if word.isalpha()}
+        self._any_word = encoder.encode_queries([w for w in sorted(words) if len(w) > 3]).mean(0)
+
+    def closeness(self, tasks: Sequence[str], statements: Sequence[str]) -> list[list[float]]:
+        """Return a row for each task, on the scale of `recall.scale`."""
+        vectors = self._encoder.encode_queries([*tasks, *statements])
+        cosines = vectors[: len(tasks)] @ vectors[len(tasks) :].T
+        return list(self._scale.closeness(cosines).tolist())
+
+    def directions(self, words: Iterable[str]) -> dict[str, Vectors]:
+        """All lone words lie close together. Seen from their middle, unrelated ones score 0."""
+        if not (wanted := sorted(set(words))):
+            return {}
+        offsets = self._encoder.encode_queries(wanted) - self._any_word
+        lengths = np.linalg.norm(offsets, axis=1, keepdims=True)
+        return dict(zip(wanted, offsets / np.maximum(lengths, 1e-6), strict=True))

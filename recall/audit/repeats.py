@@ -1,0 +1,102 @@
+"""Score how surely a statement says that a task's work is there already.
+
+Closeness alone can't tell a repeat from new work on the same topic. What does is whether each word
+of the task has its counterpart: "throttle" answers "rate limit", and nothing answers "CAPTCHA".
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from recall.audit.statements import Statement
+from recall.audit.wording import is_same_kind_of_work, names_in, subject_of, without_frame
+from recall.encoder import Vectors
+from recall.terms import terms_of
+
+_WORDS, _LENGTH, _STRANGE_NAME, _CALLED_BY_NAME = 2.2, 0.2, 0.3, 0.3
+_BAR, _BAR_BY_WORDS = 3.4, 0.45
+# A word without its own stem in the statement is taken to be this near until it is looked up.
+_USUAL_KINSHIP = 0.35
+# Past this many terms, a longer task is no surer a match.
+_ENOUGH_TERMS = 6
+_DOUBT_TERMS = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """A task, as it is compared."""
+
+    task: str
+    text: str
+    wants_tool: bool
+    """It asks for a skill or an agent."""
+    shares: dict[str, float]
+    """Each term's part of the whole, by rarity."""
+    names: set[str]
+
+    @classmethod
+    def of(cls, task: str, rarities: Mapping[str, float]) -> "Wish":
+        text, wants_tool = without_frame(task)
+        weights = {term: rarities.get(term, 1.0) for term in subject_of(text)}
+        shares = {term: weight / sum(weights.values()) for term, weight in weights.items()}
+        return cls(task, text, wants_tool, shares, names_in(task) & shares.keys())
+
+    def could_be(self, statement: Statement) -> bool:
+        if self.wants_tool and statement.source == "file" and statement.name:
+            return False
+        return is_same_kind_of_work(self.task, f"{statement.text} {statement.context}")
+
+    def covered_by(self, terms: frozenset[str]) -> float:
+        return sum(share for term, share in self.shares.items() if term in terms)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    wish: Wish
+    statement: Statement
+    terms: frozenset[str]
+    """The statement's."""
+    closeness: float | None
+    """Nothing without a model."""
+    kinship: Mapping[str, float] | None = None
+    """For each term of the task that the statement lacks, how near its nearest word is."""
+
+    @property
+    def margin(self) -> float:
+        """Above 0 for a repeat."""
+        wish, lacking = self.wish, self.wish.shares.keys() - self.terms
+        bonus = _CALLED_BY_NAME * self.is_called_by_name - _STRANGE_NAME * bool(
+            wish.names & lacking
+        )
+        covered, count = wish.covered_by(self.terms), min(len(wish.shares), _ENOUGH_TERMS)
+        if self.closeness is None:
+            return covered * count / (count + _DOUBT_TERMS) + bonus / 2 - _BAR_BY_WORDS
+        kinship = self.kinship or {}
+        covered += sum(wish.shares[term] * kinship.get(term, _USUAL_KINSHIP) for term in lacking)
+        return self.closeness + _WORDS * covered + _LENGTH * count + bonus - _BAR
+
+    @property
+    def is_called_by_name(self) -> bool:
+        """The task holds every word of a definition's or a skill's name."""
+        name = set(subject_of(self.statement.name)) if self.statement.name else set()
+        return len(name) > 1 and name <= self.wish.shares.keys()
+
+    def words(self) -> tuple[dict[str, str], list[str]]:
+        """Return the task's words that the statement lacks, by term, and the statement's."""
+        lacking = {t: w for t, w in _words(self.wish.text).items() if t not in self.terms}
+        return lacking, list(_words(self.statement.text).values()) if lacking else []
+
+    def word_by_word(self, directions: Mapping[str, Vectors]) -> "Match":
+        lacking, offered = self.words()
+        kinship = {
+            term: max(float(directions[word] @ directions[other]) for other in offered)
+            for term, word in lacking.items()
+            if offered
+        }
+        return replace(self, kinship=kinship)
+
+
+def _words(text: str) -> dict[str, str]:
+    return {
+        terms[-1]: w.lower() for w in re.findall(r"[A-Za-z]{2,}", text) if (terms := terms_of(w))
+    }
