@@ -18,6 +18,8 @@ from scanner.dialogs import Dialog
 from scanner.graph import Graph, build_graph
 from scanner.proofs import Verdict
 
+_STATES = ("live", "idle", "closed", "remote")
+
 
 @dataclass(frozen=True, slots=True)
 class Need:
@@ -32,7 +34,10 @@ class Need:
 class Presence:
     dialog: Dialog
     state: str
-    """``live`` while a session is at work, ``idle`` while one is open, else ``closed``."""
+    """``live`` while a session is at work, ``idle`` while one is open, else ``closed``.
+
+    Of a dialog on another host we know only that it is ``remote``.
+    """
     sessions: int
     trusted: bool
     is_gone: bool
@@ -58,9 +63,7 @@ def visible_contracts(workspace: Workspace) -> dict[str, Contract]:
     return {
         key: contract
         for key, contract in workspace.state.contracts.items()
-        if not any(
-            party and party.id in forgotten for party in (contract.asker, *contract.owed_by[:1])
-        )
+        if not contract.involves(forgotten)
     }
 
 
@@ -134,9 +137,10 @@ def _presences(workspace: Workspace) -> list[Presence]:
     for dialog in workspace.dialogs:
         own = [session for session in sessions if session.dialog == dialog.id]
         state = "live" if any(session.busy for session in own) else "idle" if own else "closed"
+        state = "remote" if dialog.host else state
         trusted = dialog.project in workspace.state.evidence.trust
         found.append(Presence(dialog, state, len(own), trusted, not os.path.isdir(dialog.checkout)))
-    return sorted(found, key=lambda p: (("live", "idle", "closed").index(p.state), p.dialog.name))
+    return sorted(found, key=lambda p: (_STATES.index(p.state), p.dialog.name))
 
 
 def _median(spans: list[timedelta]) -> timedelta | None:

@@ -29,6 +29,8 @@ def scope_of(workspace: Workspace, dialog: Dialog | None, everything: bool = Fal
             members.update(p for p in parties if reach == "partners" and p.id not in ids)
     folders = {path for member in members if member.group == group for path in _paths(member)}
     folders |= {folder.path for folder in watched.folders_of(dialog)}
+    if reach != "own":
+        folders |= {far.memory[0] for far in state.directory if far.host and far.group == group}
     folders |= set(watched.shared_folders(workspace.home, workspace.settings))
     return Scope(frozenset(folders), frozenset(files))
 

@@ -13,7 +13,7 @@ from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
 from mesh.embedder import client
 from mesh.embedder.folders import scan_folder
-from mesh.scope import scope_of
+from mesh.recalling import find_notes
 from mesh.tiers.boosts import Boosts
 from mesh.tiers.outcomes import settle_outcomes
 from mesh.workspace import now
@@ -39,16 +39,21 @@ def recall(
         raise BadInput("the query is empty. Say what to look for, or - to read queries.")
     workspace = open_workspace(scan=folder is None)
     dialog = None if folder else identify(workspace).known_dialog(workspace)
-    scope = Scope(None) if folder else scope_of(workspace, dialog, everything)
     store = scan_folder(workspace, folder) if folder else None
     settings = workspace.settings_for(dialog).recall
     settle_outcomes(workspace, workspace.state.contracts_near(dialog) if dialog else ())
     catalog = Catalog(store / "catalog.sqlite") if store else workspace.catalog
     boosts = Boosts(catalog, workspace.state.deliveries, now())
-    search = partial(client.search, workspace.home, settings, wait=True, boosts=boosts, store=store)
+    search = (
+        partial(
+            client.search, workspace.home, settings, scope=Scope(None), boosts=boosts, store=store
+        )
+        if store
+        else partial(find_notes, workspace, dialog, everything=everything)
+    )
     for text in _lines() if query == "-" else [query]:
         with working("searching") as progress:
-            found = search(text, scope, k, progress=progress)
+            found = search(text, k=k, wait=True, progress=progress)
         rows = [_row(hit, workspace.author_name(hit.file, hit.folder)) for hit in found.hits]
         if explain:
             rows = [row | {"why": _why(h, boosts)} for row, h in zip(rows, found.hits, strict=True)]
@@ -60,7 +65,7 @@ def recall(
         for row in rows:
             _print(row)
         if not rows:
-            say("No note matches." + ("" if scope.folders is None else " --all looks further."))
+            say("No note matches." + (" --all looks further." if dialog and not everything else ""))
 
 
 def _lines() -> Iterable[str]:

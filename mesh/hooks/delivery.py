@@ -5,8 +5,6 @@ from datetime import datetime
 from mesh.hooks.turn import Turn
 from mesh.mail import note_notices
 from mesh.mail.notices import Notice, Rank
-from mesh.scope import scope_of
-from mesh.tiers.boosts import Boosts
 from mesh.tiers.outcomes import settle_outcomes
 from scanner.contracts import Status
 from scanner.deadlines import describe_span
@@ -32,16 +30,12 @@ def count_outcomes(turn: Turn) -> None:
 
 
 def recall_notes(turn: Turn) -> None:
-    from mesh.embedder import client
+    from mesh.recalling import find_notes
 
     workspace, settings = turn.workspace, turn.settings.recall
     if not (turn.is_typed and settings.enabled):
         return
-    scope = scope_of(workspace, turn.dialog)
-    boosts = Boosts(workspace.catalog, workspace.state.deliveries, turn.now)
-    found = client.search(
-        workspace.home, settings, turn.text("prompt"), scope, settings.notes, boosts=boosts
-    )
+    found = find_notes(workspace, turn.dialog, turn.text("prompt"), settings.notes)
     turn.query_vector = found.vector
     for hit in found.hits:
         note = workspace.catalog.note(hit.file) if hit.inject else None

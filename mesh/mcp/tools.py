@@ -6,14 +6,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from mesh.embedder import client as embedder
 from mesh.mail import contracts, mailbox
 from mesh.mail.briefing import verdicts_on
 from mesh.mail.writing import require_text
 from mesh.mcp.calling import as_data, call
 from mesh.overview import visible_contracts
+from mesh.recalling import find_notes
 from mesh.reports import claim_json, contract_json, problem_json
-from mesh.scope import scope_of
 from mesh.verification.choosing import choose
 from mesh.verification.filed import claims_in
 from mesh.verification.running import verify_claims
@@ -137,9 +136,7 @@ def recall(
     Returns each note's path, its best passage and the verdicts on its claims."""
     with call() as (workspace, caller):
         dialog, trees = caller.dialog(workspace), Trees(workspace)
-        settings, scope = workspace.settings_for(dialog).recall, scope_of(workspace, dialog)
-        query = require_text(query, "query")
-        found = embedder.search(workspace.home, settings, query, scope, k, wait=True)
+        found = find_notes(workspace, dialog, require_text(query, "query"), k, wait=True)
         hits = [
             {
                 "file": hit.file,

@@ -39,7 +39,7 @@ def contracts_of(workspace: Workspace, dialog: Dialog, now: datetime) -> list[Co
         for contract in state.contracts_near(dialog)
         if contract.is_open
         and dialog in (contract.asker, *contract.owed_by)
-        and not any(p and p.id in state.forgotten for p in (contract.asker, *contract.owed_by[:1]))
+        and not contract.involves(state.forgotten)
         and not state.deliveries.is_silenced(contract.id, dialog.id, now)
     ]
 

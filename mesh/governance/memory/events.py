@@ -11,14 +11,6 @@ def deliver_memories(turn: Turn) -> None:
         delivery.deliver(turn)
 
 
-def screen_recalled(turn: Turn) -> None:
-    """A contract's partner has a store too, and recall reaches into it."""
-    if stored := [n for n in turn.notices if n.key.startswith("note:") and "/.engram/" in n.key]:
-        from mesh.governance.memory.shelves import may_recall
-
-        turn.notices[:] = [n for n in turn.notices if n not in stored or may_recall(n.file or "")]
-
-
 def guard_stores(turn: Turn) -> None:
     given = turn.edited_file or turn.text("tool_input", "command")
     if given and may_name_store(turn.workspace, turn.dialog, f"{turn.text('cwd')} {given}"):
@@ -54,7 +46,7 @@ def _has_candidates(turn: Turn) -> bool:
 
 HANDLERS: dict[str, tuple[Handler, ...]] = {
     "SessionStart": (deliver_memories,),
-    "UserPromptSubmit": (take_reply, deliver_memories, screen_recalled),
+    "UserPromptSubmit": (take_reply, deliver_memories),
     "PreToolUse": (guard_stores,),
     "PostToolUse": (follow_question,),
     "PostToolUseFailure": (follow_question,),

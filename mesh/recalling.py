@@ -1,0 +1,38 @@
+"""One dialog's search of the notes: the same for a prompt, ``mesh recall`` and MCP."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mesh.embedder import client
+from mesh.scope import scope_of
+from mesh.tiers.boosts import Boosts
+from mesh.workspace import Workspace, now
+from recall.hits import Found
+from scanner.dialogs import Dialog
+
+
+def find_notes(
+    workspace: Workspace,
+    dialog: Dialog | None,
+    query: str,
+    k: int,
+    *,
+    everything: bool = False,
+    wait: bool = False,
+    progress: Callable[[str], None] | None = None,
+) -> Found:
+    settings, scope = workspace.settings_for(dialog).recall, scope_of(workspace, dialog, everything)
+    boosts = Boosts(workspace.catalog, workspace.state.deliveries, now())
+    found = client.search(
+        workspace.home, settings, query, scope, k, wait=wait, boosts=boosts, progress=progress
+    )
+    return replace(found, hits=[hit for hit in found.hits if not _is_withheld(hit.file)])
+
+
+def _is_withheld(file: str) -> bool:
+    """A store of approved memory is watched like any folder, but only its active files count."""
+    if "/.engram/" not in file:
+        return False
+    from mesh.governance.memory.shelves import may_recall
+
+    return not may_recall(file)
