@@ -20,8 +20,8 @@ def main() -> None:
         shapes += [("", chance.choice(words) + chance.choice(pieces)) for _ in range(_PAIRS)]
         slowest = sorted(shapes, key=lambda shape: timed(parse, *shape, _SHORT))[-5:]
         took, (start, unit) = max((timed(parse, *shape, _LONG), shape) for shape in slowest)
-        shape = ascii(start + unit).replace("|", r"\|")
-        report(f"{name}: the worst 100 KB", took * 1000, "ms", aside=shape)
+        growth = took / min(timed(parse, start, unit, _SHORT) for _ in range(3))
+        report(f"{name}: the worst 100 KB", took * 1000, "ms", aside=f"{growth:.0f} × its 10 KB")
 
 
 def timed(parse: Callable[[str], object], start: str, unit: str, size: int) -> float:

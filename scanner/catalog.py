@@ -135,7 +135,7 @@ class Catalog:
         """
         query = "SELECT file, stamp FROM notes WHERE stamp IS NOT NULL"
         rows = self._database.read(lambda db: db.execute(query).fetchall())
-        known = {os.fsdecode(file): stamp for file, stamp in rows}
+        known = {file.decode(errors="surrogateescape"): stamp for file, stamp in rows}
         stale: dict[str, str | None] = {}
         seen = set()
         for folder in sorted(folders, reverse=True):

@@ -24,19 +24,24 @@ class Folder:
     def walk(self) -> Iterator[tuple[str, os.stat_result]]:
         """Yield each note with its status. Links are followed, but each folder is read once."""
         pending, visited = [self.path], {self.path}
+        is_note = _ROOT_NOTE.fullmatch if self.is_checkout else _is_note
         while pending:
             for entry in _list(pending.pop()):
-                is_folder, status = _inspect(entry, self.is_checkout)
-                if status:
-                    yield entry.path, status
-                elif is_folder and (real := os.path.realpath(entry.path)) not in visited:
-                    is_inside = real.startswith(self.path + os.sep)
-                    leads_back = is_inside or (self.path + os.sep).startswith(
-                        real.rstrip("/") + "/"
-                    )
-                    if not (entry.is_symlink() and leads_back):
+                try:
+                    if not entry.is_dir():
+                        if is_note(entry.name):
+                            yield entry.path, entry.stat()
+                    elif self._enters(entry, real := os.path.realpath(entry.path), visited):
                         visited.add(real)
                         pending.append(entry.path)
+                except OSError:
+                    continue
+
+    def _enters(self, entry: os.DirEntry[str], real: str, visited: set[str]) -> bool:
+        if self.is_checkout or entry.name == ".git" or real in visited:
+            return False
+        leads_back = os.path.commonpath([real, self.path]) in (real, self.path)
+        return not (entry.is_symlink() and leads_back)
 
 
 def _is_note(name: str) -> bool:
@@ -50,14 +55,3 @@ def _list(path: str) -> list[os.DirEntry[str]]:
             return list(entries)
     except OSError:
         return []
-
-
-def _inspect(entry: os.DirEntry[str], at_root: bool) -> tuple[bool, os.stat_result | None]:
-    """Return whether to descend into ``entry``, and its status if it is a note."""
-    try:
-        if entry.is_dir():
-            return not at_root and entry.name != ".git", None
-        wanted = _ROOT_NOTE.fullmatch(entry.name) if at_root else _is_note(entry.name)
-        return False, entry.stat() if wanted else None
-    except OSError:
-        return False, None

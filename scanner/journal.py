@@ -90,7 +90,7 @@ class Journal:
 
     def _decode(self, line: bytes, name: str, number: int) -> Record | None:
         try:
-            record = json.loads(line)
+            record = json.loads(line.decode())
         except ValueError:
             record = None
         if isinstance(record, dict) and isinstance(record.get("kind"), str) and "at" in record:

@@ -29,7 +29,7 @@ _NAMES_A_RESULT = (
 _NAMES_A_CHECK = (
     r"test|spec|suite|lint|type|buil|compil|ruff|mypy|tsc|pyright|clippy|flake8|rubocop|biome|tox"
     r"|check|e2e|jest|mocha|playwright|cypress|analysis|make|vet|verify|\d ?(?:pass|green)|all "
-    r"|every|pass\w*: ?\d|` |\d/\d|[테스린타빌컴정개건测測单單用静靜代类類型构構编編建打个個]"
+    r"|every|pass\w{0,3}: ?\d|` |\d/\d|[테스린타빌컴정개건测測单單用静靜代类類型构構编編建打个個]"
     r"|[条條项項件]|テスト|リン[トタ]|タイプ|ビルド|コンパイル|ケース"
 )
 

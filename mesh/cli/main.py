@@ -1,5 +1,6 @@
 """Load the command that was asked for, run it, and print any error in one place."""
 
+import gc
 import importlib
 import json
 import os
@@ -10,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from mesh import __version__
+from mesh.cli.parameters import validate_on_demand
 from scanner.errors import BadInput, MeshError
 from scanner.quoting import printable
 
@@ -71,6 +73,9 @@ def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
 def main() -> NoReturn:
     if sys.getfilesystemencoding() != "utf-8":
         _restart_in_utf8()
+    # Most commands end before a collection could free anything worth its time.
+    gc.set_threshold(200_000)
+    validate_on_demand()
     arguments = sys.argv[1:]
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
@@ -84,6 +89,7 @@ def main() -> NoReturn:
         sys.exit(130)
     except Exception as error:
         _fail(_explain(error), as_json="--json" in own)
+    gc.freeze()
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -4,6 +4,7 @@ import os
 import pty
 import shlex
 import subprocess
+import sys
 import sysconfig
 
 import pytest
@@ -68,6 +69,22 @@ def test_colour_is_for_terminals_and_no_color_turns_it_off(stage, web):
         assert "overdue" in plain
         assert "\x1b" not in plain
     assert stage.mesh("--help").stdout.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("arguments", [("status", "--json"), ("send", "api", "hello"), ("claims",)])
+def test_everyday_commands_load_no_heavy_library(stage, web, arguments):
+    profiled = [sys.executable, "-I", "-X", "importtime", "-m", "mesh", *arguments]
+    imported = set(stage.run(profiled, web.checkout).stderr.split())
+
+    assert "typer" in imported
+    assert not imported & {"pydantic", "numpy", "torch", "rich", "textual"}
+
+
+def test_options_that_are_not_text_are_still_checked(stage):
+    result = stage.mesh("verify", "--sample", "none")
+
+    assert result.exit_code == 2
+    assert "--sample" in result.stderr
 
 
 def test_the_board_sends_a_pipe_to_status(stage):
