@@ -183,13 +183,12 @@ def verify(as_json: AsJson = False) -> None:
     Example: mesh memory verify
     """
     library = _library(*_open())
-    intact = [memory.file for shelf in library.shelves for memory in shelf.memories]
     if as_json:
-        emit({"intact": intact, "withheld": [asdict(entry) for entry in library.withheld]})
+        emit({"intact": library.intact, "withheld": [asdict(entry) for entry in library.withheld]})
     else:
         for entry in library.withheld:
             say(f"withheld {entry.file}: {entry.reason}", "red")
-        say(f"{len(intact)} intact, {len(library.withheld)} withheld.")
+        say(f"{len(library.intact)} intact, {len(library.withheld)} withheld.")
     raise typer.Exit(int(bool(library.withheld)))
 
 

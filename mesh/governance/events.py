@@ -1,15 +1,17 @@
 """Governance's handlers, by event. They run after the mesh's own."""
 
 from mesh.governance.gate import briefing as gate
-from mesh.governance.layers import enforcing, loads, reminding, taint
+from mesh.governance.layers import enforcing, loads, reminding, requests, summaries, taint
 from mesh.governance.memory import events as memory
 from mesh.hooks.turn import Handler
 
 _LEADING = (
+    requests.meet_requests,
     reminding.count_turn,
     gate.lead_briefing,
     reminding.inject_layers,
-    reminding.correct_summary,
+    reminding.report_policy,
+    summaries.correct_summary,
     enforcing.publish_rules,
 )
 
@@ -17,9 +19,9 @@ _BEFORE_MEMORY: dict[str, tuple[Handler, ...]] = {
     "SessionStart": _LEADING,
     "UserPromptSubmit": (*_LEADING, taint.note_prompt),
     "PreToolUse": (enforcing.enforce_rules, taint.question_copy),
-    "PostToolUse": (taint.note_result, reminding.correct_summary),
+    "PostToolUse": (taint.note_result, summaries.correct_summary),
     "PostToolUseFailure": (taint.note_result,),
-    "PostCompact": (reminding.compare_summary,),
+    "PostCompact": (summaries.compare_summary,),
     "InstructionsLoaded": (loads.log_load,),
 }
 _AFTER_MEMORY: dict[str, tuple[Handler, ...]] = {

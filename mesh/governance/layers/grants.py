@@ -1,6 +1,7 @@
 """The layers that the person and the verifier have granted, as the journal holds them."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 
@@ -25,9 +26,9 @@ class Grant:
     """Layer 1 as it was pinned, which stands whatever happens to the file."""
     commands: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
-    premises: dict[str, str] = field(default_factory=dict)
+    premises: dict[str, str] = field(default_factory=dict, hash=False)
     """The files that it builds on, with their checksums at the time."""
-    sources: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict, hash=False)
     claims: tuple[str, ...] = ()
     checkout: str | None = None
     """Set when the fact names no source, and so rests on the tree that its run saw."""
@@ -67,6 +68,15 @@ def pins_of(workspace: Workspace, project: str | None) -> list[Grant]:
     return [managed, *(pin for pin in pins if pin.file != managed.file)] if managed else pins
 
 
+def against_pins(text: str, pins: Iterable[Grant]) -> str | None:
+    from mesh.governance.beliefs import contradiction
+
+    for pin in pins:
+        if clash := contradiction(pin.text, text):
+            return f'layer 1 says otherwise in {pin.file}: "{clash[0]}"'
+    return None
+
+
 def uses_layers(workspace: Workspace, project: str) -> bool:
     records = granted(workspace).values()
     is_granted = any(r.get("layer") and r["project"] in (None, project) for r in records)
@@ -75,8 +85,14 @@ def uses_layers(workspace: Workspace, project: str) -> bool:
 
 def policy(workspace: Workspace) -> Grant | None:
     """Return the managed file's layer, if it asks for layer 1."""
-    page = read_page(os.path.expanduser(workspace.settings.layers.policy))
+    file = policy_file(workspace)
+    page = read_page(file) if file else None
     return _managed(page) if page else None
+
+
+def policy_file(workspace: Workspace) -> str | None:
+    file = os.path.expanduser(workspace.settings.layers.policy)
+    return os.path.realpath(file) if os.path.isfile(file) else None
 
 
 def pinning(page: Page, project: str | None, by: str = "person") -> Grant:

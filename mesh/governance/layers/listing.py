@@ -5,13 +5,11 @@ import subprocess
 from collections.abc import Iterator
 
 from mesh import watched
-from mesh.governance.layers.grants import granted
-from mesh.governance.layers.promoting import honour_request
+from mesh.governance.layers.grants import granted, policy_file
+from mesh.governance.layers.requests import grant_proven
 from mesh.governance.layers.slots import Slot, Slots
-from mesh.verification.filed import claims_in
 from mesh.verification.trees import Trees
 from mesh.workspace import Workspace
-from scanner.catalog import Mark
 from scanner.checkouts import Place
 from scanner.dialogs import Dialog
 
@@ -21,9 +19,7 @@ _INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md")
 def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
     """Return them highest first. A request that runs have met since is granted on the way."""
     trees, notes = Trees(workspace), _notes(workspace, place)
-    for note in workspace.catalog.marked(Mark.CLAIMS):
-        if note.file in notes:
-            honour_request(workspace, note.file, claims_in(workspace, note), trees)
+    grant_proven(workspace, place.project, trees)
     records = granted(workspace).values()
     files = {r["file"] for r in records if r.get("layer") and r["project"] in (None, place.project)}
     files |= {os.path.realpath(file) for file in (*notes, *_instructions(workspace, place))}
@@ -40,7 +36,7 @@ def _notes(workspace: Workspace, place: Place) -> set[str]:
 
 
 def _instructions(workspace: Workspace, place: Place) -> list[str]:
-    files = [os.path.expanduser(workspace.settings.layers.policy)]
+    files = [policy_file(workspace) or ""]
     files += [f"{workspace.home.claude}/CLAUDE.md", f"{place.checkout}/CLAUDE.local.md"]
     for path in _paths(place):
         is_rule = "/.claude/rules/" in f"/{path}" and path.lower().endswith(".md")

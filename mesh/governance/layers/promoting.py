@@ -15,7 +15,7 @@ from mesh.governance.layers.rules import publish
 from mesh.governance.layers.slots import Slot, Slots
 from mesh.governance.pages import Page, fingerprint_of, read_page
 from mesh.verification.choosing import choose
-from mesh.verification.filed import Filed
+from mesh.verification.filed import Filed, claims_in
 from mesh.verification.standing import standing
 from mesh.verification.trees import Trees
 from mesh.workspace import Workspace
@@ -71,7 +71,7 @@ def demote(workspace: Workspace, caller: Caller, name: str) -> Slot:
     caller.require_person("lower a file's layer")
     file = os.path.realpath(name)
     grant, place = grants.grant_of(workspace, file), _place(workspace, caller, file)
-    if (managed := grants.policy(workspace)) and os.path.realpath(managed.file) == file:
+    if (managed := grants.policy(workspace)) and managed.file == file:
         raise BadInput(f"{file} is the managed policy. Whoever deploys it can change it.")
     if grant and grant.layer <= 2:
         workspace.record(grants.withdrawal(file))
@@ -83,16 +83,19 @@ def demote(workspace: Workspace, caller: Caller, name: str) -> Slot:
     return _slots(workspace, place).of(file)
 
 
-def honour_request(workspace: Workspace, file: str, claims: Sequence[Filed], trees: Trees) -> None:
-    """Grant layer 2 to a note that asks for it, has never had it, and whose claims all hold."""
+def attest_if_proven(workspace: Workspace, file: str, trees: Trees) -> None:
+    """Grant layer 2 if the note's claims all hold today. Nothing is run."""
+    note = workspace.catalog.note(file)
+    claims = claims_in(workspace, note) if note else []
     page, place = read_page(os.path.realpath(file)), claims[0].place if claims else None
-    if not (page and place) or page.file in grants.granted(workspace):
+    if not (page and place):
         return
-    if declaration_of(page).layer != 2 or declaration_of(page).fault:
+    slots = Slots(workspace, place.project, place.checkout, trees)
+    if slots.of(page.file).state != "requested":
         return
     if all(standing(workspace, filed, trees).verdict is Verdict.VERIFIED for filed in claims):
         try:
-            grant = _vetted(page, place, Slots(workspace, place.project, place.checkout, trees))
+            grant = _vetted(page, place, slots)
         except Refused:
             return
         workspace.record(_by_run(grant, claims, place).record())
@@ -162,7 +165,7 @@ def _source(file: str, name: str, slots: Slots) -> tuple[str, str]:
 
 
 def _page(name: str) -> Page:
-    page = read_page(os.path.realpath(name))
+    page = read_page(os.path.realpath(name)) if os.path.isfile(name) else None
     if not page:
         raise BadInput(f"{name} is no file. `mesh layers list` shows them.")
     if fault := declaration_of(page).fault:

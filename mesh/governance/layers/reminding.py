@@ -4,18 +4,16 @@ import os
 from dataclasses import replace
 
 from mesh.governance.layers.declarations import declaration_in
-from mesh.governance.layers.grants import Grant, grants_of, pins_of, uses_layers
+from mesh.governance.layers.grants import Grant, grants_of, pins_of, policy_file, uses_layers
 from mesh.governance.layers.slots import Slot, Slots, body_of
 from mesh.governance.memory.places import stores_of
 from mesh.governance.passages import Passage, tell_passages
 from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
-from scanner.masking import mask
-from scanner.quoting import inert, one_line, quoted
+from scanner.quoting import inert, one_line
 
 _SHARE = 0.75
 """Of the room that is left, so that the next layer down still gets some."""
-_MOST_CLASHES = 5
 
 
 def count_turn(turn: Turn) -> None:
@@ -45,6 +43,15 @@ def inject_layers(turn: Turn) -> None:
         _tell_departure(turn, grant, slots.of(grant.file))
 
 
+def report_policy(turn: Turn) -> None:
+    """A slip in the managed file would otherwise lift its rules in silence."""
+    file = policy_file(turn.workspace)
+    if file and (fault := declaration_in(file).fault):
+        told = f"the managed policy isn't in force as layer 1: {fault}"
+        text = f"Note that {inert(told)}"
+        turn.tell(Notice("layer:policy", text, Rank.RULE, text, for_person=one_line(told)))
+
+
 def mark_recalled(turn: Turn) -> None:
     """Keep outside text out of the briefing, and say which recalled notes no longer stand."""
     recalled = [n for n in turn.notices if n.key.startswith("note:")]
@@ -59,36 +66,6 @@ def mark_recalled(turn: Turn) -> None:
         elif slot.reason and slot.state != "unreadable":
             mark = f"\n  layer {slot.layer}, {slot.state}: {inert(slot.reason)}"
             turn.notices[index] = replace(notice, text=notice.text + mark)
-
-
-def compare_summary(turn: Turn) -> None:
-    """PostCompact can't reach the model, so what it finds waits for the next event that can."""
-    if not uses_layers(turn.workspace, turn.dialog.project):
-        return
-    from mesh.governance.beliefs import contradiction
-
-    slots, project, summary = _slots(turn), turn.dialog.project, turn.text("compact_summary")
-    held = [(pin.file, pin.text) for pin in pins_of(turn.workspace, project)]
-    files = (fact.file for fact in grants_of(turn.workspace, project, 2))
-    held += [(file, body_of(file)) for file in files if slots.of(file).layer == 2]
-    clashes = [
-        {"file": file, "held": mask(clash[0]), "said": mask(clash[1])}
-        for file, text in held
-        if (clash := contradiction(text, summary))
-    ]
-    turn.session.scratch["clashes"] = clashes[:_MOST_CLASHES]
-    who = {"project": project, "session": turn.session.id}
-    turn.workspace.record_or_remember(*({"kind": "belief", **who, **clash} for clash in clashes))
-
-
-def correct_summary(turn: Turn) -> None:
-    for clash in () if turn.is_subagent else turn.session.scratch.pop("clashes", ()):
-        text = (
-            f"Belief drift: the compaction summary says {quoted(clash['said'])}, but "
-            f"{inert(clash['file'])} says {quoted(clash['held'])}. The file stands."
-        )
-        key = f"belief:{clash['file']}"
-        turn.tell(Notice(key, turn.now.isoformat(), Rank.RULE, text, for_person=text))
 
 
 def _repetition(turn: Turn) -> int:

@@ -14,7 +14,6 @@ from mesh.governance.memory.memories import Memory, read_memory
 from mesh.governance.memory.naming import id_of, title_of
 from mesh.governance.memory.places import Store, stores_of
 from mesh.governance.memory.shelves import FOLDERS, Shelf, files_of, read_shelf
-from mesh.governance.memory.vetting import against_pins
 from mesh.governance.pages import Page, read_page
 from mesh.workspace import Workspace, now
 from scanner.errors import BadInput
@@ -24,9 +23,8 @@ def admit(workspace: Workspace, chosen: Sequence[Candidate], note: str) -> list[
     changes: dict[Store, list[saving.Change]] = {}
     try:
         for candidate in chosen:
-            if reason := against_pins(
-                candidate.draft, grants.pins_of(workspace, candidate.project)
-            ):
+            pins = grants.pins_of(workspace, candidate.project)
+            if reason := grants.against_pins(candidate.text, pins):
                 raise BadInput(f"{candidate.id} wasn't saved: {reason}")
             for store in stores_of(workspace, candidate):
                 if candidate.scope in (store.scope, "both"):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from mesh.governance.layers.grants import Grant, against_pins, grants_of, pins_of
 from mesh.governance.memory.memories import Memory
 from mesh.governance.memory.places import Located, stores_of
 from mesh.governance.memory.shelves import Shelf, Withheld, read_shelf
@@ -23,10 +24,12 @@ class Library:
     memories: tuple[Memory, ...]
     variant: str
     limit: int
+    withheld: tuple[Withheld, ...] = ()
 
     @property
-    def withheld(self) -> list[Withheld]:
-        return [entry for shelf in self.shelves for entry in shelf.withheld]
+    def intact(self) -> list[str]:
+        withheld = {entry.file for entry in self.withheld}
+        return [m.file for shelf in self.shelves for m in shelf.memories if m.file not in withheld]
 
     @cached_property
     def standing(self) -> list[Memory]:
@@ -86,17 +89,40 @@ def open_library(
     settings, options = workspace.settings_of(place.project).memory, shelves[0].options
     wanted = frozenset(role.lower() for role in roles or settings.roles or options.roles)
     variant = options.variant if settings.variant == "auto" else settings.variant
-    return _library(shelves, wanted, variant, by_hand)
+    pins, demoted = pins_of(workspace, place.project), grants_of(workspace, place.project, 4)
+    outranked = _outranked(shelves, tuple(pins), frozenset(grant.file for grant in demoted))
+    return _library(shelves, outranked, wanted, variant, by_hand)
+
+
+@lru_cache(maxsize=2)
+def _outranked(
+    shelves: tuple[Shelf, ...], pins: tuple[Grant, ...], demoted: frozenset[str]
+) -> tuple[Withheld, ...]:
+    """A rule may be pinned after a memory was approved, and a teammate's was never vetted."""
+    found, pinned = [], {pin.file for pin in pins}
+    for memory in (m for shelf in shelves for m in shelf.active if m.file not in pinned):
+        if memory.file in demoted:
+            reason = "it is in layer 4. Read it and run `mesh memory approve FILE`."
+            found.append(Withheld(memory.file, reason))
+        elif clash := against_pins(memory.content, pins):
+            found.append(Withheld(memory.file, f"{clash} Archive the memory, or amend the rule."))
+    return tuple(found)
 
 
 @lru_cache(maxsize=2)
 def _library(
-    shelves: tuple[Shelf, ...], wanted: frozenset[str], variant: str, by_hand: bool
+    shelves: tuple[Shelf, ...],
+    outranked: tuple[Withheld, ...],
+    wanted: frozenset[str],
+    variant: str,
+    by_hand: bool,
 ) -> Library:
     by_id: dict[str, Memory] = {}
-    for memory in (memory for shelf in shelves for memory in shelf.active):
+    barred = {entry.file for entry in outranked}
+    for memory in (m for shelf in shelves for m in shelf.active if m.file not in barred):
         own = memory.words("role", "roles")
         is_for_us = not (wanted and own) or wanted.intersection(own)
         if is_for_us and (by_hand or memory.word("confidence") != "low"):
             by_id.setdefault(memory.id.lower(), memory)
-    return Library(shelves, tuple(by_id.values()), variant, shelves[0].options.limit)
+    withheld = (*(entry for shelf in shelves for entry in shelf.withheld), *outranked)
+    return Library(shelves, tuple(by_id.values()), variant, shelves[0].options.limit, withheld)

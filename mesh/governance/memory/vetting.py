@@ -3,9 +3,8 @@
 import os
 from dataclasses import astuple, replace
 
-from mesh.governance.beliefs import contradiction
 from mesh.governance.guards import objection
-from mesh.governance.layers.grants import Grant
+from mesh.governance.layers.grants import Grant, against_pins
 from mesh.governance.memory.candidates import Candidate
 from mesh.governance.memory.composing import replaced_lines, says_already
 from mesh.governance.memory.drafts import Draft
@@ -29,7 +28,7 @@ def vet(candidate: Candidate, shelf: Shelf, pins: list[Grant]) -> Candidate:
         kind = draft.type if draft.type in FOLDERS else "unknown"
         shown = Draft(kind, MASK if "secret" in reason else draft.text[:_SHOWN])
         return replace(candidate, draft=shown, refused=reason)
-    if reason := candidate.refused or against_pins(draft, pins):
+    if reason := candidate.refused or against_pins(draft.text, pins):
         return replace(candidate, refused=reason)
     if same := next((m for m in shelf.active if says_already(m, draft)), None):
         return replace(candidate, refused=f"the memory {same.id} says so already")
@@ -62,13 +61,6 @@ def fault_in(draft: Draft) -> str | None:
         return "it holds characters that can't be shown"
     if draft.confidence.lower() not in ("", "high", "medium", "low"):
         return "its CONFIDENCE must be high, medium or low"
-    return None
-
-
-def against_pins(draft: Draft, pins: list[Grant]) -> str | None:
-    for pin in pins:
-        if clash := contradiction(pin.text, draft.text):
-            return f'layer 1 says otherwise in {pin.file}: "{clash[0]}"'
     return None
 
 

@@ -155,6 +155,29 @@ def test_a_rule_that_contradicts_layer_1_is_refused(person):
     assert "layer 1 says otherwise" in person.propose("rule: Deploy on Friday.")[0]["refused"]
 
 
+def test_a_memory_is_withheld_while_a_later_pin_contradicts_it(person, chat):
+    clashing, other = person.save("rule: Always deploy on Friday.\nrule: Tag releases.")
+    pinned = write(person.project / "RULES.md", "Never deploy on Friday.\n")
+    person.mesh("layers", "pin", pinned)
+
+    opening, report = chat.start(), person.memory("verify", "--json").json
+
+    assert ("Always deploy" in opening, "layer 1 says otherwise" in opening) == (False, True)
+    assert ([w["file"] for w in report["withheld"]], report["intact"]) == ([clashing], [other])
+    person.mesh("layers", "demote", pinned)
+    assert person.loaded() == ["always-deploy-on-friday", "tag-releases"]
+
+
+def test_a_memory_demoted_to_layer_4_is_withheld_until_approved_again(person):
+    file = person.shelve("rules/tidy.md", memory_file("tidy", "Be tidy."))
+
+    person.mesh("layers", "demote", file)
+    assert person.loaded() == []
+
+    person.memory("approve", file)
+    assert person.loaded() == ["tidy"]
+
+
 def test_a_store_that_links_out_of_the_project_is_not_written(person, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     person.store.mkdir(parents=True)

@@ -1,0 +1,40 @@
+"""Meet a note's request for layer 2 once the verifier has passed its claims."""
+
+import os
+from weakref import WeakKeyDictionary
+
+from mesh.governance.layers.declarations import declaration_in
+from mesh.governance.layers.grants import granted
+from mesh.hooks.turn import Turn
+from mesh.verification.trees import Trees
+from mesh.workspace import Workspace
+from scanner.evidence import Check
+from scanner.proofs import Verdict
+from scanner.state import State
+
+_SEEN: WeakKeyDictionary[State, dict[str, Check]] = WeakKeyDictionary()
+
+
+def meet_requests(turn: Turn) -> None:
+    grant_proven(turn.workspace, turn.dialog.project, turn.trees)
+
+
+def grant_proven(workspace: Workspace, project: str, trees: Trees) -> None:
+    """A note that has had a grant, or lost one, needs ``promote``."""
+    for file in _newly_verified(workspace.state, project):
+        if declaration_in(file).layer == 2 and os.path.realpath(file) not in granted(workspace):
+            from mesh.governance.layers.promoting import attest_if_proven
+
+            attest_if_proven(workspace, file, trees)
+
+
+def _newly_verified(state: State, project: str) -> list[str]:
+    """A prompt opens only the notes that were checked since the last one."""
+    checks, seen = state.evidence.checks, _SEEN.get(state, {})
+    if checks == seen:
+        return []
+    _SEEN[state] = dict(checks)
+    dialogs = {dialog.id for dialog in state.directory.of_project(project)}
+    new = (check for claim, check in checks.items() if seen.get(claim) is not check)
+    own = (check for check in new if check.dialog in dialogs and check.verdict is Verdict.VERIFIED)
+    return list(dict.fromkeys(check.file for check in own if check.file))
