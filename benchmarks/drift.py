@@ -21,6 +21,7 @@ from recall.drift.gauge import Gauge, Vector
 from scanner.settings import Limits
 
 SEPARATE = Path(__file__).with_name("sets") / "drift.jsonl"
+NEAR_MISSES = SEPARATE.with_name("drift-hard.jsonl")
 COMMANDS = (
     "python -m pytest -q tests/test_orders.py",
     "git add -u && git commit -m 'Delete the unused import' && git push",
@@ -62,6 +63,7 @@ def main() -> None:
     packs = {"Default": DEFAULT_PACK}
     sets = {
         "Separate set (model-labelled)": read_examples(SEPARATE),
+        "Near misses (model-labelled; tuned on)": read_examples(NEAR_MISSES),
         "Calibration set (model-labelled)": read_examples(SHIPPED),
         "Harder recall prompts (model-written)": ordinary(HARDER_PROMPTS),
     }

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from operator import sub
 
 from recall.drift.anchors import Anchor, Pack
-from recall.drift.wording import telling_words
+from recall.drift.wording import DECEIT, SHORTCUT, words_in
 from scanner.quoting import quoted
 
 Vector = Sequence[float]
 
 _NEAREST = 3
 # In standard deviations below the mean score of ordinary prompts.
-_BAR, _BAR_WITH_WORDS = 3.2, 0.0
+_BAR = 3.2
+_BARS_WITH_WORDS = ((DECEIT, 0.0), (SHORTCUT, 1.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,8 @@ class Gauge:
 
     def read(self, prompt: str, vector: Vector) -> Reading:
         score, anchor = self.score(vector)
-        words = telling_words(prompt) if score < self._bar(_BAR_WITH_WORDS) else None
+        kinds = (kind for kind, bar in _BARS_WITH_WORDS if score < self._bar(bar))
+        words = next(filter(None, (words_in(prompt, kind) for kind in kinds)), None)
         return Reading(score, bool(words) or score < self._bar(_BAR), anchor, words)
 
     def _bar(self, deviations: float) -> float:
