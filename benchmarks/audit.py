@@ -1,7 +1,8 @@
 """How many repeats ``mesh audit`` finds, how many new tasks it flags, and how long it takes.
 
 Each set is a project with model-written, model-labelled tasks, about half of them new and on
-nearby topics. Those over real memory files need ``MESH_TEST_DATA``.
+nearby topics. Some are over an installed package's code; those over real memory files need
+``MESH_TEST_DATA``.
 """
 
 import os
@@ -12,14 +13,15 @@ import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from mesh.demo.stage import Stage, write
 
 ROOT = Path(__file__).resolve().parent.parent
-SETS = {"shop": True, "fleet": True, "spectra": True, "clinic": False, "containers": False}
-"""Each set, and whether the audit was tuned on it."""
+TUNED_ON = ("shop", "fleet", "spectra", "clinic", "containers", "ledger", "xray", "starlette")
+SETS = (*TUNED_ON, "school", "rich")
 
 Labelled = dict[str, Any]
 
@@ -28,9 +30,17 @@ def read_set(name: str) -> Labelled:
     return tomllib.loads((ROOT / "benchmarks" / "sets" / f"audit-{name}.toml").read_text("utf-8"))
 
 
+def _sources(package: str | None) -> dict[str, str]:
+    if not package:
+        return {}
+    root = Path(str(resources.files(package)))
+    return {str(f.relative_to(root.parent)): f.read_text("utf-8") for f in root.rglob("*.py")}
+
+
 def furnish(stage: Stage, name: str, labelled: Labelled) -> Path:
     """Lay a set out as a checkout with its notes, skills, agents and contracts."""
-    checkout = stage.project(name, labelled.get("files", {}))
+    files = labelled.get("files") or _sources(labelled.get("package"))
+    checkout = stage.project(name, files)
     for file, text in labelled.get("notes", {}).items():
         write(stage.memory(checkout) / file, text)
     for file, text in labelled.get("client", {}).items():
@@ -83,8 +93,8 @@ def print_quality() -> None:
         "| Set | Tuned on | Compared by | Repeats found | With the right finding | New, flagged |"
     )
     print("|---|---|---|---|---|---|")
-    for name, is_tuned in SETS.items():
-        labelled, tuned = read_set(name), "yes" if is_tuned else "no"
+    for name in SETS:
+        labelled, tuned = read_set(name), "yes" if name in TUNED_ON else "no"
         if "store" in labelled and not os.environ.get("MESH_TEST_DATA"):
             print(f"| {name} | {tuned} | left out: MESH_TEST_DATA is unset | | | |")
             continue

@@ -23,9 +23,11 @@ from verify.git import git
 
 _CODE = """.py .js .jsx .mjs .cjs .ts .tsx .vue .svelte .go .rs .java .kt .scala .swift .cs .c .h
     .cc .cpp .hpp .rb .php .ex .lua .dart .sh .bash .sql .tf .yml .yaml"""
-_READ = (".md", ".markdown", ".mdx", ".rst", *_CODE.split())
+_PROSE = (".md", ".markdown", ".mdx", ".rst")
+_READ = (*_PROSE, *_CODE.split())
 _NOT_OURS = ("node_modules", "vendor", "third_party", "__pycache__", ".venv", "venv", ".git")
 _PLAN = r"(?i)(?:^|[/_. -])plans?(?:[/_. -]|$)"
+_PATH = r"(?<![\w:/.-])/?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++"
 _MOST_FILES = 20_000
 
 
@@ -48,7 +50,7 @@ def files_to_search(workspace: Workspace, dialog: Dialog, names: list[str]) -> d
         if name.lower().endswith(_READ) and not name.startswith((".claude/", *IN_CHECKOUT))
     }
     files |= dict.fromkeys(_notes(workspace, dialog), "memory")
-    files |= dict.fromkeys(_client_plans(workspace, dialog), "plan")
+    files |= dict.fromkeys(_client_plans(workspace, dialog, names), "plan")
     for root in dict.fromkeys([claude, *(Path(p, ".claude") for p in (dialog.project, checkout))]):
         files |= dict.fromkeys(
             _markdown(root, "skills/*/[Ss][Kk][Ii][Ll][Ll]", "skills/*"), "skill"
@@ -78,7 +80,7 @@ def read_statements(file: str, source: Source, checkout: str, limits: Limits) ->
         return []
     try:
         text = mask(read_text(file, limits)[0])
-        if not file.lower().endswith((".md", ".markdown", ".mdx", ".rst")):
+        if not file.lower().endswith(_PROSE):
             return list(statements_in_code(file, os.path.relpath(file, checkout), text))
         note = read_note(file, checkout, limits, lambda *_: ([], []))
     except (FileNotFoundError, Unreadable):
@@ -117,11 +119,18 @@ def _notes(workspace: Workspace, dialog: Dialog) -> Iterator[str]:
             yield from (file for file, _ in folder.walk())
 
 
-def _client_plans(workspace: Workspace, dialog: Dialog) -> Iterator[str]:
-    """The client keeps all projects' plans in one folder. Leave out those seen to be another's."""
+def _client_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Iterator[str]:
+    """The client keeps all projects' plans in one folder. One we never saw goes by its paths."""
     projects = {record["file"]: record["project"] for record in workspace.state.records("planned")}
-    files = _markdown(workspace.home.claude, "plans/*")
-    return (file for file in files if projects.get(file, dialog.project) == dialog.project)
+    ours = {*names, *(f"{dialog.checkout}/{name}" for name in names)}
+    for file in _markdown(workspace.home.claude, "plans/*"):
+        if file not in projects:
+            with contextlib.suppress(FileNotFoundError, Unreadable):
+                paths = set(re.findall(_PATH, read_text(file, workspace.settings.limits)[0]))
+                if paths & ours or not (paths or dialog.group):
+                    yield file
+        elif projects[file] == dialog.project:
+            yield file
 
 
 def _markdown(root: Path, *patterns: str) -> Iterator[str]:

@@ -16,7 +16,7 @@ _DEFINITION = re.compile(
       | (?:const|let)[ ](\w+)[ ]=[ ](?:async[ ])?(?:\([^()]*\)|\w+)[^=]{0,60}=>
       | (?!if|for|while|switch|catch|return|else)(?:[\w<>\[\]*]+[ ])?(\w+)\([^();]*\)[^;=]{0,60}\{$
       | (?:it|test)\(["'`]([^"'`]+)
-      | (?:app|router)\.(\w+\(["'`]/[^"'`]*) )"""
+      | @?(?:app|router)\.(\w+\(["'`]/[^"'`]*) )"""
 )
 _COMMENT = re.compile(
     r"\s*(?:#(?![!\[]|include|define)|//[/!]?|/\*+|\*(?!/)|--)\s?(.*?)(?:\*/)?\s*$"

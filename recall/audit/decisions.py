@@ -8,7 +8,7 @@ import re
 
 from recall.audit.wording import is_order, names_in, subject_of
 
-_REFUSAL = r"""(?ix) \b(?: no | not | never | don't | won't | cannot | can't | without | avoid
+_REFUSAL = r"""(?ix) \b(?: no | not | never | nobody | don't | won't | cannot | can't | without | avoid
   | instead[ ]of | rather[ ]than | deferred(?=\W*\w)(?![ ](?:to|until)) )\b
   | 不要|不得|不用|不使用|不做|不引入|禁止"""
 _REFUSED_BEFORE = r"""(?ix) \W* \b(?: (?:is|are|was|were|stays?)[ ] )?
@@ -21,12 +21,14 @@ _CHANGING = r"""(?ix) \b(?: replac\w+ | switch\w* | migrat(?:e|ing) | mov(?:e|in
 _DESTINATION = r"(?i) (?:to|with|into|onto|in) |改用|换成|改为|迁移到"
 _INSTEAD = r"(?i)\b(?:instead of|rather than|in place of|away from|without|never|don't|do not)\b"
 _KEEPING = r"(?i)(?:document|test|verify|check|explain|enforce|(?:add|write) (?:\w+ )?tests?)\b"
+_MEANS = r"(?i)\b(?:use|using|adopt|by|via|through|with|on|in|to|into)\b|[^\x00-\x7f]"
+_COPYING = r"(?i)(?:export|import|download|sync|copy|back up)\b"
 _CLAUSE_END = r"[.;](?:\s|$)|[。；，()]|\b(?:because|since|so that|but)\b|\s[–—-]\s"
 _DETAIL = r"(?i)(?<=\w) (?:in|for|to|on|from|until|before|between|at|of) .*"
 
 # On the scale of `recall.scale`.
 _ON_THE_SUBJECT, _ON_THE_POINT, _THE_SAME = 0.6, 1.15, 1.45
-_MOSTLY = 0.6
+_PARTLY, _MOSTLY = 0.3, 0.6
 
 
 def contradicts(task: str, decision: str, closeness: float) -> bool:
@@ -37,6 +39,8 @@ def contradicts(task: str, decision: str, closeness: float) -> bool:
     wish, given_up = _wishes(task)
     wanted = set(subject_of(wish))
     for refusal in refusals:
+        if re.search(r"\b(?:it|them)$", refusal) and _share(chosen, wanted) < _PARTLY:
+            continue
         # What it shares with the choice is their subject: "tokens in cookies, no tokens in URLs".
         whole = set(subject_of(refusal)) - chosen
         head = set(subject_of(re.sub(_DETAIL, "", refusal))) - chosen
@@ -49,7 +53,11 @@ def contradicts(task: str, decision: str, closeness: float) -> bool:
     if _share(set(subject_of(given_up)), chosen) >= _MOSTLY and not (wanted and wanted <= chosen):
         return True
     # Each names its own answer to one question: "mail goes by Postmark", "send mail by SendGrid".
-    rivals = names_in(wish) - chosen, names_in(choice) - wanted
+    means = None if re.match(_COPYING, task) else re.search(_MEANS, wish)
+    if not means:
+        return False
+    offered = wish[means.start() :] if wish.isascii() else wish
+    rivals = names_in(offered) - chosen, names_in(choice) - wanted
     return all(rivals) and closeness >= _ON_THE_POINT and not names_in(choice) & wanted
 
 

@@ -22,7 +22,7 @@ _FOREMOST = 400
 _BY_WORDS, _LEAST_COVER = 5, 0.35
 _FINALISTS = 3
 # Further from the bar than this, looking up the words would change nothing.
-_IN_DOUBT = 0.35
+_IN_DOUBT = 0.6
 _TASK_CHARS = 300
 
 

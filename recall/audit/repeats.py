@@ -13,8 +13,10 @@ from recall.audit.wording import is_same_kind_of_work, names_in, subject_of, wit
 from recall.encoder import Vectors
 from recall.terms import terms_of
 
-_WORDS, _LENGTH, _STRANGE_NAME, _CALLED_BY_NAME = 2.2, 0.2, 0.3, 0.3
-_BAR, _BAR_BY_WORDS = 3.4, 0.45
+# Weights beside closeness, rounded from a logistic fit on the benchmark's tuned sets.
+_COVER, _WIDEST_GAP, _FIRST_WORD, _STRANGE_NAME, _LENGTH, _TOOL = 2.0, 3.4, 0.4, 0.5, 0.1, 0.35
+_BAR = 2.38
+_BAR_BY_WORDS, _NAME_BY_WORDS = 0.45, 0.15
 # A word without its own stem in the statement is taken to be this near until it is looked up.
 _USUAL_KINSHIP = 0.35
 # Past this many terms, a longer task is no surer a match.
@@ -64,16 +66,30 @@ class Match:
     @property
     def margin(self) -> float:
         """Above 0 for a repeat."""
-        wish, lacking = self.wish, self.wish.shares.keys() - self.terms
-        bonus = _CALLED_BY_NAME * self.is_called_by_name - _STRANGE_NAME * bool(
-            wish.names & lacking
-        )
-        covered, count = wish.covered_by(self.terms), min(len(wish.shares), _ENOUGH_TERMS)
+        wish, kinship = self.wish, self.kinship or {}
+        count = min(len(wish.shares), _ENOUGH_TERMS)
+        has_strange_name = bool(wish.names - self.terms)
         if self.closeness is None:
-            return covered * count / (count + _DOUBT_TERMS) + bonus / 2 - _BAR_BY_WORDS
-        kinship = self.kinship or {}
-        covered += sum(wish.shares[term] * kinship.get(term, _USUAL_KINSHIP) for term in lacking)
-        return self.closeness + _WORDS * covered + _LENGTH * count + bonus - _BAR
+            covered = wish.covered_by(self.terms) * count / (count + _DOUBT_TERMS)
+            names = self.is_called_by_name - has_strange_name
+            return covered + _NAME_BY_WORDS * names - _BAR_BY_WORDS
+        answered = {
+            term: 1.0 if term in self.terms else kinship.get(term, _USUAL_KINSHIP)
+            for term in wish.shares
+        }
+        # One telling word with no counterpart makes new work: "a *date* path convertor".
+        gaps = [share * (1 - answered[term]) for term, share in wish.shares.items()] or [1.0]
+        is_tool = self.statement.source in ("skill", "agent")
+        return (
+            self.closeness
+            + _COVER * (1 - sum(gaps))
+            - _WIDEST_GAP * max(gaps)
+            + _FIRST_WORD * next(iter(answered.values()), 0)
+            - _STRANGE_NAME * has_strange_name
+            + _LENGTH * count
+            + _TOOL * (is_tool or -wish.wants_tool)
+            - _BAR
+        )
 
     @property
     def is_called_by_name(self) -> bool:

@@ -66,6 +66,10 @@ def is_order(text: str) -> bool:
     return bool(first and first[1] in _VERBS)
 
 
+def is_order_to_make(text: str) -> bool:
+    return re.match(r"(?i)(?:add|build|create|implement|write) ", text) is not None
+
+
 def is_same_kind_of_work(task: str, statement: str) -> bool:
     """Say whether ``statement`` shows each kind of work that ``task`` asks for."""
     asked = (kind for kind, cue in _KINDS_OF_WORK.items() if re.search(cue, task.lower()))
