@@ -68,7 +68,8 @@ def pin(
         return
     say(f"Pinned {grant.file} as layer 1 of {grant.project or 'every project'}.")
     rows = [["denies the command", rule] for rule in grant.commands]
-    table(rows + [["denies the path", rule] for rule in grant.paths], indent="  ")
+    rows += [["denies the path", rule] for rule in grant.paths]
+    table(rows or [["It has no deny rules, so its text is injected but not enforced."]], "  ")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Decide whether a tool call breaks a rule, from the rules as ``deny.json`` holds them.
+"""Decide whether a tool call breaks a rule, from the rules as ``run/deny.json`` holds them.
 
 The sidecar decides with this module, and so does the hook client when no sidecar answers.
 It therefore needs only the standard library, and works in a package or on its own.
@@ -65,7 +65,7 @@ def answer(home: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
 
 def _read_rules(home: str) -> Json:
     try:
-        with open(os.path.join(home, "deny.json"), "rb") as file:
+        with open(os.path.join(home, "run", "deny.json"), "rb") as file:
             return dict(json.load(file))
     except (OSError, ValueError, TypeError):
         return {}
@@ -77,8 +77,7 @@ def refusal(rules: Json, event: Json, folder: str, mode: str | None = None) -> s
     for pin in rules.get("pins", ()):
         if reason := _against_pin(call, pin, folder):
             return reason
-    stores = rules.get("stores", ())
-    if any(_STORE.search(p) or any(_holds(s, p) for s in stores) for p in call.written):
+    if _changes_store(call, rules.get("stores", ())):
         return (
             "Only the user's approval writes to the memory store. "
             'Propose it instead: mesh memory propose "TYPE: rule | TEXT: ..."'
@@ -87,7 +86,7 @@ def refusal(rules: Json, event: Json, folder: str, mode: str | None = None) -> s
         return "Dialog Mesh's state and settings are the person's to change."
     for root, gate in rules.get("gates", {}).items():
         applies = gate and (mode or gate["mode"]) == "forced" and _holds(root, folder)
-        if applies and not _reads_or_repairs(call, gate["repair"]):
+        if applies and not _reads_or_repairs(call, gate):
             return str(gate["reason"])
     return None
 
@@ -139,6 +138,13 @@ def _against_pin(call: Call, pin: Json, folder: str) -> str | None:
     return None
 
 
+def _changes_store(call: Call, stores: list[str]) -> bool:
+    """A store also goes with its ``.agents`` folder. Removing a whole project isn't about it."""
+    if any(_STORE.search(p) or any(_holds(s, p) for s in stores) for p in call.written):
+        return True
+    return any(p.endswith("/.agents") and os.path.isdir(f"{p}/.engram") for p in call.removed)
+
+
 def _runs(command: mesh_shell.Command, rule: list[str]) -> bool:
     """The rule's arguments may come in any order, and ``-rf`` is ``-f -r``."""
     words = command.words
@@ -185,9 +191,12 @@ def _is_under(rule: str, path: str, roots: list[str]) -> bool:
     return any(_holds(root, path) and path_matches(rule, path[len(root) :]) for root in roots)
 
 
-def _reads_or_repairs(call: Call, repair: list[str]) -> bool:
+def _reads_or_repairs(call: Call, gate: Json) -> bool:
     real = {os.path.realpath(path) for path in call.written}
-    if not all(any(_holds(allowed, path) for allowed in repair) for path in real):
+    if not all(any(_holds(allowed, path) for allowed in gate["repair"]) for path in real):
+        return False
+    # A project with no package has no gate, so removing it would open this one.
+    if any(path_matches(path, gate["anchor"]) for path in call.removed):
         return False
     if call.tool != "Bash":
         return call.tool in (*_READING, *_EDITING)

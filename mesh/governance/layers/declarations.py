@@ -25,6 +25,8 @@ _CUE = rb"(?im)(?:^|<!--|[|{,])(?:[ \t]|\xef\xbb\xbf|\xc2\xa0|[\"'])*+(?:%b)[\"'
 )
 _HEAD_BYTES = 16_384
 _BARE_SLOT = r"(?i)\s*(slot *:.*(?:\n[ \t].*)*)"
+# An exemption, or one of the client's permission rules other than `Bash(...)`.
+_NEVER_MATCHING = {"command": r"!|(?!Bash\()[A-Z]\w*\(.*\)$", "path": r"!|[A-Z]\w*\(.*\)$"}
 _DENY_FORM = "Write `deny:` with a list of `commands:` and a list of `paths:`."
 
 
@@ -84,7 +86,7 @@ def _comment(text: str) -> tuple[dict[str, Any], str]:
             pairs[name] = [item.strip().strip("\"'") for item in value[1:-1].split(",")]
         elif colon:
             pairs[name] = value.strip("\"'")
-    is_slot = pairs.keys() & {"layer", *_IMPLIED}
+    is_slot = any(key in ("layer", *_IMPLIED) or key.startswith("deny_") for key in pairs)
     return (pairs, text[end + 3 :]) if is_slot else ({}, text)
 
 
@@ -131,6 +133,8 @@ def _denied(values: dict[str, Any], kind: str) -> tuple[str, ...]:
     rules = [rule for item in filter(None, found) for rule in _listed(item)]
     if not all(isinstance(rule, str) for rule in rules):
         raise Unreadable(1, f"a deny rule isn't plain text. Quote it. {_DENY_FORM}")
+    if odd := next((rule for rule in rules if re.match(_NEVER_MATCHING[kind], rule)), None):
+        raise Unreadable(1, f"can't enforce the deny rule `{odd}`. {_DENY_FORM}")
     return tuple(" ".join(rule.split()) for rule in rules if rule.strip())
 
 

@@ -16,7 +16,7 @@ from scanner.quoting import inert
 
 Rules = dict[str, Any]
 
-_FILE = "deny.json"
+_FILE = "run/deny.json"
 
 
 def compile_rules(workspace: Workspace, gates: Mapping[str, Rules | None] = {}) -> Rules:
@@ -53,6 +53,7 @@ def gate_rule(gate: Gate, mode: str) -> Rules | None:
         "reason": f"The MICA gate is BLOCKED: {inert(gate.cause, 600)} Until `mesh gate` passes, "
         "you may only read, and repair the package.",
         "repair": [path for path in real if path.startswith(f"{package.root}/")],
+        "anchor": f"{package.root}/{package.manifest or package.layers[0].path}",
     }
 
 

@@ -3,7 +3,10 @@
 import fcntl
 import json
 
+import pytest
+
 from mesh import processes
+from mesh.client import mesh_deny
 from mesh.demo.stage import Client
 from tests.governance.layers.conftest import Project, Session
 
@@ -91,7 +94,7 @@ def test_rules_bind_once_pinned_in_every_worktree_and_no_other_project(shop):
 
 def test_rules_outlast_their_file_and_their_compiled_copy(shop):
     rules, agent = shop.pin(RULES), shop.start()
-    compiled = shop.stage.home.root / "deny.json"
+    compiled = shop.stage.home.run / "deny.json"
     assert agent.decision("Bash", command=f"rm {compiled}") == "deny"
 
     rules.unlink()
@@ -99,6 +102,46 @@ def test_rules_outlast_their_file_and_their_compiled_copy(shop):
 
     assert agent.decision("Bash", command="npm publish") == "deny"
     assert "npm publish" in json.loads(compiled.read_text())["pins"][0]["commands"]
+
+
+def test_a_purge_takes_the_rules_and_leaves_approved_memory(shop):
+    shop.pin(RULES)
+    saving = ("memory", "save-session", "rule: Tag releases.", "--scope", "both", "--accept-all")
+    assert shop.mesh(*saving).exit_code == 0
+
+    assert shop.mesh("uninstall", "--purge").exit_code == 0
+
+    assert list(shop.stage.home.root.rglob("deny.json")) == []
+    assert len(shop.mesh("memory", "verify", "--json").json["intact"]) == 2
+
+
+def test_a_store_is_guarded_without_a_sidecar(shop):
+    shop.write(".agents/.engram/rules/tag.md", "x")
+    shop.write("api/.agents/skills/tag.md", "x")
+    denied = ["echo x > .agents/.engram/rules/new.md", "rm -rf .agents", "mv .agents/ old"]
+
+    def is_denied(command):
+        event = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(shop.root)}
+        return mesh_deny.answer(str(shop.stage.home.root), json.dumps(event).encode(), {})
+
+    assert list(filter(is_denied, [*denied, "rm -rf api/.agents", "ls .agents"])) == denied
+
+
+@pytest.mark.parametrize(
+    "rule", ["commands: [Read(.env)]", "paths: [Edit(src/**)]", "paths: ['!a']"]
+)
+def test_a_rule_that_could_never_match_is_refused(shop, rule):
+    result = shop.mesh("layers", "pin", shop.write("RULES.md", f"---\ndeny:\n  {rule}\n---\n"))
+
+    assert (result.exit_code, "can't enforce the deny rule" in result.stderr) == (2, True)
+
+
+def test_pinning_says_what_will_be_denied(shop):
+    def pin(text):
+        return shop.mesh("layers", "pin", shop.write("RULES.md", text)).stdout
+
+    assert "denies the command  npm publish" in pin("<!-- deny_commands: [npm publish] -->\nx")
+    assert "It has no deny rules" in pin("Never run npm publish.")
 
 
 def test_rules_hold_when_no_sidecar_can_start_and_the_journal_is_unreadable(shop):

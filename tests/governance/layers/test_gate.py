@@ -270,6 +270,7 @@ def test_forced_and_blocked_allows_only_reading_and_repair(shop):
     (shop.root / PLAYBOOK).unlink()
     agent, guided = shop.start(), shop.start(MESH_GATE="guided")
     work = [("Bash", {"command": c}) for c in ("make", "ls > files.txt", "find . -delete")]
+    work += [("Bash", {"command": c}) for c in ("rm -rf memory mica.yaml", "mv mica.yaml memory")]
     work += [("Write", {"file_path": str(shop.root / "app.py")}), ("WebFetch", {"url": "x"})]
     repair = [("Bash", {"command": c}) for c in ("mesh gate", f"git restore {PLAYBOOK}", "ls | wc")]
     repair += [("Read", {"file_path": "app.py"}), ("Write", {"file_path": PLAYBOOK})]

@@ -22,7 +22,7 @@ def test_a_project_without_layers_hears_nothing_of_them(shop):
 
     assert agent.opening.briefing.count("\n- ") == 1
     assert {agent.prompt() for _ in range(16)} == {""}
-    assert not (shop.stage.home.root / "deny.json").exists()
+    assert not (shop.stage.home.run / "deny.json").exists()
 
 
 def test_layers_1_and_2_come_again_after_compaction_and_every_15_turns(shop):
