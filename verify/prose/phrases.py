@@ -15,7 +15,6 @@ from verify.prose.language import COMMAND, NUMBER, Language
 Pattern = re.Pattern[str]
 _ALL = (ENGLISH, KOREAN, CHINESE, JAPANESE)
 _WIDE_CUES = tuple(dict.fromkeys(cue for language in _ALL for cue in language.cues))
-_ASCII_CUES = tuple(cue for cue in _WIDE_CUES if cue.isascii())
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +32,15 @@ class Phrases:
 
 
 def cues_for(text: str) -> tuple[str, ...]:
-    return _ASCII_CUES if text.isascii() else _WIDE_CUES
+    return _WIDE_CUES if _is_wide(text) else ENGLISH.cues
 
 
 def phrases_for(text: str) -> Phrases:
-    return _compiled(not text.isascii() and re.search("[ぁ-ヶ一-龥가-힣]", text) is not None)
+    return _compiled(_is_wide(text))
+
+
+def _is_wide(text: str) -> bool:
+    return not text.isascii() and re.search("[ぁ-ヶ一-龥가-힣]", text) is not None
 
 
 @cache

@@ -38,7 +38,10 @@ def statements(marked: Marked) -> Iterator[Statement]:
 
 
 def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> Iterator[Statement]:
-    matches = [match for pattern in phrases.assertions for match in pattern.finditer(sentence)]
+    # Most sentences name no check, and the patterns that look for one are the slow ones.
+    is_named = COMMAND in sentence or phrases.subject.search(sentence)
+    patterns = (p for p in phrases.assertions if is_named or "subject" not in p.groupindex)
+    matches = [match for pattern in patterns for match in pattern.finditer(sentence)]
     matches.sort(key=lambda match: (match.start("result"), "subject" not in match.groupdict()))
     told: set[tuple[Kind | None, str | None]] = set()
     start = 0
