@@ -1,13 +1,17 @@
 """One dialog's search of the notes: the same for a prompt, ``mesh recall`` and MCP."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 
 from mesh.embedder import client
+from mesh.governance.layers.declarations import declaration_in
+from mesh.governance.layers.grants import grant_of
+from mesh.governance.layers.slots import is_outside
 from mesh.scope import scope_of
 from mesh.tiers.boosts import Boosts
 from mesh.workspace import Workspace, now
-from recall.hits import Found
+from recall.hits import Found, Hit
 from scanner.dialogs import Dialog
 
 
@@ -26,7 +30,15 @@ def find_notes(
     found = client.search(
         workspace.home, settings, query, scope, k, wait=wait, boosts=boosts, progress=progress
     )
-    return replace(found, hits=[hit for hit in found.hits if not _is_withheld(hit.file)])
+    hits = [_screened(workspace, hit) for hit in found.hits if not _is_withheld(hit.file)]
+    return replace(found, hits=hits)
+
+
+def _screened(workspace: Workspace, hit: Hit) -> Hit:
+    file = os.path.realpath(hit.file)
+    if hit.inject and is_outside(grant_of(workspace, file), file, declaration_in(file)):
+        return replace(hit, inject=False, why={**hit.why, "quiet": "it is outside text (layer 4)"})
+    return hit
 
 
 def _is_withheld(file: str) -> bool:

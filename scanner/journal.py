@@ -17,7 +17,7 @@ T = TypeVar("T")
 VERSION = 1
 
 
-def build(kind: type[T], record: Record, **given: Any) -> T:
+def build(kind: type[T], record: Record, /, **given: Any) -> T:
     """Make a dataclass from a record. Keys that a later version added are left aside."""
     values = {
         name: tuple(value) if isinstance(value := record[name], list) else value

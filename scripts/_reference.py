@@ -58,24 +58,22 @@ def command_lines(command: Any, name: str) -> Iterator[str]:
     yield f"### `{' '.join([name, *(p.metavar or p.name.upper() for p in arguments)])}`\n"
     yield f"{summary.strip()}\n"
     yield f"```sh\n{example.strip()}\n```\n"
-    if rows := [option_row(p) for p in parameters if p not in arguments]:
+    if rows := [option_row(p, typer.Context(command)) for p in parameters if p not in arguments]:
         yield "\n".join(["| Option | Meaning |", "|---|---|", *rows, ""])
     for child, subcommand in getattr(command, "commands", {}).items():
         if not subcommand.hidden:
             yield from command_lines(subcommand, f"{name} {child}")
 
 
-def option_row(option: Any) -> str:
-    choices = "|".join(map(str, getattr(option.type, "choices", ())))
-    value = "" if option.is_flag else f" {option.metavar or choices or option.type.name.upper()}"
+def option_row(option: Any, context: typer.Context) -> str:
+    usage = option.get_help_record(context)[0]
     remarks = (
         option.help,
         option.required and "Required.",
         option.multiple and "May be repeated.",
         not option.is_flag and option.default is not None and f"Default: `{option.default}`.",
     )
-    names = ", ".join((*option.opts, *option.secondary_opts))
-    return row(f"`{names}{value}`", " ".join(remark for remark in remarks if remark))
+    return row(f"`{usage}`", " ".join(remark for remark in remarks if remark))
 
 
 def setting_rows() -> Iterator[str]:

@@ -13,7 +13,9 @@ from mesh.embedder.folders import scan_folder
 
 def index(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Embed every note again.")] = False,
-    folder: Annotated[Path | None, typer.Option("--dir", help="Index just this folder.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--dir", metavar="DIR", help="Index just this folder.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Index the notes now, and wait until that is done. Sessions do this in the background.

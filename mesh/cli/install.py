@@ -70,8 +70,7 @@ def uninstall(
     """
     workspace = open_workspace(scan=False)
     home, path = workspace.home, settings_file(workspace.home)
-    if purge:
-        identify(workspace).require_person("delete the journal")
+    identify(workspace).require_person("uninstall the hooks")
     changed = installing.uninstall(home)
     stopped = processes.end_all(home)
     if purge:
@@ -84,6 +83,8 @@ def uninstall(
     say(f"Removed what we had added to {path}." if changed else "No hooks were installed.")
     state = "Deleted our state." if purge else f"State stays in {home.root}."
     say(f"Stopped {stopped} processes. {state}")
+    if purge and (kept := sorted(path.name for path in home.root.glob("*"))):
+        say(f"Kept in {home.root}: {', '.join(kept)}.")
 
 
 def _offer_statusline(settings: Json) -> bool:
@@ -119,7 +120,7 @@ def _report(home: Home, before: Json, after: Json) -> None:
 
 
 def _purge(home: Home) -> None:
-    """Delete by name: the user may have pointed ``MESH_HOME`` at a folder that holds more."""
+    """Delete by name: ``MESH_HOME`` holds approved memory too, and perhaps the user's files."""
     for name in _OWN_FOLDERS:
         shutil.rmtree(home.root / name, ignore_errors=True)
     home.config.unlink(missing_ok=True)

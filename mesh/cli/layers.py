@@ -98,7 +98,9 @@ def demote(file: File, as_json: AsJson = False) -> None:
 
 @app.command()
 def log(
-    most: Annotated[int, typer.Option("-n", min=1, help="How many of the latest.")] = 50,
+    most: Annotated[
+        int, typer.Option("-n", metavar="N", min=1, help="How many of the latest.")
+    ] = 50,
     as_json: AsJson = False,
 ) -> None:
     """Show which instruction files this project's sessions have loaded.

@@ -114,7 +114,9 @@ def approve(
         list[str] | None,
         typer.Argument(metavar="[ID|FILE]...", help="Candidates, or store files that you edited."),
     ] = None,
-    note: Annotated[str, typer.Option(help="Save this note of yours with them.")] = "",
+    note: Annotated[
+        str, typer.Option(metavar="TEXT", help="Save this note of yours with them.")
+    ] = "",
     as_new: Annotated[
         bool, typer.Option("--new", help="Save as new memories, not as the updates offered.")
     ] = False,
@@ -157,7 +159,9 @@ def load(
     task: Annotated[
         str, typer.Argument(metavar="TASK", help="By default, what every session starts with.")
     ] = SESSION,
-    role: Annotated[list[str] | None, typer.Option(help="Load for this role.")] = None,
+    role: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Load for this role.")
+    ] = None,
     variant: Annotated[Variant | None, typer.Option(help="The wording of rules.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -195,7 +199,7 @@ def verify(as_json: AsJson = False) -> None:
 @app.command()
 def archive(
     name: Annotated[str, typer.Argument(metavar="ID", help="A memory's id or file.")],
-    reason: Annotated[str, typer.Option(help="Why it no longer holds.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it no longer holds.")],
     as_json: AsJson = False,
 ) -> None:
     """Retire a memory to its store's archive.

@@ -25,9 +25,13 @@ from scanner.quoting import one_line
 
 def recall(
     query: Annotated[str, typer.Argument(help="What to look for; - reads one query a line.")],
-    k: Annotated[int, typer.Option("-k", min=1, max=10_000, help="How many notes.")] = 5,
+    k: Annotated[
+        int, typer.Option("-k", metavar="N", min=1, max=10_000, help="How many notes.")
+    ] = 5,
     everything: Annotated[bool, typer.Option("--all", help="Search every project.")] = False,
-    folder: Annotated[Path | None, typer.Option("--dir", help="Search just this folder.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--dir", metavar="DIR", help="Search just this folder.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show why each note ranked.")] = False,
     as_json: AsJson = False,
 ) -> None:

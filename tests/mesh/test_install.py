@@ -177,8 +177,8 @@ def test_a_terminal_is_asked_and_a_pipe_gets_only_the_hooks(fresh, path):
     assert list(read(path)) == ["hooks", "statusLine"]
 
 
-def test_an_agent_can_neither_grant_itself_rules_nor_purge(stage, api):
-    for command in (("install", "--permissions"), ("uninstall", "--purge")):
+def test_an_agent_can_neither_grant_itself_rules_nor_lift_them(stage, api):
+    for command in (("install", "--permissions"), ("uninstall",), ("uninstall", "--purge")):
         assert "only the person" in api.mesh(*command).stderr
     assert list(read(stage.home.claude / "settings.json")) == ["hooks"]
 
@@ -192,7 +192,7 @@ def test_uninstall_stops_our_processes_and_purge_spares_what_is_not_ours(stage, 
     assert not any(processes.is_alive(process.pid, process.started) for process in ours)
     assert stage.home.journal.exists()
 
-    stage.mesh("uninstall", "--purge")
+    assert "mine.txt" in stage.mesh("uninstall", "--purge").stdout
     assert list(stage.home.root.iterdir()) == [foreign]
     assert len(list(web.memory.glob("outbound_*.md"))) == 1
 

@@ -53,7 +53,7 @@ def report_policy(turn: Turn) -> None:
 
 
 def mark_recalled(turn: Turn) -> None:
-    """Keep outside text out of the briefing, and say which recalled notes no longer stand."""
+    """Say which recalled notes no longer stand."""
     recalled = [n for n in turn.notices if n.key.startswith("note:")]
     is_used = bool(recalled) and uses_layers(turn.workspace, turn.dialog.project)
     for notice in recalled:
@@ -61,9 +61,7 @@ def mark_recalled(turn: Turn) -> None:
         if not (is_used or declaration_in(file).body):
             continue
         slot, index = _slots(turn).of(file), turn.notices.index(notice)
-        if slot.layer == 4:
-            del turn.notices[index]
-        elif slot.reason and slot.state != "unreadable":
+        if slot.reason and slot.state != "unreadable":
             mark = f"\n  layer {slot.layer}, {slot.state}: {inert(slot.reason)}"
             turn.notices[index] = replace(notice, text=notice.text + mark)
 

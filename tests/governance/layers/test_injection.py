@@ -6,9 +6,6 @@ import sys
 import pytest
 
 from mesh.governance.beliefs import contradiction
-from mesh.hooks import delivery
-from mesh.hooks.events import HANDLERS
-from mesh.mail.notices import Notice, Rank
 from tests.governance.layers.conftest import Project
 from tests.stories import ask
 
@@ -95,24 +92,16 @@ def test_a_pinned_file_can_neither_close_the_frame_nor_leak_a_secret(shop):
     assert "hunter2" not in briefing
 
 
-def test_recall_leaves_out_layer_4_and_marks_what_is_overridden(shop, monkeypatch):
+def test_recall_leaves_out_layer_4_and_marks_what_is_overridden(shop):
     shop.pin(POOL)
-    texts = {"page.md": "<!-- layer: 4 -->\nx", "new.md": POOL.replace("20", "9"), "ok.md": "x"}
-    notes = [shop.note(name, text) for name, text in texts.items()]
+    shop.note("page.md", "<!-- layer: 4 -->\nThe courier API allows 60 calls a minute.")
+    shop.note("new.md", POOL.replace("20", "9"))
+    shop.note("ok.md", "Invoices are numbered by fiscal year.")
+    agent = shop.start()
 
-    def recall_all(turn):
-        for note in notes:
-            turn.tell(Notice(f"note:{note}", "", Rank.RECALLED, f"Recalled {note.name}"))
-
-    handlers = HANDLERS["UserPromptSubmit"]
-    swapped = tuple(recall_all if h is delivery.recall_notes else h for h in handlers)
-    monkeypatch.setitem(HANDLERS, "UserPromptSubmit", swapped)
-
-    briefing = shop.start().prompt()
-
-    assert "page.md" not in briefing
-    assert "Recalled new.md\n  layer 3, overridden" in briefing
-    assert "Recalled ok.md\n</dialog-mesh>" in briefing
+    assert "page.md" not in agent.prompt("how many calls a minute does the courier API allow?")
+    assert "\n  layer 3, overridden" in agent.prompt("what is the connection pool size?")
+    assert 'fiscal year."\n</dialog-mesh>' in agent.prompt("how are invoices numbered?")
 
 
 def test_mesh_run_adds_layer_1_to_the_users_own_system_prompt(shop):

@@ -113,6 +113,15 @@ def test_outside_text_rises_one_layer_at_a_time_and_only_if_it_passes_screening(
     assert shop.standing(page) == (4, "quarantined")
 
 
+def test_recall_finds_outside_text_but_says_that_no_prompt_gets_it(shop):
+    page = shop.note("page.md", "<!-- layer: 4 -->\nThe courier API allows 60 calls a minute.")
+    query = ("recall", "how many calls a minute does the courier API allow?", "--json")
+    assert [hit["inject"] for hit in shop.mesh(*query).json["hits"]] == [False]
+
+    shop.mesh("layers", "promote", page)
+    assert [hit["inject"] for hit in shop.mesh(*query).json["hits"]] == [True]
+
+
 def test_a_passing_run_makes_a_fact_that_lasts_as_long_as_its_tree(shop):
     agent, note = shop.start(), shop.note("cart.md", CLAIM)
     shop.write("test_it.py", FAILING)
