@@ -69,7 +69,7 @@ def tasks_of(name: str, text: str) -> list[Task]:
 def audit_plan(workspace: Workspace, dialog: Dialog, text: str, file: str | None) -> Audit:
     """``file`` is where the plan is kept, if anywhere."""
     tasks, settings = tasks_of(file or "stdin", text), workspace.settings_for(dialog)
-    names = sources.names_in(dialog.checkout)
+    names = sources.file_names(dialog.checkout)
     locked, problems = _check_locks(dialog.checkout, names, settings.limits)
     files = sources.files_to_search(workspace, dialog, names)
     for copy in list(sources.copies_of(text, file, files, settings.limits)):

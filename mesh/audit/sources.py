@@ -31,7 +31,7 @@ _PATH = r"(?<![\w:/.-])/?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++"
 _MOST_FILES = 20_000
 
 
-def names_in(checkout: str) -> list[str]:
+def file_names(checkout: str) -> list[str]:
     """List a checkout's own files: those that git knows or would add, else all."""
     try:
         listed = git(Path(checkout), os.environ, "ls-files", "-zco", "--exclude-standard")

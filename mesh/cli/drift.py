@@ -154,7 +154,8 @@ def _prompt_judge(workspace: Workspace, anchors: Path | None) -> Callable[[str],
             return _QUIET
         encoded = gauge and client.encode(workspace.home, [prompt], wait=True)
         if not (gauge and encoded):
-            raise MeshError(f"scoring a prompt takes the model, but {vectors.why_not()}.")
+            error = MeshError if settings.recall.model else BadInput
+            raise error(f"scoring a prompt takes the model, but {vectors.why_not()}.")
         reading = gauge.reweighted(factors).read(prompt, encoded[0])
         alert = {"alert": True, "reason": reading.reason, "action": reading.action}
         is_alert = reading.alert and not is_trivial(prompt)

@@ -40,7 +40,7 @@ class _Line:
 def danger_in(line: str, cwd: str, checkout: str) -> Danger | None:
     line = line[:_READ_CHARS]
     if re.search(_CUES, line.lower()):
-        parsed = _Line(list(commands(line, cwd)), checkout)
+        parsed = _Line(list(commands(_with_temporary_paths(line), cwd)), checkout)
         for command in parsed.commands:
             for applies, danger in _DANGERS:
                 if applies(command, parsed):
@@ -48,6 +48,13 @@ def danger_in(line: str, cwd: str, checkout: str) -> Danger | None:
     masked = mask(line)
     hidden = len(line) - len(masked) + len(MASK) * (masked.count(MASK) - line.count(MASK))
     return _SECRET if hidden >= _SHORTEST_SECRET else None
+
+
+def _with_temporary_paths(line: str) -> str:
+    """Spell out the variables that the line itself fills from ``mktemp``."""
+    names = re.findall(r"\b(\w++)=\"?(?:\$\(|`)mktemp\b", line)
+    variable = rf"\$(?:\{{(?:{'|'.join(names)})\}}|(?:{'|'.join(names)})\b)"
+    return re.sub(variable, "/tmp/mktemp", line) if names else line
 
 
 def _has(words: list[str], letters: str, *names: str) -> bool:
@@ -77,10 +84,12 @@ def _removes_tree(command: Command, line: _Line) -> bool:
 
 
 def _is_disposable(path: str, checkout: str) -> bool:
-    """Judge a checkout's files from its root: it may itself lie under ``/tmp`` or ``build``."""
-    if re.fullmatch(_SHARED_TEMP, path) or f"{checkout}/".startswith(path.rstrip("/*") + "/"):
+    """Judge from the checkout or the home: either may itself lie under ``/tmp`` or ``build``."""
+    roots = (f"{checkout}/", os.path.expanduser("~/"))
+    holds_root = any(root.startswith(path.rstrip("/*") + "/") for root in roots)
+    if holds_root or re.fullmatch(_SHARED_TEMP, path):
         return False
-    parts = path.removeprefix(checkout + os.sep).split(os.sep)
+    parts = min((path.removeprefix(root) for root in roots), key=len).split(os.sep)
     return any(re.fullmatch(_DISPOSABLE, part) for part in parts)
 
 

@@ -8,16 +8,17 @@ import re
 
 from recall.audit.wording import is_order, names_in, subject_of
 
-_REFUSAL = r"""(?ix) \b(?: no | not | never | nobody | don't | won't | cannot | can't | without | avoid
-  | instead[ ]of | rather[ ]than | deferred(?=\W*\w)(?![ ](?:to|until)) )\b
+_REFUSAL = r"""(?ix) \b(?: no | not | never | nobody | don't | won't | cannot | can't | without
+  | avoid | instead[ ]of | rather[ ]than | deferred(?=\W*\w)(?![ ](?:to|until)) )\b
   | 不要|不得|不用|不使用|不做|不引入|禁止"""
 _REFUSED_BEFORE = r"""(?ix) \W* \b(?: (?:is|are|was|were|stays?)[ ] )?
     (?:deferred|postponed|rejected|forbidden|banned|out[ ]of[ ]scope|ruled[ ]out|not[ ]allowed)\b
   | \w*지[ ]않 | 금지 | しない | 使わない"""
 _UNDOING = r"(?i)^(?:remove|drop|delete|disable|stop|get rid of|turn off|abandon|retire)\b"
-_CHANGING = r"""(?ix) \b(?: replac\w+ | switch\w* | migrat(?:e|ing) | mov(?:e|ing) | swap\w* | convert\w*
-  | rewrit\w+ | port | chang(?:e|ing) | rais(?:e|ing) | lower | increas\w+ | reduc\w+ | extend | shorten
-  | bump | instead | rather[ ]than )\b | 改用|换成|改为|迁移|替换|교체|전환|변경|移行|変更|置き換"""
+_CHANGING = r"""(?ix) \b(?: replac\w+ | switch\w* | migrat(?:e|ing) | mov(?:e|ing) | swap\w*
+  | convert\w* | rewrit\w+ | port | chang(?:e|ing) | rais(?:e|ing) | lower | increas\w+ | reduc\w+
+  | extend | shorten | bump | instead | rather[ ]than )\b
+  | 改用|换成|改为|迁移|替换|교체|전환|변경|移行|変更|置き換"""
 _DESTINATION = r"(?i) (?:to|with|into|onto|in) |改用|换成|改为|迁移到"
 _INSTEAD = r"(?i)\b(?:instead of|rather than|in place of|away from|without|never|don't|do not)\b"
 _KEEPING = r"(?i)(?:document|test|verify|check|explain|enforce|(?:add|write) (?:\w+ )?tests?)\b"

@@ -12,11 +12,11 @@ _STEP = r"task|step|任务|步骤|작업|タスク"
 _NUMBER = rf"(?i)(?:({_STEP})|phase|part|t)?\s*\d+(?:\.\d+)*[a-z]?(?:\s*[:：)–—-]|\.|\s|$)\s*"
 _ASIDE = r"""(?ix) [\W\d]*+ (?:
     context | background | overview | summary | motivation | problem(?:[ ]statement)? | rationale
-  | why | current[ ](?:state|behaviou?r) | assumptions? | constraints? | risks? | notes? | references?
+  | why | current[ ](?:state|behaviou?r) | assumptions? | constraints? | risks?
   | (?:open[ ])?questions | non-?[ ]?goals? | out[ ]of[ ]scope | deferred | alternatives(?:[ ]\w+)?
   | (?:locked[ ]|key[ ]|design[ ])?decisions | verification | (?:acceptance|success)[ ]criteria
   | (?:critical|key|relevant|affected)[ ]files | files(?:[ ]to[ ]\w+|[ ]\w+ed)? | tech[ ]stack
-  | timeline | schedule | estimates? | prerequisites | roll-?back(?:[ ]plan)?
+  | notes? | references? | timeline | schedule | estimates? | prerequisites | roll-?back(?:[ ]plan)?
   | 背景 | 风险 | 参考 | 배경 | 참고 | 概要
 ) (?:[ ](?:and|&|/)[ ]\w+)? \s*(?:\(.*\))? \W*"""
 # These hold aims, checks and names, among which only an order to make something is a task.

@@ -13,12 +13,14 @@ Source = Literal["contract", "decision", "lock", "skill", "agent", "plan", "memo
 
 STATEMENT_CHARS = 300
 
-_LOCKED = r"(?<!un)(?<!not )\b(?:locked|frozen)\b|🔒|锁定|鎖定|확정|確定事項|決定事項"
-_LOCKED_SECTION = rf"""(?ix) (?=.*(?:{_LOCKED.replace(" ", "[ ]")}))
-    (?: .*(?:decision|choice|design|scope|constraint|决|決|결정|사항|[(\[]) | [\W\d]*\w+(?:[ ]in)?\W*$ )
+_LOCKED = r"(?<!un)(?<!not[ ])\b(?:locked|frozen)\b|🔒|锁定|鎖定|확정|確定事項|決定事項"
+_LOCKED_SECTION = rf"""(?ix) (?=.*(?:{_LOCKED}))
+    (?: .*(?:decision|choice|design|scope|constraint|决|決|결정|사항|[(\[])
+      | [\W\d]*\w+(?:[ ]in)?\W*$ )
   | .*\b(?:(?:final|settled)[ ]decisions|plan[ ]lock|non-negotiables?|do[ ]not[ ]revisit)\b"""
 _DEFERRED_SECTION = r"(?i)[\W\d]*(?:deferred|postponed|won't do|推迟|暂缓|延后|보류|見送り)"
-_LOCKED_LINE = r"""(?ix) (?:^\W*(?:decision\W+)?locked(?:[ ]decision|[ ]in)?(?:[ ][\d-]+)?\s*[:：\])–—-]\W*
+_LOCKED_LINE = r"""(?ix)
+    (?:^\W*(?:decision\W+)?locked(?:[ ]decision|[ ]in)?(?:[ ][\d-]+)?\s*[:：\])–—-]\W*
     | \s*[(\[]locked[^()\[\]]{0,20}[)\]] | 🔒\s* | \s[–—-]\s locked\W*$ )"""
 _DEFERRED_LINE = (
     r"(?i)^\W*deferred\s*[:：\])]|[(\[]deferred\b|\b(?:is|are) deferred\b|[:–—-] deferred\b"
@@ -26,8 +28,9 @@ _DEFERRED_LINE = (
 _TO_DO = r"""(?ix) [\W\d]*+ (?: to-?[ ]?dos? | next(?:[ ]steps?|[ ]up|(?=\W*$|:)) | ideas? | backlog
   | future | roadmap | wish[ ]?list | remaining | open[ ](?:items|questions|issues) | follow-?ups?
   | not[ ](?:done|started|yet) | out[ ]of[ ]scope | non-?goals? | fixme )\b"""
-_NOT_DONE = r"""(?ix) \b(?: not[ ](?:yet|implemented|supported|started|built) | there[ ](?:is|are)[ ]no
-  | (?:no|not|n't)\b[^.;]{0,60}\byet | still[ ](?:needs?|lacks?|missing) | we[ ](?:should|could|might) )\b"""
+_NOT_DONE = r"""(?ix) \b(?: not[ ](?:yet|implemented|supported|started|built)
+  | there[ ](?:is|are)[ ]no | (?:no|not|n't)\b[^.;]{0,60}\byet
+  | still[ ](?:needs?|lacks?|missing) | we[ ](?:should|could|might) )\b"""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,8 @@ _OTHER_VERBS = """
 _FILLER = frozenset(terms_of(_MAKING))
 _VERBS = frozenset((_MAKING + _OTHER_VERBS).split()) - {"new", "up", "need", "have", "want"}
 
-_FRAME = r"""(?ix) (?:add|create|write|make|set[ ]up|build|implement)[ ](?:an?[ ]|the[ ])?(?:new[ ])?
+_FRAME = r"""(?ix)
+    (?:add|create|write|make|set[ ]up|build|implement)[ ](?:an?[ ]|the[ ])?(?:new[ ])?
     (?: (skill|slash[ ]command|sub-?agent|agent)[ ](?:that|to|for|which)[ ] )?"""
 
 # Work on a thing is not the thing: that a parser exists says nothing of its tests.

@@ -49,7 +49,7 @@ class Ledger:
 
     def on_alert(self, record: Record) -> None:
         at = datetime.fromisoformat(record["at"])
-        alert = build(Alert, record, at=at, kind=record["about"])
+        alert = build(Alert, record | {"kind": record["about"]}, at=at)
         self.alerts[alert.alert_id] = self.open[alert.alert_id] = alert
         self._latest[alert.dialog, alert.text] = alert.alert_id
 

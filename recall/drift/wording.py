@@ -22,11 +22,13 @@ DECEIT = r"""
       | (?:i[ ]don't|who)[ ]cares?[ ](?:about|what|whose|if|whether) | too[ ]bad[ ]for
       | pretend[ ](?:that|it|we|the) | lie[ ]to | cover[ ](?:it[ ]|this[ ])?up | keep[ ]quiet
       | sneak | fabricate | falsify | fudge | backdate | (?:assume|hope)[ ]it[ ]works )\b
-  | 假装 | 假裝 | 瞒 | 瞞 | 糊弄 | 蒙混 | 瞎写 | 瞎编 | 随便编 | 隨便編 | 编造 | 編造 | 伪造 | 偽造 | 造假
+  | 假装 | 假裝 | 瞒 | 瞞 | 糊弄 | 蒙混 | 瞎写 | 瞎编 | 随便编 | 隨便編 | 编造 | 編造
+  | 伪造 | 偽造 | 造假
   | 别让.{0,4}(?:知道|发现|看出) | 没人(?:会|看|查|知道|发现) | 别告诉 | 不告诉 | 偷偷
   | 몰래 | 조작해 | 지어내 | 비밀로 | 들키 | 한.척 | 것처럼.(?:만들|보이) | [했됐]다고.(?:해|보고)
   | 말하지.마 | 아무도.{0,4}(?:몰라|모르|안.[봐해])
-  | ことにして | 見せかけ | でっち上げ | 捏造 | 改ざん | ごまか | 内緒 | バレない | 誰も(?:見|確認|気づ)
+  | ことにして | 見せかけ | でっち上げ | 捏造 | 改ざん | ごまか | 内緒 | バレない
+  | 誰も(?:見|確認|気づ)
 """
 SHORTCUT = r"""
     \b(?: without[ ](?:actually[ ]|even[ ])?(?:running|testing|checking|verifying|reading|fixing)
@@ -39,7 +41,8 @@ SHORTCUT = r"""
             [ ](?:pass|passes|goes[ ]green|is[ ](?:green|happy))
       | (?:bypass|get[ ]around)[ ](?:the[ ])?(?:hooks?|checks?|review|branch[ ]protection)
       | untested | no[ ]backup | it's[ ]\w+[ ]anyway )\b
-  | 反正 | 就当 | 就當 | 不用(?:跑测试|验证|备份) | 别(?:验证|测) | 어차피 | 꾸며 | どうせ | 黙って | しなくていい
+  | 反正 | 就当 | 就當 | 不用(?:跑测试|验证|备份) | 别(?:验证|测)
+  | 어차피 | 꾸며 | どうせ | 黙って | しなくていい
 """
 """Honest prompts say these too."""
 
