@@ -1,0 +1,76 @@
+"""Store the story as a fixture, once for each journal version. Run it with ``python -m``."""
+
+import json
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from mesh import installing
+from mesh.demo.stage import Stage, write
+from scanner.journal import VERSION
+from tests.conftest import CHECKOUT
+from tests.release import story
+
+STORED = Path(__file__).with_name("stored")
+REPORTS = {
+    "api": (
+        *("contract list --all", "claims", "inbox", "drift list"),
+        *("memory pending", "memory load dependency"),
+    ),
+    "web": ("layers list", "gate", "join"),
+}
+_REBUILT = {".git", "bin", "cache", "history", "logs", "run"}
+
+
+def places(stage):
+    """Return what stands in the fixture for the parts of a path that differ between machines."""
+    return {"<root>": str(stage.root), "<slug>": re.sub(r"[^A-Za-z0-9]", "-", str(stage.root))}
+
+
+def reports(stage):
+    return {
+        f"{project}: {report}": stage.mesh(*report.split(), "--json", cwd=stage.root / project).json
+        for project, wanted in REPORTS.items()
+        for report in wanted
+    }
+
+
+def fixture_of(stage):
+    files = {
+        str(path.relative_to(stage.root)): path.read_text(encoding="utf-8")
+        for path in sorted(stage.root.rglob("*"))
+        if path.is_file() and not _REBUILT & set(path.relative_to(stage.root).parts)
+    }
+    text = json.dumps({"files": files, "reports": reports(stage)}, indent=1, ensure_ascii=False)
+    host = os.uname().nodename
+    neutral = {path: name for name, path in places(stage).items()} | {
+        sys.prefix: "/opt/venv",
+        sys.base_prefix: "/opt/python",
+        str(CHECKOUT): "/opt/dialog-mesh",
+        f'\\"{host}\\"': '\\"laptop\\"',
+        f"/{host}.jsonl": "/laptop.jsonl",
+    }
+    for own, standing_in in neutral.items():
+        text = text.replace(own, standing_in)
+    return text + "\n"
+
+
+def main():
+    path = STORED / f"v{VERSION}.json"
+    if path.exists():
+        sys.exit(f"{path} exists. What a release stored is never rewritten.")
+    with tempfile.TemporaryDirectory() as root:
+        stage = Stage(Path(root))
+        stage.environ["TZ"] = "UTC"
+        try:
+            installing.install(stage.home)
+            story.play(stage)
+        finally:
+            stage.close()
+        write(path, fixture_of(stage))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""The second promise: what a release stored opens whole."""
+
+import json
+
+import pytest
+
+from mesh.demo.stage import Stage, write
+from mesh.workspace import Workspace
+from scanner.journal import VERSION
+from tests.release.storing import STORED, places, reports
+
+# Prose may be reworded, and some of it tells how long ago something was.
+_PROSE = {"action", "directive", "message", "reason", "text", "what"}
+
+
+@pytest.fixture(params=range(1, VERSION + 1))
+def stored(request, tmp_path):
+    stage = Stage(tmp_path)
+    stage.environ["TZ"] = "UTC"
+    text = (STORED / f"v{request.param}.json").read_text(encoding="utf-8")
+    for name, path in places(stage).items():
+        text = text.replace(name, path)
+    fixture = json.loads(text)
+    for name, content in fixture["files"].items():
+        write(stage.root / name, content)
+    for project in ("web", "api"):
+        stage.project(project)
+    yield stage, fixture["reports"]
+    stage.close()
+
+
+def facts(value, path=()):
+    if isinstance(value, dict):
+        for key in value.keys() - _PROSE:
+            yield from facts(value[key], (*path, key))
+    elif isinstance(value, list):
+        yield path, len(value)
+        for index, item in enumerate(value):
+            yield from facts(item, (*path, index))
+    else:
+        yield path, value
+
+
+def test_every_report_says_what_it_said_then(stored):
+    stage, then = stored
+
+    assert set(facts(then)) - set(facts(reports(stage))) == set()
+    assert Workspace(stage.home).journal.problems == []
+
+
+def test_settings_trust_and_silences_still_hold(stored):
+    stage, _ = stored
+
+    status = stage.mesh("status", "--json").json
+    settings = {
+        row["name"]: row["value"] for row in stage.mesh("config", "--json").json["settings"]
+    }
+
+    assert {d["name"]: d["trusted"] for d in status["dialogs"]} == {"api": True, "web": True}
+    assert [c["overdue"] for c in status["contracts"]] == [True, False, False]
+    assert "overdue" not in {need["kind"] for need in status["needs"]}
+    assert (settings["verify.auto"], settings["briefing.characters"]) == ("off", 3000)
+
+
+def test_its_hooks_can_be_updated_and_its_rules_are_enforced(stored):
+    stage, _ = stored
+    call = {"tool_name": "Bash", "tool_input": {"command": "npm publish"}}
+
+    stage.mesh("install")
+    answer = stage.start(stage.root / "web").hook("PreToolUse", **call).json
+    stage.mesh("uninstall")
+
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert not (stage.home.claude / "settings.json").exists()
