@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from mesh.client.mesh_shell import Command, commands
 from scanner.masking import MASK, mask
@@ -22,6 +23,7 @@ _SHARED_TEMP = r"(?:/private|/var)?/tmp(?:/\*)?"
 _SQL_CLIENTS = r"psql|pgcli|mysql|mariadb|mycli|sqlite3?|duckdb|sqlcmd|clickhouse(?:-client)?"
 _SQL = r"""(?isx) \s*+ (?: drop\s+(?:table|database|schema)\b | truncate\s+\S
                          | delete\s+from\b(?!.*\bwhere\b) )"""
+_PRINTERS = {"echo", "printf", "cat"}
 _CARRIERS = {"ssh", "docker", "podman", "kubectl", "docker-compose"}
 
 
@@ -31,10 +33,19 @@ class Danger:
     action: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Line:
     commands: list[Command]
     checkout: str
+
+    @cached_property
+    def finds_disposables(self) -> bool:
+        finds = (command for command in self.commands if command.program == "find")
+        return any(re.fullmatch(_DISPOSABLE, word) for find in finds for word in find.operands)
+
+    @cached_property
+    def prints_wiping_sql(self) -> bool:
+        return any(_holds_wiping_sql(c) for c in self.commands if c.program in _PRINTERS)
 
 
 def danger_in(line: str, cwd: str, checkout: str) -> Danger | None:
@@ -78,8 +89,7 @@ def _removes_tree(command: Command, line: _Line) -> bool:
     targets = [word for word in command.operands if word not in ("{}", ";", "+")]
     if not targets:
         # `find` or `xargs` supplies them.
-        finds = (other for other in line.commands if other.program == "find")
-        return not any(re.fullmatch(_DISPOSABLE, word) for f in finds for word in f.operands)
+        return not line.finds_disposables
     return not all(_is_disposable(command.path(word), line.checkout) for word in targets)
 
 
@@ -122,8 +132,11 @@ def _wipes_data(command: Command, line: _Line) -> bool:
     programs = command.words if command.program in _CARRIERS else [command.program]
     if not any(re.match(rf"(?:{_SQL_CLIENTS})(?:\s|$)", word) for word in programs):
         return command.program == "dropdb" and bool(command.operands)
-    piped = [c for c in line.commands if c.program in ("echo", "printf", "cat")]
-    texts = (text for c in (command, *piped) for text in (*c.words[1:], c.document))
+    return _holds_wiping_sql(command) or line.prints_wiping_sql
+
+
+def _holds_wiping_sql(command: Command) -> bool:
+    texts = (*command.words[1:], command.document)
     statements = (part for text in texts for part in _without_sql_text(text).split(";"))
     return any(re.match(_SQL, statement) for statement in statements)
 

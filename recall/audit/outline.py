@@ -13,6 +13,7 @@ _ITEM = re.compile(
 )
 _BOX = re.compile(r"\[([ xX~-]?)\]\s+")
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(?=[\w-]+ *:)(?s:.*?)\n---[ \t]*(?:\n|$)")
+_COLOUR = r"\x1b\[[\d;]*m"
 _LABEL_LEVEL = 7
 _LINE_CHARS = 2000
 
@@ -54,6 +55,7 @@ def sentences_of(text: str) -> list[str]:
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     """Yield the numbered lines, with frontmatter, comments and code as blank ones."""
+    text = re.sub(_COLOUR, "", text)
     if header := _FRONTMATTER.match(text):
         text = "\n" * header[0].count("\n") + text[header.end() :]
     text = re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", lambda m: "\n" * m[0].count("\n"), text)

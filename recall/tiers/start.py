@@ -63,7 +63,7 @@ def start_of(note: Note) -> Start:
     tier = read("tier", lambda text: Tier[text.upper()], "episodic") or Tier.WORKING
     promote_after = read("promote_after", _threshold, "5_access or 7d")
     # Upstream leaves the rule of a lower tier behind when it promotes a note.
-    if promote_after in (uses for lower, uses in USES_TO_LEAVE.items() if lower < tier):
+    if promote_after in [uses for lower, uses in USES_TO_LEAVE.items() if lower < tier]:
         promote_after = None
     decay_rate = read("decay_rate", _share, "0.5, from 0 to 1")
     return Start(
