@@ -1,8 +1,10 @@
 """The plan audit, when the real client leaves plan mode."""
 
 import re
+from contextlib import suppress
 
 from mesh.demo.stage import wait_for
+from scanner.errors import MeshError
 from tests.e2e.claude import say, write_file
 from tests.mesh.test_audit import EXPORT, PLAN
 
@@ -18,6 +20,11 @@ def test_the_findings_reach_the_model_once_its_plan_is_approved(claude, stage):
     terminal.submit("write it down")
     wait_for(lambda: "Would you like to proceed?" in terminal.screen, "the plan")
     wait_for(lambda: not list(stage.home.run.glob("audits/*.json")), "the audit")
-    terminal.submit("")
+    # The client ignores keys for a moment after its question appears, and shows no sign of it.
+    for _ in range(20):
+        terminal.submit("")
+        with suppress(MeshError):
+            if wait_for(lambda: "has approved" in terminal.model.heard, "the approval", 2):
+                break
 
     terminal.wait_to_hear('exists: "Export orders as CSV"')
