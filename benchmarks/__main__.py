@@ -5,7 +5,7 @@ import sys
 
 USUAL = (
     *("hooks", "scan", "delivery", "faults", "parsers"),
-    *("verification", "claims", "recall", "drift", "audit"),
+    *("verification", "claims", "recall", "queries", "drift", "audit"),
 )
 ALL = (*USUAL, "soak")
 

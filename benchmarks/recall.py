@@ -1,4 +1,4 @@
-"""Recall's quality, speed and memory, through the ranking that prompts and ``mesh recall`` use.
+"""Recall's quality, through the ranking that prompts and ``mesh recall`` use.
 
 The quality table needs ``MESH_TEST_DATA``. LoCoMo is by Maharana et al. (2024, CC BY-NC 4.0) and
 has its authors' labels; the prompts over real memory files are model-written and model-labelled.
@@ -6,11 +6,9 @@ has its authors' labels; the prompts over real memory files are model-written an
 
 import json
 import os
-import random
 import re
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -19,18 +17,12 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
-import psutil
-
 from mesh import processes
 from mesh.embedder import client
-from mesh.embedder.model import Model
 from mesh.embedder.places import store_of
 from mesh.home import Home
 from recall.hits import Hit, Scope
-from recall.index import TextIndex
 from recall.settings import RecallSettings
-from recall.vector_cache import VectorCache
 from scanner.catalog import Catalog
 from scanner.folders import Folder
 from scanner.notes import read_note
@@ -147,80 +139,9 @@ def gate_columns(answers: list[tuple[Question, list[Hit]]]) -> str:
     return f"{served:8.2f}{f'{statistics.mean(quiet):.2f}' if quiet else '-':>7}{notes:7.1f}"
 
 
-def vocabulary() -> list[str]:
-    """The words of our own source, each as often as it occurs there."""
-    sources = sorted(Path(__file__).resolve().parent.parent.glob("[mrsv]*/*.py"))
-    return [word for path in sources for word in re.findall(r"[a-z]{2,}", path.read_text("utf-8"))]
-
-
-def write_notes(folder: Path, count: int, words: list[str]) -> None:
-    """Write notes of about 2,300 characters, the mean of the real ones."""
-    draw = partial(random.Random(count).choices, words)
-    folder.mkdir(parents=True)
-    for number in range(count):
-        header = f"---\nname: {' '.join(draw(k=3))}\ndescription: {' '.join(draw(k=15))}\n---\n"
-        body = "\n\n".join(" ".join(draw(k=55)) + "." for _ in range(6))
-        (folder / f"note-{number}.md").write_text(header + body, encoding="utf-8")
-
-
-def store_random_vectors(home: Home, store: Path, model: Model) -> None:
-    """Embedding 70,000 chunks takes half an hour, and an exact search costs the same on any."""
-    with closing(TextIndex(store)) as index:
-        keys = index.read(lambda snapshot: snapshot.all_keys())
-    rows = np.random.default_rng(0).normal(size=(len(keys), model.encode_queries(["a"]).shape[1]))
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    with closing(VectorCache(home.cache)) as cache:
-        vectors = dict(zip(keys, map(bytes, rows.astype("<f2")), strict=True))
-        cache.put(model.identity, vectors, time.time())
-
-
-def print_speed(home: Home) -> None:
-    words, model, stores = vocabulary(), Model(SETTINGS.model), {}
-    for count in (1_000, 10_000):
-        write_notes(home.root / f"notes-{count}", count, words)
-        stores[count] = store = catalogued(home, home.root / f"notes-{count}")
-        start = time.perf_counter()
-        client.build(home, replace(SETTINGS, model=""), store=store)
-        print(f"Indexing the words of {count:,} notes: {time.perf_counter() - start:.1f} s")
-        store_random_vectors(home, store, model)
-    for store in stores.values():
-        client.build(home, SETTINGS, store=store)
-
-    def query(store: Path, prompt: str) -> None:
-        found = client.search(home, SETTINGS, prompt, EVERYTHING, SETTINGS.notes, store=store)
-        if found.reason:
-            print(f"One query was lexical: {found.reason}")
-
-    steps: dict[str, Callable[[str], object]] = {
-        "Encoding alone": lambda prompt: client.encode(home, [prompt], wait=False),
-        **{f"Warm query, {count:,} notes": partial(query, stores[count]) for count in stores},
-    }
-    times: dict[str, list[float]] = {name: [] for name in steps}
-    chance = random.Random(0)
-    for _ in range(200):
-        prompt = " ".join(chance.choices(words, k=chance.randint(6, 24)))
-        for name, step in chance.sample(list(steps.items()), len(steps)):
-            start = time.perf_counter()
-            step(prompt)
-            times[name].append(1000 * (time.perf_counter() - start))
-    floor = statistics.median(times["Encoding alone"])
-    for name, values in times.items():
-        median, slow = statistics.median(values), statistics.quantiles(values, n=100)[98]
-        print(f"{name:26} median {median:5.1f} ms ({median / floor:.2f} x), p99 {slow:5.1f} ms")
-    memory = {p.role: psutil.Process(p.pid).memory_info().rss for p in processes.running(home)}
-    parts = ", ".join(f"{role} {size / 1e6:.0f}" for role, size in memory.items())
-    print(f"Memory with both stores loaded: {sum(memory.values()) / 1e6:.0f} MB ({parts})")
-
-
 def main() -> None:
     if data := os.environ.get("MESH_TEST_DATA"):
         with scratch_home() as home:
             print_quality(home, Path(data).resolve())
     else:
         print("No quality table: MESH_TEST_DATA doesn't name the folder of outside test data.")
-    with scratch_home() as home:
-        print_speed(home)
-
-
-if __name__ == "__main__":
-    main()

@@ -65,7 +65,8 @@ class Embedding:
         eligible = filter(selection.holds, self._pending)
         notes = heapq.nlargest(_CHUNKS_AT_ONCE, eligible, key=self._pending.__getitem__)
         texts: dict[bytes, str] = {}
-        for note, keys in self._load(index, notes, now).items():
+        lacking = self._load(index, notes, now)
+        for note, keys in lacking.items():
             if len(texts) < _CHUNKS_AT_ONCE:
                 chunks = index.read(lambda snapshot: snapshot.chunks(note))  # noqa: B023
                 texts |= {key: chunk.text for chunk in chunks if (key := chunk.key) in keys}
@@ -73,7 +74,7 @@ class Embedding:
             vectors = self._encoder.encode_passages([texts[key] for key in batch])
             stored = dict(zip(batch, map(bytes, vectors.astype("<f2")), strict=True))
             self._cache.put(self._encoder.identity, stored, now)
-            self._load(index, notes, now)
+            self._load(index, lacking, now)
         return bool(notes)
 
     def _load(self, index: TextIndex, notes: Collection[int], now: float) -> dict[int, set[bytes]]:

@@ -80,11 +80,10 @@ def _ask(event: str, home: str, client: int, request: bytes, deadline: float) ->
             answer += part
         status = _print(event, answer[4], answer[5:])
         # Only now does the mail count as shown. Without this byte it is sent again.
-        connection.settimeout(0.1)
-        try:
+        try:  # noqa: SIM105 - contextlib is too slow to import
             connection.send(b"k")
-        except OSError as error:
-            _log(home, f"{event}: can't acknowledge: {error!r}")
+        except OSError:
+            pass  # The sidecar waits for it only after sending mail.
         return status
     finally:
         connection.close()

@@ -37,6 +37,22 @@ def test_twenty_racing_starts_leave_one_sidecar_which_leaves_with_its_client(sta
     assert list(stage.home.run.glob(f"*-{client.process.pid}*")) == []
 
 
+def test_the_hook_client_imports_next_to_nothing_and_a_good_day_logs_nothing(stage, api):
+    def imported(*argv):
+        event = json.dumps({"hook_event_name": "Stop", "session_id": api.session})
+        result = stage.run([sys.executable, "-X", "importtime", *argv], stage.root, environ, event)
+        return {line.split()[-1] for line in result.stderr.splitlines()}
+
+    command, environ = api.hook_command("Stop")
+    api.prompt()
+    api.bash("true")
+
+    extra = imported(*command[command.index("-I") :]) - imported("-I", "-S", "-c", "import os")
+    assert extra <= {"_socket", "mesh_hook", "time"}
+    assert "_socket" in extra
+    assert list(stage.home.logs.glob("*.log")) == []
+
+
 def test_a_hook_given_garbage_exits_0_and_prints_nothing(api):
     garbage = ["", "not json", "[]", "{", "{}", '{"hook_event_name": []}', "{" + '"a":{' * 10**5]
     results = {api.send("UserPromptSubmit", payload) for payload in garbage}

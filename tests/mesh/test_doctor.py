@@ -106,6 +106,9 @@ def test_a_model_that_is_absent_or_will_not_load(stage):
     write(stage.home.config, f'recall.model = "{broken}"')
     stage.mesh("index")
     assert faults(stage)["model"].startswith("problem: recall matches words only")
+    log = stage.home.logs / "model.log"
+    assert str(broken) in log.read_text(encoding="utf-8")
+    log.unlink()
 
 
 def test_a_watcher_that_has_to_poll_is_a_warning(stage, api):

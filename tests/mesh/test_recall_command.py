@@ -55,6 +55,24 @@ def test_index_counts_the_notes(folder):
     assert json.loads(mesh("index", "--dir", folder, "--json").stdout)["total"] == 2
 
 
+def test_every_real_memory_file_is_indexed_and_found(folder, test_data):
+    memory = test_data / "memory"
+    notes = [file for file in memory.rglob("*.md") if file.name != "MEMORY.md"]
+    rows = map(json.loads, (test_data / "recall.jsonl").read_bytes().splitlines())
+    asked = [row for row in rows if row["relevant"]]
+
+    indexed = json.loads(mesh("index", "--dir", memory, "--json").stdout)
+    found = mesh("recall", "-", "--dir", memory, stdin="\n".join(row["prompt"] for row in asked))
+
+    hits = [{hit["file"] for hit in json.loads(line)["hits"]} for line in found.stdout.splitlines()]
+    right = [
+        any(str(memory / f) in files for f in r["relevant"])
+        for r, files in zip(asked, hits, strict=True)
+    ]
+    assert indexed["total"] == len(notes)
+    assert sum(right) > 0.7 * len(asked)
+
+
 def test_bad_input_is_refused(folder):
     assert mesh("recall", " ").returncode == 2
     assert mesh("recall", "pool", "-k", 0).returncode == 2

@@ -70,3 +70,14 @@ def test_the_nearest_notes_are_sought_within_the_scope_after_removals(notes, emb
     assert nearest == [pytest.approx(1, abs=0.01)]
     shop = notes.index.read(lambda now: now.select(Scope(frozenset({str(notes.root / "shop")}))))
     assert [shop.holds(note) for note in embedding.closeness(query, shop, [], 2)] == [True, True]
+
+
+def test_notes_that_share_their_text_are_all_embedded_once(notes, embed):
+    for number in range(20):
+        notes.write(f"shop/{number}.md", f"# Pool\nversion {number % 7 * (number % 3)}")
+    encoder = StandIn()
+
+    embedding = embed(encoder)
+
+    assert (embedding.embedded, embedding.waiting(Selection(None))) == (notes.index.count(), 0)
+    assert len(encoder.asked) == len(set(encoder.asked))

@@ -1,0 +1,42 @@
+"""What a warm search costs beside encoding its query, and what the embedder keeps in memory."""
+
+import statistics
+from functools import partial
+
+import psutil
+
+from benchmarks import notes, scenes
+from benchmarks.timing import heading, interleaved, report, seconds
+from mesh import processes
+from mesh.embedder import client
+from recall.hits import Scope
+from recall.settings import RecallSettings
+
+
+def main() -> None:
+    settings = RecallSettings()
+    with scenes.installed() as stage:
+        home, to_encode, to_search = stage.home, notes.prompts(), notes.prompts()
+        scenes.furnish(stage, 10_000)
+        by_words = seconds(partial(client.build, home, RecallSettings(model="")))
+        scenes.lend_vectors(stage)
+        client.build(home, settings)
+
+        def search() -> None:
+            found = client.search(home, settings, next(to_search), Scope(None), settings.notes)
+            if found.reason:
+                raise SystemExit(f"Recall is lexical: {found.reason}")
+
+        def encode() -> None:
+            client.encode(home, [next(to_encode)], wait=False)
+
+        times = interleaved(
+            {"search": partial(seconds, search), "encode": partial(seconds, encode)}, 200
+        )
+        memory = sum(psutil.Process(p.pid).memory_info().rss for p in processes.running(home))
+    searching, encoding = (statistics.median(times[name]) for name in ("search", "encode"))
+    heading()
+    aside = f"{searching * 1000:.0f} ms"
+    report("Warm search of 10,000 notes", searching / encoding, "× encoding", 2, aside)
+    report("Embedder and model, 10,000 notes", memory / 1e6, "MB", 900)
+    report("Indexing the words of 10,000 notes", by_words, "s")
