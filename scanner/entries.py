@@ -9,24 +9,12 @@ from scanner.contracts import Status
 from scanner.deadlines import parse_time
 from scanner.errors import BadInput
 from scanner.fields import Fields, Unreadable, as_list, is_true
+from scanner.slips import SPELLINGS, misspelled_keys, stray_keys
 
 CONTRACT_ID = r"\w[\w.:-]{0,199}"
 
-_SPELLINGS = {
-    "giver": ("from", "giver"),
-    "receiver": ("to", "receiver"),
-    "deadline": ("due", "deadline"),
-    "deliverable": ("deliverable",),
-    "status": ("status",),
-    "check": ("check",),
-    "min_passed": ("min_passed",),
-    "after": ("after",),
-    "reason": ("reason",),
-    "issued_at": ("issued_at",),
-    "consumed_at": ("consumed_at",),
-}
 _SYNONYMS = {"open": "outstanding", "done": "consumed", "canceled": "cancelled"}
-_KNOWN_KEYS = {"id", "contract_id"}.union(*_SPELLINGS.values())
+_IDENTITY = {"receiver", "deliverable"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,53 +30,53 @@ def read_entries(header: Fields) -> tuple[list[Entry], list[Unreadable]]:
     """Return the entries of a frontmatter, one per contract id, and what was wrong in it."""
     entries: dict[str, Entry] = {}
     faults: list[Unreadable] = []
-    for block, description in _blocks(header, faults):
-        key = "contract_id" if block.get("contract_id") else "id"
-        contract_id = block.get(key)
-        if not isinstance(contract_id, str) or not re.fullmatch(CONTRACT_ID, contract_id):
-            advice = "letters, digits and _ . : - only, like `id: cnt_0a1b2c3d`"
-            faults.append(Unreadable(block.line_of(key), f"a contract needs an id of {advice}."))
-            continue
-        values = _values(block, faults)
-        if description and "giver" in values and not values.get("deliverable"):
-            values["description"] = description
-        entry = entries.setdefault(contract_id.lower(), Entry(contract_id, block.line, {}))
-        entry.values.update(values)
-    return list(entries.values()), faults
-
-
-def _blocks(header: Fields, faults: list[Unreadable]) -> Iterator[tuple[Fields, str]]:
     inner = header.get("metadata")
     levels = [header, inner] if isinstance(inner, Fields) else [header]
     description = levels[-1].get("description") or header.get("description")
-    description = description if isinstance(description, str) else ""
+    blocks = list(_blocks(levels, faults))
+    faults += stray_keys(levels, blocks)
+    for block in blocks:
+        faults += misspelled_keys(block)
+        values = _values(block, faults)
+        contract_id = values.pop("id", "")
+        if not re.fullmatch(CONTRACT_ID, contract_id):
+            advice = "letters, digits and _ . : - only, like `id: cnt_0a1b2c3d`"
+            faults.append(Unreadable(block.line, f"a contract needs an id of {advice}."))
+            continue
+        if "giver" in values and not values.get("deliverable") and isinstance(description, str):
+            values["description"] = description
+        entry = entries.setdefault(contract_id.lower(), Entry(contract_id, block.line, {}))
+        if _is_another_request(entry.values, values):
+            message = f"{contract_id} is also the id on line {entry.line}. Give this one its own."
+            faults.append(Unreadable(block.line, message))
+        else:
+            entry.values.update(values)
+    return list(entries.values()), faults
+
+
+def _blocks(levels: list[Fields], faults: list[Unreadable]) -> Iterator[Fields]:
     for level in levels:
         if level.get("contract_id"):
-            yield level, description
+            yield level
         for key in ("contract", "contracts"):
             value = level.get(key) or []
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, Fields):
-                    faults.extend(_misspelled_keys(item))
-                    yield item, description
+                    yield item
                 elif not (isinstance(item, str) and re.fullmatch(r"[\w.:, -]*", item)):
                     message = f"`{key}` must hold `id:`, `giver:` and `receiver:` lines."
                     faults.append(Unreadable(level.line_of(key), message))
 
 
-def _misspelled_keys(block: Fields) -> Iterator[Unreadable]:
-    """Other keys are welcome, but ``dealine:`` would silently mean "never due"."""
-    for key in block.keys() - _KNOWN_KEYS - {"consumed_by", "source_session", "close_loop"}:
-        from difflib import get_close_matches
-
-        meant = get_close_matches(key, _KNOWN_KEYS, 1, 0.8) or _KNOWN_KEYS & {key.split("_")[0]}
-        for known in set(meant) - block.keys():
-            yield Unreadable(block.line_of(key), f"`{key}` isn't read. Did you mean `{known}`?")
+def _is_another_request(known: dict[str, str], values: dict[str, str]) -> bool:
+    """Tell a copied block whose id was left as it was from a further step on one contract."""
+    differs = any(known[name] != values[name] for name in _IDENTITY & known.keys() & values.keys())
+    return differs and values.get("status", "") in ("", Status.OUTSTANDING)
 
 
 def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
     values = {}
-    for name, spellings in _SPELLINGS.items():
+    for name, spellings in SPELLINGS.items():
         key = next((key for key in spellings if block.get(key)), spellings[-1])
         if key in block:
             try:
@@ -111,6 +99,8 @@ def read_value(name: str, value: Any) -> str:
         value = value[0]
     if not isinstance(value, str):
         raise BadInput(f"`{name}` must be one piece of text. Put it in quotes.")
+    # Word processors and phones curl the quotes, and YAML then keeps them.
+    value = re.sub(r"^[“‘]([^“”]*)[”’]$", r"\1", value)
     if not value or (name == "deadline" and value.lower() == "none"):
         return ""
     if name == "status":

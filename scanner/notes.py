@@ -14,6 +14,7 @@ from scanner.fields import Fields, Problem, Unreadable
 from scanner.masking import holds_secret, mask
 from scanner.proofs import Claim
 from scanner.settings import Limits
+from scanner.slips import contract_in_body
 
 ClaimReader = Callable[[str, object], tuple[list[Claim], list[Unreadable]]]
 """Finds the claims of a note, given its text and the value of its ``claims:`` key."""
@@ -85,6 +86,7 @@ def read_note(file: str, folder: str, limits: Limits, read_claims: ClaimReader) 
     if isinstance(inner, Fields):
         fields.pop("metadata")
     entries, entry_faults = read_entries(top)
+    entry_faults += () if entries or faults else contract_in_body(text, body_start)
     claims, claim_faults = read_claims(text, fields.get("claims"))
     return Note(
         file=file,

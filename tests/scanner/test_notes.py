@@ -51,6 +51,7 @@ def test_every_shape_gives_the_same_entry(read, header):
         lambda text: text.replace("giver:", "Giver :").replace("contracts", "CONTRACTS"),
         lambda text: text.replace(": ", ":\xa0"),
         lambda text: text.replace("    ", "\t"),
+        lambda text: text.replace("web", "“web”").replace("2999-01-01", "‘2999-01-01’"),
         lambda text: text.replace("coupons", "coupons  # keep it short"),
         lambda text: text.replace("contracts:", "description: fix: login\ncontracts:"),
         lambda text: text.replace("contracts:", "description: [WIP] `x`\ncontent: 1\ncontracts:"),
@@ -98,6 +99,19 @@ def test_close_loop_closes_only_with_consumed_by_and_no_other_status(read):
         (opening(min_passed="lots"), 8, "whole number"),
         (record(giver="web", dealine="2999-01-01"), 5, "Did you mean `deadline`"),
         ("---\ncontracts:\n  - giver: web\n---\n", 3, "needs an id"),
+        ("---\ncontract_id: c\nto: api\ndealine: 2999-01-01\n---\n", 4, "mean `deadline`"),
+        (opening().replace("contracts", "contrats"), 2, "Did you mean `contracts`"),
+        ("---\ncontractId: c\n---\n", 2, "Did you mean `contract_id`"),
+        (
+            opening().replace("    deadline", "check: pytest\ndeadline").replace("    del", "del"),
+            7,
+            "`deadline` is in no contract",
+        ),
+        (opening().replace("  - ", "").replace("    ", ""), 4, "`giver` is in no contract"),
+        ("---\ncontract: cnt_1\nstatus: consumed\n---\n", 3, "`status` is in no contract"),
+        ("# A title\n" + opening(), 3, "isn't in the frontmatter"),
+        (opening().replace("---", "```"), 2, "isn't in the frontmatter"),
+        (opening()[:-4] + opening(receiver="docs")[15:], 8, "also the id on line 3"),
         ("---\n- a\n- b\n---\n", 2, "key: value"),
         ("---\nname: a\ntags: [a, b\n---\n", 3, "broken YAML"),
         ("---\nname: a\nname: b\n---\n", 3, "twice"),
@@ -117,6 +131,18 @@ def test_what_cannot_be_read_is_a_problem_with_line_and_cause(read, content, lin
 
     assert problem.line == line
     assert cause in problem.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We write them so:\n\n```yaml\ncontracts:\n  - id: cnt_1\n```\n",
+        "---\ncontract: cnt_1\nstatus: in progress\n---\n",
+        "---\ndeadline: 2999-01-01\nstatus: accepted\n---\n",
+    ],
+)
+def test_a_note_that_only_speaks_of_contracts_is_no_problem(read, text):
+    assert values(read(text)) == {}
 
 
 def test_too_many_claims_are_refused(read):
