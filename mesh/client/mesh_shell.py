@@ -26,6 +26,7 @@ _REMOVERS = {"rm", "mv", "rmdir", "unlink", "shred"}
 _WRITERS = {"tee", "touch", "truncate", "chmod", "mkdir", "patch", *_REMOVERS}
 _COPIERS = {"cp", "mv", "install", "ln", "rsync"}
 _DEEPEST = 4
+_PATH_MAX = 4096
 
 
 @dataclass
@@ -103,7 +104,7 @@ def _simple(text: str, cwd: str, depth: int) -> Iterator[Command]:
         if token.lastgroup == "end":
             if command.words or command.outputs:
                 yield command
-            moves = command.program == "cd" and command.operands
+            moves = command.program == "cd" and command.operands and len(command.cwd) < _PATH_MAX
             command = Command(command.path(command.operands[0]) if moves else command.cwd)
         elif token.lastgroup == "word":
             _add(command, _unquoted(token[0]), previous, documents)
