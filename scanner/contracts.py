@@ -86,6 +86,8 @@ class Contract:
     """The giver's dialog, once there is one."""
     owers: tuple[Dialog, ...] = ()
     """The dialogs that the receiver's name reaches, the main checkout first."""
+    receivers: tuple[Dialog, ...] = ()
+    """The same with no regard to groups, so that a new wall undoes nothing that they said."""
     holder: Dialog | None = None
     """The one of them that accepted or delivered."""
     deliverable: str = ""
@@ -120,8 +122,14 @@ class Contract:
         return proof if proof and (proof.delivery, proof.check, proof.min_passed) == terms else None
 
     def involves(self, dialogs: set[str]) -> bool:
-        """Say whether its giver or its chief receiver has one of these ids."""
-        return any(party and party.id in dialogs for party in (self.asker, *self.owed_by[:1]))
+        """Say whether these ids take in its giver, or both its chief receiver and its holder."""
+        owing = {dialog.id for dialog in (*self.owers[:1], *self.owed_by[:1])}
+        return bool((self.asker and self.asker.id in dialogs) or (owing and owing <= dialogs))
+
+    def can_become(self, status: Status) -> bool:
+        """A closed contract stays so, except that a late answer closes an expired one."""
+        is_done = status in (Status.DELIVERED, Status.CONSUMED)
+        return self.is_open or (is_done and self.status is Status.EXPIRED and not self.check)
 
     def is_overdue(self, now: datetime) -> bool:
         return self.is_open and self.deadline is not None and self.deadline < now

@@ -101,7 +101,11 @@ class Directory:
 
     def addressees(self, name: str, sender: Dialog | None) -> list[Dialog]:
         """Return who gets mail for ``name``: a project's name reaches all its dialogs."""
-        dialog = self.reachable(name, sender)
+        return self.answering_to(name, sender) if self.reachable(name, sender) else []
+
+    def answering_to(self, name: str, sender: Dialog | None) -> list[Dialog]:
+        """Return the addressees of ``name`` as if there were no groups."""
+        dialog = self.named(name)
         if dialog is None or not dialog.is_main:
             return [dialog] if dialog else []
         everyone = sorted(self.of_project(dialog.project), key=lambda other: not other.is_main)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from scanner.contracts import Status
 from scanner.deadlines import parse_time
@@ -91,7 +90,7 @@ def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
     return values
 
 
-def read_value(name: str, value: Any) -> str:
+def read_value(name: str, value: object) -> str:
     """Return one field of a contract as the text that the journal keeps, or raise `BadInput`."""
     if name == "after":
         return " ".join(as_list(value))
@@ -100,7 +99,8 @@ def read_value(name: str, value: Any) -> str:
     if not isinstance(value, str):
         raise BadInput(f"`{name}` must be one piece of text. Put it in quotes.")
     # Word processors and phones curl the quotes, and YAML then keeps them.
-    value = re.sub(r"^[“‘]([^“”]*)[”’]$", r"\1", value)
+    if re.fullmatch(r"“[^“”]*”|‘[^‘’]*’", value):
+        value = value[1:-1]
     if not value or (name == "deadline" and value.lower() == "none"):
         return ""
     if name == "status":

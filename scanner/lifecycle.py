@@ -39,11 +39,13 @@ class Voice:
     def is_giver(self, contract: Contract) -> bool:
         if self.dialog and contract.asker:
             return self.is_person or self.dialog == contract.asker
-        return self.is_person or (not self.dialog and folder_is_named(self.folder, contract.giver))
+        if self.dialog:
+            return self.is_person or party_key(self.dialog.name) == contract.giver
+        return self.is_person or folder_is_named(self.folder, contract.giver)
 
     def is_receiver(self, contract: Contract) -> bool:
         if self.dialog:
-            return self.is_person or self.dialog in contract.owers
+            return self.is_person or self.dialog in contract.receivers
         return self.is_person or folder_is_named(self.folder, contract.receiver)
 
 
@@ -52,11 +54,15 @@ def refusal(contract: Contract, voice: Voice, status: Status) -> str | None:
     if status in (Status.CANCELLED, Status.EXPIRED):
         return None if voice.is_giver(contract) else f"only its giver, {contract.giver}, may"
     if voice.is_receiver(contract):
+        answerers = (contract.holder, *contract.receivers[:1])
+        is_bystander = not voice.is_person and voice.dialog not in answerers
+        if status is Status.DECLINED and contract.holder and is_bystander:
+            return f"{contract.holder.name} has taken it on"
         return None
     if status in (Status.ACCEPTED, Status.DECLINED):
         return f"only its receiver, {contract.receiver}, may"
     # Until the receiver's name matches a dialog, nobody can be shown to be a third party.
-    if voice.is_giver(contract) or not (contract.owers or contract.check):
+    if voice.is_giver(contract) or not (contract.receivers or contract.check):
         return None
     return f"only its parties, {contract.giver} and {contract.receiver}, may"
 
@@ -117,7 +123,7 @@ def _open(step: Step, directory: Directory) -> Contract:
     voice, values = _voice(step, directory), step.values
     asker = directory.reachable(values["giver"], voice.dialog)
     giver = asker.name if asker else party_key(values["giver"])
-    if not asker and voice.dialog not in directory.addressees(values["receiver"], voice.dialog):
+    if not asker and voice.dialog not in directory.answering_to(values["receiver"], voice.dialog):
         asker = voice.dialog
     opened = _stated(step, "issued_at")
     contract = Contract(step.contract, giver, "", step.file, step.line, opened, voice.dialog, asker)
@@ -141,9 +147,10 @@ def _with_terms(contract: Contract, terms: dict[str, str], directory: Directory)
             sender = contract.asker or contract.opener
             named = directory.reachable(text, sender)
             owers = tuple(directory.addressees(text, sender))
+            receivers = tuple(directory.answering_to(text, sender))
             holder = contract.holder if contract.holder in owers else None
             name = named.name if named else party_key(text)
-            changes |= {"receiver": name, "owers": owers, "holder": holder}
+            changes |= {"receiver": name, "owers": owers, "receivers": receivers, "holder": holder}
         elif text:
             changes[term] = text
     return replace(contract, **changes)
@@ -180,8 +187,7 @@ def _amend(
 def _move(contract: Contract, step: Step, voice: Voice) -> Contract:
     status = Status(step.values.get("status") or Status.OUTSTANDING)
     is_done = status in (Status.DELIVERED, Status.CONSUMED)
-    is_late = is_done and contract.status is Status.EXPIRED and not contract.check
-    if status is Status.OUTSTANDING or not (contract.is_open or is_late):
+    if status is Status.OUTSTANDING or not contract.can_become(status):
         return contract
     if why := refusal(contract, voice, status):
         return _log(contract, step, voice, f"tried to {_VERBS[status]} it; {why}", refused=True)
@@ -209,7 +215,8 @@ def _prove(contract: Contract, proof: Proof) -> Contract:
     proved = replace(contract, proof=proof)
     if contract.status is not Status.DELIVERED or proved.current_proof is None:
         return contract
-    if contract.owed_by and proof.origin != contract.owed_by[0].host:
+    owing = contract.owed_by or contract.receivers
+    if owing and proof.origin != owing[0].host:
         return contract
     if proof.verdict is Verdict.VERIFIED:
         proved = replace(proved, status=Status.CONSUMED, closed=proof.at)

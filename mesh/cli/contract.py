@@ -1,6 +1,5 @@
 """``mesh contract``."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,7 +11,7 @@ from mesh.mail import contracts
 from mesh.mail.problems import all_problems
 from mesh.overview import visible_contracts
 from mesh.reports import contract_json, problem_json
-from mesh.verification.standing import check_standing, venue
+from mesh.verification.standing import check_standing
 from mesh.workspace import Workspace, now
 from scanner.contracts import Contract, Status
 from scanner.graph import by_urgency
@@ -43,21 +42,13 @@ def new(
 
     Example: mesh contract new --to api --due 2h --check "pytest -q" "Orders accept a coupon"
     """
-    from verify.commands import refusal
-
     workspace = open_workspace()
     caller = identify(workspace)
     contract = contracts.open_contract(
         workspace, caller, to, due, text, check, min_passed, after or ()
     )
-    if not contract.owers:
-        folders = [folder.path for folder in workspace.folders() if not folder.is_checkout]
-        warn(workspace.state.directory.nobody(to, contract.asker, folders))
-    dialog = venue(contract)
-    settings = workspace.settings_for(dialog).verify
-    checkout = Path(dialog.checkout) if dialog else None
-    if contract.check and (why := refusal(contract.check, settings, checkout)):
-        warn(f"the check can't run as it stands: {why}")
+    for doubt in contracts.doubts(workspace, contract):
+        warn(doubt)
     _print(workspace, contract, as_json)
 
 

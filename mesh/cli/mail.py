@@ -8,6 +8,7 @@ from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn
 from mesh.mail import mailbox, messages
 from mesh.mail.briefing import verdicts_on
+from mesh.mail.problems import undeliverable
 from mesh.verification.queue import start_verifier
 from mesh.verification.trees import Trees
 from mesh.workspace import now
@@ -47,8 +48,9 @@ def send(
     workspace = open_workspace()
     message = messages.send(workspace, identify(workspace), to, text)
     route = workspace.state.route(message)
-    if route.unknown:
-        warn(workspace.state.directory.nobody(to, route.origin))
+    for name in filter(None, (route.unknown, *(dialog.name for dialog in route.named))):
+        if doubt := undeliverable(workspace, name, route.origin):
+            warn(doubt)
     if as_json:
         emit({"message": {"id": message.id, "to": to, "file": message.file}})
     else:

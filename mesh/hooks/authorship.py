@@ -1,53 +1,57 @@
 """See which session writes which note. Worktrees share a folder, so the path can't tell."""
 
+import contextlib
+import glob
 import os
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from mesh.hooks.turn import Turn
+from mesh.mail.notices import Notice, Rank
 from mesh.reconcile import reconcile
 from mesh.workspace import now
 from scanner.fields import Unreadable
 from scanner.folders import Folder
 from scanner.journal import Record
 from scanner.notes import read_text
+from scanner.quoting import inert, quoted
 
 _WORD = r"""(?:"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'<>|;&()]{1,4096}+)"""
 _REDIRECTED = rf"(?:>|\btee\s+(?:-a\s+)?)\s*({_WORD})"
+_CUT_SHORT = r"\bdeliverable: (\S.{0,500}?) #\S"
 _MOST_FILES = 50
+_MOST_LOOKS = 5000
 
 
 def announce_write(turn: Turn) -> None:
     """Journal the writer before the watcher can see the file."""
     command = turn.text("tool_input", "command") if turn.tool == "Bash" else ""
     words = re.findall(_REDIRECTED, command[:200_000]) if ".md" in command.lower() else []
-    files, _ = _notes_among(turn, [turn.edited_file, *words], guess=False)
+    files, _ = _notes_among(turn, [_path(turn, word) for word in (turn.edited_file, *words)])
     turn.workspace.record(*(_writer(turn, file, None) for file in files))
 
 
 def witness_write(turn: Turn) -> None:
     """Journal exactly what was written, and take it in before the session goes on."""
     command = turn.text("tool_input", "command") if turn.tool == "Bash" else ""
-    names = re.findall(
-        r"""(?i)(?<![^\s"'<>|;&()=])[^\s"'<>|;&()=]{1,4096}\.md\b""", command[:200_000]
-    )
-    files, folders = _notes_among(turn, [turn.edited_file, *names], guess=bool(command))
-    took = turn.event.get("duration_ms")
-    began = turn.now.timestamp() - (took / 1000 if isinstance(took, int | float) else 0) - 1
+    paths = _written_by(turn, command) if _may_write(command) else [turn.edited_file]
+    files, folders = _notes_among(turn, paths)
     records = []
     for file in files:
         try:
-            _, digest, modified = read_text(file, turn.settings.limits)
+            digest = read_text(file, turn.settings.limits)[1]
         except (Unreadable, FileNotFoundError):
             continue
         known = turn.workspace.state.writers.get(file)
-        is_written = not command or (modified >= began and _may_write(command))
-        if is_written and not (known and known.digest == digest):
+        if not (known and known.digest == digest):
             records.append(_writer(turn, file, digest))
     if records:
         turn.workspace.record(*records)
         turn.workspace.read([record["file"] for record in records], folders)
         reconcile(turn.workspace, now())
         turn.workspace.announce()
+        _warn_of_lost_text(turn)
 
 
 def guard_state(turn: Turn) -> None:
@@ -58,6 +62,19 @@ def guard_state(turn: Turn) -> None:
         turn.decide("deny", "Dialog Mesh's state and settings are the person's to change.")
 
 
+def _warn_of_lost_text(turn: Turn) -> None:
+    """The client rewrites a memory's frontmatter, and ``merge PR #88`` loses its "comment"."""
+    typed = turn.text("tool_input", "content") or turn.text("tool_input", "new_string")
+    line = re.search(_CUT_SHORT, typed[:200_000]) if "deliverable:" in typed else None
+    note = line and turn.workspace.catalog.note(os.path.realpath(turn.edited_file))
+    if line and note and any(e.values.get("deliverable") == line[1] for e in note.entries):
+        text = (
+            f"The deliverable was saved as {quoted(line[1])}: to YAML, ` #` begins a comment. "
+            f"Write it again in quotes. Note: {inert(note.file)}"
+        )
+        turn.tell(Notice(f"cut:{note.file}", note.digest[:8], Rank.PROBLEM, text))
+
+
 def _may_write(command: str) -> bool:
     """``cat note.md`` right after someone else wrote it makes nobody its author."""
     quiet = re.sub(r"\d?>\s*(?:&\d|/dev/null)", "", command)
@@ -66,14 +83,40 @@ def _may_write(command: str) -> bool:
     )
 
 
-def _notes_among(turn: Turn, words: list[str], guess: bool) -> tuple[list[str], list[Folder]]:
-    """Resolve the words that name notes. ``guess`` also tries a bare name in our memory folder."""
-    paths = [os.path.expanduser(word.strip("\"'").replace("$HOME", "~")) for word in words]
-    paths = [path for path in paths if path.lower().endswith(".md")][:_MOST_FILES]
-    if not paths:
+def _written_by(turn: Turn, command: str) -> list[str]:
+    """Return the files that changed while ``command`` ran, of those that it names in any way."""
+    took = turn.event.get("duration_ms")
+    began = turn.now.timestamp() - (took / 1000 if isinstance(took, int | float) else 0) - 1
+    written = []
+    for path in islice(_named_by(turn, command), _MOST_LOOKS):
+        with contextlib.suppress(OSError, ValueError):
+            status = os.stat(path)
+            written += [path] if max(status.st_mtime, status.st_ctime) >= began else []
+    return written
+
+
+def _named_by(turn: Turn, command: str) -> Iterator[str]:
+    """A note can be named outright, by a pattern, by its folder, or after a ``cd``."""
+    words = dict.fromkeys(re.findall(r"""[^\s"'<>|;&()=]+""", command[:200_000]))
+    wanted = (word for word in words if word.lower().endswith(".md") or "memory" in word)
+    for word in islice(wanted, _MOST_FILES):
+        path = _path(turn, word)
+        yield os.path.join(turn.dialog.memory[0], os.path.basename(path))
+        for match in glob.iglob(path) if re.search(r"[*?]", word) else [path]:
+            yield match
+            with contextlib.suppress(OSError, ValueError):
+                yield from (os.path.join(match, name) for name in os.listdir(match))
+
+
+def _path(turn: Turn, word: str) -> str:
+    spelled = re.sub(r"\$HOME\b|\$\{HOME}", "~", word.strip("\"'"))
+    return os.path.join(turn.text("cwd"), os.path.expanduser(spelled))
+
+
+def _notes_among(turn: Turn, paths: list[str]) -> tuple[list[str], list[Folder]]:
+    files = [path for path in paths if path.lower().endswith(".md")]
+    if not files:
         return [], []
-    files = [os.path.join(turn.text("cwd"), path) for path in paths]
-    files += [os.path.join(turn.dialog.memory[0], os.path.basename(p)) for p in paths if guess]
     real = (os.path.join(os.path.realpath(os.path.dirname(f)), os.path.basename(f)) for f in files)
     folders = turn.workspace.folders(even_missing=True)
     return [f for f in dict.fromkeys(real) if any(folder.holds(f) for folder in folders)], folders

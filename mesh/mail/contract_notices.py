@@ -1,5 +1,6 @@
 """What a dialog should hear about its contracts."""
 
+import os
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -21,7 +22,8 @@ def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Ite
         if contract.involves(workspace.state.forgotten - {dialog.id}):
             continue
         gives, owes = contract.asker == dialog, dialog in contract.owed_by
-        if owes and contract.status in (Status.OUTSTANDING, Status.ACCEPTED):
+        is_ours_to_do = owes and contract.status in (Status.OUTSTANDING, Status.ACCEPTED)
+        if is_ours_to_do or _falls_back_to(workspace, contract, dialog):
             yield _request(contract, dialog, now, near)
         elif (gives or owes) and contract.is_overdue(now):
             yield _overdue(contract, now)
@@ -34,6 +36,14 @@ def warning_time(contract: Contract, near: timedelta) -> datetime | None:
     """Return when the deadline is near. A short contract is near in its last quarter."""
     deadline = contract.deadline
     return deadline and deadline - max(timedelta(), min(near, (deadline - contract.opened) / 4))
+
+
+def _falls_back_to(workspace: Workspace, contract: Contract, dialog: Dialog) -> bool:
+    """What a worktree took on for its project is the main checkout's once the worktree goes."""
+    holder = contract.holder
+    if not (holder and contract.is_open and holder != dialog and contract.owers[:1] == (dialog,)):
+        return False
+    return holder.id in workspace.state.forgotten or not os.path.isdir(holder.checkout)
 
 
 def _title(contract: Contract) -> str:
@@ -55,17 +65,24 @@ def _request(contract: Contract, dialog: Dialog, now: datetime, near: timedelta)
     if contract.after:
         lines.append(f"It comes after {inert(', '.join(contract.after))}.")
     answers = "accept|decline|done" if contract.status is Status.OUTSTANDING else "done"
+    left_by = contract.holder if contract.holder != dialog else None
+    if left_by:
+        lines.append(f"{inert(left_by.name)} took it on, but is gone.")
+    elif dialog != contract.owed_by[0]:
+        # Declining would close it for the whole project.
+        lines.append(f"It is for any dialog of {inert(contract.receiver)}: ignore it or take it.")
+        answers = "accept|done"
     lines.append(
         f"Answer with `mesh contract {answers} {contract.id}`. Note: {inert(contract.file)}"
     )
     terms = (contract.deliverable, contract.deadline, contract.check, contract.min_passed)
     return Notice(
         f"contract:{contract.key}",
-        short_hash(phase, terms, contract.after),
+        short_hash(phase, terms, contract.after, left_by and left_by.id),
         Rank.OVERDUE if overdue else Rank.CONTRACT,
         "\n  ".join(lines),
         contract.id,
-        wakes=dialog == contract.owed_by[0],
+        wakes=bool(left_by) or dialog == contract.owed_by[0],
         for_person=f"{_title(contract)} is {due}." if overdue else None,
     )
 
@@ -121,7 +138,7 @@ def _steps(
         # A dialog that joined in the future has had its clock set back since.
         if is_told and (event.at >= joined or joined > now):
             lines = [
-                f"{_title(contract)} is {contract.status}: {inert(f'{event.who} {event.what}')}"
+                f"{_title(contract)} is {contract.status}: {quoted(f'{event.who} {event.what}')}"
             ]
             lines += _changed_tests(contract) if gives and not event.refused else []
             yield Notice(

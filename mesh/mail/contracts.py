@@ -5,15 +5,18 @@ import re
 import time
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from mesh.caller import Caller
+from mesh.mail.problems import undeliverable
 from mesh.mail.writing import require_text, write_note
 from mesh.verification.queue import start_verifier
 from mesh.verification.standing import check_distrust, venue
 from mesh.workspace import Workspace, now
 from scanner.contracts import Contract, Status
 from scanner.deadlines import parse_when
+from scanner.dialogs import Dialog
 from scanner.errors import BadInput, NotPermitted
 from scanner.lifecycle import Voice, refusal
 from scanner.quoting import one_line
@@ -65,6 +68,21 @@ def open_contract(
     return _write(workspace, caller, entry, f"{giver.name} asks {entry['receiver']}: {text}")
 
 
+def doubts(workspace: Workspace, contract: Contract) -> list[str]:
+    """Say what stands in the way of a new contract, while its giver is still listening."""
+    from verify import commands
+
+    found = [undeliverable(workspace, contract.receiver, contract.asker)]
+    dialog = venue(contract)
+    settings = workspace.settings_for(dialog).verify
+    checkout = Path(dialog.checkout) if dialog else None
+    if contract.check and (why := commands.refusal(contract.check, settings, checkout)):
+        found.append(f"the check can't run as it stands: {why}")
+    elif contract.check and dialog and (why := check_distrust(workspace, contract)):
+        found.append(f"the check will wait, being {why}")
+    return [doubt for doubt in found if doubt]
+
+
 def move(
     workspace: Workspace,
     caller: Caller,
@@ -72,23 +90,28 @@ def move(
     status: Status,
     reason: str | None = None,
 ) -> Contract:
-    contract = _still_open(workspace, contract_id)
-    if why := refusal(contract, _voice(workspace, caller), status):
+    contract = _movable(workspace, contract_id, status)
+    voice = _voice(workspace, caller, contract)
+    if why := refusal(contract, voice, status):
         _attempt(workspace, caller, contract, {"status": str(status)})
         raise NotPermitted(f"{contract.id} can't be {status} by this dialog: {why}.")
+    is_taken = contract.status is not Status.OUTSTANDING and contract.holder != voice.dialog
+    if status is Status.ACCEPTED and contract.holder and is_taken:
+        raise BadInput(f"{contract.holder.name} has taken {contract.id} on. Leave it to them.")
     entry = {"id": contract.id, "status": str(status), "reason": reason}
-    return _write(workspace, caller, entry, f"{contract.id} is {status}.")
+    return _write(workspace, caller, entry, f"{contract.id} is {status}.", voice.dialog)
 
 
 def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> Contract:
-    contract, deadline = _still_open(workspace, contract_id), _spelled(parse_when(due, now()))
-    if not _voice(workspace, caller).is_giver(contract):
+    contract = _movable(workspace, contract_id, Status.OUTSTANDING)
+    deadline, voice = _spelled(parse_when(due, now())), _voice(workspace, caller, contract)
+    if not voice.is_giver(contract):
         _attempt(workspace, caller, contract, {"deadline": deadline})
         raise NotPermitted(
             f"only its giver may extend {contract.id}. Ask with `mesh send {contract.giver}`."
         )
     entry = {"id": contract.id, "deadline": deadline}
-    return _write(workspace, caller, entry, f"{contract.id} is now due {deadline}.")
+    return _write(workspace, caller, entry, f"{contract.id} is now due {deadline}.", voice.dialog)
 
 
 def finish(workspace: Workspace, caller: Caller, contract_id: str, wait: float) -> Contract:
@@ -119,15 +142,21 @@ def _is_running(workspace: Workspace, contract: Contract) -> bool:
     return is_waiting and is_here and not check_distrust(workspace, contract)
 
 
-def _still_open(workspace: Workspace, contract_id: str) -> Contract:
+def _movable(workspace: Workspace, contract_id: str, status: Status) -> Contract:
     contract = find_contract(workspace, contract_id)
-    if not contract.is_open:
+    if not contract.can_become(status):
         raise BadInput(f"{contract.id} is already {contract.status}. Open a new contract.")
     return contract
 
 
-def _voice(workspace: Workspace, caller: Caller) -> Voice:
-    return Voice(caller.dialog(workspace), is_person=caller.is_person)
+def _voice(workspace: Workspace, caller: Caller, contract: Contract) -> Voice:
+    """The person's step from, say, the home folder goes with the giver's notes."""
+    is_outside = caller.is_person and not (caller.place.is_git or caller.known_dialog(workspace))
+    giver = contract.asker if contract.asker and not contract.asker.host else None
+    dialog = giver if giver and is_outside and contract.owers else caller.dialog(workspace)
+    if not caller.is_person and contract.asker and contract.asker.group != dialog.group:
+        raise NotPermitted(workspace.state.directory.nobody(contract.asker.name, dialog))
+    return Voice(dialog, is_person=caller.is_person)
 
 
 def _attempt(
@@ -137,11 +166,16 @@ def _attempt(
     _write(workspace, caller, {"id": contract.id, **values}, f"A refused step on {contract.id}.")
 
 
-def _write(workspace: Workspace, caller: Caller, entry: dict[str, Any], body: str) -> Contract:
+def _write(
+    workspace: Workspace,
+    caller: Caller,
+    entry: dict[str, Any],
+    body: str,
+    dialog: Dialog | None = None,
+) -> Contract:
     stem = "contract_" + re.sub(r"\W", "_", entry["id"])[:60]
-    write_note(
-        workspace, caller, stem, {"description": one_line(body, 150), "contracts": [entry]}, body
-    )
+    fields = {"description": one_line(body, 150), "contracts": [entry]}
+    write_note(workspace, caller, stem, fields, body, dialog)
     return find_contract(workspace, entry["id"])
 
 

@@ -1,5 +1,6 @@
 """Everything that could not be read or delivered, and whose it is to mend."""
 
+import os
 from collections.abc import Iterable, Iterator
 
 from mesh import config
@@ -39,6 +40,22 @@ def problems_of(workspace: Workspace, dialog: Dialog) -> list[Problem]:
     return [problem for problem, owner in owned if owner == dialog]
 
 
+def undeliverable(workspace: Workspace, name: str, sender: Dialog | None) -> str | None:
+    """Say why mail for ``name`` will have to wait, if it will."""
+    dialog = workspace.state.directory.reachable(name, sender)
+    if dialog is None:
+        return workspace.state.directory.nobody(name, sender, _memory_folders(workspace))
+    if dialog.id in workspace.state.forgotten:
+        return f"{dialog.name} was forgotten, so its mail waits unseen until it has a session."
+    if not dialog.host and not os.path.isdir(dialog.checkout):
+        return f"{dialog.name}'s checkout {dialog.checkout} is gone, so its mail waits."
+    return None
+
+
+def _memory_folders(workspace: Workspace) -> list[str]:
+    return [folder.path for folder in workspace.folders() if not folder.is_checkout]
+
+
 def _in_notes(workspace: Workspace) -> Iterator[Owned]:
     for note in workspace.catalog.marked(Mark.PROBLEMS):
         author = workspace.state.author(note.file, note.folder)
@@ -54,11 +71,10 @@ def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterato
             if not state.directory.reachable(party, sender):
                 lost.append((contract.file, contract.line, party, sender))
     for message in state.messages.values():
-        if (route := state.route(message)).unknown:
+        # Renaming the note is how a mistyped party is mended.
+        if (route := state.route(message)).unknown and os.path.exists(message.file):
             lost.append((message.file, None, route.unknown or "", route.origin))
-    folders = (
-        [folder.path for folder in workspace.folders() if not folder.is_checkout] if lost else []
-    )
+    folders = _memory_folders(workspace) if lost else []
     explained: dict[tuple[str, Dialog | None], str] = {}
     for file, line, party, sender in lost:
         if (party, sender) not in explained:

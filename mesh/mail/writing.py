@@ -8,17 +8,23 @@ from typing import Any
 from mesh.caller import Caller
 from mesh.reconcile import reconcile
 from mesh.workspace import Workspace, now
+from scanner.dialogs import Dialog
 from scanner.errors import BadInput
 from scanner.files import write_atomically
 from scanner.masking import mask
 
 
 def write_note(
-    workspace: Workspace, caller: Caller, stem: str, fields: dict[str, Any], body: str
+    workspace: Workspace,
+    caller: Caller,
+    stem: str,
+    fields: dict[str, Any],
+    body: str,
+    dialog: Dialog | None = None,
 ) -> Path:
     import yaml
 
-    dialog = caller.dialog(workspace)
+    dialog = dialog or caller.dialog(workspace)
     path = Path(dialog.memory[0], f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md")
     header = yaml.safe_dump(_masked(fields), sort_keys=False, allow_unicode=True, width=1 << 30)
     text = f"---\n{header}---\n\n{mask(body).strip()}\n"

@@ -70,6 +70,14 @@ def test_a_worktree_cannot_cancel_through_the_folder_that_it_shares(claude, stag
     assert [event["who"] for event in state["history"] if event["refused"]] == ["shop@coupon"] * 2
 
 
+def test_an_agent_is_told_when_the_client_cuts_its_deliverable_short(claude, stage):
+    web = stage.project("web")
+
+    run = claude.run(web, [write_file(stage.memory(web) / "r.md", opening(deliverable="fix #88"))])
+
+    assert "Write it again in quotes" in run.heard
+
+
 def test_stop_gate_sends_back_an_unproven_claim_once(claude, stage):
     api = stage.project("api", {"test_it.py": PASSING})
 

@@ -203,3 +203,39 @@ def test_real_nautilus_compass_files_are_read_unedited(stage, test_data):
         "OVERDUE contract cnt_compass_soul_sub_a1"
         in stage.start(stage.project("platform-soul")).opening.briefing
     )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i s/outstanding/cancelled/ {folder}/contract_*.md",
+        "cd {folder} && sed -i s/outstanding/cancelled/ *",
+        "cp cancel.md {folder}/",
+    ],
+)
+def test_a_shell_edit_in_the_givers_folder_is_still_the_receivers_word(stage, web, api, command):
+    asked = ask(web)
+    write(api.checkout / "cancel.md", record(asked, status="cancelled"))
+
+    api.bash(command.format(folder=web.memory))
+
+    assert "api tried to cancel it" in web.prompt()
+    assert contract(stage, asked)["status"] == "outstanding"
+
+
+def test_the_person_answers_from_any_folder_without_making_it_a_dialog(stage, web, api):
+    write(web.memory / "request.md", opening(status="expired"))
+
+    assert stage.mesh("contract", "done", "cnt_1").exit_code == 0
+
+    assert contract(stage, "cnt_1")["status"] == "consumed"
+    assert stage.mesh("graph", "--json").json["nodes"] == ["api", "web"]
+
+
+def test_the_giver_is_warned_at_once_of_what_stands_in_the_way(stage, web, api):
+    stage.mesh("forget", "api")
+
+    result = web.mesh("contract", "new", "--to", "api", "--due", "2h", "--check", PYTEST, "x")
+
+    assert "api was forgotten" in result.stderr
+    assert f"`mesh trust` in {web.checkout}" in result.stderr

@@ -59,6 +59,22 @@ def test_mail_to_a_project_shows_in_all_its_dialogs_until_one_accepts(stage, web
     assert asked in coupon.hook("SessionStart", source="compact").briefing
 
 
+def test_a_contract_stays_with_the_worktree_that_took_it_until_that_is_gone(stage, web, api):
+    taker, other = (stage.start(stage.worktree(api.checkout, name)) for name in ("fix", "other"))
+    asked = ask(web)
+    assert "any dialog of api" in other.prompt()
+    taker.mesh("contract", "accept", asked)
+
+    for step in ("accept", "decline"):
+        assert "api@fix has taken" in other.mesh("contract", step, asked).stderr
+    assert contract(stage, asked)["status"] == "accepted"
+
+    taker.kill()
+    stage.git(api.checkout, "worktree", "remove", str(taker.checkout))
+    stage.mesh("forget", "api@fix")
+    assert "api@fix took it on, but is gone" in api.prompt()
+
+
 def test_a_worktree_that_is_made_again_elsewhere_gets_its_mail(stage):
     shop = stage.start(stage.project("shop"))
     first = stage.worktree(shop.checkout, "coupon")

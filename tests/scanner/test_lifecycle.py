@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from mesh.demo.stage import write
 from mesh.home import Home
-from mesh.joining import join
+from mesh.joining import join, regroup
 from mesh.mail.problems import all_problems
 from mesh.reconcile import reconcile
 from mesh.workspace import Workspace, now
@@ -166,6 +166,20 @@ def test_deleting_notes_and_the_cache_undoes_nothing(world):
     world.lose_cache()
 
     assert world.contract == before
+
+
+@pytest.mark.parametrize("opener", ["web", "api"])
+@pytest.mark.parametrize(
+    ("who", "status"), [("api", "consumed"), ("api", "declined"), ("web", "cancelled")]
+)
+def test_a_new_group_reopens_nothing(world, opener, who, status):
+    world.write(opener, opening(check=CHECK))
+    world.write(who, record(status=status))
+    world.prove("verified")
+
+    regroup(world.workspace, world.dialogs["api"], "client")
+
+    assert (world.contract.status, world.attempts) == (status, [])
 
 
 def test_a_late_answer_closes_an_expired_contract(world):
