@@ -101,13 +101,18 @@ def resolve_commit(checkout: Path, commit: str, environ: Mapping[str, str]) -> s
     )
 
 
-def copy_commit(source: Path, target: Path, commit: str, environ: Mapping[str, str]) -> None:
-    _clone(source, target, environ)
+def copy_commit(
+    sources: Sequence[Path], target: Path, commit: str, environ: Mapping[str, str]
+) -> None:
+    """A new worktree has no submodules, so they may come from a later one of ``sources``."""
+    _clone(sources[0], target, environ)
     git(target, environ, "checkout", "--quiet", "--detach", commit)
     for entry in git(target, environ, "ls-files", "-zs").split("\0"):
         details, _, name = entry.partition("\t")
-        if details.startswith("160000") and is_repository(source / name):
-            copy_commit(source / name, target / name, details.split()[1], environ)
+        if details.startswith("160000") and (
+            inner := [source / name for source in sources if is_repository(source / name)]
+        ):
+            copy_commit(inner, target / name, details.split()[1], environ)
 
 
 def _clone(source: Path, target: Path, environ: Mapping[str, str]) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from scanner.proofs import Claim, Judgement, Verdict
+from verify.verdicts import FAILING
 
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def report(rows: Sequence[tuple[str, Claim, Judgement]]) -> str:
-    """A refuted claim is a failure; one that is neither verified nor refuted is skipped."""
+    """Report claims that have just been run. One that is unverifiable is skipped."""
     root = Element("testsuites", name="mesh verify")
     suites: dict[str, Element] = {}
     for path, claim, judgement in rows:
@@ -31,7 +32,7 @@ def _case(path: str, claim: Claim, judgement: Judgement) -> Element:
     case = Element("testcase", classname=path, name=claim.text, file=path, line=str(claim.line))
     case.set("time", f"{run.seconds if run else 0:.3f}")
     message = ": ".join(filter(None, (judgement.verdict, judgement.reason)))
-    if judgement.verdict is Verdict.REFUTED:
+    if judgement.verdict in FAILING:
         SubElement(case, "failure", message=message).text = run.output if run else None
     elif judgement.verdict is not Verdict.VERIFIED:
         SubElement(case, "skipped", message=message)

@@ -14,6 +14,9 @@ class Tally:
     skips: tuple[str, ...] = ()
     coverage: float | None = None
     leaks: tuple[str, ...] = ()
+    """Files that were imported from the checkout rather than from the copy."""
+    installed: tuple[str, ...] = ()
+    """The packages that were imported from an environment."""
 
 
 def read_reports(folder: Path) -> Tally | None:
@@ -32,6 +35,7 @@ def read_reports(folder: Path) -> Tally | None:
         tuple(skip for tally in tallies for skip in tally.skips),
         round(min(coverages), 2) if coverages else None,
         tuple(leak for tally in tallies for leak in tally.leaks),
+        tuple(package for tally in tallies for package in tally.installed),
     )
 
 
@@ -46,6 +50,7 @@ def _ours(report: Any) -> Tally:
         tuple(map(str, report["skips"])),
         report.get("coverage"),
         tuple(report.get("leaks", ())),
+        tuple(report.get("installed", ())),
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from scanner.errors import BadInput
 from scanner.masking import mask
 from scanner.proofs import Run
-from verify.causes import Finding, Scene, explain_failure, explain_shortfall
+from verify.causes import Scene, explain_failure, explain_success, idle
 from verify.checks import kinds_of_line
 from verify.commands import Step, explain
 from verify.copies import Room, copy_commit, copy_files, give_history, new_room, sweep
@@ -94,7 +94,7 @@ def _furnish(room: Room, plan: Plan, request: Request, site: Site) -> bool:
     """Fill the room. False if the tree changed meanwhile, so that the copy is of no tree at all."""
     checkout = plan.roots[0]
     if plan.commit:
-        copy_commit(checkout, room.copy, plan.commit, site.environ)
+        copy_commit(plan.roots, room.copy, plan.commit, site.environ)
         copy_files(room, plan.extras)
     else:
         give_history(room, site.environ)
@@ -123,6 +123,8 @@ def _run_in(room: Room, run: Run, plan: Plan, request: Request, site: Site) -> R
         ended = Exit(last.code, ended.output + last.output)
         if last.code != 0:
             break
+        if reason := idle(plain(last.output)):
+            raise BadInput(reason.replace(str(room.copy), "."))
     output = plain(ended.output).replace(f"{room.copy}/", "")
     run = replace(run, seconds=round(time.monotonic() - started, 3), output=output)
     if ended.code is None:
@@ -161,7 +163,7 @@ def _concluded(run: Run, scene: Scene) -> Run:
     if run.exit_code or run.failed:
         finding = explain_failure(scene, run.exit_code or 0)
     else:
-        finding = _doubt(run, tally, explain_shortfall(scene))
+        finding = explain_success(replace(scene, tally=tally), run.kinds == ("tests",))
     return replace(
         run,
         obstacle=finding.text if finding.is_obstacle else None,
@@ -169,20 +171,3 @@ def _concluded(run: Run, scene: Scene) -> Run:
         missing_files=finding.files,
         missing_variables=finding.variables,
     )
-
-
-def _doubt(run: Run, tally: Tally | None, shortfall: Finding) -> Finding:
-    """Why a run that exited 0 may still prove nothing."""
-    if tally and tally.leaks:
-        text = (
-            f"the tests imported {tally.leaks[0]} from outside the clean copy. "
-            "Install the project with `pip install -e .`, and name no absolute path"
-        )
-        return Finding(text, is_obstacle=True)
-    if run.kinds != ("tests",) or run.passed:
-        return shortfall
-    if tally is None:
-        text = "count unreadable: no known runner reported. Name the test runner's own command"
-        return Finding(text, is_obstacle=True)
-    text = f"no test ran: {shortfall.text or 'check the paths and filters of the command'}"
-    return replace(shortfall, text=text, is_obstacle=True)

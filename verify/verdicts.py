@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from scanner.proofs import Claim, Judgement, Run, Verdict
 
+FAILING = frozenset((Verdict.REFUTED, Verdict.STALE))
+"""Straight after a run, stale means regressed: the command fails today."""
+
 
 def judge(
     claim: Claim, runs: Sequence[Run], tree: str | None, *, borrowed: bool = False
@@ -45,6 +48,9 @@ def _shown_by(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:
         reason = f"`{run.command}` checks {kinds[0]}, not {claim.kind}. Name the right command"
         return Verdict.UNVERIFIABLE, reason
     if run.exit_code or run.failed:
+        if borrowed and _may_be_another_failure(claim, run):
+            reason = f"it failed, but checks more than {claim.kind}. Name the claim's own command"
+            return Verdict.UNVERIFIABLE, reason
         counts = f"{run.passed or 0} passed, {run.failed} failed"
         return Verdict.REFUTED, _because(counts if run.failed else f"exit {run.exit_code}", run)
     # A script that the person allowed need not print a count that we can read.
@@ -52,6 +58,14 @@ def _shown_by(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:
     if claim.kind != "tests" or is_opaque:
         return Verdict.VERIFIED, "exit 0"
     return _by_count(claim, run, borrowed)
+
+
+def _may_be_another_failure(claim: Claim, run: Run) -> bool:
+    # To a compiler, types and build are one check.
+    others = set(run.kinds) - (
+        {"types", "build"} if claim.kind in ("types", "build") else {claim.kind}
+    )
+    return bool(others) and not (claim.kind == "tests" and run.failed)
 
 
 def _by_count(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:

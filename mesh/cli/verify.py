@@ -21,6 +21,7 @@ from scanner.masking import mask
 from scanner.news import short_hash
 from scanner.proofs import Judgement, Verdict
 from scanner.quoting import one_line
+from verify.verdicts import FAILING
 
 Judged = list[tuple[Filed, Judgement]]
 Force = Annotated[bool, typer.Option("--force", help="Run again even if an equal run exists.")]
@@ -88,6 +89,9 @@ def check(
 
 
 def _shell_word(word: str) -> str:
+    name, equals, value = word.partition("=")
+    if equals and name.isidentifier():
+        return f"{name}={shlex.quote(value)}"
     return word if word == "&&" else shlex.quote(word)
 
 
@@ -110,8 +114,7 @@ def _conclude(judged: Judged, problems: list[Problem], junit: Path | None, as_js
             raise BadInput(f"can't write {junit}: {error.strerror}. Name another file.") from None
     _report(judged, problems, as_json, with_output=True)
     verdicts = {judgement.verdict for _, judgement in judged}
-    # Straight after a run, stale means regressed: the command fails today.
-    if verdicts & {Verdict.REFUTED, Verdict.STALE}:
+    if verdicts & FAILING:
         raise typer.Exit(1)
     raise typer.Exit(3 if Verdict.UNVERIFIABLE in verdicts or problems else 0)
 

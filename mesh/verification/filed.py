@@ -1,6 +1,7 @@
 """A claim as filed: who made it, in which checkout, and under which id."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -9,6 +10,7 @@ from mesh.workspace import Workspace
 from scanner.catalog import Mark
 from scanner.checkouts import Place
 from scanner.dialogs import Dialog
+from scanner.evidence import Sighting
 from scanner.news import short_hash
 from scanner.notes import Note
 from scanner.proofs import Claim
@@ -61,16 +63,35 @@ def with_command(workspace: Workspace, filed: Filed) -> Claim:
 
     claim = filed.claim
     if claim.command:
-        return claim
+        return _in_its_folder(workspace, filed)
     settings = workspace.settings_of(filed.place.project if filed.place else None).verify
     checkout = Path(filed.place.checkout) if filed.place else None
+    for ran in _ran_before(workspace, filed):
+        if not refusal(ran.command, settings, checkout):
+            return replace(claim, command=ran.command, cwd=ran.cwd)
+    return replace(claim, command=settings.commands.get(claim.kind))
+
+
+def _in_its_folder(workspace: Workspace, filed: Filed) -> Claim:
+    """Notes leave out the `cd`. If the session only ever ran the command in one place, go there."""
+    claim, ways = filed.claim, set()
+    for ran in () if claim.cwd or claim.is_check else _ran_before(workspace, filed):
+        first, _, rest = ran.command.partition(" && ")
+        if claim.command == (rest if first.startswith("cd ") else ran.command):
+            ways.add((ran.command, ran.cwd))
+    if len(ways) != 1:
+        return claim
+    command, cwd = ways.pop()
+    return replace(claim, command=command, cwd=cwd)
+
+
+def _ran_before(workspace: Workspace, filed: Filed) -> Iterator[Sighting]:
+    """The checks of the claim's kind that its session had run, latest first."""
     writer = workspace.state.writers.get(filed.file or "")
     sightings = workspace.state.evidence.sightings.get(filed.dialog.id if filed.dialog else "", ())
     for ran in reversed(sightings):
         is_own = not (writer and writer.session) or writer.session == ran.session
         # One Bash call can run the tests and write the note, and we hear of it afterwards.
         is_earlier = (ran.at - timedelta(seconds=5)).timestamp() <= filed.written
-        is_alike = is_own and is_earlier and claim.kind in ran.kinds
-        if is_alike and not refusal(ran.command, settings, checkout):
-            return replace(claim, command=ran.command, cwd=ran.cwd)
-    return replace(claim, command=settings.commands.get(claim.kind))
+        if is_own and is_earlier and filed.claim.kind in ran.kinds:
+            yield ran

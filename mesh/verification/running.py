@@ -2,7 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -35,7 +38,7 @@ def verify_claims(
     judged, ran = [], set()
     for filed in claims:
         claim = with_command(workspace, filed)
-        progress(f"Running {claim.command}")
+        progress(f"Running {claim.command or claim.text}")
         key = (filed.place, claim.command, claim.cwd, claim.commit, claim.min_coverage is None)
         again = force and key not in ran
         ran.add(key)
@@ -145,12 +148,31 @@ def obtain_run(
             return run
         sweep(site.scratch)
         # Registered, so that the tests which we run can't pass for the person.
-        with processes.registered(home, "verifier"):
-            run = execute(request, site)
+        with processes.registered(home, "verifier"), _unwinding_on_signals():
+            try:
+                run = execute(request, site)
+            finally:
+                # A signal can come just as a copy is being made or removed.
+                sweep(site.scratch)
         _keep_output(workspace, run)
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
         workspace.record({"kind": "run", "run": asdict(brief)})
     return run
+
+
+@contextlib.contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Let a caller that is told to end remove its copy first."""
+    is_main = threading.current_thread() is threading.main_thread()
+    endings = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    unhandled = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in unhandled:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in unhandled:
+            signal.signal(ending, signal.SIG_DFL)
 
 
 def _keep_output(workspace: Workspace, run: Run) -> None:

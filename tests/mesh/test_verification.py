@@ -139,6 +139,31 @@ def test_a_claim_borrows_its_sessions_command_and_is_not_refuted_by_count(stage,
     assert "borrowed" in claim["reason"]
 
 
+def test_a_claim_runs_in_the_folder_where_its_session_ran_the_command(stage, api):
+    api.write("test_it.py", FAILING)
+    api.write("orders/test_orders.py", PASSING)
+    api.bash(f"cd orders && {PYTEST}")
+    api.write("HANDOFF.md", GREEN)
+
+    (claim,) = stage.mesh("verify", "--json", cwd=api.checkout).json["claims"]
+
+    assert (claim["verdict"], claim["command_run"]) == ("verified", f"cd orders && {PYTEST}")
+
+
+def test_a_caller_that_is_told_to_end_leaves_no_copy(stage):
+    project = stage.project("api", {"test_it.py": "import time\ntime.sleep(600)"})
+    copies = stage.home.cache / "copies"
+    command = processes.command("mesh", "check", "--", PYTEST)
+
+    with subprocess.Popen(command, cwd=project, env=stage.environ) as caller:
+        try:
+            wait_for(lambda: list(copies.glob("*")), "the copy")
+        finally:
+            caller.terminate()
+
+    assert list(copies.glob("*")) == []
+
+
 def test_reading_an_unproven_claim_warns_and_the_reader_hears_when_it_is_refuted(stage, web, api):
     api.write("test_it.py", FAILING)
     note = api.write(api.memory / "status.md", GREEN)

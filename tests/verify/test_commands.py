@@ -16,6 +16,8 @@ ACCEPTED = {
     "pnpm --filter api lint": "lint",
     "npx tsc --noEmit": "types",
     "go build ./...": "build",
+    "go build -o /dev/null .": "build",
+    "npm test -- --watchAll=false": "tests",
     "make -j4 check-unit": "tests",
 }
 REFUSED = [
@@ -24,6 +26,7 @@ REFUSED = [
     *("pytest ../other", "pytest --junitxml=/tmp/x", "pytest --basetemp=x", "cd .. && pytest"),
     *("PATH=. pytest", "python -c 1", "python x.py -m pytest", "npx -y jest", "npx left-pad"),
     *("ruff check --fix", "uv run --with x pytest", "go test -exec x", "pytest -k [masked]"),
+    *("jest --watchAll", "vitest --watch=true"),
 ]
 
 

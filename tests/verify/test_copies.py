@@ -1,5 +1,6 @@
 """What a clean copy holds, what it lacks, and that nothing outlives it."""
 
+import json
 import subprocess
 import sys
 import time
@@ -53,6 +54,13 @@ def test_a_submodule_comes_along_with_its_edits(project, tmp_path):
     project.write({"shop/__init__.py": "PRICE = 2", "test_it.py": USES_SHOP})
 
     assert project.verify().verdict == "verified"
+
+    project.at(project.path / "shop").commit()
+    commit = project.commit()
+    project.shell("git", "worktree", "add", "-q", str(tmp_path / "coupon"))
+    worktree = project.at(tmp_path / "coupon")
+    assert worktree.verify(commit=commit).verdict == "verified"
+    assert worktree.verify().run.obstacle.startswith("the submodule shop isn't checked out")
 
 
 def test_a_folder_that_is_no_repository(folder):
@@ -132,3 +140,51 @@ def test_killing_the_verifier_ends_detached_processes_and_removes_the_copy(proje
 
     eventually(lambda: not list(site.scratch.iterdir()))
     assert not psutil.pid_exists(int(mark.read_text()))
+
+
+def install_snapshot(project, files, origin=None):
+    """Leave in the environment what a plain `pip install` of the project would."""
+    packages = project.at(project.make_venv()).write(files)
+    packages.write({"shop-1.dist-info/RECORD": "".join(f"{name},,\n" for name in files)})
+    if origin:
+        packages.write({"shop-1.dist-info/direct_url.json": json.dumps({"url": origin.as_uri()})})
+
+
+@pytest.mark.parametrize(
+    ("source", "is_from_folder", "built", "verdict"),
+    [
+        ("src/shop", True, {}, "refuted"),
+        ("lib/shop", False, {}, "refuted"),
+        ("renamed", True, {}, "unverifiable"),
+        ("src/shop", True, {"shop/_native.so": ""}, "unverifiable"),
+    ],
+)
+def test_an_installed_snapshot_verifies_nothing(project, source, is_from_folder, built, verdict):
+    project.write({f"{source}/__init__.py": "PRICE = 3", "test_it.py": USES_SHOP})
+    project.write({"pyproject.toml": '[project]\nname = "Shop"\n'})
+    installed = {"shop/__init__.py": "PRICE = 2", **built}
+    install_snapshot(project, installed, project.path if is_from_folder else None)
+
+    assert project.verify().verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("condition", "lacks"), [("os.path.exists('.env')", ".env"), ("URL", "SHOP_DB")]
+)
+def test_a_test_skipped_for_what_only_the_author_has_refutes_no_count(project, condition, lacks):
+    project.environ["SHOP_DB"] = "test"
+    skipped = f"@pytest.mark.skipif(not {condition}, reason='no data')\ndef test_data(): pass"
+    head = "import os, pytest\nURL = os.getenv('SHOP_DB')\n"
+    project.write({".env": "", "test_it.py": head + PASSING + skipped})
+
+    judgement = project.verify(claimed=3)
+
+    assert judgement.verdict == "unverifiable"
+    assert lacks in judgement.reason
+
+
+def test_a_command_from_another_folder_refutes_nothing_but_a_deleted_test_does(project):
+    project.write({"api/tests/test_it.py": PASSING})
+
+    assert "tests/test_it.py is in api" in project.verify("pytest tests/test_it.py").run.obstacle
+    assert project.verify("pytest tests/test_gone.py").verdict == "refuted"

@@ -158,6 +158,7 @@ def test_lint_and_type_checks(project, command, name, clean, faulty):
     ("command", "files"),
     [
         case("jest", {"a.test.js": f"require('./b');{NODE}", "b.js": "1;", **scripts()}, "jest"),
+        case("node --test", {"a.test.js": "require('node:test')('it', () => {})"}, "node"),
         case("go test", {"a_test.go": GO, **GO_MODULE}, "go"),
     ],
 )
@@ -187,3 +188,16 @@ def test_a_wrapper_that_runs_no_check_is_unverifiable(project, command, files, r
 
     assert judgement.verdict == "unverifiable"
     assert judgement.reason.startswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        case("ruff check .", {}),
+        case("make lint", {"Makefile": "", "lint/rules.txt": ""}, "make"),
+        case("go build ./...", {"go.mod": GO_MODULE["go.mod"]}, "go"),
+        case("pnpm --filter absent lint", scripts(), "pnpm"),
+    ],
+)
+def test_a_check_of_nothing_is_unverifiable(project, command, files):
+    assert project.write(files).verify(command).run.obstacle.startswith("nothing was checked")

@@ -40,6 +40,19 @@ def test_a_borrowed_command_never_refutes_by_count_alone():
     assert judge(CLAIM, [RED], "a", borrowed=True).verdict == "refuted"
 
 
+def test_a_borrowed_command_does_not_refute_lint_by_a_failing_test():
+    both = replace(RED, command="ruff check . && pytest", kinds=("tests", "lint"))
+
+    assert judge(replace(CLAIM, kind="lint"), [both], "a", borrowed=True).verdict == "unverifiable"
+    assert judge(CLAIM, [both], "a", borrowed=True).verdict == "refuted"
+
+
+def test_junit_fails_a_regression():
+    regressed = judge(CLAIM, [GREEN, replace(RED, tree="b")], "b")
+
+    assert ElementTree.fromstring(report([("a.md", CLAIM, regressed)])).get("failures") == "1"
+
+
 def test_junit():
     rows = [("a.md", CLAIM, judge(CLAIM, runs, "a")) for runs in ([GREEN], [RED], [])]
 

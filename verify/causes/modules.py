@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from verify.causes.scene import SOURCE, Finding, Scene
 from verify.git import GitError, git
+from verify.overlays.python import snapshots
 
 _PYTHON = (
     r"No module named '?([\w.]+)",
@@ -28,6 +30,21 @@ _MOST = 20
 def missing_module(scene: Scene) -> Finding | None:
     findings = [*_python(scene), *_node(scene), *_compiled(scene)]
     return min(findings, key=lambda finding: finding.is_obstacle, default=None)
+
+
+def foreign_code(scene: Scene) -> Finding | None:
+    """Pass or fail, tests of some other version of the project say nothing about this one."""
+    if scene.tally is None:
+        return None
+    installed = [Path(package) for package in scene.tally.installed]
+    frozen = {site: snapshots(site, scene.room) for site in {path.parent for path in installed}}
+    for path in [*scene.tally.leaks, *(p for p in installed if p.name in frozen[p.parent])]:
+        text = (
+            f"the tests imported {path} from outside the clean copy. "
+            "Install the project with `pip install -e .`, and name no absolute path"
+        )
+        return Finding(text, is_obstacle=True)
+    return None
 
 
 def _python(scene: Scene) -> Iterator[Finding]:

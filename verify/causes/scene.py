@@ -18,6 +18,7 @@ from verify.summaries import plain
 from verify.trees import CACHES
 
 SOURCE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".go", ".rs", ".c", ".h")
+MOST_SOURCES = 3000
 _MOST_PER_FOLDER = 2000
 _LARGEST_READ = 256 * 1024
 _MADE_OR_LOCAL = (

@@ -29,7 +29,9 @@ _BEFORE_ANY_TEST = (
         r"unrecognized arguments: .*|Missing script: .*|No rule to make target [`'][\w:-]+'\.  Stop"
         r"|No targets specified and no makefile|Could not read package\.json"
         r"|could not find `Cargo\.toml`|go\.mod file not found|does not contain main module"
-        r"|couldn't find an? (?:eslint\.config|configuration file)",
+        r"|couldn't find an? (?:eslint\.config|configuration file)"
+        r"|provided environments not found|None of the selected packages has .*"
+        r"|no packages to (?:vet|build)|no Go files in .*",
         "the command doesn't fit this project: {}. Correct it or its cwd, or install its plugin",
     ),
 )
@@ -41,6 +43,18 @@ _SERVICE = (
     r"|password authentication failed|database \"[\w-]+\" does not exist|Connect call failed"
 )
 _NO_TESTS = r"No tests? (?:files )?found|no tests ran|NO TESTS RAN|no test specified|no packages to"
+_IDLE = (
+    r"No projects matched the filters.*|make: (?:Nothing to be done for .*|.* is up to date\.)"
+    r"|warning: No Python files found.*|go: warning: \S+ matched no packages"
+)
+_SMALL_TALK = r"(?m)^(?:All checks passed!|make: (?:Entering|Leaving) directory .*|> .*)$"
+
+
+def idle(output: str) -> str | None:
+    """Why a command that exited 0 has checked nothing, if that is all it says."""
+    if said := re.fullmatch(_IDLE, re.sub(_SMALL_TALK, "", output[:4000]).strip()):
+        return f"nothing was checked ({said[0][:120]}). Correct the command, or its target"
+    return None
 
 
 def mishap(scene: Scene, exit_code: int) -> Finding | None:

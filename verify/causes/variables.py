@@ -3,7 +3,7 @@
 import os
 import re
 
-from verify.causes.scene import SOURCE, Finding, Scene
+from verify.causes.scene import MOST_SOURCES, SOURCE, Finding, Scene
 
 _NAME = r"\b[A-Z][A-Z0-9_]{2,60}\b"
 _READ = (
@@ -14,7 +14,6 @@ _EMPTY_VALUE = r"\b(?:None|NoneType|undefined|null|NotPresent)\b|''|\"\"|[Ff]iel
 _OF_ANY_SHELL = frozenset(("PWD", "OLDPWD", "TERM", "SHELL", "SHLVL", "DEBUG", "EDITOR"))
 # Runners recommend these in their own messages.
 _HINTS = frozenset(("RUST_BACKTRACE", "NODE_OPTIONS", "PYTHONTRACEMALLOC", "DEBUG_PRINT_LIMIT"))
-_MOST_SOURCES = 3000
 
 
 def missing_variable(scene: Scene) -> Finding | None:
@@ -23,7 +22,7 @@ def missing_variable(scene: Scene) -> Finding | None:
     if not re.search(_EMPTY_VALUE, scene.errors):
         return None
     # An unset variable often shows only as an empty value, far from where it was read.
-    sources = [name for name in scene.plan.files if name.endswith(SOURCE)][:_MOST_SOURCES]
+    sources = [name for name in scene.plan.files if name.endswith(SOURCE)][:MOST_SOURCES]
     read = {name for source in sources for name in re.findall(_READ, scene.read(source))}
     return _withheld(scene, read)
 

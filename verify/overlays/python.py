@@ -15,6 +15,13 @@ from verify.copies import Room
 
 _NAMES = (".venv", "venv", "env", ".env")
 _LARGEST_SCRIPT = 64 * 1024
+_LAYOUTS = ("src", "lib", "python", ".")
+_BUILT = r"\.(?:so|dylib)$|/_*version_*\.py$"
+_NAME_IN = {
+    "pyproject.toml": r"(?ms)^\[(?:project|tool\.poetry)\]$.*?^name *= *[\"']([\w.-]+)",
+    "setup.cfg": r"(?m)^name *= *([\w.-]+)",
+    "setup.py": r"(?s)\bsetup\(.*?\bname *= *[\"']([\w.-]+)",
+}
 
 
 def find_venv(roots: Sequence[Path], cwd: str, environ: Mapping[str, str]) -> Path | None:
@@ -62,15 +69,53 @@ def overlay_venv(venv: Path, room: Room) -> Path:
     return target
 
 
+def snapshots(packages: Path, room: Room) -> dict[str, tuple[Path, list[str]]]:
+    """The packages that a plain ``pip install`` froze, each with its project and its files."""
+    found: dict[str, tuple[Path, list[str]]] = {}
+    names = _distribution_names(room.copy)
+    for metadata in packages.glob("*.dist-info"):
+        is_named = _normalised(metadata.name.partition("-")[0]) in names
+        if project := _installed_from(metadata, room) or (is_named and room.copy):
+            with suppress(OSError, ValueError):
+                record = (metadata / "RECORD").read_text(encoding="utf-8")
+                for file, folder in re.findall(
+                    r"(?m)^((\w+)/[^,]+|(?!_+editable)\w+\.py),", record
+                ):
+                    found.setdefault(folder or file, (project, []))[1].append(file)
+    return {name: entry for name, entry in found.items() if name != "__pycache__"}
+
+
+def _installed_from(metadata: Path, room: Room) -> Path | None:
+    with suppress(OSError, ValueError, LookupError):
+        url = json.loads((metadata / "direct_url.json").read_bytes())["url"]
+        folder = room.moved(Path(unquote(url.removeprefix("file://"))))
+        return folder if folder and folder.is_dir() else None
+    return None
+
+
+def _distribution_names(project: Path) -> set[str]:
+    """A wheel, or a release from an index, doesn't say where it was built."""
+    names = set()
+    for manifest, pattern in _NAME_IN.items():
+        with suppress(OSError, ValueError):
+            if name := re.search(pattern, (project / manifest).read_text(encoding="utf-8")):
+                names.add(_normalised(name[1]))
+    return names
+
+
+def _normalised(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
 def _overlay_packages(
     source: Path, target: Path, room: Room, moves: Sequence[tuple[Path, Path]]
 ) -> None:
     target.mkdir(parents=True)
     names = os.listdir(source)
-    own: dict[str, Path] = {}
-    for name in names:
-        if name.endswith(".dist-info"):
-            own |= _own_packages(source / name, room)
+    own = {
+        name: _source_of(source / name, project, files)
+        for name, (project, files) in snapshots(source, room).items()
+    }
     for name in names:
         is_finder = name.startswith(("__editable__", "_editable_")) and name.endswith(".py")
         if is_finder or name.endswith((".pth", ".egg-link")):
@@ -79,20 +124,14 @@ def _overlay_packages(
             os.symlink(own.get(name) or f"{source}/{name}", f"{target}/{name}")
 
 
-def _own_packages(metadata: Path, room: Room) -> dict[str, Path]:
-    """After a plain ``pip install .`` the environment holds the project as it was back then."""
-    with suppress(OSError, ValueError, LookupError):
-        origin = json.loads((metadata / "direct_url.json").read_bytes())
-        project = room.moved(Path(unquote(origin["url"].removeprefix("file://"))))
-        record = (metadata / "RECORD").read_text(encoding="utf-8")
-        if project and not origin["dir_info"].get("editable"):
-            return {
-                name: folder / name
-                for name in set(re.findall(r"(?m)^(\w+(?=/)|\w+\.py(?=,))", record))
-                for folder in (project, project / "src")
-                if (folder / name).exists()
-            }
-    return {}
+def _source_of(installed: Path, project: Path, files: list[str]) -> Path | None:
+    """The source that can stand in for a package: not if it was built, or is shared with others."""
+    source = next(filter(Path.exists, (project / f / installed.name for f in _LAYOUTS)), None)
+    if source is None or not installed.is_dir():
+        return source
+    own = {name.split("/")[1] for name in files}
+    is_built = any(re.search(_BUILT, n) and not (source.parent / n).exists() for n in files)
+    return None if is_built or set(os.listdir(installed)) - own - {"__pycache__"} else source
 
 
 def _is_script(path: Path) -> bool:

@@ -1,10 +1,17 @@
 // A reporter for `node --test`.
 const path = require("path");
 
+// Node's own total takes in the probe that we load into every test.
+function coverage(files) {
+  const own = files.filter((file) => path.dirname(file.path) !== __dirname);
+  const sum = (key) => own.reduce((total, file) => total + file[key], 0);
+  return (100 * sum("coveredLineCount")) / sum("totalLineCount");
+}
+
 module.exports = async function* (events) {
   const report = { passed: 0, failures: [], skips: [] };
   for await (const { type, data } of events) {
-    if (type === "test:coverage") report.coverage = data.summary.totals.coveredLinePercent;
+    if (type === "test:coverage") report.coverage = coverage(data.summary.files);
     if (type !== "test:pass" && type !== "test:fail") continue;
     const error = data.details.error;
     if (data.skip !== undefined || data.todo !== undefined) {

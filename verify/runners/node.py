@@ -11,7 +11,7 @@ RUNNERS = (
         "--bail? -c= --config= --coverage? --no-coverage --no-cache --colors --no-colors "
         "--testPathPattern~ --testPathPatterns~ --testPathIgnorePatterns~ --runTestsByPath "
         "--selectProjects= --forceExit --detectOpenHandles --passWithNoTests --testTimeout= "
-        "--env= --no-watchman",
+        "--env= --no-watchman --watchAll=false --watch=false",
         VARIABLES,
     ),
     Runner(
@@ -19,7 +19,7 @@ RUNNERS = (
         "--run --silent? -t~ --testNamePattern~ -c= --config= -r= --root= --dir= --project= "
         "--reporter= --coverage? --no-coverage --bail= --pool= --maxWorkers= --environment= "
         "--globals --no-color --no-file-parallelism --passWithNoTests --testTimeout= --exclude= "
-        "--typecheck",
+        "--typecheck --watch=false --no-watch",
         VARIABLES,
         subcommands="watch dev init bench list",
     ),

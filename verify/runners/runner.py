@@ -15,7 +15,8 @@ class Runner:
     name: str
     """The program, with its subcommand if it has one."""
     flags: str
-    """``-k=`` takes a value, ``--cov?`` may have one attached, and ``-k~`` takes no path."""
+    """``-c=`` takes a value, ``--cov?`` may have one attached, ``-k~`` takes one that is no path,
+    and ``--watch=false`` takes only that one."""
     variables: str = ""
     needs: str = ""
     """A flag without which the command is no check."""
@@ -42,11 +43,11 @@ def read_flags(tool: str, flags: str, arguments: Sequence[str], *, stop: bool = 
             if stop:
                 return [word, *words]
             operands.append(inside(word))
-        elif word != "--":
+        elif word != "--" and not ("=" in word[:-1] and word in known):
             name, value = _flag(tool, word, known)
             if value is None and known[name] in "=~":
                 value = next(words, "")
-            if value and known[name] != "~":
+            if value and value != "/dev/null" and known[name] != "~":
                 inside(value)
     return operands
 

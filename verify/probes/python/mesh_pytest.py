@@ -58,7 +58,6 @@ class Tally:
             failures=list(self.failures.items()),
             skips=list(self.skips.values()),
             coverage=getattr(config.pluginmanager.getplugin("_cov"), "cov_total", None),
-            leaks=mesh_report.leaked_modules(),
         )
         # A script may call pytest.main() again.
         os.environ.update(MESH_REPORTS=self.folder, PYTEST_PLUGINS=__name__)

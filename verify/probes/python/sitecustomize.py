@@ -58,7 +58,6 @@ def report_unittest(folder: str, result: Any) -> None:
         passed=max(result.testsRun - sum(" (" not in name for name in not_passed), 0),
         failures=list(failures.items()),
         skips=[reason for _, reason in result.skipped],
-        leaks=mesh_report.leaked_modules(),
     )
 
 
