@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from scanner.fields import as_list
+
 _NAME = re.compile(r"_?(inbound|outbound)[_-](.*)\.md", re.I | re.S)
 _END_OF_PARTIES = re.compile(r"[_-](?:\d{8}|\d{4}[_-]\d\d[_-]\d\d)(?!\d)")
 
@@ -36,11 +38,12 @@ def read_address(name: str, fields: Mapping[str, Any]) -> Address | None:
     else:
         sender = parties
     sender, to = (re.split(r"(?i)[_-]dialog(?:[_-]|$)", party)[0] for party in (sender, to))
-    if declared := _text(fields, "to"):
-        return Address(_text(fields, "from") or sender, declared)
-    return Address(sender, to, _text(fields, "target_repo"), runs_on=not dated)
+    if declared := _parties(fields.get("to")):
+        return Address(_parties(fields.get("from")) or sender, declared)
+    return Address(sender, to, _parties(fields.get("target_repo")), runs_on=not dated)
 
 
-def _text(fields: Mapping[str, Any], key: str) -> str:
-    value = fields.get(key)
-    return value if isinstance(value, str) else ""
+def _parties(value: object) -> str:
+    """Spell a list as a file name does. Each name stays whole: ``api_admin`` is not ``api``."""
+    names = as_list(value) if isinstance(value, str | list) else []
+    return "_".join(name.replace("_", "-") for name in names)

@@ -16,12 +16,15 @@ class Context:
 
     began: datetime
     shown: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
+    """What it was handed at its start. No model reads that until there is a prompt."""
 
 
 class Deliveries:
     def __init__(self) -> None:
         self._contexts: dict[str, Context] = {}
-        self._first: dict[tuple[str, str], tuple[datetime, str, datetime]] = {}
+        self._first: dict[tuple[str, str], datetime] = {}
+        self._read: dict[tuple[str, str], tuple[str, datetime]] = {}
         self._silenced: dict[tuple[str, str | None], datetime | None] = {}
         self.recalled: dict[str, tuple[int, datetime]] = {}
         """For each note, how often and when last it was put into a prompt."""
@@ -36,11 +39,11 @@ class Deliveries:
 
     def first_sight(self, key: str, dialog: str) -> datetime | None:
         """Return when any session of ``dialog`` was first shown ``key``."""
-        return self._first[key, dialog][0] if (key, dialog) in self._first else None
+        return self._first.get((key, dialog))
 
     def sight_of(self, key: str, version: str, dialog: str) -> datetime | None:
-        """Return when ``dialog`` was first shown this version, if it is the latest shown."""
-        _, latest, at = self._first.get((key, dialog), (None, None, None))
+        """Return when a model of ``dialog`` first read this version, if it is the latest read."""
+        latest, at = self._read.get((key, dialog), (None, None))
         return at if latest == version else None
 
     def recalled_for(self, dialog: str, since: datetime, until: datetime) -> list[str]:
@@ -52,6 +55,11 @@ class Deliveries:
             return False
         ends = (self._silenced.get((subject.lower(), who), now) for who in (None, dialog))
         return any(end is None or now < end for end in ends)
+
+    def last_snooze(self, subject: str, dialog: str) -> datetime | None:
+        """Return the end of the latest snooze of ``subject`` that concerns ``dialog``."""
+        ends = (self._silenced.get((subject.lower(), who)) for who in (None, dialog))
+        return max(filter(None, ends), default=None) if self._silenced else None
 
     def snooze_ends(self) -> list[datetime]:
         return [end for end in self._silenced.values() if end]
@@ -72,13 +80,14 @@ class Deliveries:
                 self.recalled[key[5:]] = (self.recalled.get(key[5:], (0, at))[0] + 1, at)
                 recalls = self._recalls.setdefault(record["dialog"], deque(maxlen=_LATEST_RECALLS))
                 recalls.append((key[5:], at))
-                continue
-            first, latest, since = self._first.get((key, record["dialog"]), (at, version, at))
-            self._first[key, record["dialog"]] = (
-                first,
-                version,
-                since if latest == version else at,
-            )
+            else:
+                self._first.setdefault((key, record["dialog"]), at)
+                context.unread[key] = version
+        if not record.get("at_start"):
+            for key, version in context.unread.items():
+                if self.sight_of(key, version, record["dialog"]) is None:
+                    self._read[key, record["dialog"]] = (version, at)
+            context.unread.clear()
 
     def on_outcome(self, record: Record, at: datetime) -> None:
         # Two processes may have seen it at once.

@@ -1,5 +1,6 @@
 """Draw the graph as Mermaid or DOT."""
 
+import re
 from datetime import datetime
 
 from scanner.deadlines import describe_deadline
@@ -52,9 +53,9 @@ def _label(edge: Edge, now: datetime) -> list[str]:
 
 
 def _mermaid_text(text: str) -> str:
-    return "".join(
-        char if char.isalnum() or char in " ,./@_-" else f"#{ord(char)};" for char in one_line(text)
-    )
+    """Labels are read as Markdown too, where ``__init__`` would be a bold "init"."""
+    special = r"[^\w ,./@-]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(special, lambda char: f"#{ord(char[0])};", one_line(text))
 
 
 def _dot_text(text: str) -> str:

@@ -41,6 +41,8 @@ def split(text: str, limits: Limits) -> tuple[str, int, int]:
 
 def load(source: str, limits: Limits, first_line: int = 1) -> Fields:
     """Parse a YAML mapping. Keys are lower-cased, with ``-`` and spaces as ``_``."""
+    has_tabs = "\t" in source and re.search(r"(?m)^ *\t", source)
+    advice = "Indent with spaces, not tabs." if has_tabs else "Mend that line."
     if "\t" in source or "\xa0" in source:
         source = re.sub(r"(?m)^[ \t\xa0]+(?:-\xa0)?|:\xa0", _plain_spaces, source)
     lines = source.split("\n")
@@ -55,7 +57,7 @@ def load(source: str, limits: Limits, first_line: int = 1) -> Fields:
                 # The parser notices an unclosed quote or bracket only at the end of the text.
                 at_end = marks[0] >= len(lines) - 1
                 line = first_line + (marks[-1] if at_end else marks[0])
-                raise Unreadable(line, f"broken YAML: {error.problem}. Mend that line.") from None
+                raise Unreadable(line, f"broken YAML: {error.problem}. {advice}") from None
         except yaml.YAMLError:
             raise Unreadable(first_line, "the YAML holds a control character. Remove it.") from None
     raise Unreadable(first_line, "too many values hold `: ` without quotes. Quote them.")

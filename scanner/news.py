@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
@@ -27,18 +28,30 @@ def news_in(note: Note, state: State, now: datetime) -> Iterator[Record]:
         if step := _step(note, entry, state, written, now):
             yield step
     if note.address:
-        text = (read_body(note) or str(note.fields.get("description", "")))[:_MESSAGE_CHARACTERS]
+        # Without frontmatter, an empty file is one that is still being written.
+        summary = note.fields and (note.fields.get("description") or note.name)
+        text = (read_body(note) or str(summary or ""))[:_MESSAGE_CHARACTERS]
         known = state.messages.get(note.file)
         if text and not (known and (known.text, known.address) == (text, note.address)):
             yield {
                 "kind": "message",
-                "message": f"msg_{short_hash(note.file)}",
+                "message": _message_id(note, text, state),
                 "file": note.file,
                 "folder": note.folder,
                 "address": asdict(note.address),
                 "text": text,
                 "written": written.isoformat(),
             }
+
+
+def _message_id(note: Note, text: str, state: State) -> str:
+    """A committed message is in every worktree, and moves with its project, but is one message."""
+    directory = state.directory
+    owner = directory.owner(note.folder)
+    main = owner and directory.at(owner.project)
+    if owner and main and note.folder not in owner.memory:
+        return f"msg_{short_hash(main.id, os.path.relpath(note.file, owner.checkout), text)}"
+    return f"msg_{short_hash(note.file)}"
 
 
 def _step(

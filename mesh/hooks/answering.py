@@ -98,7 +98,9 @@ def _spell(turn: Turn) -> Answer:
     if lines := [notice.for_person for notice in briefing.told if notice.for_person]:
         output["systemMessage"] = "Dialog Mesh: " + "\n".join(lines[:5])
     receipts = list(briefing.wishes)
-    if briefing.shown and not turn.is_subagent:
+    is_first_prompt = turn.name == "UserPromptSubmit" and turn.context.unread
+    if (briefing.shown or is_first_prompt) and not turn.is_subagent:
         who = {"session": turn.session.id, "dialog": turn.dialog.id}
-        receipts.append({"kind": "shown", **who, "items": briefing.shown})
+        when = {"at_start": True} if turn.name == "SessionStart" else {}
+        receipts.append({"kind": "shown", **who, **when, "items": briefing.shown})
     return Answer(0, json.dumps(output, ensure_ascii=False) if output else "", tuple(receipts))

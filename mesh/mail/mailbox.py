@@ -1,5 +1,6 @@
 """A dialog's notices, and which of them one session has yet to hear."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from mesh.mail import note_notices
@@ -7,7 +8,7 @@ from mesh.mail.contract_notices import contract_notices, warning_time
 from mesh.mail.notices import Notice
 from mesh.verification.trees import Trees
 from mesh.workspace import Workspace
-from scanner.deliveries import Context
+from scanner.deliveries import Context, Deliveries
 from scanner.dialogs import Dialog
 
 _LONGEST_QUIET = timedelta(seconds=30)
@@ -21,8 +22,20 @@ def notices_for(workspace: Workspace, dialog: Dialog, now: datetime, trees: Tree
         *note_notices.messages(workspace, dialog, now),
         *note_notices.problems(workspace, dialog),
     ]
-    is_silenced = workspace.state.deliveries.is_silenced
-    return [n for n in found if not (n.subject and is_silenced(n.subject, dialog.id, now))]
+    deliveries = workspace.state.deliveries
+    return [
+        _after_snooze(notice, deliveries, dialog)
+        for notice in found
+        if not (notice.subject and deliveries.is_silenced(notice.subject, dialog.id, now))
+    ]
+
+
+def _after_snooze(notice: Notice, deliveries: Deliveries, dialog: Dialog) -> Notice:
+    """What was snoozed comes back, but not the past steps of a contract."""
+    end = deliveries.last_snooze(notice.subject, dialog.id) if notice.subject else None
+    if end is None or notice.key.startswith("step:"):
+        return notice
+    return replace(notice, version=f"{notice.version}+{end.timestamp():.0f}")
 
 
 def is_unheard(workspace: Workspace, notice: Notice, dialog: Dialog, context: Context) -> bool:

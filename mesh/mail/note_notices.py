@@ -14,10 +14,12 @@ from scanner.catalog import Mark
 from scanner.deadlines import describe_span
 from scanner.dialogs import Dialog
 from scanner.evidence import Check
+from scanner.messages import Message
 from scanner.news import short_hash
 from scanner.notes import read_body
 from scanner.proofs import Verdict
 from scanner.quoting import inert, quoted
+from scanner.state import State
 
 
 def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[Notice]:
@@ -56,9 +58,13 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
 
 def messages(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Notice]:
     state = workspace.state
-    own = [m for m in state.messages.values() if dialog in state.route(m).readers]
-    for message in sorted(own, key=lambda message: message.written, reverse=True):
+    own: dict[str, Message] = {}
+    for message in state.messages.values():
+        if dialog in state.route(message).readers and not _is_history(state, message, dialog):
+            own.setdefault(message.id, message)
+    for message in sorted(own.values(), key=lambda message: message.written, reverse=True):
         route, age = state.route(message), describe_span(now - message.written)
+        is_filed_here = message.writer == dialog.id and route.origin != dialog
         yield Notice(
             f"message:{message.id}",
             short_hash(message.text),
@@ -67,7 +73,7 @@ def messages(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[No
             f"{quoted(message.text, 800)}\n  Note: {inert(message.file)}",
             message.id,
             is_news=True,
-            wakes=dialog in route.named,
+            wakes=dialog in route.named and not is_filed_here,
             file=message.file,
         )
 
@@ -87,6 +93,15 @@ def problems(workspace: Workspace, dialog: Dialog) -> Iterator[Notice]:
     for problem in problems_of(workspace, dialog):
         name, text = problem_id(problem), f"Problem: {inert(str(problem), 600)}"
         yield Notice(f"problem:{name}", "", Rank.PROBLEM, text, name, is_news=True)
+
+
+def _is_history(state: State, message: Message, dialog: Dialog) -> bool:
+    """A new worktree doesn't start with everything that its project was ever told."""
+    if dialog.is_main or dialog in state.route(message).named:
+        return False
+    joined, key = datetime.fromisoformat(dialog.joined), f"message:{message.id}"
+    family = state.directory.of_project(dialog.project)
+    return any((at := state.deliveries.first_sight(key, d.id)) and at < joined for d in family)
 
 
 def _has_lapsed(workspace: Workspace, check: Check, trees: Trees) -> bool:

@@ -101,7 +101,17 @@ def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Ow
 def _in_settings(workspace: Workspace, project: str | None) -> Iterator[Problem]:
     source = workspace.source(project)
     yield from source.problems
+    if (notify := source.values.get("delivery.notify")) and not _is_command(notify[0]):
+        advice = 'Write it as a list, like ["notify-send", "Dialog Mesh"].'
+        message = f'delivery.notify: there is no command "{notify[0]}". {advice}'
+        yield Problem(str(workspace.home.config), None, message)
     trust = workspace.state.evidence.trust.get(project or "")
     if project and trust and config.as_trusted(source.values, trust.granted) != trust.settings:
         message = "what it says about running commands has changed. `mesh trust` applies it."
         yield Problem(f"{project}/{config.PROJECT_FILE}", None, message)
+
+
+def _is_command(name: str) -> bool:
+    from shutil import which
+
+    return which(os.path.expanduser(name)) is not None

@@ -1,6 +1,7 @@
 """What needs doing once for all sessions. The sidecar that holds the watch lock does it."""
 
 import contextlib
+import os
 import subprocess
 import time
 from datetime import datetime
@@ -54,7 +55,7 @@ def notify_overdue(workspace: Workspace, now: datetime) -> None:
         if is_news and not state.deliveries.is_silenced(contract.id, None, now):
             deadline = str(contract.deadline)
             workspace.record({"kind": "notified", "contract": contract.key, "deadline": deadline})
-            _run(workspace, [*command, _message(contract, now)])
+            _run(workspace, [os.path.expanduser(command[0]), *command[1:], _message(contract, now)])
 
 
 def _message(contract: Contract, now: datetime) -> str:

@@ -67,3 +67,9 @@ def test_what_a_project_says_about_running_counts_as_it_stood_at_trust(stage):
 
     assert setting("verify.allow") == (["./a", "./b"], "mesh trust")
     assert "`mesh trust` applies it" in stage.mesh("status").stdout
+
+
+def test_a_notify_command_that_cannot_run_is_a_problem(stage):
+    write(stage.home.config, 'delivery.notify = "echo overdue"')
+
+    assert 'no command "echo overdue". Write it as a list' in stage.mesh("status").stdout

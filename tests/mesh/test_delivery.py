@@ -183,3 +183,42 @@ def test_mail_waits_out_a_pause_and_a_switched_off_session(stage, web, api):
     assert (off.opening.stdout, off.prompt()) == ("", "")
     assert len(stage.mesh("ps", "--json").json["processes"]) == 2
     assert asked in api.prompt()
+
+
+def test_a_session_that_ends_before_any_prompt_swallows_no_news(stage, web, api):
+    api.mesh("handoff", "Refunds are next")
+    api.kill()
+    web.mesh("send", "api", "the column is renamed")
+    stage.start(api.checkout).kill()
+
+    second = stage.start(api.checkout)
+
+    assert "the column is renamed" in second.opening.briefing
+    assert "Refunds are next" in second.opening.briefing
+    assert second.prompt() == ""
+
+
+def test_a_new_worktree_neither_hears_nor_sends_old_messages_again(stage, web, api):
+    write(api.checkout / "_OUTBOUND_FROM_API_TO_WEB_20270101_x.md", "schema is out")
+    stage.git(api.checkout, "add", "-A")
+    stage.git(api.checkout, "commit", "-m", "Tell web")
+    write(web.memory / "outbound_to_api_20270101_x.md", "old news")
+    assert "schema is out" in web.prompt()
+    assert "old news" in api.prompt()
+
+    worktree = stage.start(stage.worktree(api.checkout, "fix"))
+
+    assert "old news" not in worktree.opening.briefing
+    assert web.prompt() == ""
+    write(web.memory / "outbound_to_api_20270102_x.md", "fresh news")
+    assert "fresh news" in worktree.prompt()
+
+
+def test_what_was_snoozed_is_said_again_afterwards(web, api):
+    asked = ask(web)
+    assert asked in api.prompt()
+
+    api.mesh("snooze", asked, "--for", "0s")
+
+    assert asked in api.prompt()
+    assert api.prompt() == ""

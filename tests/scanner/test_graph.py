@@ -59,6 +59,12 @@ def test_prerequisites_that_cannot_be_met_in_time_are_warned_of():
     )
 
 
+def test_mermaid_reads_no_markdown_in_a_label():
+    found = graph(edge("cnt_a", "web", "api", deliverable="__init__"))
+
+    assert "cnt_a#58; #95;#95;init#95;#95;" in as_mermaid(found, NOW)
+
+
 def test_text_stays_text_in_mermaid_and_dot():
     found = graph(edge("a", "end", 'x"]', deliverable='"]; d0 -> d9 \\ <b>|%%\nclick'))
 

@@ -46,3 +46,18 @@ def test_target_repo_stands_in_for_a_name_that_matches_nobody():
 
 def test_a_party_that_matches_nobody_is_named():
     assert routed("outbound_to_billing_20260602_x.md").unknown == "billing"
+
+
+@pytest.mark.parametrize(
+    ("to", "readers", "unknown"),
+    [
+        ("api_admin", [], "api-admin"),
+        ("Platform_Soul", ["platform-soul"], None),
+        ("api, core", ["api", "core"], None),
+        (["api", "billing"], ["api"], "billing"),
+    ],
+)
+def test_each_name_in_the_frontmatter_is_one_whole_party(to, readers, unknown):
+    found = routed("outbound_20260602.md", to=to)
+
+    assert ([reader.name for reader in found.readers], found.unknown) == (readers, unknown)

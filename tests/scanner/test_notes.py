@@ -112,6 +112,7 @@ def test_close_loop_closes_only_with_consumed_by_and_no_other_status(read):
         ("# A title\n" + opening(), 3, "isn't in the frontmatter"),
         (opening().replace("---", "```"), 2, "isn't in the frontmatter"),
         (opening()[:-4] + opening(receiver="docs")[15:], 8, "also the id on line 3"),
+        (opening().replace("  - ", "\t- "), 4, "not tabs"),
         ("---\n- a\n- b\n---\n", 2, "key: value"),
         ("---\nname: a\ntags: [a, b\n---\n", 3, "broken YAML"),
         ("---\nname: a\nname: b\n---\n", 3, "twice"),
