@@ -5,7 +5,7 @@ import sys
 
 USUAL = (
     *("hooks", "scan", "delivery", "faults", "parsers"),
-    *("verification", "claims", "recall", "queries", "drift", "audit"),
+    *("verification", "claims", "recall", "queries", "tiers", "drift", "audit"),
 )
 ALL = (*USUAL, "soak")
 
