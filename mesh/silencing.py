@@ -11,7 +11,8 @@ from mesh.workspace import Workspace, now
 def silence(workspace: Workspace, caller: Caller, subject: str, until: datetime | None) -> str:
     state = workspace.state
     known = {*state.evidence.checks, *(message.id for message in state.messages.values())}
-    if subject not in known and all(subject != need.id for need in survey(workspace, now()).needs):
+    is_known = subject in known or state.deliveries.is_silenced(subject, None, now())
+    if not is_known and all(subject != need.id for need in survey(workspace, now()).needs):
         subject = find_contract(workspace, subject, what="contract, message, claim or problem").id
     workspace.record(
         {

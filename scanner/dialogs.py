@@ -26,6 +26,8 @@ class Dialog:
     fingerprint: str | None = None
     host: str | None = None
     """The other host that it is on. Its checkout is then our copy of the notes that it shares."""
+    absorbed: tuple[str, ...] = ()
+    """The ids of dialogs that turned out to be this one, as after a fresh clone."""
 
     @property
     def is_main(self) -> bool:
@@ -50,7 +52,10 @@ class Directory:
 
     def __init__(self, dialogs: Iterable[Dialog] = ()) -> None:
         self._by_id = {dialog.id: dialog for dialog in dialogs}
-        self._by_name = {party_key(alias): d for d in self for alias in (d.id, *d.aliases)}
+        self._heirs = {old: dialog for dialog in self for old in dialog.absorbed}
+        self._by_name = {
+            party_key(alias): d for d in self for alias in (d.id, *d.absorbed, *d.aliases)
+        }
         self._by_name |= {party_key(dialog.name): dialog for dialog in self}
         self._by_folder: dict[str, Dialog] = {}
         self._by_project: dict[str, list[Dialog]] = {}
@@ -65,7 +70,7 @@ class Directory:
         return iter(self._by_id.values())
 
     def get(self, dialog_id: str | None) -> Dialog | None:
-        return self._by_id.get(dialog_id or "")
+        return self._by_id.get(dialog_id or "") or self._heirs.get(dialog_id or "")
 
     def named(self, name: str) -> Dialog | None:
         return self._by_name.get(party_key(name))

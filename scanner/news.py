@@ -27,21 +27,31 @@ def news_in(note: Note, state: State, now: datetime) -> Iterator[Record]:
     for entry in note.entries:
         if step := _step(note, entry, state, written, now):
             yield step
-    if note.address:
-        # Without frontmatter, an empty file is one that is still being written.
-        summary = note.fields and (note.fields.get("description") or note.name)
-        text = (read_body(note) or str(summary or ""))[:_MESSAGE_CHARACTERS]
-        known = state.messages.get(note.file)
-        if text and not (known and (known.text, known.address) == (text, note.address)):
-            yield {
-                "kind": "message",
-                "message": _message_id(note, text, state),
-                "file": note.file,
-                "folder": note.folder,
-                "address": asdict(note.address),
-                "text": text,
-                "written": written.isoformat(),
-            }
+    if message := _message(note, state, written):
+        yield message
+
+
+def _message(note: Note, state: State, written: datetime) -> Record | None:
+    if not note.address:
+        return None
+    # Without frontmatter, an empty file is one that is still being written.
+    summary = note.fields and (note.fields.get("description") or note.name)
+    text = (read_body(note) or str(summary or ""))[:_MESSAGE_CHARACTERS]
+    known, name = state.messages.get(note.file), _message_id(note, text, state)
+    original = state.messages.get(state.message_files.get(name, ""))
+    is_known = known and (known.text, known.address) == (text, note.address)
+    is_copy = original and original is not known and original.id == name
+    if not text or is_known or (original and is_copy and os.path.exists(original.file)):
+        return None
+    return {
+        "kind": "message",
+        "message": name,
+        "file": note.file,
+        "folder": note.folder,
+        "address": asdict(note.address),
+        "text": text,
+        "written": written.isoformat(),
+    }
 
 
 def _message_id(note: Note, text: str, state: State) -> str:

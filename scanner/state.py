@@ -38,6 +38,8 @@ class State:
         self.steps: dict[str, list[Step]] = {}
         self.proofs: dict[str, list[Proof]] = {}
         self.messages: dict[str, Message] = {}
+        self.message_files: dict[str, str] = {}
+        """The file of each message, by its id."""
         self.forgotten: set[str] = set()
         self._dialogs: dict[str, Dialog] = {}
         self._directory: Directory | None = None
@@ -93,7 +95,7 @@ class State:
         """Return the contracts that could concern ``dialog``'s project, folding no others."""
         family = self.directory.of_project(dialog.project)
         ties = {party_key(name) for one in family for name in (one.id, one.name, *one.aliases)}
-        ties |= {member.id for member in family}
+        ties |= {known for member in family for known in (member.id, *member.absorbed)}
         ties |= {f for f in self._folders if self.directory.owner(f) in family}
         keys = sorted({key for tie in ties for key in self._tied.get(tie, ())})
         return [contract for key in keys if (contract := self.contract(key))]
@@ -117,6 +119,8 @@ class State:
     def on_dialog(self, record: Record, at: datetime) -> None:
         dialog = build(Dialog, record["dialog"])
         self._dialogs[dialog.id] = dialog
+        for old in dialog.absorbed:
+            self._dialogs.pop(old, None)
         self.forgotten.discard(dialog.id)
         self._directory = None
         self._unfolded.update(self.steps)
@@ -176,6 +180,10 @@ class State:
         self._keep(message)
 
     def _keep(self, message: Message) -> None:
+        former = self.messages.get(self.message_files.get(message.id, ""))
+        if former and former.id == message.id and former.file != message.file:
+            del self.messages[former.file]
+        self.message_files[message.id] = message.file
         self.messages[message.file] = message
         self._routes.pop(message.file, None)
 

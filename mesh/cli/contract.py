@@ -8,7 +8,7 @@ from mesh.caller import identify
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
 from mesh.mail import contracts
-from mesh.mail.problems import all_problems
+from mesh.mail.problems import all_problems, problem_id
 from mesh.overview import visible_contracts
 from mesh.reports import contract_json, problem_json
 from mesh.verification.standing import check_standing
@@ -69,9 +69,11 @@ def list_contracts(
         rows = [contract_json(workspace, contract, moment) for contract in listed]
         emit({"contracts": rows, "problems": [problem_json(problem) for problem in problems]})
         return
-    table([contract_row(workspace, contract) for contract in listed] or [["No contracts."]])
+    nothing = "No contracts." if everything else "No open contracts."
+    table([contract_row(workspace, contract) for contract in listed] or [[nothing]])
     for problem in problems:
-        warn(str(problem))
+        if not workspace.state.deliveries.is_silenced(problem_id(problem), None, moment):
+            warn(str(problem))
 
 
 @app.command()
@@ -84,7 +86,9 @@ def show(contract_id: Id, as_json: AsJson = False) -> None:
     contract = contracts.find_contract(workspace, contract_id)
     _print(workspace, contract, as_json)
     if not as_json:
-        say(f"  note: {contract.file}\n")
+        if contract.deadline:
+            say(f"  deadline: {contract.deadline.astimezone():%Y-%m-%d %H:%M %Z}")
+        say(f"  note: {one_line(contract.file)}\n")
         table(
             [
                 (f"{e.at.astimezone():%Y-%m-%d %H:%M}", f"{e.who} {e.what}")

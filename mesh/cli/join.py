@@ -1,6 +1,5 @@
 """``mesh join``."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -26,10 +25,12 @@ def join(
     caller = identify(workspace)
     if group is not None:
         caller.require_person("change a project's group")
-    former = workspace.state.directory.named(name) if name else None
-    if former and not os.path.isdir(former.checkout) and not caller.known_dialog(workspace):
-        caller.require_person(f"move {former.name} here")
-        joining.take_over(workspace, former, caller.place)
+    if name and (gone := joining.left_behind(workspace, name, caller.known_dialog(workspace))):
+        caller.require_person(f"move {gone.name}, whose checkout is gone, here")
+        newcomer = caller.dialog(workspace)
+        # Joining may itself have found that this is the same dialog, moved.
+        if newcomer.id != gone.id:
+            joining.take_over(workspace, gone, newcomer)
     dialog = caller.dialog(workspace)
     if name or alias:
         dialog = joining.rename(workspace, dialog, name or dialog.name, alias or [])

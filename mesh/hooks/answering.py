@@ -48,6 +48,7 @@ class Desk:
         session.id = event["session_id"]
         dialog = workspace.state.directory.get(session.dialog)
         assert dialog
+        session.dialog = dialog.id
         if name in BRIEFED and not workspace.state.paused:
             self._guarded(self.catch_up)
             self._guarded(lambda: reconcile(workspace, now()))

@@ -58,11 +58,9 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
 
 def messages(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Notice]:
     state = workspace.state
-    own: dict[str, Message] = {}
-    for message in state.messages.values():
-        if dialog in state.route(message).readers and not _is_history(state, message, dialog):
-            own.setdefault(message.id, message)
-    for message in sorted(own.values(), key=lambda message: message.written, reverse=True):
+    addressed = (m for m in state.messages.values() if dialog in state.route(m).readers)
+    own = [message for message in addressed if not _is_history(state, message, dialog)]
+    for message in sorted(own, key=lambda message: message.written, reverse=True):
         route, age = state.route(message), describe_span(now - message.written)
         is_filed_here = message.writer == dialog.id and route.origin != dialog
         yield Notice(

@@ -222,3 +222,14 @@ def test_what_was_snoozed_is_said_again_afterwards(web, api):
 
     assert asked in api.prompt()
     assert api.prompt() == ""
+
+
+def test_a_dismissed_problem_is_quiet_until_that_is_undone(stage, web):
+    write(web.memory / "broken.md", "---\ntags: [a\n---\n")
+    (need,) = stage.mesh("status", "--json").json["needs"]
+
+    stage.mesh("dismiss", need["id"])
+    assert stage.mesh("contract", "list").stderr == ""
+
+    stage.mesh("snooze", need["id"], "--for", "0s")
+    assert stage.mesh("status", "--json").json["needs"] == [need]

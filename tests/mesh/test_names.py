@@ -21,6 +21,39 @@ def test_a_namesake_gets_its_own_name_and_none_of_the_first_ones_mail(stage, web
     assert "Choose another name" in second.mesh("join", "web").stderr
 
 
+def test_the_person_gives_a_fresh_clone_its_old_name_and_the_mail_of_both(stage, web, api):
+    waiting, declined = ask(web), ask(web)
+    api.mesh("contract", "decline", declined)
+    api.kill()
+    shutil.rmtree(api.checkout)
+    clone = stage.start(stage.project("other/api"))
+    accepted = ask(web, "api-2")
+    clone.mesh("contract", "accept", accepted)
+
+    assert clone.mesh("join", "api").exit_code == 2
+    assert "`mesh forget api` first" in stage.mesh("join", "api", cwd=web.checkout).stderr
+    assert stage.mesh("join", "api", cwd=clone.checkout).exit_code == 0
+
+    assert waiting in clone.prompt()
+    listed = stage.mesh("contract", "list", "--all", "--json").json["contracts"]
+    assert {row["id"]: (row["receiver"], row["status"]) for row in listed} == {
+        waiting: ("api", "outstanding"),
+        declined: ("api", "declined"),
+        accepted: ("api", "accepted"),
+    }
+    assert names(stage) == ["api", "web"]
+
+
+def test_worktrees_are_renamed_with_their_project_and_keep_their_mail(stage, web, api):
+    worktree = stage.start(stage.worktree(api.checkout, "fix"))
+    asked = ask(web, "api@fix")
+
+    api.mesh("join", "backend")
+
+    assert names(stage) == ["backend", "backend@fix", "web"]
+    assert asked in worktree.prompt()
+
+
 def test_a_renamed_dialog_keeps_its_mail_and_answers_to_aliases(stage, web, api):
     earlier = ask(web)
 
@@ -36,10 +69,13 @@ def test_a_renamed_dialog_keeps_its_mail_and_answers_to_aliases(stage, web, api)
 def test_a_moved_project_is_the_same_dialog_with_its_old_notes(stage, web, api):
     asked = ask(web)
     write(api.memory / "old.md", opening(giver="api", receiver="web"))
+    write(api.checkout / "_OUTBOUND_TO_WEB_20270101_x.md", "schema is out")
+    assert "schema is out" in web.prompt()
     api.kill()
 
     moved = stage.start(api.checkout.rename(stage.root / "renamed"))
 
+    assert "schema is out" not in web.prompt()
     assert asked in moved.opening.briefing
     assert names(stage) == ["api", "web"]
     assert moved.mesh("contract", "cancel", "cnt_1").exit_code == 0
@@ -104,6 +140,7 @@ def test_mesh_dialog_gives_one_session_its_own_mail(stage, api):
 
     assert asked in review.prompt()
     assert api.prompt() == ""
+    assert "the dialog api." in stage.start(api.checkout, MESH_DIALOG="API").opening.briefing
 
 
 def test_neither_mail_nor_recall_crosses_a_group(stage, web, api):
