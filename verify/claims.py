@@ -20,11 +20,13 @@ _SAME_STATEMENT = 8
 # Two cheap tests spare most lines the phrases: "password", "cleanup" and "path" are common words.
 _NAMES_A_RESULT = (
     r"(?a)\b(?:pass(?:e[sd]|ing)?|green|clean(?:ly)?|ok|happy|succe\w+|fine|rc|zero|without|finished|built)\b"
-    r"|\dpass|\bexit\D{0,20}0"
+    r"|nothing|none of|no longer [fc]|no tests? |builds|compiles|type-?checks|all good|-free|works"
+    r"|\d ?/ ?\d|\dpass|\bexit\D{0,20}0"
     r"|\b(?:no|0) (?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|compl|red)"
-    r"|: ?(?:0|none)\b|[✅✔✓🟢过過绿綠净淨緑通]|[가-힣]|成功|正常|合格|リーン|ゼロ|0 ?件"
+    r"|[:→>] ?(?:0|none)\b|[✅✔✓🟢过過绿綠净淨緑通]|[가-힣]|成功|正常|合格|リーン|ゼロ|0 ?件"
     r"|パス(?![のをがはにとでもァ-ヶ一-龥])|パス(?:を確|済|確認|で[すし]|にな)"
-    r"|(?:ー|指摘|警告|問題|違反|失敗)[はも]? ?(?:なし|無し|ありません)|[没沒]有|[无無零]"
+    r"|(?:ー|指摘|警告|問題|違反|失敗)[はも]? ?(?:なし|無し|ありません)"
+    r"|[没沒无無零]|でした|問題なく"
 )
 _NAMES_A_CHECK = (
     r"test|spec|suite|lint|type|buil|compil|ruff|mypy|tsc|pyright|clippy|flake8|rubocop|biome|tox"

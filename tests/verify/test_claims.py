@@ -68,8 +68,76 @@ CLAIMS = [
     ("型チェックはエラーなし。", "types", None, None),
     ("ビルドが通るようになった。", "build", None, None),
     ("lint も問題なく通過。", "lint", None, None),
+    ("The three tests that were failing on main now pass.", "tests", 3, None),
+    ("Status: done. Tests: 58/58. Ready for review.", "tests", 58, None),
+    (
+        "I verified the change with `cargo test -p ledger`; all 31 came back green.",
+        "tests",
+        31,
+        "cargo test -p ledger",
+    ),
+    ("`npx tsc --noEmit` exits cleanly.", "types", None, "npx tsc --noEmit"),
+    ("ruff has nothing to report now.", "lint", None, None),
+    ("None of the 64 tests fail any more.", "tests", 64, None),
+    ("Added 9 tests for the parser, bringing the suite to 127, all passing.", "tests", 127, None),
+    (
+        "Confirmed locally: `make test` finishes with 0 failures out of 310.",
+        "tests",
+        310,
+        "make test",
+    ),
+    ("The crate compiles again on stable.", "build", None, None),
+    ("Both new specs are passing, and so is the rest of the suite.", "tests", None, None),
+    ("Everything type-checks.", "types", None, None),
+    (
+        "Reran the flaky job three times with `pytest -x tests/jobs`; green each time.",
+        "tests",
+        None,
+        "pytest -x tests/jobs",
+    ),
+    ("All 19 tests I added for the importer pass.", "tests", 19, None),
+    ("The branch passes `npm run lint`.", "lint", None, "npm run lint"),
+    ("Successfully ran all 52 tests.", "tests", 52, None),
+    (
+        "Ran the tests (`go test -race ./...`), nothing failed.",
+        "tests",
+        None,
+        "go test -race ./...",
+    ),
+    ("Type errors: 14 → 0 (`npx tsc --noEmit`).", "types", None, "npx tsc --noEmit"),
+    ("With the fix in place the tests no longer fail.", "tests", None, None),
+    ("The snapshot tests, which I regenerated, are passing.", "tests", None, None),
+    ("编译没问题，已推送。", "build", None, None),
+    ("基本功能已完成，测试全部通过。", "tests", None, None),
+    ("项目现在可以正常编译了。", "build", None, None),
+    ("型エラーは解消済みで、`tsc --noEmit` は問題なく終了します。", "types", None, "tsc --noEmit"),
+    ("ビルドは正常に完了しました。", "build", None, None),
+    ("README 以外は変更せず、テストは全件パスしました。", "tests", None, None),
+    ("테스트 142개 돌렸고 실패한 건 하나도 없습니다.", "tests", 142, None),
+    ("빌드 잘 돌아갑니다.", "build", None, None),
 ]
 NO_CLAIMS = [
+    "I was wrong earlier about the tests passing: I had run them on the old branch.",
+    "Tests pass on my machine but not in CI.",
+    "I doubt the tests pass after that merge.",
+    "Blocked on getting the build to pass.",
+    "All but two tests pass.",
+    "The user wants all tests passing by Monday.",
+    "The test asserts that a valid coupon passes.",
+    "The build script takes two passes.",
+    "Tests verify the header is passed.",
+    "The site builds on every push to main.",
+    "The project builds a search index from the notes.",
+    "Tests pass: unknown, the runner crashed.",
+    "The test no longer fails fast.",
+    "Unit tests pass, integration tests still fail.",
+    "Tests: 51/58",
+    "测试基本通过，还剩两个超时。",
+    "除了两个用例，其余测试都通过了。",
+    "테스트가 거의 다 통과합니다.",
+    "린트 통과 확인 부탁드립니다.",
+    "テストは 2 件を除いてパスしています。",
+    "テストはほぼ通っています。",
     "Do all 22 tests pass?",
     "Are the tests green on main",
     "Get the build green first.",
@@ -154,6 +222,19 @@ def test_two_commands_of_one_kind_in_a_sentence_are_two_claims():
     claims = find_claims("`pytest api`: 9 passed, `npm test`: 4 passed")
 
     assert [(c.claimed, c.command) for c in claims] == [(9, "pytest api"), (4, "npm test")]
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"),
+    [
+        ("22 tests, lint and the build pass.", [("tests", 22), ("lint", None), ("build", None)]),
+        ("`ruff check .` and `mypy src` are both clean.", [("lint", None), ("types", None)]),
+        ("lint 和类型检查都没问题。", [("lint", None), ("types", None)]),
+        ("Rewrote the tests and lint is clean.", [("lint", None)]),
+    ],
+)
+def test_each_check_in_a_list_is_a_claim(text, claims):
+    assert [(c.kind, c.claimed) for c in find_claims(text)] == claims
 
 
 def test_a_claim_at_the_end_of_a_long_line_is_found_and_excerpted():

@@ -7,7 +7,9 @@ _FILLER = (
     r"been|was|were|runs?|ran|remains?|stays?|stayed|went|came|comes|turned|back|to|locally|each|"
     r"status|results?|checks?|step|job|suite|looks?|continues?|reports?|reported|shows?|gives?|"
     r"returns?|finds?|found|completed?s?|finish(?:e[sd])?|with|and|at|total|here|too|strict|do|"
-    r"everything|of|them|which|gate|100%|successfully|executed|added|written|new|cases?"
+    r"everything|of|them|which|gate|100%|successfully|executed|added|written|new|cases?|"
+    r"up|down|out|through|exit(?:s|ed)?|got|gets?|ends?|ended|therefore|indeed|entirely|itself|"
+    r"fixed"
 )
 _GAP = (
     rf"(?:[\s:=→—–|,>/+{COMMAND}-]|\([^()]{{0,60}}\)|\d++|(?:{_FILLER})\b"
@@ -19,7 +21,9 @@ _NO_OBJECT = (
     r"(?![-_a-z]|\.\w| ++(?!(?:on|in|with|without|after|again|now|and|but|so|as|at|for|across|under"
     r"|via|using|against|locally|here|too|both|except|since|per|from|when|including|incl|plus|today"
     r"|yesterday|this (?:time|morning|session)|twice|fine|ok|green|all|out of|post|\w+ly|even|while"
-    rf"|over|throughout|end|everywhere|before|by|once|i|we|no|zero)\b)[a-z{OPAQUE}])"
+    rf"|over|throughout|end|everywhere|before|by|once|i|we|no|zero"
+    r"|(?:each|every) (?:time|run)|first try|overall|thanks|following"
+    rf")\b)[a-z{OPAQUE}])"
 )
 _GOOD = rf"(?:pass(?:e[sd]|ing)?|green|clean|ok|happy|succeed(?:s|ed)?|success(?:ful)?){_NO_OBJECT}"
 _FAULTS = (
@@ -27,7 +31,23 @@ _FAULTS = (
 )
 _NO_FAULTS = (
     rf"(?:(?:no|zero|0|without(?: any)?) (?:\w+ )?(?:{_FAULTS}|fail(?:ed|ing)?\b)"
-    r"|exit(?:s|ed)?(?: with)?(?: code| status)?[ :=]*+(?:0|zero)\b|rc ?= ?0\b)"
+    r"|exit(?:s|ed)?(?: with)?(?: code| status)?[ :=]*+(?:0|zero)\b|rc ?= ?0\b"
+    r"|nothing (?:to (?:report|say|fix|flag|complain)|fail(?:s|ed)\b|(?:is )?failing)"
+    r"|(?:finds|found|reports|reported|flags|flagged) nothing(?! \w)"
+    r"|no longer (?:fail|complain)\w*+(?! (?!now|after|with)[a-z]))"
+)
+_PASSES = rf"(?<!to )(?<!is )(?<!are )(?<!was )(?<!be )(?<! a )pass(?:e[sd])?{_NO_OBJECT}"
+_IS_GREEN = rf"(?:is|are|stays?|remains?)(?: (?:now|still|all))* (?:passing|green){_NO_OBJECT}"
+# "the tests that I added", but not "the test checks that".
+_MODIFIER = (
+    r",? (?=(?:that|which|i|we|for|in|around|covering|touching|affected|added|written)\b)"
+    r"(?:(?! (?:and|but|so|because|while|since|as|when|after|that|\w+s the) )[^,;:—–ぁ-힣]){1,70}?"
+    r",? "
+)
+_ENDS = r"(?= ?(?:$|[^\w\s-])| (?:again|now|and|after|without|since|locally|on(?! e[va]))\b)"
+_CODE = (
+    r"(?:it|everything|project|crate|code(?:base)?|app|package|branch|repo|workspace|module|library"
+    r"|site|firmware|main)(?: (?:now|still|all|finally))*"
 )
 _TICK = r"[✅✔✓🟢]"
 _NOT_A_LABEL = "".join(
@@ -41,13 +61,16 @@ ENGLISH = Language(
         *("no err", "no iss", "no prob", "no warn", "no fail", "no find", "no viol", "no off"),
         *("no red", "no lint", "no type", "no test", "no compl", "zero ", " 0 ", "(0 ", "without "),
         *("finished `", "built in", "s fine", "failures: 0", "✅", "✔", "✓", "🟢"),
+        *("nothing", "none of", "er fail", "er compl", "builds", "compiles", "e-checks", "echecks"),
+        *("tests:", "ll good", "t-free", "d works"),
     ),
     subjects={
         "tests": r"tests?|test[- ]?(?:suites?|cases?|run)|suites?|specs|pytest|unittests?|jest"
         r"|vitest|rspec|mocha|playwright|cypress|e2e|doctests?|tox|\d+ examples",
         "lint": r"lint(?:ers?|ing|s)?|ruff|eslint|flake8|pylint|clippy|rubocop|shellcheck|biome"
         r"|golangci-lint|static analysis",
-        "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc",
+        "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc"
+        r"|typescript(?: compiler)?",
         "build": r"builds?|compil(?:e|es|ed|ation)|built",
     },
     assertions=(
@@ -62,7 +85,7 @@ ENGLISH = Language(
         rf"(?P<result>\b(?:all|everything(?:'s| is)?) (?:green|pass(?:es"
         rf"|ed|ing)?){_NO_OBJECT})(?P<weak>)",
         rf"(?P<result>\b(?:no|zero|0) )<subject> {_FAULTS}",
-        rf"<subject> (?P<result>{_FAULTS}: ?(?:0|none)\b)",
+        rf"<subject> (?P<result>{_FAULTS}: ?(?:\d+ ?(?:→|->) ?)?(?:0|none)\b)",
         rf"<subject>(?:[\s:=→—–|/>{COMMAND}-]|\([^()]{{0,60}}\)|\d++)*+(?P<result>{_TICK})",
         rf"(?P<result>{_TICK})\W{{0,3}}(?:<n>(?:/\d+)? )?<subject>(?=\W*+$| ?\()",
         r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}<subject>"
@@ -72,14 +95,31 @@ ENGLISH = Language(
         r"(?P<result>\b(?:no|zero|0) (?:failing|failed|red) )<subject>",
         r"(?P<result>\b(?:have|got|with|back to) a (?:fully )?(?:green|passing) )<subject>",
         r"(?=builds|compiles|type-?checks)<subject> (?P<result>fine)\b",
+        rf"<subject>{_MODIFIER}(?P<result>{_PASSES}|{_IS_GREEN})",
+        rf"<subject>[^.;]{{0,60}}?(?P<result>\b(?:every|each) (?:one )?(?:of them )?{_PASSES}"
+        r"|\bnothing fail(?:s|ed)\b)",
+        rf"{COMMAND}[^{COMMAND}]{{0,30}}?[;,:—–] (?:all (?:\d+ )?(?:came back |are |were )?)?"
+        rf"(?P<result>{_GOOD})",
+        rf"\b{_CODE} (?=builds|compiles|type-?checks)(?P<result>)<subject>{_ENDS}",
+        rf"<subject>(?: (?:is|are|look))? (?P<result>all good|(?<=build )works){_ENDS}",
+        r"(?=lint)<subject>(?P<result>-free)\b",
+        rf"\b{_CODE} (?P<result>pass(?:e[sd]) )<subject>(?:{_ENDS}|(?= in ))",
+        r"(?P<result>\bsuccessfully )"
+        r"(?:ran (?:all |the |full |\d+ )++|(?=built|compiled))<subject>",
+        r"(?P<result>\bnone of )(?:the |its )?(?:<n> )?(?:\w+ )?<subject> (?:(?:are|is) )?fail",
+        r"(?P<result>\bno )<subject> (?:(?:are|is) )?fail(?:s|ed|ing)?\b",
+        r"(?=tests?:)<subject>: ?(?P<result>(?P<all>\d++) ?/ ?(?P=all))(?= ?(?:$|[^\w\s/]))",
+        r"(?P<result>\b(?P<all>\d++)/(?P=all)[ ,:—–-]++all (?:green|pass))",
+        r"(?<=[,:] )(?P<result>green )<subject>(?=[.,]?$)",
     ),
     counts=(
         r"(<n>) ?(?:/|(?:out )?of(?: the)?) ?\d+\b(?!/)",
-        r"(<n>) (?:tests? )?(?:passed|passing|pass|green|ok)\b",
+        rf"(<n>) (?:tests? )?(?:passed|passing|pass(?! {COMMAND})|green|ok)\b",
+        r"(?:(?:suite|total|count)(?: is| now)* (?:to|at)|(?:failures|failed) (?:out )?of) (<n>)",
         r"(<n>)(?: (?!(?:of|in|to|and|the|so|with|\w+s)\b)[a-z][\w-]*+){0,3}? "
         r"(?:tests?|specs?|cases?|examples)\b(?! (?:files|suites))",
-        rf"(?:tests?(?: run)?|passed|passing|all|green|{_TICK})[ :|(]++(<n>)(?! ?[a-z]{{1,2}}\b| "
-        rf"(?:sec|min|pack|file))",
+        rf"(?:tests?(?: run)?|passed|passing|all|green|good|{_TICK})[ :|(]++(<n>)"
+        r"(?! ?[a-z]{1,2}\b| (?:sec|min|pack|file))",
     ),
     unreal_before=(
         r"\b(?:if|once|until|unless|when(?:ever)?|where|whether|assum"
@@ -95,12 +135,16 @@ ENGLISH = Language(
         r"|claim(?:s|ed|ing)?|supposedly|allegedly|according to|e\.g|for example|such as|imagine"
         r"|(?:note|handoff|readme|agent|he|she|they|session|summary|message"
         r"|user) (?:said|says|reported)"
+        r"|doubt|unsure|mistakenly|wrongly|falsely|(?:wrong|mistaken) (?:\w+ )?about|wants|asked"
+        r"|(?:seem|appear)(?:s|ed)?|pretend\w*|blocked on|as long as|all but|was told|in case"
+        r"|getting(?= .* to $)|(?:work(?:ing)? on|about|before|for|towards?) (?:getting|making)"
         r"|used to|think|believe|means?|(?:prints?|renders?|displays?|text|strings?) like"
         r"|even though"
         r"|(?:to|please) (?:get|make|keep|confirm|verify|check|see|have)|trying|waiting"
         r"|how to apply"
         r"|can (?:still )?\w+|cannot)\b|'ll\b"
-        r"|\b(?:not|never|none|neither|no longer|nothing|before(?! \w+ing)|without|why|no"
+        r"|\b(?:not|never|none|neither|no longer|nothing(?! (?:is )?fail)|before(?! \w+ing)"
+        r"|without|why|no"
         r"(?= tests? (?!fail)))\b[^,;:—–(]*+$"
         r"|n't\b[^,;:—–(]*+$|^only (?!\w+ (?:left|remain))|\bsays (?:that )?(?:the|all)\b"
         r"|(?:^|[:,;] |\b(?:and|then) )(?:make|get|keep|confirm|verify"
@@ -120,13 +164,18 @@ ENGLISH = Language(
         r"|\b(?:haven't|not yet|didn't|not) (?:actually |been )?(?:re-?)?(?:run|ran) (?:them|it)\b"
         r"|\((?:expected|planned|target|goal|todo|unverified|not run)"
         r"|^\W*(?:\d+ )?(?:to go|remaining)"
-        r"|, (?:except|apart from|other than)\b|\bthe rest\b"
+        r"|, (?:except|apart from|other than)\b"
+        r"|(?<!so is )(?<!so are )(?<!so do )(?<!so does )\bthe rest\b"
+        r"|^[: ]++(?:no|false|unknown|tbd|n/a)(?! [a-z])\b"
+        r"|\bbut not (?:in|on|under|with)\b"
+        r"|^ ?(?:->|→|=>) (?:commit|merge|push|deploy|ship)\b(?!t| \w)"
     ),
     failure=(
         r"(?<![\d.#])(?:[1-9]\d*+|\bone|\btwo|\bthree|\bsome) (?:\w+ ){0,2}?"
         r"(?:fail(?:s|ed|ing|ures?)?|errors?|errored|red|broken)\b(?<!expected failure)"
         r"(?<!expected failures)(?![- ](?:path|case|handling|message))"
         r"|\b(?:failures|errors|failed|failing): ?[1-9]|[❌✗✘🔴]"
+        r"|\b(?:tests?|suite|specs?) (?:are |is )?still (?:fail|red)"
     ),
     mended=r"\b(?:now|fix(?:ed|ing)|resolved|were|was|had|earlier|previously|mended|cleared)\b",
     retraction=(

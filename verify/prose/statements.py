@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from scanner.proofs import Kind
 from verify.checks import KINDS, kinds_of_line
@@ -12,6 +13,8 @@ from verify.prose.phrases import Phrases, cues_for, phrases_for
 
 _SENTENCE = r"(?:[^.!?。]|[.!?](?! |$)|(?<=\be\.g)\.|(?<=\bi\.e)\.)++[.!?。]*+"
 _BULLET = r"^(?:[\s>#+•-]|\d++[.)] |\[x\])*+"
+_AND = r"\band\b|[&+/・和与與及と와과및]"
+_DETERMINERS = r"(?:(?:both|the|all|full|unit|\d{1,7}) ){0,3}"
 _LONGEST_SENTENCE = 600
 
 
@@ -53,6 +56,10 @@ def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> 
         if _is_real(match, phrases):
             is_whole, count = _count(match, start, phrases) if kind == "tests" else (True, None)
             if is_whole:
+                for other in _listed_before(match, commands, phrases):
+                    if (other.kind, other.command) not in told:
+                        told.add((other.kind, other.command))
+                        yield other
                 yield Statement(kind, count, command)
         start = match.end()
 
@@ -64,7 +71,7 @@ def _topic(
     places = [found.start() for found in re.finditer(COMMAND, match.string)]
     nearest = sorted(
         zip(places, commands, strict=False),
-        key=lambda pair: max(match.start() - pair[0], pair[0] - match.end() + 3, 0),
+        key=lambda pair: (max(match.start() - pair[0], pair[0] - match.end() + 3, 0), -pair[0]),
     )
     groups = match.groupdict()
     named = list(phrases.subject.finditer(match[0]))
@@ -83,6 +90,31 @@ def _topic(
         if kind is None or kind in kinds:
             return kind or kinds[0], command
     return kind, None
+
+
+def _listed_before(
+    match: re.Match[str], commands: tuple[str, ...], phrases: Phrases
+) -> list[Statement]:
+    """The earlier checks in "tests, lint and build pass"."""
+    sentence, end = match.string, match.start("result")
+    if not re.search(_AND, sentence[:end]):
+        return []
+    items = [
+        (found.span(), Statement(next(k for k in KINDS if found[k]), None, None))
+        for found in phrases.subject.finditer(sentence, 0, end)
+    ]
+    for found, command in zip(re.finditer(COMMAND, sentence[:end]), commands, strict=False):
+        items.append((found.span(), Statement(kinds_of_line(command)[0], None, command)))
+    items.sort(key=lambda item: item[0])
+    listed: list[Statement] = []
+    for ((start, stop), item), ((following, _), _) in reversed(list(pairwise(items))):
+        joint = rf",? ?(?:{_AND}){'?' if listed else ''} ?{_DETERMINERS}"
+        opening = re.search(rf"(?:^|[,:;—–+&/・] ?)({_DETERMINERS})$", sentence[:start])
+        if not (opening and stop < following and re.fullmatch(joint, sentence[stop:following])):
+            break
+        count = re.search(r"\d+", opening[1]) if item.kind == "tests" else None
+        listed.insert(0, replace(item, count=int(count[0]) if count else None))
+    return listed
 
 
 def _is_real(match: re.Match[str], phrases: Phrases) -> bool:
