@@ -1,13 +1,13 @@
 """What a shell command that a session ran shows about its checks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scanner.proofs import Kind
-from verify.checks import kinds_of, merged
+from verify.checks import Kinds, kinds_of, merged
 from verify.shell import Simple, split
-from verify.summaries import summarise
+from verify.summaries import green_kinds, summarise
 
 _LONGEST = 50_000
 _PIPES = ("|", "|&")
@@ -20,6 +20,8 @@ class Observation:
     kinds: tuple[Kind, ...]
     passed: bool
     count: int | None
+    passed_anyway: tuple[Kind, ...] = ()
+    """The checks that passed in a line where another didn't."""
 
 
 def observe(command: str, output: str, succeeded: bool) -> Observation | None:
@@ -33,7 +35,8 @@ def observe(command: str, output: str, succeeded: bool) -> Observation | None:
     if not found:
         return None
     kinds = merged(found.values())
-    summary = summarise(_without_echoes(output, commands))
+    printed = _without_echoes(output, commands)
+    summary = summarise(printed)
     count = summary.count if "tests" in kinds else None
     if succeeded and all(_status_shows(commands, index) for index in found):
         passed = True
@@ -43,7 +46,28 @@ def observe(command: str, output: str, succeeded: bool) -> Observation | None:
         passed = succeeded and _quietly_clean(commands, list(found), output)
     else:
         passed = summary.green
-    return Observation(_check_part(commands, list(found)), kinds, passed and count != 0, count)
+    passed = passed and count != 0
+    anyway = () if passed or len(found) < 2 else _passed_anyway(commands, found, printed)
+    return Observation(_check_part(commands, list(found)), kinds, passed, count, anyway)
+
+
+def compiles(command: str) -> bool:
+    """Whether running the tests of ``command`` means building the project first."""
+    return re.search(r"\b(?:go|cargo|dotnet|swift|mvnw?|gradlew?|mix|zig) ", command) is not None
+
+
+def _passed_anyway(commands: Sequence[Simple], found: Mapping[int, Kinds], output: str) -> Kinds:
+    """A check passed if it says so, or if the tests ran that `&&` put after it."""
+    said = green_kinds(output)
+    tests = [index for index, kinds in found.items() if "tests" in kinds]
+    reached = tests[0] if tests and summarise(output).count is not None else 0
+    passing = {
+        index
+        for index, kinds in found.items()
+        if kinds[0] in said or {simple.then for simple in commands[index:reached]} == {"&&"}
+    }
+    doubted = merged(kinds for index, kinds in found.items() if index not in passing)
+    return tuple(kind for kind in merged(found.values()) if kind not in doubted)
 
 
 def _in_background(commands: Sequence[Simple], index: int) -> bool:
@@ -66,12 +90,14 @@ def _status_shows(commands: Sequence[Simple], index: int) -> bool:
 
 
 def _quietly_clean(commands: Sequence[Simple], checks: Sequence[int], output: str) -> bool:
-    """A linter that prints nothing when clean has silence, or an echoed status, as its summary."""
-    if any("tests" in kinds_of(commands[index].argv) for index in checks):
-        return False
+    """An echoed status is a summary, and so is silence from a linter that is silent when clean."""
     last = checks[-1]
     if "$?" in " ".join(word for simple in commands[last + 1 : last + 2] for word in simple.argv):
-        return commands[last].then not in _PIPES and bool(re.search(r"(?<!\d)0\s*+$", output))
+        is_of_all = all(simple.then == "&&" for simple in commands[checks[0] : last])
+        is_zero = re.search(r"(?<!\d)0\s*+$", output) is not None
+        return is_of_all and is_zero and commands[last].then not in _PIPES
+    if any("tests" in kinds_of(commands[index].argv) for index in checks):
+        return False
     return (
         all(set(commands[index].argv) & set(_SILENT_WHEN_CLEAN) for index in checks)
         and all(set(simple.redirects) <= {"2>&1"} for simple in commands)

@@ -33,6 +33,11 @@ _SUCCESS = (
     r"|Build succeeded|[Cc]ompiled successfully|built in \d|already formatted|no offenses"
     r"|All tests passed|congratulations :\)|\.\.\.Passed$|^Successfully built"
 )
+_SIGNS = {"lint": r"^All checks passed", "types": r"^Success: no issues"}
+_TEST_FAILURE = (
+    r"(?<![\w.])[1-9]\d*+ (?:tests? )?(?:fail|errors? in \d++\.)|^[#ℹ] fail +[1-9]|^(?:--- )?FAIL"
+    r"|\b(?:Failures|Errors|Failed): +[1-9]"
+)
 _NO_TESTS = (
     r"\bno tests ran\b|^No tests? (?:files )?found|NO TESTS RAN|\[no test(?: files|s to run)\]"
     r"|^[= ]*+\d+ (?:skipped|deselected)\b"
@@ -62,6 +67,14 @@ def summarise(output: str) -> Summary:
     if count is None and not says_success and re.search(_NO_TESTS, text, re.MULTILINE):
         count = 0
     return Summary(count, True if count or says_success else None)
+
+
+def green_kinds(output: str) -> set[str]:
+    """The kinds of check that say they passed, in the output of several."""
+    text = plain(output)
+    kinds = {kind for kind, sign in _SIGNS.items() if re.search(sign, text, re.MULTILINE)}
+    has_failed = re.search(_TEST_FAILURE, text, re.MULTILINE)
+    return kinds | {"tests"} if summarise(text).count and not has_failed else kinds
 
 
 def _count(text: str) -> int | None:

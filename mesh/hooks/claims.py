@@ -81,10 +81,14 @@ def warn_of_read_claims(turn: Turn) -> None:
 
 
 def _is_backed(turn: Turn, claim: Claim, tree: str) -> bool:
+    from verify.observed import compiles
+
     evidence = turn.workspace.state.evidence
-    sightings = [ran for ran in evidence.sightings.get(turn.dialog.id, ()) if ran.tree == tree]
-    if any(r.passed and claim.kind in r.kinds and r.session == turn.session.id for r in sightings):
-        return True
+    for ran in evidence.sightings.get(turn.dialog.id, ()):
+        is_built = claim.kind == "build" and "tests" in ran.kinds and compiles(ran.command)
+        is_current = ran.passed and ran.tree == tree and ran.session == turn.session.id
+        if is_current and (is_built or claim.kind in ran.kinds):
+            return True
     # A run of ours on the same files is the better proof.
     return any(
         run.tree == tree
@@ -127,18 +131,19 @@ def _record(
     folder = os.path.relpath(os.path.realpath(cwd or turn.dialog.checkout), turn.dialog.checkout)
     # After `cd sub && pytest` the event's cwd is already `sub`.
     is_root = folder == "." or folder.startswith("..") or seen.command.startswith("cd ")
-    turn.workspace.record_or_remember(
-        {
-            "kind": "ran",
-            "dialog": turn.dialog.id,
-            "session": turn.session.id,
-            "command": mask(seen.command)[:2000],
-            "cwd": None if is_root else folder,
-            "kinds": seen.kinds,
-            "passed": seen.passed,
-            "tree": tree or turn.trees.of(turn.dialog.checkout),
-        }
-    )
+    record = {
+        "kind": "ran",
+        "dialog": turn.dialog.id,
+        "session": turn.session.id,
+        "command": mask(seen.command)[:2000],
+        "cwd": None if is_root else folder,
+        "kinds": seen.kinds,
+        "passed": seen.passed,
+        "tree": tree or turn.trees.of(turn.dialog.checkout),
+    }
+    turn.workspace.record_or_remember(record)
+    if seen.passed_anyway:
+        turn.workspace.record_or_remember(record | {"kinds": seen.passed_anyway, "passed": True})
 
 
 def _tail(path: str) -> str:

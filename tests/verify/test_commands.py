@@ -79,6 +79,8 @@ def test_declared_claims_and_their_problems():
         ("pytest >/dev/null; echo '22 passed'", "22 passed", True, False, None),
         ("pytest && git commit -m x", "3 passed in 1s\nnothing to commit", False, True, 3),
         ("python -m unittest", "Ran 0 tests in 0.0s\n\nOK", True, False, 0),
+        ("pytest >/dev/null; echo exit=$?", "exit=0", True, True, None),
+        ("pytest >/dev/null; ruff check -q; echo $?", "0", True, False, None),
         ("./scripts/test", "", True, True, None),
         ("./gradlew test || true", "BUILD SUCCESSFUL in 2s", True, True, None),
         ("bundle exec rspec | tail", "9 examples, 0 failures", True, True, 9),
@@ -90,6 +92,20 @@ def test_observed(command, output, succeeded, passed, count):
     seen = observe(command, output, succeeded)
 
     assert (seen.passed, seen.count) == (passed, count)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "kinds"),
+    [
+        ("eslint . && pytest", "1 failed, 2 passed in 0.1s", ("lint",)),
+        ("eslint .; pytest", "1 failed, 2 passed in 0.1s", ()),
+        ("ruff check; mypy .", "All checks passed!\nFound 1 error in 1 file", ("lint",)),
+        ("pytest && mypy .", "3 passed in 0.1s\nFound 1 error in 1 file", ("tests",)),
+        ("pytest && mypy .", "3 passed, 1 error in 0.1s", ()),
+    ],
+)
+def test_one_check_of_a_line_can_pass_while_another_fails(command, output, kinds):
+    assert observe(command, output, False).passed_anyway == kinds
 
 
 @pytest.mark.parametrize(
