@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from scanner.errors import BadInput
 from scanner.settings import Limits
 from verify.commands import Step, parse
 from verify.copies import resolve_commit
@@ -84,6 +85,14 @@ def make_plan(request: Request, site: Site) -> Plan:
         find_modules(roots, files),
         inherited(site.environ, site.settings, any(step.call.tool == "tox" for step in steps)),
     )
+
+
+def run_key(request: Request, site: Site) -> str | None:
+    """The key that a run of ``request`` would have now; None if there can be no run."""
+    try:
+        return key_of(make_plan(request, site), request)
+    except (Refused, BadInput, OSError):
+        return None
 
 
 def key_of(plan: Plan, request: Request) -> str:

@@ -15,7 +15,7 @@ from scanner.proofs import Run
 from verify.causes import Scene, explain_failure, explain_success, idle
 from verify.checks import kinds_of_line
 from verify.commands import Step, explain
-from verify.copies import Room, copy_commit, copy_files, give_history, new_room, sweep
+from verify.copies import Room, copy_commit, copy_files, give_history, new_room
 from verify.environments import for_step
 from verify.overlays.node import overlay_modules
 from verify.overlays.python import overlay_venv
@@ -26,19 +26,9 @@ from verify.runners.runner import Refused
 from verify.summaries import plain, summarise
 from verify.trees import tree_id
 
-__all__ = ["Request", "Site", "execute", "run_key", "sweep"]
-
 _COPY_ATTEMPTS = 3
 # However little is kept, the cause is looked for in this much.
 _LEAST_READ = 256 * 1024
-
-
-def run_key(request: Request, site: Site) -> str | None:
-    """The key that a run of ``request`` would have now; None if there can be no run."""
-    try:
-        return key_of(make_plan(request, site), request)
-    except (Refused, BadInput, OSError):
-        return None
 
 
 def execute(request: Request, site: Site) -> Run:

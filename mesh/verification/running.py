@@ -20,7 +20,8 @@ from scanner.contracts import Contract
 from scanner.files import locked, write_atomically
 from scanner.proofs import Claim, Judgement, Run, Verdict
 from verify.commands import check_claim
-from verify.runs import Request, Site, execute, run_key, sweep
+from verify.copies import sweep
+from verify.plans import Request, Site, run_key
 from verify.verdicts import judge
 
 _OUTPUT_IN_JOURNAL = 2000
@@ -146,18 +147,25 @@ def obtain_run(
         # It was made while we waited, and the tree may have moved on since.
         if run and run.key == run_key(request, site):
             return run
-        sweep(site.scratch)
         # Registered, so that the tests which we run can't pass for the person.
         with processes.registered(home, "verifier"), _unwinding_on_signals():
-            try:
-                run = execute(request, site)
-            finally:
-                # A signal can come just as a copy is being made or removed.
-                sweep(site.scratch)
+            run = _execute(request, site)
         _keep_output(workspace, run)
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
         workspace.record({"kind": "run", "run": asdict(brief)})
     return run
+
+
+def _execute(request: Request, site: Site) -> Run:
+    # A run that is reused needs none of this code.
+    from verify.runs import execute
+
+    sweep(site.scratch)
+    try:
+        return execute(request, site)
+    finally:
+        # A signal can come just as a copy is being made or removed.
+        sweep(site.scratch)
 
 
 @contextlib.contextmanager

@@ -17,7 +17,8 @@ from scanner.proofs import Claim
 from scanner.settings import Limits
 from tests.conftest import CHECKOUT
 from verify.commands import kind_of
-from verify.runs import Request, Site, execute, run_key
+from verify.plans import Request, Site, run_key
+from verify.runs import execute
 from verify.settings import VerifySettings
 from verify.verdicts import judge
 

@@ -125,7 +125,8 @@ def test_killing_the_verifier_ends_detached_processes_and_removes_the_copy(proje
     """
     project.write({"test_it.py": test})
     script = (
-        "import os, sys; from pathlib import Path; from verify.runs import Request, Site, execute\n"
+        "import os, sys; from pathlib import Path; from verify.runs import execute\n"
+        "from verify.plans import Request, Site\n"
         "from scanner.settings import Limits; from verify.settings import VerifySettings\n"
         "shop, *state = map(Path, sys.argv[1:])\n"
         "execute(Request(shop, 'pytest'), Site(VerifySettings(), Limits(), os.environ, *state))"

@@ -8,7 +8,9 @@ import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, PYTEST
-from verify.runs import Request, execute, sweep
+from verify.copies import sweep
+from verify.plans import Request
+from verify.runs import execute
 
 
 def test_tests_that_need_an_ignored_module_are_refuted_with_its_name(project):
