@@ -50,6 +50,8 @@ class Site:
     environ: Mapping[str, str]
     cache: Path
     scratch: Path
+    release: str = ""
+    """Our version. A later one may have mended how runs are made or read, so it reuses none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,12 +92,12 @@ def make_plan(request: Request, site: Site) -> Plan:
 def run_key(request: Request, site: Site) -> str | None:
     """The key that a run of ``request`` would have now; None if there can be no run."""
     try:
-        return key_of(make_plan(request, site), request)
+        return key_of(make_plan(request, site), request, site)
     except (Refused, BadInput, OSError):
         return None
 
 
-def key_of(plan: Plan, request: Request) -> str:
+def key_of(plan: Plan, request: Request, site: Site) -> str:
     """Equal for two runs only if one can stand for the other."""
     path = plan.variables["PATH"]
     programs = {*_TOOLCHAINS, *(step.words[0].text for step, _ in plan.steps)}
@@ -103,6 +105,7 @@ def key_of(plan: Plan, request: Request) -> str:
     return digest(
         repr(
             (
+                site.release,
                 plan.roots,
                 plan.tree,
                 request.coverage,

@@ -63,7 +63,7 @@ def _attempt(request: Request, site: Site) -> Run:
         for _ in range(_COPY_ATTEMPTS):
             plan = make_plan(request, site)
             tool = plan.steps[-1][0].call.tool
-            run = replace(run, key=key_of(plan, request), tree=plan.tree, tool=tool)
+            run = replace(run, key=key_of(plan, request, site), tree=plan.tree, tool=tool)
             with new_room(site.scratch, plan.roots) as room:
                 if _furnish(room, plan, request, site):
                     return _run_in(room, run, plan, request, site)

@@ -25,7 +25,7 @@ app = typer.Typer(
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Due = Annotated[str, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")]
-Reason = Annotated[str | None, typer.Option(help="Why; the other party is told.")]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; the other party is told.")]
 
 
 @app.command()
@@ -34,7 +34,9 @@ def new(
     to: Annotated[str, typer.Option(metavar="NAME", help="The dialog that will owe it.")],
     due: Due,
     check: Annotated[str | None, typer.Option(metavar="CMD", help="Must pass to close it.")] = None,
-    min_passed: Annotated[int | None, typer.Option(help="The fewest tests that must pass.")] = None,
+    min_passed: Annotated[
+        int | None, typer.Option(metavar="N", help="The fewest tests that must pass.")
+    ] = None,
     after: Annotated[list[str] | None, typer.Option(metavar="ID", help="A prerequisite.")] = None,
     as_json: AsJson = False,
 ) -> None:

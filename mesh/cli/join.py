@@ -12,9 +12,12 @@ from mesh.cli.terminal import AsJson, emit, open_workspace, say
 def join(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
     group: Annotated[
-        str | None, typer.Option(help='Wall this project off in a group; "" leaves it.')
+        str | None,
+        typer.Option(metavar="NAME", help='Wall this project off in a group; "" leaves it.'),
     ] = None,
-    alias: Annotated[list[str] | None, typer.Option(help="Another name it answers to.")] = None,
+    alias: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Another name it answers to.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Register this checkout as a dialog, or name it. A session does the first by itself.

@@ -46,7 +46,9 @@ def claims(
 
 def verify(
     targets: Annotated[list[str] | None, typer.Argument(metavar="[FILE|ID]...")] = None,
-    sample: Annotated[int | None, typer.Option(min=1, help="Run only the N riskiest.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Run only the N riskiest.")
+    ] = None,
     force: Force = False,
     junit: Junit = None,
     as_json: AsJson = False,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from mesh import processes
+from mesh import __version__, processes
 from mesh.verification.baselines import changed_tests
 from mesh.verification.filed import Filed, with_command
 from mesh.verification.standing import distrust, venue
@@ -127,9 +127,8 @@ def obtain_run(
     """Return the run of ``claim``'s command on today's tree, making it if there is none."""
     assert claim.command
     home, settings = workspace.home, workspace.settings_of(place.project)
-    site = Site(
-        settings.verify, settings.limits, environ, home.cache / "trees", home.cache / "copies"
-    )
+    folders = home.cache / "trees", home.cache / "copies"
+    site = Site(settings.verify, settings.limits, environ, *folders, __version__)
     request = Request(
         Path(place.checkout),
         claim.command,

@@ -2,14 +2,14 @@
 
 import json
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, PYTEST
 from verify.copies import sweep
-from verify.plans import Request
+from verify.plans import Request, run_key
 from verify.runs import execute
 
 
@@ -155,6 +155,7 @@ def test_the_key_follows_all_that_a_run_depends_on_and_nothing_else(project):
     (packages / "left_pad-1.0.dist-info").mkdir()
     keys.append(project.key())
     keys.append(project.write({"test_it.py": ""}).key())
+    keys.append(run_key(Request(project.path, PYTEST), replace(project.site(), release="2")))
     assert len(set(keys)) == len(keys)
     assert project.key("make deploy") is None
 
