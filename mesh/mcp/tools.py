@@ -86,7 +86,8 @@ def open_contract(
         contract = contracts.open_contract(
             workspace, caller, to, due, text, check, min_passed, after
         )
-        return _contract(workspace, contract) | _result(warnings=_warnings(workspace, contract, to))
+        warnings = contracts.doubts(workspace, contract)
+        return _contract(workspace, contract) | _result(warnings=warnings)
 
 
 def update_contract(
@@ -170,16 +171,6 @@ def _result(**values: object) -> Json:
 def _contract(workspace: Workspace, contract: Contract) -> Json:
     output = _output(check_standing(workspace, contract))
     return _result(contract=contract_json(workspace, contract, now()), output=output)
-
-
-def _warnings(workspace: Workspace, contract: Contract, to: str) -> list[str]:
-    from verify.commands import refusal
-
-    warnings = [] if contract.owers else [workspace.state.directory.nobody(to, contract.asker)]
-    settings = workspace.settings_for(contract.owers[0] if contract.owers else None).verify
-    if contract.check and (why := refusal(contract.check, settings)):
-        warnings.append(f"the check can't run as it stands: {why}")
-    return warnings
 
 
 def _claims(workspace: Workspace, file: str, trees: Trees) -> list[Json]:
