@@ -81,10 +81,11 @@ class Catalog:
         return notes[0] if notes else None
 
     def marked(self, marks: Mark, within: Sequence[str] = ("",)) -> list[Note]:
-        """Return the notes with any of ``marks`` whose paths begin with one of ``within``."""
+        """Return, by path, the notes with any of ``marks`` that begin with one of ``within``."""
         begins = " OR ".join(["instr(file, ?) = 1"] * len(within))
         where = f"marks > 0 AND marks & {int(marks)} AND ({begins})"
-        return self._select(where, *(os.fsencode(path or os.sep) for path in within))
+        notes = self._select(where, *(os.fsencode(path or os.sep) for path in within))
+        return sorted(notes, key=lambda note: note.file)
 
     def changes(self, since: Cursor | None, limit: int = -1, marks: Mark | None = None) -> Changes:
         """Return up to ``limit`` changes after ``since``; with ``marks``, only such notes."""

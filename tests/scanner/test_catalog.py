@@ -5,7 +5,7 @@ import pytest
 
 from mesh.demo.stage import write
 from mesh.watched import Reader
-from scanner.catalog import Catalog
+from scanner.catalog import Catalog, Mark
 from scanner.folders import Folder
 from scanner.settings import Limits
 
@@ -91,3 +91,13 @@ def test_at_a_checkouts_root_only_handoffs_and_messages_are_notes(catalog, notes
     scan(catalog, notes, is_checkout=True)
 
     assert names(catalog.changes(None)) == ["HANDOFF_v2.md", "_inbound_from_x.md"]
+
+
+def test_marked_notes_are_listed_by_path_whichever_was_read_first(catalog, notes):
+    for name in ("handoff_c.md", "handoff_a.md", "handoff_b.md"):
+        write(notes / name, "Done for today.")
+        scan(catalog, notes)
+
+    listed = [note.name for note in catalog.marked(Mark.HANDOFF)]
+
+    assert listed == ["handoff_a.md", "handoff_b.md", "handoff_c.md"]
