@@ -1,22 +1,17 @@
-"""``mesh memory``."""
+"""``mesh memory``: proposing and approving."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, NoReturn
 
 import typer
 
 from mesh.caller import Caller, identify
-from mesh.cli.graph import Format
-from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, table, warn
-from mesh.governance.memory import admitting, drawing, proposals, replies, transcripts
+from mesh.cli import stores
+from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
+from mesh.governance.memory import admitting, proposals, replies, transcripts
 from mesh.governance.memory.asking import preview, settle
 from mesh.governance.memory.candidates import Candidate
-from mesh.governance.memory.history import commits
-from mesh.governance.memory.indexing import graph_of
-from mesh.governance.memory.loading import SESSION, Library, open_library
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
 
@@ -24,18 +19,13 @@ app = typer.Typer(
     help="Rules, skills and knowledge that count only once you have approved them.\n\n"
     "Example: mesh memory pending"
 )
+app.add_typer(stores.app)
 
 
 class Scope(StrEnum):
     WORKSPACE = "workspace"
     GLOBAL = "global"
     BOTH = "both"
-
-
-class Variant(StrEnum):
-    LIGHT = "light"
-    BALANCED = "balanced"
-    STRICT = "strict"
 
 
 Text = Annotated[
@@ -154,91 +144,6 @@ def reject(
     emit({"rejected": ids}) if as_json else say(f"Rejected {', '.join(ids)}.")
 
 
-@app.command()
-def load(
-    task: Annotated[
-        str, typer.Argument(metavar="TASK", help="By default, what every session starts with.")
-    ] = SESSION,
-    role: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Load for this role.")
-    ] = None,
-    variant: Annotated[Variant | None, typer.Option(help="The wording of rules.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Print the approved memories for a task, prerequisites first.
-
-    Example: mesh memory load "release the api" --variant strict
-    """
-    library = _library(*_open(), role or ())
-    memories = [memory.to_json(variant or library.variant) for memory in library.for_task(task)]
-    if as_json:
-        emit({"memories": memories, "withheld": [asdict(w) for w in library.withheld]})
-        return
-    shown = (f"{m['id']} ({m['type']}, {m['scope']})\n{m['text']}" for m in memories)
-    say("\n\n".join(shown) or "No approved memory fits.")
-    for entry in library.withheld:
-        warn(f"withheld {entry.file}: {entry.reason}")
-
-
-@app.command()
-def verify(as_json: AsJson = False) -> None:
-    """Check the stores against hashes and guards. Exits 1 if a file is withheld.
-
-    Example: mesh memory verify
-    """
-    library = _library(*_open())
-    if as_json:
-        emit({"intact": library.intact, "withheld": [asdict(entry) for entry in library.withheld]})
-    else:
-        for entry in library.withheld:
-            say(f"withheld {entry.file}: {entry.reason}", "red")
-        say(f"{len(library.intact)} intact, {len(library.withheld)} withheld.")
-    raise typer.Exit(int(bool(library.withheld)))
-
-
-@app.command()
-def archive(
-    name: Annotated[str, typer.Argument(metavar="ID", help="A memory's id or file.")],
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it no longer holds.")],
-    as_json: AsJson = False,
-) -> None:
-    """Retire a memory to its store's archive.
-
-    Example: mesh memory archive pin-every-dependency --reason "The lock file does it now"
-    """
-    file = admitting.archive(*_open(), name, reason)
-    emit({"file": file}) if as_json else say(f"Archived as {file}")
-
-
-@app.command()
-def graph(
-    form: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
-    as_json: AsJson = False,
-) -> None:
-    """Show the memories and their ties. A tie is a dependency, a likeness or a contradiction.
-
-    Example: mesh memory graph --format mermaid
-    """
-    found = graph_of(*_library(*_open()).shelves)
-    if as_json or form is Format.JSON:
-        emit(found)
-    else:
-        drawings = {Format.MERMAID: drawing.as_mermaid, Format.DOT: drawing.as_dot}
-        say(drawings.get(form, drawing.as_text)(found))
-
-
-@app.command()
-def history(as_json: AsJson = False) -> None:
-    """List the Git commits of both stores, newest first.
-
-    Example: mesh memory history
-    """
-    workspace, caller = _open()
-    found = commits(workspace.home, [shelf.store for shelf in _library(workspace, caller).shelves])
-    rows = [[c.commit, f"{c.at.astimezone():%Y-%m-%d %H:%M}", c.scope, c.message] for c in found]
-    emit({"commits": list(map(asdict, found))}) if as_json else table(rows or [["No history yet."]])
-
-
 def _open() -> tuple[Workspace, Caller]:
     workspace = open_workspace(scan=False)
     return workspace, identify(workspace)
@@ -246,11 +151,6 @@ def _open() -> tuple[Workspace, Caller]:
 
 def _project(workspace: Workspace, caller: Caller) -> str:
     return (caller.known_dialog(workspace) or caller.place).project
-
-
-def _library(workspace: Workspace, caller: Caller, roles: Sequence[str] = ()) -> Library:
-    place = caller.known_dialog(workspace) or caller.place
-    return open_library(workspace, place, roles, by_hand=True)
 
 
 def _read(text: str | None) -> str:
