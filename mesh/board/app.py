@@ -14,12 +14,13 @@ from textual.widgets import Footer, Static
 
 from mesh.board import actions
 from mesh.board.details import describe
-from mesh.board.following import Follower
+from mesh.board.following import RESTART, Follower
 from mesh.board.panel import Panel
 from mesh.board.rows import Row, Snapshot
 from mesh.board.screens import Consent, Page, Question
 from mesh.caller import Caller, identify
 from mesh.home import Home
+from mesh.installing.upgrades import require_current
 from mesh.logs import log_failure
 from mesh.workspace import Workspace
 from scanner.errors import MeshError
@@ -164,6 +165,7 @@ class Board(App[None]):
     def _start(self, work: Work, row: Row, receive: Callable[[str], None]) -> None:
         def run() -> None:
             try:
+                require_current(RESTART)
                 workspace = Workspace(self._home)
                 with contextlib.closing(workspace.catalog):
                     self._later(receive, work(workspace, identify(workspace), row))

@@ -7,11 +7,14 @@ from datetime import datetime, timedelta
 
 from mesh.board.rows import Snapshot, take_snapshot
 from mesh.home import Home
+from mesh.installing.upgrades import require_current
 from mesh.logs import log_failure
 from mesh.reconcile import reconcile
 from mesh.sessions import live_sessions
 from mesh.workspace import Workspace, now
 from scanner.errors import MeshError
+
+RESTART = "Restart the board."
 
 _LOOK_SECONDS = 0.5
 _RESURVEY_SECONDS = 5.0
@@ -55,6 +58,7 @@ class Follower(threading.Thread):
             workspace.catalog.close()
 
     def _look(self, workspace: Workspace) -> Snapshot | None:
+        require_current(RESTART)
         workspace.refresh()
         workspace.scan()
         reconcile(workspace, now())

@@ -73,7 +73,11 @@ def recall(
 
 
 def _lines() -> Iterable[str]:
-    return (line.decode(errors="replace") for line in sys.stdin.buffer)
+    from mesh.installing.upgrades import require_current
+
+    for line in sys.stdin.buffer:
+        require_current("Run the command again.")
+        yield line.decode(errors="replace")
 
 
 def _row(hit: Hit, dialog: str | None) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from mesh.caller import Caller, identify
 from mesh.home import Home
+from mesh.installing.upgrades import require_current
 from mesh.logs import log_failure
 from mesh.reconcile import reconcile
 from mesh.workspace import Workspace, now
@@ -29,6 +30,7 @@ def call() -> Iterator[tuple[Workspace, Caller]]:
     """Each call runs on a thread of the SDK's choosing, so each has a workspace of its own."""
     home = Home.locate()
     try:
+        require_current("Use the `mesh` command until the user reconnects this server with /mcp.")
         workspace = Workspace(home)
         with contextlib.closing(workspace.catalog):
             workspace.scan()
