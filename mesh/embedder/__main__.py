@@ -5,6 +5,8 @@ import signal
 import sys
 
 from mesh import processes
+from mesh.config import load_settings
+from mesh.embedder.places import Report, write_report
 from mesh.home import Home
 from mesh.logs import log_failure
 from scanner.errors import Busy
@@ -34,11 +36,17 @@ def main() -> None:
             processes.spawn(home, "mesh.embedder")
     except Busy:
         pass
-    except Exception:
+    except Exception as error:
         log_failure(home, "embedder")
+        _report_failure(home, error)
     finally:
         # The indexer may be inside SQLite or FAISS, and all that it has done is already stored.
         os._exit(0)
+
+
+def _report_failure(home: Home, error: Exception) -> None:
+    reason = f"the embedder failed ({error!r}). The trace is in {home.logs / 'embedder.log'}"
+    write_report(home, Report(load_settings(home).recall.model, reason, failed=True))
 
 
 if __name__ == "__main__":

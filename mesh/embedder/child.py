@@ -127,8 +127,10 @@ class Child:
     def _await_ready(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, _Lane]) -> str:
         """Return the cause if the model could not be loaded."""
         try:
-            while (news := json.loads(wire.receive(lanes[1].ours))).get("downloading"):
-                self.reason = f"the model {self._name} is being downloaded"
+            while "fetched" in (news := json.loads(wire.receive(lanes[1].ours))):
+                self.reason = (
+                    f"the model is being downloaded: {news['fetched'] / 1e6:,.0f} MB so far"
+                )
         except OSError:
             return ""
         with self._lock:

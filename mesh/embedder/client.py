@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from mesh import __version__, processes
@@ -11,7 +11,7 @@ from mesh.embedder import waiting
 from mesh.embedder.link import Link, Message, launch
 from mesh.embedder.places import MODEL_OFF, Report, read_report
 from mesh.home import Home
-from recall.hits import Found, Mode, Scope
+from recall.hits import Found, Hit, Mode, Scope
 from recall.index import TextIndex
 from recall.query import text_to_encode
 from recall.schema import Selection
@@ -101,6 +101,7 @@ def search(
             if link:
                 link.close()
         reason = reply.get("failure") or reply["reason"]
+        hits = hits if room else [_silenced(hit, settings) for hit in hits]
         return Found(hits, "lexical" if reason else "hybrid", reason, reply.get("vector"))
 
     with contextlib.closing(index):
@@ -166,7 +167,7 @@ def status(home: Home, settings: RecallSettings) -> Status:
         report = Report(settings.model, "the model is loading")
     reason = report.reason
     if not report.failed and not processes.running(home, "embedder"):
-        reason = "the embedder isn't running; it starts with the next session"
+        reason = "the embedder isn't running; it starts with the next prompt"
     indexed = min(report.embedded, total)
     return Status("lexical" if reason else "hybrid", reason, indexed, total, report.failed)
 
@@ -184,6 +185,12 @@ def _prepare(
         return waiting.for_vectors(home, settings.model, store, index, scope, progress or _silently)
     waiting.for_text(index, progress or _silently)
     return MODEL_OFF
+
+
+def _silenced(hit: Hit, settings: RecallSettings) -> Hit:
+    is_on = settings.enabled and settings.notes
+    quiet = "the prompt has no subject" if is_on else "recall.enabled or recall.notes turns it off"
+    return replace(hit, why={**hit.why, "quiet": quiet})
 
 
 def _hurry(index: TextIndex) -> bool:

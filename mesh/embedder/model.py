@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import hashlib
+import os
 import sys
 from collections.abc import Callable, Sequence
 
@@ -17,13 +18,20 @@ _MOST_TOKENS = 512
 class Model:
     """A `recall.encoder.Encoder`."""
 
-    def __init__(self, name: str, on_download: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        name: str,
+        downloading: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext,
+    ) -> None:
         try:
             # Otherwise each start asks the hub whether the model has changed.
             model = SentenceTransformer(name, device="cpu", local_files_only=True)
-        except (OSError, ValueError):
-            on_download()
-            model = SentenceTransformer(name, device="cpu")
+        except Exception:
+            # An interrupted download fails in another way for each file that it lacks.
+            if os.path.isdir(name):
+                raise
+            with downloading():
+                model = SentenceTransformer(name, device="cpu")
         model.max_seq_length = min(model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
         self.identity = f"{name} {_fingerprint(model)}"
         self._model = model.eval()

@@ -6,9 +6,12 @@ import os
 import socket
 import sys
 import threading
+import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from mesh import processes, wire
+from mesh.embedder.sources import bytes_fetched, folder_of
 from mesh.home import Home
 from mesh.logs import log_failure
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 # At the lowest priority the bulk thread could be left holding the GIL that a query needs.
 _BULK_NICENESS = 10
 _MOST_THREADS = 4
+_PROGRESS_SECONDS = 0.5
 
 
 def main() -> None:
@@ -34,7 +38,10 @@ def main() -> None:
 
     threading.Thread(target=end_with_the_embedder, daemon=True).start()
     try:
-        _load_and_serve(name, queries, bulk)
+        if (folder := folder_of(home, name)) and not folder.is_dir():
+            _say(bulk, error=f"there is no folder {folder}")
+        else:
+            _load_and_serve(str(folder or name), queries, bulk)
     except ConnectionError:
         pass
     except Exception as error:
@@ -48,7 +55,7 @@ def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> N
     # Imported only now, so that the process is registered and can be ended during these seconds.
     from mesh.embedder.model import Model
 
-    model = Model(name, on_download=lambda: _say(bulk, downloading=True))
+    model = Model(name, lambda: _telling_progress(name, bulk))
     model.encode_queries(["The first call sets up the tokenizer, which must not happen in a race."])
     no_query = threading.Event()
     no_query.set()
@@ -67,6 +74,24 @@ def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> N
         os.nice(_BULK_NICENESS)
     _say(bulk, identity=model.identity)
     _serve(model, bulk, threading.Event())
+
+
+@contextlib.contextmanager
+def _telling_progress(name: str, lane: socket.socket) -> Iterator[None]:
+    done, began = threading.Event(), time.time()
+
+    def tell() -> None:
+        _say(lane, fetched=bytes_fetched(name, began))
+        while not done.wait(_PROGRESS_SECONDS):
+            _say(lane, fetched=bytes_fetched(name, began))
+
+    teller = threading.Thread(target=tell, daemon=True)
+    teller.start()
+    try:
+        yield
+    finally:
+        done.set()
+        teller.join()
 
 
 def _serve(model: "Model", lane: socket.socket, idle: threading.Event) -> None:

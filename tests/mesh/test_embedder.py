@@ -1,16 +1,21 @@
 """The embedder with its real model. The tests share one, and each leaves it working."""
 
 import os
+import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from mesh import processes
+from mesh.demo.stage import write
 from mesh.embedder import client
+from mesh.embedder.sources import bytes_fetched, folder_of, has_weights
 from mesh.home import Home
 from recall.hits import Scope
 from recall.settings import RecallSettings
@@ -125,6 +130,68 @@ def test_a_missing_model_is_reported_and_the_embedder_then_leaves(tmp_path, monk
     until(lambda: not processes.running(home))
     assert client.status(home, settings).reason == found.reason
     assert "can't load the model" in found.reason
+
+
+@pytest.fixture
+def snapshot(shared, tmp_path, monkeypatch):
+    """The model's files, in a hub cache of the test's own."""
+    ask(shared[0], HANGING)
+    cached = f"hub/models--{SETTINGS.model.replace('/', '--')}"
+    shutil.copytree(Path(os.environ["HF_HOME"], cached), tmp_path / "hf" / cached, symlinks=True)
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    revision = (tmp_path / "hf" / cached / "refs/main").read_text(encoding="utf-8")
+    return tmp_path / "hf" / cached / "snapshots" / revision
+
+
+@pytest.mark.parametrize("lacking", ["tokenizer.json", "1_Pooling/config.json"])
+def test_an_interrupted_download_is_taken_up_and_shows_its_progress(
+    snapshot, tmp_path, monkeypatch, lacking
+):
+    (snapshot / lacking).unlink()
+    home, _ = furnish(tmp_path)
+    heard = []
+    # A hub that never answers keeps the download under way.
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+
+        def is_past_loading():
+            heard.append(ask(home, "tabs in the Makefile?", wait=False))
+            return "download" in heard[-1].reason or "can't load" in heard[-1].reason
+
+        try:
+            until(is_past_loading)
+        finally:
+            processes.end_all(home)
+
+    assert re.fullmatch(r"the model is being downloaded: [1-9]\d\d MB so far", heard[-1].reason)
+    assert (heard[-1].mode, injected(heard[-1].hits)) == ("lexical", ["style.md"])
+
+
+def test_a_models_folder_is_found_as_the_person_spells_it(snapshot, tmp_path, scratch_home):
+    home, _ = furnish(tmp_path)
+    for place in (scratch_home / "small", home.root / "models/small"):
+        place.parent.mkdir(exist_ok=True)
+        place.symlink_to(snapshot)
+    for name in ("~/small", "models/small", "./models/small", str(snapshot)):
+        assert folder_of(home, name).resolve() == snapshot.resolve()
+    assert folder_of(home, SETTINGS.model) is None
+
+    home.config.write_text("recall.model = '~/small'\n", encoding="utf-8")
+    found = ask(home, HANGING, RecallSettings(model="~/small"))
+    processes.end_all(home)
+    assert (found.mode, injected(found.hits)) == ("hybrid", ["pool.md"])
+
+
+def test_what_a_broken_download_left_is_neither_progress_nor_weights(tmp_path, monkeypatch):
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+    cached = tmp_path / "models--some--model"
+    for name, size, modified in (("a", 1, 10), ("b.incomplete", 20, 10), ("c.incomplete", 300, 30)):
+        os.utime(write(cached / "blobs" / name, "x" * size), (modified, modified))
+    write(cached / ".no_exist/revision/model.safetensors", "")
+
+    assert (bytes_fetched("some/model", since=20), has_weights("some/model")) == (301, False)
 
 
 def test_the_client_imports_nothing_heavy():

@@ -50,6 +50,21 @@ def test_explain_says_why_a_note_stays_quiet(folder):
     assert "recall is lexical" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("setting", "query", "why"),
+    [
+        ("", "ok, continue", "the prompt has no subject"),
+        ("enabled = false", "postgres pool", "recall.enabled or recall.notes turns it off"),
+        ("notes = 0", "postgres pool", "recall.enabled or recall.notes turns it off"),
+    ],
+)
+def test_explain_says_why_a_prompt_gets_nothing_at_all(folder, setting, query, why):
+    Home.locate().config.write_text(f'[recall]\nmodel = ""\n{setting}\n', encoding="utf-8")
+    (folder / "loop.md").write_text("Continue after a failed row.", encoding="utf-8")
+
+    assert f"quiet: {why}" in mesh("recall", query, "--dir", folder, "--explain").stdout
+
+
 def test_index_counts_the_notes(folder):
     assert mesh("index", "--rebuild").stdout == "Indexed 2 notes by words.\n"
     assert json.loads(mesh("index", "--dir", folder, "--json").stdout)["total"] == 2
