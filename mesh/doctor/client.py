@@ -54,8 +54,6 @@ def version(_: Home) -> Iterator[Finding]:
 
 def _installed(home: Home, settings: Json) -> Finding:
     installed, ours, fix = installed_hooks(settings), Installation.this(home), "Run `mesh install`."
-    if installed == wanted_hooks(home):
-        return Finding("hooks", "ok", f"installed in {settings_file(home)}")
     theirs = Installation.of(next(iter(installed.values()))[0]) or ours
     if not os.path.exists(theirs.python):
         return Finding("hooks", "problem", f"they run {theirs.python}, which is gone", fix)
@@ -65,7 +63,10 @@ def _installed(home: Home, settings: Json) -> Finding:
         return Finding("hooks", "warning", f"they keep their state in {theirs.home}", fix)
     if missing := [event for event in wanted_hooks(home) if event not in installed]:
         return Finding("hooks", "problem", f"there is none for {', '.join(missing)}", fix)
-    return Finding("hooks", "warning", "they were edited, or written before an upgrade", fix)
+    # One environment has several names for its Python.
+    if installed != wanted_hooks(home, theirs.python):
+        return Finding("hooks", "warning", "they were edited, or written before an upgrade", fix)
+    return Finding("hooks", "ok", f"installed in {settings_file(home)}")
 
 
 def _plugin(path: Path, settings: Json) -> Finding:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from mesh.doctor import client, machine, state
+from mesh.doctor import client, machine, package, state
 from mesh.doctor.findings import Finding
 from mesh.home import Home
 from scanner.errors import MeshError
 
 _CHECKS: dict[str, Callable[[Home], Iterator[Finding]]] = {
+    "package": package.needs,
     "hooks": client.hooks,
     "client": client.version,
     "settings": state.settings,
@@ -29,4 +30,7 @@ def examine(home: Home) -> list[Finding]:
         except (OSError, MeshError) as error:
             fix = f"Check that you can read and write that path. Our state is in {home.root}."
             findings.append(Finding(name, "problem", f"can't be checked: {error}", fix))
+        except ImportError as error:
+            message = f"can't be checked: {error}"
+            findings.append(Finding(name, "problem", message, package.REINSTALL))
     return findings

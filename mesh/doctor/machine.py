@@ -10,6 +10,7 @@ from mesh import processes, wire
 from mesh.config import load_settings
 from mesh.doctor.findings import Finding
 from mesh.embedder.places import read_report
+from mesh.embedder.sources import folder_of, has_weights
 from mesh.home import Home
 from mesh.sidecar.watching import POLLING
 from scanner.folders import Folder
@@ -25,10 +26,13 @@ def model(home: Home) -> Iterator[Finding]:
     name, report = load_settings(home).recall.model, read_report(home)
     if not name:
         yield Finding("model", "ok", "none is set, so recall matches words only")
+    elif (folder := folder_of(home, name)) and not folder.is_dir():
+        fix = f"Correct recall.model in {home.config}."
+        yield Finding("model", "problem", f"there is no folder {folder}", fix)
     elif report.failed and report.model == name:
-        fix = f"Check the network and recall.model in {home.config}, then run `mesh index`."
+        fix = f"Mend that cause, or change recall.model in {home.config}. Then run `mesh index`."
         yield Finding("model", "problem", f"recall matches words only: {report.reason}", fix)
-    elif not _is_on_disk(name):
+    elif not (folder or has_weights(name)):
         yield Finding("model", "warning", f"{name} hasn't been fetched", "Run `mesh index`.")
     else:
         yield Finding("model", "ok", f"{name} is on this machine")
@@ -64,19 +68,6 @@ def sockets(home: Home) -> Iterator[Finding]:
         yield Finding("sockets", "ok", f"they work; sidecars listening: {sidecars}")
 
 
-def _is_on_disk(name: str) -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    if os.path.isdir(os.path.expanduser(name)):
-        return True
-    repository = name if "/" in name else f"sentence-transformers/{name}"
-    cache = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
-    with contextlib.suppress(ValueError):
-        weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
-        return any(isinstance(try_to_load_from_cache(repository, f, cache), str) for f in weights)
-    return False
-
-
 def _why_polling(home: Home) -> str | None:
     """The marker outlives the sidecar that wrote it."""
     with contextlib.suppress(FileNotFoundError):
@@ -88,8 +79,9 @@ def _why_polling(home: Home) -> str | None:
 def _why_no_watch(home: Home) -> str | None:
     from mesh.sidecar.observer import Ears
 
+    folder = Folder(str(home.create().run))
     try:
-        Ears(lambda: None).listen_to([Folder(str(home.create().run))])
+        Ears(lambda: None).listen_to([folder])
     except OSError as error:
         return f"inotify failed: {error}"
     return None

@@ -52,14 +52,14 @@ def entry(event: str, command: str, arguments: list[str]) -> Json:
     return hook | _WAKE if event == "FileChanged" else hook
 
 
-def hook_for(home: Home, event: str) -> Json:
+def hook_for(home: Home, event: str, python: str | None = None) -> Json:
     ours = Installation.this(home)
-    python = [ours.python, "-I", "-S", "-c", _BOOTSTRAP, ours.folder, event, ours.home]
-    return entry(event, "/bin/sh", ["-c", _IF_PRESENT, *python])
+    argv = [python or ours.python, "-I", "-S", "-c", _BOOTSTRAP, ours.folder, event, ours.home]
+    return entry(event, "/bin/sh", ["-c", _IF_PRESENT, *argv])
 
 
-def wanted_hooks(home: Home) -> dict[str, list[Json]]:
-    return {event: [hook_for(home, event)] for event in HANDLERS}
+def wanted_hooks(home: Home, python: str | None = None) -> dict[str, list[Json]]:
+    return {event: [hook_for(home, event, python)] for event in HANDLERS}
 
 
 def installed_hooks(settings: Json) -> dict[str, list[Json]]:

@@ -6,7 +6,9 @@ import re
 import shutil
 import signal
 import sys
+from pathlib import Path
 
+import psutil
 import pytest
 
 from mesh import processes
@@ -39,7 +41,7 @@ def test_a_healthy_machine_passes_every_check(stage, api):
     result = stage.mesh("doctor")
 
     assert result.exit_code == 0
-    checks = "hooks client settings model inotify sockets trust journal cache"
+    checks = "package hooks client settings model inotify sockets trust journal cache"
     assert [line.split()[:2] for line in result.stdout.splitlines()] == [
         ["ok", check] for check in checks.split()
     ]
@@ -109,6 +111,64 @@ def test_a_model_that_is_absent_or_will_not_load(stage):
     log = stage.home.logs / "model.log"
     assert str(broken) in log.read_text(encoding="utf-8")
     log.unlink()
+
+
+@pytest.mark.parametrize("name", ["~/model", "./model", "/nowhere/model"])
+def test_a_models_folder_that_is_not_there_is_named(stage, name):
+    write(stage.home.config, f'recall.model = "{name}"')
+
+    assert re.match("problem: there is no folder /.*/model. Correct", faults(stage)["model"])
+
+
+def test_missing_git_is_a_problem(stage, programs):
+    (programs / "git").unlink()
+
+    assert faults(stage) == {"package": "problem: there is no `git` on the PATH. Install Git."}
+
+
+@pytest.fixture
+def uninstall(stage, monkeypatch):
+    """Run commands in an environment of links to our libraries, from which one can be taken."""
+    environment = stage.root / "environment"
+    stage.run([sys.executable, "-m", "venv", "--without-pip", str(environment)], stage.root)
+    (packages,) = environment.glob("lib/*/site-packages")
+    for library in Path(psutil.__file__).parent.parent.iterdir():
+        (packages / library.name).symlink_to(library)
+    monkeypatch.setattr(sys, "executable", str(environment / "bin/python"))
+    write(stage.home.config, "")
+    stage.mesh("install")
+    return lambda pattern: [link.unlink() for link in packages.glob(pattern)]
+
+
+@pytest.mark.parametrize(
+    ("library", "check"),
+    [("faiss", "package"), ("watchdog", "package"), ("huggingface_hub", "model")],
+)
+def test_a_missing_library_is_named_and_hides_no_other_check(stage, uninstall, library, check):
+    uninstall(f"{library}*")
+
+    assert re.search(f"problem: .*{library}.*Install dialog-mesh again", faults(stage)[check])
+
+
+def test_an_embedder_that_cannot_start_is_named(stage, uninstall):
+    uninstall("faiss")
+    stage.run(processes.command("mesh.embedder"), stage.root)
+
+    assert re.search("problem: .*embedder failed.*faiss", faults(stage)["model"])
+    assert "faiss" in stage.mesh("status", "--json").json["recall"]["reason"]
+    (stage.home.logs / "embedder.log").unlink()
+
+
+def test_another_name_for_the_same_python_is_no_fault(stage, monkeypatch):
+    for python in Path(sys.executable).parent.glob("python3*[0-9]"):
+        monkeypatch.setattr(sys, "executable", str(python))
+        assert faults(stage) == {}
+
+
+def test_a_state_folder_that_cannot_be_made_is_not_blamed_on_inotify(stage):
+    stage.environ["MESH_HOME"] = str(write(stage.root / "file", ""))
+
+    assert "can't be checked" in faults(stage)["inotify"]
 
 
 def test_a_watcher_that_has_to_poll_is_a_warning(stage, api):
