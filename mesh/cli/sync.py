@@ -59,7 +59,8 @@ def _report(remote: Remote | None, outcome: Outcome, as_json: bool) -> None:
     elif remote:
         say(f"This host is {remote.host}. Others: {', '.join(others) or 'none yet'}.")
         pushed = "pushed ours" if outcome.pushed else "nothing to push"
-        say(f"Took in {outcome.received} new records; {pushed}.")
+        records = "record" if outcome.received == 1 else "records"
+        say(f"Took in {outcome.received} new {records}; {pushed}.")
         for problem in outcome.held + outcome.problems:
             warn(str(problem))
     else:

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from dataclasses import replace
 
+from mesh.sync import RECORDS
 from mesh.sync.copies import copy
 from mesh.sync.git import Repository, repository
 from mesh.sync.incoming import take_in
@@ -45,7 +46,8 @@ def check_remote(workspace: Workspace, url: str) -> None:
 def _exchange(workspace: Workspace, git: Repository, own: str, last: Outcome) -> Outcome:
     outcome = Outcome(git.tips())
     changed = [host for host, tip in outcome.tips.items() if last.tips.get(host) != tip]
-    if others := [host for host in changed if host != own]:
+    lost = (h for h in outcome.tips if not (workspace.home.hosts / h / RECORDS).exists())
+    if others := sorted({*changed, *lost} - {own}):
         git.fetch(others)
         _receive(workspace, git, others, outcome)
     parcel = pack(workspace)

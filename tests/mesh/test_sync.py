@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -240,3 +241,18 @@ def test_sidecars_sync_by_themselves(hosts):
     giver.mesh("send", "api", "the column is discount_code now")
 
     assert "from web" in receiver.hear("discount_code")
+
+
+@pytest.mark.parametrize("deleted", ["hosts", "hosts/*"])
+def test_a_sidecars_sync_restores_deleted_notes_of_a_host_that_has_no_news(hosts, deleted):
+    web, api = hosts("web", "api")
+    configure(web, "sync.seconds = 0", 'sync.share = ["pool.md"]')
+    write(web.memory(web.checkout) / "pool.md", "The pool is capped at 20.")
+    sync(web, api)
+    (copy,) = api.home.hosts.rglob("pool.md")
+    for folder in list(api.home.root.glob(deleted)):
+        shutil.rmtree(folder)
+
+    api.run(processes.command("mesh.sync"), api.root)
+
+    assert copy.read_text(encoding="utf-8") == "The pool is capped at 20."
