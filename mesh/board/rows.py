@@ -1,5 +1,6 @@
 """The mesh as the rows of the board's four panels."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -73,8 +74,8 @@ def take_snapshot(workspace: Workspace, now: datetime) -> Snapshot:
 def _need(need: Need, about: Row | None) -> Row:
     actions = {"approve", "reject"} if need.kind == "approval" else {"dismiss"}
     kind, more = (about.kind, about.actions) if about else (need.kind, frozenset[str]())
-    # A need names the claim before its cause, which a narrow screen would then cut off.
-    brief = about.text if about and about.text else need.text
+    # A need names the claim or the path before its cause, which a narrow screen would then cut off.
+    brief = about.text if about and about.text else re.sub(r"^/[^:]*/", "", need.text)
     return Row(kind, need.id, _cells(need.kind, brief), more | actions, need.text)
 
 

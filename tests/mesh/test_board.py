@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import re
 import time
 
 import pytest
@@ -12,7 +13,7 @@ from mesh.demo.stage import write
 from mesh.joining import join
 from mesh.workspace import Workspace
 from scanner.checkouts import Place
-from tests.stories import FAILING, PASSING, PYTEST, ask, contract, trust
+from tests.stories import FAILING, PASSING, PYTEST, ask, contract, opening, trust
 
 
 @pytest.fixture(autouse=True)
@@ -213,3 +214,17 @@ async def test_fifty_dialogs_and_a_thousand_contracts_fit_and_the_cursor_holds(s
         await person.sees("Contracts (1,001)")
         await person.press("enter")
         assert "task 998" in await person.sees("opened it")
+
+
+@story
+async def test_a_problem_shows_its_cause_however_long_its_path(stage, web, api):
+    note = write(api.memory / "결정/broken.md", opening(deadline="next/friday"))
+
+    async with Person(stage) as person:
+        assert re.search(
+            r"problem +broken.md:\d+: can't read", await person.sees("Needs you (1)", "can't")
+        )
+
+        await person.press("enter")
+        await person.sees("Back", "next/friday")
+        assert str(note) in "".join(line.strip() for line in person.lines)
