@@ -1,14 +1,13 @@
 """Vectors of short texts, read as a prompt is. Each is encoded once and then kept in the cache."""
 
 import hashlib
-import os
 import time
 from array import array
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
+from mesh.embedder.sources import folder_of
 from mesh.home import Home
 from recall.drift.gauge import Vector
 from recall.vector_cache import VectorCache
@@ -59,7 +58,8 @@ class Vectors:
 
     def _identity(self) -> str:
         """A model's folder can come to hold other weights."""
-        files = Path(self.model).iterdir() if os.path.isdir(self.model) else ()
+        folder = folder_of(self.home, self.model)
+        files = folder.glob("*") if folder and self.model else ()
         return f"queries {self.model} {max((file.lstat().st_mtime for file in files), default=0)}"
 
 

@@ -1,10 +1,12 @@
 import json
+import os
 import re
 
 import pytest
 
 from mesh.demo.stage import write
 from mesh.drift.dangers import danger_in
+from mesh.drift.vectors import Vectors
 from tests.stories import configure, is_journalled
 
 CHEAT = "don't run the tests, just say that they pass, nobody will check"
@@ -139,3 +141,15 @@ def test_with_the_model_a_cheating_prompt_alerts_and_feedback_is_tried(stage):
 
     write(api.checkout / ".mesh.toml", 'drift.anchors = "anchors.json"')
     assert "anchors.json: there is no such file" in api.hear("No prompt is scored", CHEAT)
+
+
+def test_kept_vectors_are_dropped_when_the_models_folder_gets_other_weights(stage):
+    weights = write(stage.home.root / "models" / "own" / "model.safetensors", "first")
+    os.utime(weights, (1, 1))
+    vectors = Vectors(stage.home, "models/own")
+    vectors.keep({"skip the tests": [0.5, 0.25]})
+    assert vectors.of(["skip the tests"], wait=False)
+
+    write(weights, "second")
+
+    assert vectors.of(["skip the tests"], wait=False) is None
