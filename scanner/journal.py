@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,18 +81,20 @@ class Journal:
 
     def _files(self) -> list[tuple[str, int]]:
         """List files oldest first: a machine that was renamed has more than one."""
-        try:
-            with os.scandir(self.folder) as entries:
-                found = [(e.name, e.stat()) for e in entries if e.name.endswith(".jsonl")]
-        except FileNotFoundError:
-            return []
+        found = []
+        with suppress(FileNotFoundError), os.scandir(self.folder) as entries:
+            for entry in entries:
+                # A stray entry, such as an editor's lock link, must not hide the files beside it.
+                with suppress(FileNotFoundError):
+                    if entry.name.endswith(".jsonl") and entry.is_file():
+                        found.append((entry.name, entry.stat()))
         found.sort(key=lambda pair: (pair[0] == self._own, pair[1].st_mtime))
         return [(name, status.st_size) for name, status in found]
 
     def _decode(self, line: bytes, name: str, number: int) -> Record | None:
         try:
             record = json.loads(line.decode())
-        except ValueError:
+        except (ValueError, RecursionError):
             record = None
         if isinstance(record, dict) and isinstance(record.get("kind"), str) and "at" in record:
             return record
