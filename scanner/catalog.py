@@ -10,7 +10,7 @@ from enum import IntFlag
 from pathlib import Path
 from typing import NamedTuple
 
-from scanner.database import Database
+from scanner.database import Database, Garbled
 from scanner.folders import Folder
 from scanner.notes import Note
 
@@ -103,7 +103,7 @@ class Catalog:
             return Changes(
                 cursor=Cursor(head.catalog, rows[-1][0]) if more else head,
                 restarted=start is None,
-                notes=[Note.from_json(json.loads(data)) for _, _, data in rows if data],
+                notes=[_note(data) for _, _, data in rows if data],
                 removed=[os.fsdecode(file) for _, file, data in rows if not data],
                 more=more,
             )
@@ -175,8 +175,7 @@ class Catalog:
 
     def _select(self, where: str, *values: object) -> list[Note]:
         query = f"SELECT data FROM notes WHERE {where} ORDER BY change"
-        rows = self._database.read(lambda db: db.execute(query, values).fetchall())
-        return [Note.from_json(json.loads(data)) for (data,) in rows]
+        return self._database.read(lambda db: [_note(row[0]) for row in db.execute(query, values)])
 
 
 class _Row(NamedTuple):
@@ -189,6 +188,13 @@ class _Row(NamedTuple):
 def _head(db: sqlite3.Connection) -> Cursor:
     query = "SELECT id, (SELECT coalesce(max(change), 0) FROM notes) FROM catalog"
     return Cursor(*db.execute(query).fetchone())
+
+
+def _note(data: str) -> Note:
+    try:
+        return Note.from_json(json.loads(data))
+    except (ValueError, TypeError) as error:
+        raise Garbled(f"a note can't be read back ({error})") from None
 
 
 def _stamp(status: os.stat_result, edition: str) -> str:

@@ -15,6 +15,10 @@ T = TypeVar("T")
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ", "SQLITE_READONLY_DBMOVED")
 
 
+class Garbled(sqlite3.DatabaseError):
+    """For work that can't read a value. SQLite checks its own structure, but not what it holds."""
+
+
 class Database:
     """Runs work on a connection, starting from an empty file when the old one is no good.
 
@@ -52,7 +56,7 @@ class Database:
                 if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
                     raise Busy(f"{self.path} is held by another process.") from None
                 moved = self._inode != _inode(self.path)
-                if last_try or not (moved or name.startswith(_DAMAGE)):
+                if last_try or not (moved or name.startswith(_DAMAGE) or _is_garbled(error)):
                     self.close()
                     raise MeshError(f"can't use {self.path}: {error}.") from error
                 self._replace()
@@ -91,6 +95,10 @@ class Database:
             self.close()
             self._inode = _inode(self.path)
             self._open()
+
+
+def _is_garbled(error: sqlite3.DatabaseError) -> bool:
+    return isinstance(error, Garbled) or str(error).startswith("Could not decode to UTF-8")
 
 
 def _inode(path: Path) -> int | None:

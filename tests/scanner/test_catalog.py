@@ -101,3 +101,19 @@ def test_marked_notes_are_listed_by_path_whichever_was_read_first(catalog, notes
     listed = [note.name for note in catalog.marked(Mark.HANDOFF)]
 
     assert listed == ["handoff_a.md", "handoff_b.md", "handoff_c.md"]
+
+
+@pytest.mark.parametrize("garbage", [b'"\xff\xfeab"', b"}{}{}{", b'"fyle"'])
+@pytest.mark.parametrize("read", [lambda c: c.changes(None), lambda c: c.marked(Mark.HANDOFF)])
+def test_a_catalog_garbled_inside_a_row_is_rebuilt(catalog, notes, tmp_path, garbage, read):
+    write(notes / "handoff.md", "Done for today.")
+    scan(catalog, notes)
+    cursor, file = catalog.cursor(), tmp_path / "cache" / "catalog.sqlite"
+    catalog.close()
+    file.write_bytes(file.read_bytes().replace(b'"file"', garbage))
+
+    read(catalog)
+    scan(catalog, notes)
+
+    changes = catalog.changes(cursor)
+    assert (changes.restarted, names(changes)) == (True, ["a.md", "handoff.md"])
