@@ -23,17 +23,32 @@ class Folder:
 
     def walk(self) -> Iterator[tuple[str, os.stat_result]]:
         """Yield each note with its status. Links are followed, but each folder is read once."""
-        pending, visited = [self.path], {self.path}
+        for entry, _ in self._entries():
+            try:
+                if not entry.is_dir():
+                    yield entry.path, entry.stat()
+            except OSError:
+                continue
+
+    def linked(self) -> Iterator[str]:
+        """Yield the notes and subfolders reached through a link. No watch hears of these."""
+        return (entry.path for entry, is_linked in self._entries() if is_linked)
+
+    def _entries(self) -> Iterator[tuple[os.DirEntry[str], bool]]:
+        pending, visited = [(self.path, False)], {self.path}
         is_note = _ROOT_NOTE.fullmatch if self.is_checkout else _is_note
         while pending:
-            for entry in _list(pending.pop()):
+            path, is_behind_link = pending.pop()
+            for entry in _list(path):
                 try:
+                    is_linked = is_behind_link or entry.is_symlink()
                     if not entry.is_dir():
                         if is_note(entry.name):
-                            yield entry.path, entry.stat()
+                            yield entry, is_linked
                     elif self._enters(entry, real := os.path.realpath(entry.path), visited):
                         visited.add(real)
-                        pending.append(entry.path)
+                        pending.append((entry.path, is_linked))
+                        yield entry, is_linked
                 except OSError:
                     continue
 

@@ -61,7 +61,8 @@ class Ears(events.FileSystemEventHandler):
             dirty, reshaped = self._dirty, self._reshaped
             self._dirty, self._reshaped = set(), set()
         # A folder that is deleted and made again can get its old inode back, but not its watch.
-        for folder in [folder for folder in self._watches if folder.path in reshaped]:
+        # And only a new watch reports that inotify has no room for a new subfolder.
+        for folder in [f for f in self._watches if any(_is_part(f, path) for path in reshaped)]:
             self._drop(folder)
         return dirty, bool(reshaped)
 
@@ -88,3 +89,7 @@ class Ears(events.FileSystemEventHandler):
     def _drop(self, folder: Folder) -> None:
         with contextlib.suppress(KeyError, OSError):
             self._observer.unschedule(self._watches.pop(folder)[0])
+
+
+def _is_part(folder: Folder, path: str) -> bool:
+    return path == folder.path or (not folder.is_checkout and path.startswith(folder.path + os.sep))

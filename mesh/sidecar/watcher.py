@@ -42,6 +42,7 @@ class Watcher(threading.Thread):
         self._is_deaf = False
         self._folders: list[Folder] = []
         self._landmarks: dict[str, int | None] = {}
+        self._linked: dict[str, int | None] = {}
         self._scanned: tuple[object, float, float] = (None, 0.0, 0.0)
         self._listed: object = None
 
@@ -91,6 +92,8 @@ class Watcher(threading.Thread):
         if must_scan or world != self._listed or moved - notes:
             must_scan |= self._list_folders(world)
         must_scan |= bool(moved & notes - {os.path.dirname(file) for file in dirty})
+        must_scan |= any(_mtime(path) != mtime for path, mtime in self._linked.items())
+        must_scan |= any(os.path.islink(file) for file in dirty)
         clock_gap, identity = time.time() - time.monotonic(), self._catalog.cursor().catalog
         edition, scanned_at, old_gap = self._scanned
         if (
@@ -100,6 +103,8 @@ class Watcher(threading.Thread):
             or abs(clock_gap - old_gap) > _SLEEP_SECONDS
             or time.monotonic() - scanned_at > _RESCAN_SECONDS
         ):
+            heard = () if self._is_deaf else self._folders
+            self._linked = {path: _mtime(path) for folder in heard for path in folder.linked()}
             changed = self._catalog.scan(
                 self._folders, reader, edition=reader.edition, progress=lambda *_: self._on_change()
             )
@@ -130,14 +135,14 @@ class Watcher(threading.Thread):
                 is_news = self._ears.listen_to(self._folders)
         except OSError as error:
             cause = f"inotify failed: {error}"
+        was_deaf, self._is_deaf = self._is_deaf, cause is not None
         marker = self._home.run / POLLING
-        if cause and not self._is_deaf:
+        if cause and not was_deaf:
             log(self._home, "sidecar", f"polling, because {cause}")
             marker.write_text(cause, encoding="utf-8")
         elif not cause:
             marker.unlink(missing_ok=True)
-        self._is_deaf = cause is not None
-        return is_news
+        return is_news or was_deaf
 
 
 def _mtime(path: str) -> int | None:

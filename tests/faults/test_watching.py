@@ -4,6 +4,7 @@ import os
 import shutil
 
 from mesh.demo.stage import wait_for, write
+from mesh.sidecar.watching import POLLING
 from tests.stories import bell, contract, is_journalled, opening
 
 
@@ -21,6 +22,16 @@ def test_with_inotify_exhausted_it_polls_and_doctor_says_so(stage, machine):
 
     wait_for(bell(api).exists, "the bell")
     assert "inotify failed" in stage.mesh("doctor").stdout
+
+
+def test_it_polls_too_when_inotify_runs_out_at_a_new_subfolder(stage, machine, web):
+    arrives(web, "cnt_before")
+    machine.set("inotify")
+
+    arrives(web, "cnt_new", "deep/request.md")
+
+    wait_for((stage.home.run / POLLING).exists, "polling")
+    arrives(web, "cnt_edited", "deep/request.md")
 
 
 def test_a_memory_folder_that_is_deleted_and_made_again_is_watched_again(web, api):
@@ -54,3 +65,19 @@ def test_a_note_caught_half_written_is_taken_whole_once_it_is(stage, web, api):
     wait_for(lambda: is_journalled(stage, "cnt_1"), "the contract")
     assert contract(stage, "cnt_1")["check"] == "python -m pytest -q"
     assert stage.mesh("contract", "list", "--json").json["problems"] == []
+
+
+def test_notes_behind_links_are_watched(stage, web, api):
+    """No event tells of these. A prompt only has the watcher look sooner than it would."""
+    arrives(web, "cnt_before")
+    note = write(stage.root / "note.md", opening("cnt_linked"))
+    (web.memory / "linked.md").symlink_to(note)
+    api.hear("cnt_linked")
+    write(note, opening("cnt_edited"))
+    api.hear("cnt_edited")
+
+    (web.memory / "more").symlink_to(write(stage.root / "more/a.md", opening("cnt_far")).parent)
+    api.hear("cnt_far")
+    for contract_id, name in (("cnt_changed", "a.md"), ("cnt_added", "b.md")):
+        write(stage.root / "more" / name, opening(contract_id))
+        api.hear(contract_id)
