@@ -73,9 +73,9 @@ def environment(home: Home, keep: tuple[str, ...] = ()) -> dict[str, str]:
 
 
 def spawn(
-    home: Home, module: str, *arguments: str, keep: tuple[str, ...] = ()
+    home: Home, module: str, *arguments: str, keep: tuple[str, ...] = (), lock: int | None = None
 ) -> subprocess.Popen[bytes]:
-    """Start a daemon that outlives the caller and holds none of its streams."""
+    """Start a daemon that outlives the caller. Of its descriptors it inherits only ``lock``."""
     return subprocess.Popen(
         command(module, *arguments),
         cwd=home.create().run,
@@ -83,6 +83,7 @@ def spawn(
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
+        pass_fds=() if lock is None else (lock,),
         start_new_session=True,
     )
 

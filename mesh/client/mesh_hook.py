@@ -78,6 +78,8 @@ def _ask(event: str, home: str, client: int, request: bytes, deadline: float) ->
             if not part:
                 raise ConnectionResetError("the sidecar closed the connection")
             answer += part
+        if answer[4] == 1:
+            raise OSError("it failed; see sidecar.log")
         status = _print(event, answer[4], answer[5:])
         # Only now does the mail count as shown. Without this byte it is sent again.
         try:  # noqa: SIM105 - contextlib is too slow to import

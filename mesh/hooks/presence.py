@@ -29,7 +29,8 @@ def attend(
     attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
     tools = {name: environ[name] for name in ("PATH", "VIRTUAL_ENV") if name in environ}
     started = processes.start_time(client) or 0.0
-    return Session(client, started, dialog.id, attended=attended, scratch={"tools": tools})
+    scratch = {"tools": tools, "claude": str(workspace.home.claude)}
+    return Session(client, started, dialog.id, attended=attended, scratch=scratch)
 
 
 def begin_context(turn: Turn) -> None:

@@ -13,16 +13,21 @@ from mesh.logs import log_failure
 from mesh.sessions import clear_session
 
 _HEARTBEAT_SECONDS = 1.0
+_BEATS_TO_REINSTALL = 4
 
 
 def guard(home: Home, client: int) -> None:
     """The client sends no SessionEnd after SIGKILL, so watch the process itself."""
     started, installed = processes.start_time(client), _installation()
+    latest, beats = installed, 0
     while started is not None and processes.is_alive(client, started):
         time.sleep(_HEARTBEAT_SECONDS)
-        if (current := _installation()) is None:
+        # An installer removes the old files first, then writes the new ones one by one.
+        current = _installation()
+        latest, beats = current, beats + 1 if current == latest else 0
+        if current is None and beats >= _BEATS_TO_REINSTALL:
             leave(home)
-        if current != installed:
+        if current not in (None, installed) and beats:
             # The lock that makes us the one sidecar is inherited across exec.
             os.execv(sys.executable, processes.command("mesh.sidecar", str(client)))
     clear_session(home, client)

@@ -9,6 +9,7 @@ from datetime import datetime
 from mesh import processes
 from mesh.logs import log
 from mesh.sessions import clear_dead_sessions
+from mesh.sidecar.reviving import revive_sidecars
 from mesh.sync.timetable import Timetable
 from mesh.verification.queue import start_verifier
 from mesh.workspace import Workspace
@@ -38,6 +39,7 @@ class Chores:
         )
         if is_stale and not workspace.state.paused:
             self._revision, self._looked = workspace.state.revision, clock
+            revive_sidecars(workspace.home)
             start_verifier(workspace)
             notify_overdue(workspace, now)
             self._timetable.keep()

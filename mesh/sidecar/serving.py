@@ -24,6 +24,8 @@ from scanner.errors import Busy
 
 _TICK_SECONDS = 1.0
 _LOCK_SECONDS = 0.3
+_FAILED = b"\1"
+"""Has the hook client do without us, so that the deny rules still hold."""
 
 
 class Sidecar:
@@ -31,6 +33,7 @@ class Sidecar:
         self._home, self._client = home, client_pid
         self._path = home.run / f"sidecar-{client_pid}.sock"
         self._server = wire.listen(self._path)
+        self._socket_file = self._path.stat()
         self._workspace = workspace = Workspace(home, _LOCK_SECONDS)
         mailbox = Mailbox(workspace)
         self._watching = Watching(workspace, lambda: wire.poke(self._path))
@@ -52,11 +55,18 @@ class Sidecar:
                     return
                 if not is_called or time.monotonic() - looked > 2 * _TICK_SECONDS:
                     looked, self._has_news = time.monotonic(), False
-                    if not self._path.exists():
+                    if self._is_cut_off():
                         return
                     self._look_around()
             except Exception:
                 log_failure(self._home, "sidecar")
+
+    def _is_cut_off(self) -> bool:
+        """After ``run/`` is deleted, the socket at our path may be that of a new sidecar."""
+        try:
+            return not os.path.samestat(self._path.stat(), self._socket_file)
+        except FileNotFoundError:
+            return True
 
     def _take_call(self) -> bool:
         with self._server.accept()[0] as connection:
@@ -79,7 +89,7 @@ class Sidecar:
         try:
             answer = self._desk.answer(payload, environ)
         except Exception:
-            wire.send(connection, b"\0")
+            wire.send(connection, _FAILED)
             raise
         with contextlib.suppress(OSError):
             wire.send(connection, bytes([answer.status]) + answer.text.encode(errors="replace"))

@@ -10,7 +10,7 @@ import pytest
 
 from mesh import processes
 from mesh.demo.stage import wait_for, write
-from tests.stories import PASSING, PYTEST, ask, contract, opening, sidecars, trust
+from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust
 
 KILLS = int(os.environ.get("MESH_TEST_KILLS", "15"))
 ROLES = ("sidecar", "sidecar", "verifier", "verifier", "embedder", "model")
@@ -86,6 +86,19 @@ def test_a_frozen_sidecar_is_replaced_and_mail_still_comes(stage, web, api, froz
     web.prompt()
     api.prompt()
     assert len(sidecars(web)) == len(sidecars(api)) == 1
+
+
+@pytest.mark.parametrize("order", [("web", "api"), ("api", "web")])
+def test_an_idle_session_is_woken_though_its_sidecar_was_killed(stage, order):
+    """The first to start holds the watch."""
+    clients = {name: stage.start(stage.project(name)) for name in order}
+    web, api = clients["web"], clients["api"]
+    os.kill(sidecars(api)[0].pid, signal.SIGKILL)
+
+    ask(web)
+
+    wait_for(bell(api).exists, "the bell")
+    assert len(sidecars(api)) == 1
 
 
 @pytest.mark.parametrize("blow", [signal.SIGSTOP, signal.SIGKILL])

@@ -1,8 +1,10 @@
 import json
 import os
 import shutil
+import signal
 import stat
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -35,6 +37,34 @@ def test_twenty_racing_starts_leave_one_sidecar_which_leaves_with_its_client(sta
     client.kill()
     wait_for(lambda: not sidecar_processes(client), "the sidecar to leave")
     assert list(stage.home.run.glob(f"*-{client.process.pid}*")) == []
+
+
+def test_one_sidecar_is_left_when_its_socket_is_deleted_and_another_starts(stage, api):
+    (old,) = sidecars(api)
+    os.kill(old.pid, signal.SIGSTOP)
+    shutil.rmtree(stage.home.run)
+    api.prompt()
+    wait_for(lambda: sidecars(api), "a new sidecar")
+
+    os.kill(old.pid, signal.SIGCONT)
+
+    wait_for(lambda: not processes.is_alive(old.pid, old.started), "the old sidecar to leave")
+    assert len(sidecar_processes(api)) == 1
+
+
+def test_deny_rules_hold_when_the_sidecar_fails_on_an_event(stage, logged_failures, api):
+    rules = write(api.checkout / "RULES.md", "<!-- deny_commands: [npm publish] -->\nNever.")
+    assert stage.mesh("layers", "pin", str(rules), cwd=api.checkout).exit_code == 0
+    stage.home.journal.rename(stage.root / "elsewhere")
+    stage.home.journal.touch()
+
+    denied, allowed = (
+        api.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        for command in ("npm publish", "npm test")
+    )
+
+    assert denied.json["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert (allowed.exit_code, allowed.stdout) == (0, "")
 
 
 def test_the_hook_client_imports_next_to_nothing_and_a_good_day_logs_nothing(stage, api):
@@ -114,7 +144,11 @@ def test_running_sidecars_take_up_an_upgrade_and_leave_with_the_installation(
     write(web.memory / "before.md", opening("cnt_before"))
 
     version = packages / "mesh/__init__.py"
-    write(version, version.read_text(encoding="utf-8").replace(mesh.__version__, "99.0"))
+    source = version.read_text(encoding="utf-8")
+    version.unlink()
+    # As in pip's upgrade, there is no package for longer than a heartbeat.
+    time.sleep(1.2)
+    write(version, source.replace(mesh.__version__, "99.0"))
 
     wait_for(lambda: [p.version for p in sidecars(web) + sidecars(api)] == ["99.0"] * 2, "upgrade")
     write(web.memory / "after.md", opening("cnt_after"))
