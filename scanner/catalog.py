@@ -140,7 +140,7 @@ class Catalog:
         stale: dict[str, str | None] = {}
         seen = set()
         for folder in sorted(folders, reverse=True):
-            for file, status in folder.walk():
+            for file, status in folder.walk(even_closed=True):
                 if file not in seen and known.pop(file, None) != _stamp(status, edition):
                     stale[file] = folder.path
                 seen.add(file)

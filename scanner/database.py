@@ -58,7 +58,9 @@ class Database:
                 moved = self._inode != _inode(self.path)
                 if last_try or not (moved or name.startswith(_DAMAGE) or _is_garbled(error)):
                     self.close()
-                    raise MeshError(f"can't use {self.path}: {error}.") from error
+                    # SQLite calls a full disk an I/O error when it can't grow its shared memory.
+                    advice = " See if the disk is full." if name.startswith("SQLITE_IOERR") else ""
+                    raise MeshError(f"can't use {self.path}: {error}.{advice}") from error
                 self._replace()
         raise AssertionError("unreachable")
 

@@ -21,11 +21,16 @@ class Folder:
             return parent == self.path and _ROOT_NOTE.fullmatch(name) is not None
         return file.startswith(self.path + os.sep) and _is_note(name)
 
-    def walk(self) -> Iterator[tuple[str, os.stat_result]]:
-        """Yield each note with its status. Links are followed, but each folder is read once."""
+    def walk(self, *, even_closed: bool = False) -> Iterator[tuple[str, os.stat_result]]:
+        """Yield each note with its status. Links are followed, but each folder is read once.
+
+        With ``even_closed``, a folder that we may not read stands in for its notes.
+        """
+        if even_closed and os.path.isdir(self.path) and _is_closed(self.path):
+            yield self.path, os.stat(self.path)
         for entry, _ in self._entries():
             try:
-                if not entry.is_dir():
+                if not entry.is_dir() or (even_closed and _is_closed(entry.path)):
                     yield entry.path, entry.stat()
             except OSError:
                 continue
@@ -62,6 +67,10 @@ class Folder:
 def _is_note(name: str) -> bool:
     # Editors and macOS leave `.#x.md` and `._x.md` beside the real file.
     return name[-3:].lower() == ".md" and not name.startswith((".#", "._"))
+
+
+def _is_closed(folder: str) -> bool:
+    return not os.access(folder, os.R_OK | os.X_OK)
 
 
 def _list(path: str) -> list[os.DirEntry[str]]:

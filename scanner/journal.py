@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from scanner.fields import Problem
+from scanner.files import naming
 
 Record = dict[str, Any]
 
@@ -46,7 +47,8 @@ class Journal:
             for record in records
         )
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(self.folder / self._own, "a+b", opener=_private) as file:
+        path = self.folder / self._own
+        with naming(path), open(path, "a+b", opener=_private) as file:
             size = file.tell()
             torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
             file.write((b"\n" if torn else b"") + lines.encode())

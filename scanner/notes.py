@@ -134,7 +134,8 @@ def read_text(file: str, limits: Limits) -> tuple[str, str, float]:
     except FileNotFoundError:
         raise
     except OSError as error:
-        raise Unreadable(None, f"can't read the file: {error.strerror}.") from None
+        kind = "folder" if os.path.isdir(file) else "file"
+        raise Unreadable(None, f"can't read the {kind}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(line, "the file isn't UTF-8. Save it as UTF-8.") from None

@@ -46,7 +46,7 @@ def ordinary_user(stage, monkeypatch):
     if os.getuid() == 0:
         if not shutil.which("setpriv"):
             pytest.skip("needs setpriv when run as root")
-        run, powerless = stage.run, ["setpriv", "--bounding-set=-dac_override"]
+        run, powerless = stage.run, ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
         monkeypatch.setattr(stage, "run", lambda argv, *a, **k: run(powerless + argv, *a, **k))
 
 

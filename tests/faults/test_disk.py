@@ -29,6 +29,41 @@ def test_a_full_disk_is_named_blocks_no_prompt_and_loses_no_mail(
     assert stage.mesh("contract", "list", "--json").json["problems"] == []
 
 
+def test_each_command_that_a_full_disk_stops_says_where_and_an_approval_can_be_made_again(
+    stage, machine, logged_failures, api
+):
+    proposal = api.mesh("memory", "propose", "Job 1 runs on queue q1x", "--json")
+    approve = ("memory", "approve", proposal.json["candidates"][0]["id"])
+    machine.set("full")
+
+    refusals = [stage.mesh(*command, cwd=api.checkout) for command in (approve, ["pause"])]
+    stage.mesh("stop")
+    refusals.append(stage.mesh("status"))
+
+    for refusal in refusals:
+        assert (refusal.exit_code, str(stage.root) in refusal.stderr) == (4, True), refusal
+        assert "space" in refusal.stderr or "disk is full" in refusal.stderr
+    machine.mend("full")
+    assert stage.mesh(*approve, cwd=api.checkout).exit_code == 0
+    assert stage.mesh("memory", "verify", cwd=api.checkout).exit_code == 0
+
+
+@pytest.mark.parametrize("closed", ["", "deep"])
+def test_a_folder_that_may_not_be_read_is_a_problem_until_it_may(stage, ordinary_user, closed):
+    memory = stage.memory(stage.project("web"))
+    write(memory / "deep/request.md", opening())
+
+    (memory / closed).chmod(0)
+    (problem,) = stage.mesh("contract", "list", "--json").json["problems"]
+    (memory / closed).chmod(0o700)
+
+    assert problem["file"] == str(memory / closed)
+    assert "can't read the folder" in problem["message"]
+    listed = stage.mesh("contract", "list", "--json").json
+    assert [contract["id"] for contract in listed["contracts"]] == ["cnt_1"]
+    assert problem not in listed["problems"]
+
+
 def test_a_read_only_state_folder_blocks_no_prompt_and_loses_no_mail(
     stage, ordinary_user, logged_failures, web, api
 ):
