@@ -19,6 +19,7 @@ _FORWARDED = (
     "PATH",
     "VIRTUAL_ENV",
 )
+_SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
 _CREDENTIALS = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"}
 _SECONDS = 1.85
 _SECONDS_AT_START = 5.0
@@ -177,7 +178,7 @@ def _scrubbed(home: str) -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         if name.startswith(("HF_", "CLAUDE_CONFIG_DIR"))
-        or not (name.startswith(("CLAUDE", "ANTHROPIC")) or _CREDENTIALS & set(name.split("_")))
+        or not (name.startswith(_SESSION_VARIABLES) or _CREDENTIALS & set(name.split("_")))
     } | {"MESH_HOME": home}
 
 

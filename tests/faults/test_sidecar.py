@@ -159,7 +159,8 @@ def test_running_sidecars_take_up_an_upgrade_and_leave_with_the_installation(
 
 
 def test_daemons_hold_no_key_and_open_no_port(stage):
-    api = stage.start(stage.project("api"), ANTHROPIC_API_KEY="dummy", DEPLOY_TOKEN="dummy")
+    names = ("ANTHROPIC_API_KEY", "DEPLOY_TOKEN", "AI_AGENT", "MESH_DIALOG")
+    api = stage.start(stage.project("api"), **dict.fromkeys(names, "dummy"))
 
     (sidecar,) = sidecar_processes(api)
 
