@@ -186,5 +186,7 @@ def _keep_output(workspace: Workspace, run: Run) -> None:
     with contextlib.suppress(OSError):
         path = workspace.home.output_of(run.id)
         write_atomically(path, run.output)
-        for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_OUTPUTS]:
+        # After the clock was set back, the newest file looks the oldest.
+        others = sorted(set(path.parent.iterdir()) - {path}, key=os.path.getmtime)
+        for old in others[: 1 - _KEPT_OUTPUTS]:
             old.unlink()

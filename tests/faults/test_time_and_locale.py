@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import time
@@ -40,6 +41,18 @@ def test_a_clock_set_back_ends_no_session_and_loses_no_step(stage, machine, web,
     api.write(api.memory / "handoff.md", f"9 tests pass: `{PYTEST}`")
     api.hear("refuted")
     assert sidecars(api) == before
+
+
+def test_a_run_keeps_its_output_among_outputs_from_before_the_clock_was_set_back(stage):
+    earlier = {write(stage.home.output_of(f"run_{number}"), "") for number in range(100)}
+    for output in earlier:
+        os.utime(output, (time.time() + DAY,) * 2)
+
+    stage.mesh("check", "--", PYTEST, cwd=stage.project("api", {"test_it.py": PASSING}))
+
+    kept = set(stage.home.output_of("any").parent.iterdir())
+    (new,) = kept - earlier
+    assert (len(kept), "1 passed" in new.read_text(encoding="utf-8")) == (100, True)
 
 
 def test_a_local_deadline_keeps_its_moment_across_daylight_saving(stage, machine):
