@@ -21,9 +21,9 @@ def reconcile(workspace: Workspace, now: datetime) -> bool:
         changes = catalog.changes(since, marks=Mark.MAIL | Mark.CLAIMS)
         # What another host's notes say comes with its records, which name their authors.
         notes = [n for n in changes.notes if not n.file.startswith(f"{workspace.home.hosts}/")]
-        news = [record for note in notes for record in news_in(note, state, now)]
-        workspace.record(*news)
-        keys = {record["contract"].lower() for record in news if record["kind"] == "step"}
+        workspace.record(*(record for note in notes for record in news_in(note, state, now)))
+        # Not just those with news: the last attempt may have been killed at this point.
+        keys = {entry.id.lower() for note in notes for entry in note.entries}
         workspace.record(
             *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
             *(wish for note in notes if note.claims for wish in wishes_for(workspace, note, now)),

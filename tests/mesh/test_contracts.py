@@ -239,3 +239,19 @@ def test_the_giver_is_warned_at_once_of_what_stands_in_the_way(stage, web, api):
 
     assert "api was forgotten" in result.stderr
     assert f"`mesh trust` in {web.checkout}" in result.stderr
+
+
+def test_the_named_tests_are_remembered_after_a_kill_in_mid_reconcile(stage):
+    web, api = stage.project("web"), stage.project("api", {"test_a.py": FAILING})
+    for project in (web, api):
+        stage.mesh("join", cwd=project)
+    write(stage.memory(web) / "ask.md", opening(check=f"{PYTEST} test_a.py"))
+    stage.mesh("status")
+    (journal,) = stage.home.journal.iterdir()
+    *earlier, baseline = journal.read_bytes().splitlines(keepends=True)
+    journal.write_bytes(b"".join(earlier))
+
+    stage.mesh("status")
+
+    again = json.loads(journal.read_bytes().splitlines()[-1])
+    assert again["files"] == json.loads(baseline)["files"] != {}
