@@ -12,8 +12,8 @@ from mesh.home import Home
 from mesh.logs import log_failure
 from mesh.sessions import clear_session
 
-_HEARTBEAT_SECONDS = 1.0
-_BEATS_TO_REINSTALL = 4
+_HEARTBEAT_SECONDS = 2.0
+_BEATS_TO_REINSTALL = 2
 
 
 def guard(home: Home, client: int) -> None:

@@ -22,7 +22,8 @@ from mesh.verification.queue import start_verifier
 from mesh.workspace import Workspace, now
 from scanner.errors import Busy
 
-_TICK_SECONDS = 1.0
+_TICK_SECONDS = 2.0
+"""News comes by a poke. The tick is for deadlines, and for pokes that were lost."""
 _LOCK_SECONDS = 0.3
 _FAILED = b"\1"
 """Has the hook client do without us, so that the deny rules still hold."""
@@ -53,7 +54,7 @@ class Sidecar:
                 is_called = bool(select.select([self._server], [], [], pause)[0])
                 if is_called and not self._take_call():
                     return
-                if not is_called or time.monotonic() - looked > 2 * _TICK_SECONDS:
+                if not is_called or time.monotonic() - looked > _TICK_SECONDS:
                     looked, self._has_news = time.monotonic(), False
                     if self._is_cut_off():
                         return
