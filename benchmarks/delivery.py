@@ -12,6 +12,7 @@ from mesh import processes
 from mesh.demo.stage import Client, Stage, wait_for, write
 from mesh.embedder import client as embedder
 from mesh.sessions import live_sessions
+from recall.hits import Scope
 from recall.settings import RecallSettings
 from scanner.checkouts import memory_folder
 
@@ -99,12 +100,15 @@ def has_all(client: Client) -> bool:
 
 
 def by_meaning(stage: Stage) -> None:
+    """The query shares no word with any note, so only a note with vectors can be a hit."""
     api, times = stage.start(stage.project("api")), []
     embedder.build(stage.home, RecallSettings())
+    search = partial(embedder.search, stage.home, RecallSettings(), "πού χάλασε", Scope(None), 20)
     for number in range(10):
         began = time.monotonic()
-        write(api.memory / f"note_{number}.md", notes.note(number + 1, "api"))
-        while embedder.status(stage.home, RecallSettings()).indexed <= number:
-            time.sleep(0.02)
+        file = str(write(api.memory / f"note_{number}.md", notes.note(number + 1, "api")))
+        while file not in {hit.file for hit in search().hits}:
+            time.sleep(0.1)
         times.append(time.monotonic() - began)
-    report("From a new note to its vectors: slowest of 10", max(times), "s", 2)
+    aside = f"median {statistics.median(times):.2f}"
+    report("From a new note to a hit by meaning: slowest of 10", max(times), "s", 2, aside)
