@@ -135,8 +135,9 @@ class Catalog:
         Notes read under another ``edition`` of the reader are read again.
         """
         query = "SELECT file, stamp FROM notes WHERE stamp IS NOT NULL"
-        rows = self._database.read(lambda db: db.execute(query).fetchall())
-        known = {file.decode(errors="surrogateescape"): stamp for file, stamp in rows}
+        known = self._database.read(
+            lambda db: {f.decode(errors="surrogateescape"): stamp for f, stamp in db.execute(query)}
+        )
         stale: dict[str, str | None] = {}
         seen = set()
         for folder in sorted(folders, reverse=True):

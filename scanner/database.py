@@ -76,6 +76,8 @@ class Database:
     def _open(self) -> bool:
         self._connection = sqlite3.connect(self.path, self.patience, isolation_level=None)
         self._connection.execute("PRAGMA synchronous = OFF")
+        # The system caches the file once for all of our processes.
+        self._connection.execute("PRAGMA cache_size = -512")
         return bool(self._connection.execute("PRAGMA user_version").fetchone()[0] == self._version)
 
     def _replace(self) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 _ROOT_NOTE = re.compile(r"(handoff|_inbound_|_outbound_).*\.md", re.I | re.S)
@@ -73,9 +74,7 @@ def _is_closed(folder: str) -> bool:
     return not os.access(folder, os.R_OK | os.X_OK)
 
 
-def _list(path: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(path) as entries:
-            return list(entries)
-    except OSError:
-        return []
+def _list(path: str) -> Iterator[os.DirEntry[str]]:
+    # One at a time: an entry keeps its status, and thousands would leave the sidecar larger.
+    with suppress(OSError), os.scandir(path) as entries:
+        yield from entries
