@@ -43,6 +43,10 @@ class Step:
     origin: str | None = None
     """The other host that it came from."""
 
+    @property
+    def names_both_parties(self) -> bool:
+        return bool(self.values.get("giver") and self.values.get("receiver"))
+
 
 @dataclass(frozen=True, slots=True)
 class Proof:

@@ -103,7 +103,7 @@ def _opening(steps: Sequence[Step], directory: Directory) -> Step | None:
 
     Who the giver is follows from the note that we saw first, since a file's date can be set.
     """
-    whole = [step for step in steps if step.values.get("giver") and step.values.get("receiver")]
+    whole = [step for step in steps if step.names_both_parties]
     if not whole:
         return None
     giver = min(whole, key=lambda step: (step.seen, step.written, step.id)).values["giver"]

@@ -1,5 +1,6 @@
 """State: a pure fold of the journal. A record of kind ``x`` goes to the method ``on_x``."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -36,6 +37,8 @@ class State:
         """A digest of each record that came from another host, by its key."""
         self.writers: dict[str, Writer] = {}
         self.steps: dict[str, list[Step]] = {}
+        self.unopened: set[str] = set()
+        """The contracts that have steps, but none that names both parties."""
         self.proofs: dict[str, list[Proof]] = {}
         self.messages: dict[str, Message] = {}
         self.message_files: dict[str, str] = {}
@@ -45,8 +48,8 @@ class State:
         self._directory: Directory | None = None
         self._contracts: dict[str, Contract] = {}
         self._unfolded: set[str] = set()
-        self._in_file: dict[str, set[str]] = {}
-        self._tied: dict[str, set[str]] = {}
+        self._in_file: dict[str, set[str]] = defaultdict(set)
+        self._tied: dict[str, set[str]] = defaultdict(set)
         self._folders: set[str] = set()
         self._routes: dict[str, Route] = {}
         self._others: dict[str, list[Record]] = {}
@@ -155,11 +158,15 @@ class State:
             # Its host sends it again once it knows whom a party's name stands for.
             self.steps[key] = [old for old in self.steps.get(key, ()) if old.id != step.id]
         self.steps.setdefault(key, []).append(step)
+        if step.names_both_parties:
+            self.unopened.discard(key)
+        elif not any(other.names_both_parties for other in self.steps[key]):
+            self.unopened.add(key)
         self._folders.add(step.folder)
-        parties = (party_key(step.values.get(role, "")) for role in ("giver", "receiver"))
-        for tie in filter(None, (*parties, step.folder, step.writer)):
-            self._tied.setdefault(tie, set()).add(key)
-        self._in_file.setdefault(step.file, set()).add(key)
+        giver, receiver = step.values.get("giver", ""), step.values.get("receiver", "")
+        for tie in filter(None, (party_key(giver), party_key(receiver), step.folder, step.writer)):
+            self._tied[tie].add(key)
+        self._in_file[step.file].add(key)
         self._unfolded.add(key)
 
     def on_proof(self, record: Record, at: datetime) -> None:

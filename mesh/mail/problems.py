@@ -85,10 +85,8 @@ def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterato
 def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Owned]:
     """Find records of contracts that no note opens, which a mistyped id leaves behind."""
     state = workspace.state
-    for key, steps in state.steps.items():
-        if any(step.values.get("giver") and step.values.get("receiver") for step in steps):
-            continue
-        step = steps[-1]
+    for key in sorted(state.unopened):
+        step = state.steps[key][-1]
         author = state.author(step.file, step.folder)
         note = workspace.catalog.note(step.file) if dialog in (None, author) else None
         if note and any(entry.id.lower() == key for entry in note.entries):

@@ -8,7 +8,10 @@ COMMAND = "\ue000"
 """Stands for a command in the text that phrases see."""
 OPAQUE = "\ue001"
 """Stands for a quotation or other code."""
-NUMBER = r"(?<![\d.#/])(?<!\d,)(?<![a-z_])(?<![a-z]-)(?:\d{1,3}(?:,\d{3})++|\d{1,7}+)(?![.:]\d| ?%)"
+NUMBER = (
+    r"(?=\d)(?<![\d.#/])(?<!\d,)(?<![a-z_])(?<![a-z]-)"
+    r"(?:\d{1,3}(?:,\d{3})++|\d{1,7}+)(?![.:]\d| ?%)"
+)
 
 
 @dataclass(frozen=True, slots=True)

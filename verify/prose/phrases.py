@@ -21,7 +21,11 @@ _WIDE_CUES = tuple(dict.fromkeys(cue for language in _ALL for cue in language.cu
 class Phrases:
     subject: Pattern
     """Its groups are named after the kinds."""
+    subject_start: Pattern
+    """Matches, with no width, wherever a subject or a command begins."""
     assertions: tuple[Pattern, ...]
+    led_by_subject: tuple[bool, ...]
+    """For each assertion, whether it can begin only there."""
     counts: tuple[Pattern, ...]
     unreal_before: Pattern
     unreal_after: Pattern
@@ -48,6 +52,7 @@ def _compiled(wide: bool) -> Phrases:
     languages = _ALL if wide else (ENGLISH,)
     subjects = {kind: _subjects(languages, kind) for kind in KINDS}
     subject = f"(?P<subject>{'|'.join(subjects.values())}|{COMMAND})"
+    assertions = [pattern for language in languages for pattern in language.assertions]
 
     def build(pattern: str) -> Pattern:
         text = pattern.replace("<subject>", subject).replace("<n>", NUMBER)
@@ -59,7 +64,9 @@ def _compiled(wide: bool) -> Phrases:
 
     return Phrases(
         either(f"(?P<{kind}>{pattern})" for kind, pattern in subjects.items()),
-        tuple(build(pattern) for language in languages for pattern in language.assertions),
+        build("(?=<subject>)"),
+        tuple(map(build, assertions)),
+        tuple(pattern.startswith("<subject>") for pattern in assertions),
         tuple(build(pattern) for language in languages for pattern in language.counts),
         either(language.unreal_before for language in languages),
         either(language.unreal_after for language in languages),

@@ -41,10 +41,7 @@ def statements(marked: Marked) -> Iterator[Statement]:
 
 
 def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> Iterator[Statement]:
-    # Most sentences name no check, and the patterns that look for one are the slow ones.
-    is_named = COMMAND in sentence or phrases.subject.search(sentence)
-    patterns = (p for p in phrases.assertions if is_named or "subject" not in p.groupindex)
-    matches = [match for pattern in patterns for match in pattern.finditer(sentence)]
+    matches = list(_assertions(sentence, phrases))
     matches.sort(key=lambda match: (match.start("result"), "subject" not in match.groupdict()))
     told: set[tuple[Kind | None, str | None]] = set()
     start = 0
@@ -62,6 +59,20 @@ def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> 
                         yield other
                 yield Statement(kind, count, command)
         start = match.end()
+
+
+def _assertions(sentence: str, phrases: Phrases) -> Iterator[re.Match[str]]:
+    """Looking for a subject is the slow part of a pattern, so it is done once for them all."""
+    starts = [found.start() for found in phrases.subject_start.finditer(sentence)]
+    for pattern, is_led in zip(phrases.assertions, phrases.led_by_subject, strict=True):
+        if is_led:
+            end = 0
+            for start in starts:
+                if start >= end and (match := pattern.match(sentence, start)):
+                    end = match.end()
+                    yield match
+        elif starts or "subject" not in pattern.groupindex:
+            yield from pattern.finditer(sentence)
 
 
 def _topic(
