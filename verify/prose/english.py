@@ -77,8 +77,8 @@ ENGLISH = Language(
         rf"<subject>{_GAP}(?P<result>{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?![ ][a-z]+ed\b))",
         rf"{COMMAND}[^,;{COMMAND}]{{0,50}}?(?P<result>\b{_NO_FAULTS}|\ball (?:\w+ )?{_GOOD}"
         rf"|\b(?:is|are) (?:{_GOOD}|happy)|\bpasse[sd]{_NO_OBJECT})",
-        rf"(?=\d){_NOT_A_LABEL}<n>(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)?(?: (?:are|now|still|all))*"
-        rf" ?(?P<result>(?:pass(?:ed|ing)?|green){_NO_OBJECT})",
+        rf"(?=\d){_NOT_A_LABEL}<n>(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)?"
+        rf"(?: (?:are|now|still|all))* ?(?P<result>(?:pass(?:ed|ing)?|green){_NO_OBJECT})",
         rf"<subject>[^.;]{{0,80}}?\b(?P<result>(?:all|everything)(?: of them| \d+)?(?: (?:is|are"
         rf"|now|still))* {_GOOD})",
         rf"(?P<result>\b(?:all|every) (?:packages|cases|modules|crates) {_GOOD})",
