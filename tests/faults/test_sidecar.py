@@ -15,6 +15,7 @@ import mesh
 from mesh import installing, processes
 from mesh.demo.stage import Client, Stage, wait_for, write
 from mesh.hooks.events import HANDLERS
+from tests.environments import copied_installation
 from tests.stories import ask, configure, opening, sidecars
 
 
@@ -133,17 +134,11 @@ def test_a_reused_pid_is_neither_a_live_session_nor_ours_to_end(stage, api):
 def test_running_sidecars_take_up_an_upgrade_and_leave_with_the_installation(
     stage, logged_failures
 ):
-    environment = stage.root / "environment"
-    stage.run([sys.executable, "-m", "venv", "--without-pip", str(environment)], stage.root)
-    (packages,) = environment.glob("lib/*/site-packages")
-    for name in ("mesh", "recall", "scanner", "verify"):
-        shutil.copytree(Path(mesh.__file__).parent.parent / name, packages / name)
-    write(packages / "dependencies.pth", f"{Path(psutil.__file__).parent.parent}\n")
-    stage.run([str(environment / "bin/python"), "-I", "-m", "mesh", "install"], stage.root)
+    python, version = copied_installation(stage)
+    stage.run([python, "-I", "-m", "mesh", "install"], stage.root)
     web, api = (stage.start(stage.project(name)) for name in ("web", "api"))
     write(web.memory / "before.md", opening("cnt_before"))
 
-    version = packages / "mesh/__init__.py"
     source = version.read_text(encoding="utf-8")
     version.unlink()
     # As in pip's upgrade, there is no package for longer than a heartbeat.
@@ -153,7 +148,7 @@ def test_running_sidecars_take_up_an_upgrade_and_leave_with_the_installation(
     wait_for(lambda: [p.version for p in sidecars(web) + sidecars(api)] == ["99.0"] * 2, "upgrade")
     write(web.memory / "after.md", opening("cnt_after"))
     assert "cnt_before" in api.hear("cnt_after")
-    shutil.rmtree(environment)
+    shutil.rmtree(Path(python).parent.parent)
     wait_for(lambda: not sidecar_processes(web) + sidecar_processes(api), "the sidecars to leave")
     assert api.prompt() == ""
 

@@ -8,11 +8,11 @@ import signal
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from mesh import processes
 from mesh.demo.stage import wait_for, write
+from tests.environments import LIBRARIES, empty_environment
 from tests.stories import configure, trust
 
 
@@ -129,12 +129,10 @@ def test_missing_git_is_a_problem(stage, programs):
 @pytest.fixture
 def uninstall(stage, monkeypatch):
     """Run commands in an environment of links to our libraries, from which one can be taken."""
-    environment = stage.root / "environment"
-    stage.run([sys.executable, "-m", "venv", "--without-pip", str(environment)], stage.root)
-    (packages,) = environment.glob("lib/*/site-packages")
-    for library in Path(psutil.__file__).parent.parent.iterdir():
+    python, packages = empty_environment(stage)
+    for library in LIBRARIES.iterdir():
         (packages / library.name).symlink_to(library)
-    monkeypatch.setattr(sys, "executable", str(environment / "bin/python"))
+    monkeypatch.setattr(sys, "executable", python)
     write(stage.home.config, "")
     stage.mesh("install")
     return lambda pattern: [link.unlink() for link in packages.glob(pattern)]

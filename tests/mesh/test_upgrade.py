@@ -6,11 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 import mesh
 from mesh.demo.stage import write
+from tests.environments import copied_installation
 from tests.mesh.test_board import Person, story
 from tests.mesh.test_mcp import serving
 
@@ -24,14 +24,9 @@ def upgrade(file):
 @pytest.fixture
 def installed(stage, monkeypatch):
     """Run commands from a copy of the package, and return the file that holds its version."""
-    environment = stage.root / "environment"
-    stage.run([sys.executable, "-m", "venv", "--without-pip", str(environment)], stage.root)
-    (packages,) = environment.glob("lib/*/site-packages")
-    for name in ("mesh", "recall", "scanner", "verify"):
-        shutil.copytree(Path(mesh.__file__).parent.parent / name, packages / name)
-    write(packages / "dependencies.pth", f"{Path(psutil.__file__).parent.parent}\n")
-    monkeypatch.setattr(sys, "executable", str(environment / "bin/python"))
-    return packages / "mesh/__init__.py"
+    python, version = copied_installation(stage)
+    monkeypatch.setattr(sys, "executable", python)
+    return version
 
 
 def test_the_mcp_server_points_to_the_command(stage, api, installed):
