@@ -15,6 +15,7 @@ import mesh
 from mesh import installing, processes
 from mesh.demo.stage import Client, Stage, wait_for, write
 from mesh.hooks.events import HANDLERS
+from mesh.sidecar.__main__ import _HEARTBEAT_SECONDS
 from tests.environments import copied_installation
 from tests.stories import ask, configure, opening, sidecars
 
@@ -142,7 +143,7 @@ def test_running_sidecars_take_up_an_upgrade_and_leave_with_the_installation(
     source = version.read_text(encoding="utf-8")
     version.unlink()
     # As in pip's upgrade, there is no package for longer than a heartbeat.
-    time.sleep(1.2)
+    time.sleep(_HEARTBEAT_SECONDS + 0.2)
     write(version, source.replace(mesh.__version__, "99.0"))
 
     wait_for(lambda: [p.version for p in sidecars(web) + sidecars(api)] == ["99.0"] * 2, "upgrade")
