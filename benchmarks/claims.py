@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from verify.claims import find_claims
+from verify.claims.prose import find_claims
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,8 +34,8 @@ class Reader:
         return read_note(file, folder, self._limits, self._claims)
 
     def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
-        from verify.claims import find_claims
-        from verify.declared import declared_claims
+        from verify.claims.declared import declared_claims
+        from verify.claims.prose import find_claims
 
         most = self._limits.claims_per_note
         claims, problems = declared_claims(declared) if declared else ([], [])

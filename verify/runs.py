@@ -13,25 +13,25 @@ from scanner.errors import BadInput
 from scanner.masking import mask
 from scanner.proofs import Run
 from verify.causes import Scene, explain_failure, explain_success, idle
-from verify.checks import kinds_of_line
-from verify.commands import Step, explain
-from verify.copies import Room, copy_commit, copy_files, give_history, new_room
-from verify.environments import for_step
-from verify.overlays.node import overlay_modules
-from verify.overlays.python import overlay_venv
-from verify.plans import Plan, Request, Site, key_of, make_plan
-from verify.processes import Exit, run_to_end
-from verify.reports import Tally, read_reports
+from verify.commands.grammar import Step, explain
+from verify.commands.kinds import kinds_of_line
+from verify.copy.clean_copy import CleanCopy, copy_commit, copy_files, give_history, new_room
+from verify.copy.dependencies import overlay_modules
+from verify.copy.environment import for_step
+from verify.copy.process import Exit, run_to_end
+from verify.copy.tree import tree_id
+from verify.copy.venv import overlay_venv
+from verify.counts.printed import plain, summarise
+from verify.counts.reports import TestCounts, read_reports
+from verify.plan import Plan, Request, RunConfig, key_of, make_plan
 from verify.runners.runner import Refused
-from verify.summaries import plain, summarise
-from verify.trees import tree_id
 
 _COPY_ATTEMPTS = 3
 # However little is kept, the cause is looked for in this much.
 _LEAST_READ = 256 * 1024
 
 
-def execute(request: Request, site: Site) -> Run:
+def execute(request: Request, site: RunConfig) -> Run:
     """Run ``request``. Whatever keeps it from proving anything becomes the run's obstacle."""
     run = _attempt(request, site)
     if not run.obstacle and (run.exit_code or run.failed):
@@ -49,7 +49,7 @@ def execute(request: Request, site: Site) -> Run:
     )
 
 
-def _attempt(request: Request, site: Site) -> Run:
+def _attempt(request: Request, site: RunConfig) -> Run:
     kinds = kinds_of_line(request.command)
     run = Run(
         id=f"run_{os.urandom(6).hex()}",
@@ -80,7 +80,7 @@ def _attempt(request: Request, site: Site) -> Run:
     return replace(run, obstacle=obstacle)
 
 
-def _furnish(room: Room, plan: Plan, request: Request, site: Site) -> bool:
+def _furnish(room: CleanCopy, plan: Plan, request: Request, site: RunConfig) -> bool:
     """Fill the room. False if the tree changed meanwhile, so that the copy is of no tree at all."""
     checkout = plan.roots[0]
     if plan.commit:
@@ -97,7 +97,7 @@ def _furnish(room: Room, plan: Plan, request: Request, site: Site) -> bool:
     return True
 
 
-def _run_in(room: Room, run: Run, plan: Plan, request: Request, site: Site) -> Run:
+def _run_in(room: CleanCopy, run: Run, plan: Plan, request: Request, site: RunConfig) -> Run:
     started = time.monotonic()
     deadline = started + site.limits.run_seconds
     keep = max(site.limits.output_bytes, _LEAST_READ)
@@ -141,7 +141,7 @@ def _concluded(run: Run, scene: Scene) -> Run:
     if tally is None and run.tool == "sh":
         # The person vouched for this command, and no probe knows its runner.
         summary = summarise(run.output)
-        tally = Tally(summary.count) if summary.green and summary.count is not None else None
+        tally = TestCounts(summary.count) if summary.green and summary.count is not None else None
     if tally:
         run = replace(
             run,

@@ -18,7 +18,7 @@ from scanner.contracts import Status
 from scanner.deadlines import describe_deadline
 from scanner.errors import BadInput, NotPermitted
 from scanner.quoting import one_line
-from verify.commands import check_claim
+from verify.commands.grammar import check_claim
 
 
 def verify(workspace: Workspace, caller: Caller, row: Row) -> str:

@@ -78,7 +78,7 @@ def check(
 
     Example: mesh check -- python -m pytest -q
     """
-    from verify.commands import check_claim
+    from verify.commands.grammar import check_claim
 
     workspace = open_workspace(scan=False)
     caller = identify(workspace)

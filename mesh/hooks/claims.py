@@ -40,7 +40,7 @@ def observe_background_run(turn: Turn) -> None:
 
 def question_claims(turn: Turn) -> None:
     """Send the turn back once per prompt, and once per kind of claim and tree."""
-    from verify.claims import find_claims
+    from verify.claims.prose import find_claims
 
     prompt, scratch = turn.text("prompt_id"), turn.session.scratch
     if not turn.settings.stop.claims or (prompt and scratch.get("questioned") == prompt):
@@ -81,7 +81,7 @@ def warn_of_read_claims(turn: Turn) -> None:
 
 
 def _is_backed(turn: Turn, claim: Claim, tree: str) -> bool:
-    from verify.observed import compiles
+    from verify.commands.observed import compiles
 
     evidence = turn.workspace.state.evidence
     for ran in evidence.sightings.get(turn.dialog.id, ()):
@@ -107,7 +107,7 @@ def _what_to_run(turn: Turn, claim: Claim) -> str:
 
 
 def _remember_launch(turn: Turn, task: str, command: str) -> None:
-    from verify.observed import observe
+    from verify.commands.observed import observe
 
     if observe(command, "", True):
         launch = {
@@ -123,7 +123,7 @@ def _remember_launch(turn: Turn, task: str, command: str) -> None:
 def _record(
     turn: Turn, command: str, output: str, succeeded: bool, cwd: str, tree: str | None = None
 ) -> None:
-    from verify.observed import observe
+    from verify.commands.observed import observe
 
     seen = observe(command[:_TAIL], output[-_TAIL:], succeeded)
     if not seen:

@@ -22,7 +22,7 @@ def send(workspace: Workspace, caller: Caller, to: str, text: str) -> Message:
 
 
 def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None) -> Path:
-    from verify.claims import find_claims
+    from verify.claims.prose import find_claims
 
     text = require_text(text, "handoff")
     claims = None

@@ -59,7 +59,7 @@ def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> Filed |
 
 def with_command(workspace: Workspace, filed: Filed) -> Claim:
     """Lend a claim that names no command the last one its session ran, else the project's."""
-    from verify.commands import refusal
+    from verify.commands.grammar import refusal
 
     claim = filed.claim
     if claim.command:

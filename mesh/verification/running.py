@@ -19,9 +19,9 @@ from scanner.checkouts import Place
 from scanner.contracts import Contract
 from scanner.files import locked, write_atomically
 from scanner.proofs import Claim, Judgement, Run, Verdict
-from verify.commands import check_claim
-from verify.copies import sweep
-from verify.plans import Request, Site, run_key
+from verify.commands.grammar import check_claim
+from verify.copy.clean_copy import sweep
+from verify.plan import Request, RunConfig, run_key
 from verify.verdicts import judge
 
 _OUTPUT_IN_JOURNAL = 2000
@@ -128,7 +128,7 @@ def obtain_run(
     assert claim.command
     home, settings = workspace.home, workspace.settings_of(place.project)
     folders = home.cache / "trees", home.cache / "copies"
-    site = Site(settings.verify, settings.limits, environ, *folders, __version__)
+    site = RunConfig(settings.verify, settings.limits, environ, *folders, __version__)
     request = Request(
         Path(place.checkout),
         claim.command,
@@ -155,7 +155,7 @@ def obtain_run(
     return run
 
 
-def _execute(request: Request, site: Site) -> Run:
+def _execute(request: Request, site: RunConfig) -> Run:
     # A run that is reused needs none of this code.
     from verify.runs import execute
 

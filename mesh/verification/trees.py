@@ -42,7 +42,7 @@ class Trees:
         return self._known[checkout]
 
     def _hash(self, checkout: str, exclude: tuple[Path, ...]) -> None:
-        from verify.trees import tree_id
+        from verify.copy.tree import tree_id
 
         with contextlib.suppress(OSError, MeshError):
             cache = self._workspace.home.cache / "trees"

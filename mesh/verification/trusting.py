@@ -9,7 +9,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs import Dialog
 from scanner.errors import BadInput
 from scanner.proofs import Claim
-from verify.commands import check_claim, refusal
+from verify.commands.grammar import check_claim, refusal
 
 _USUAL_COMMANDS = (
     ("go.mod", "go test ./..."),

@@ -10,10 +10,10 @@ from recall.audit.plans import tasks_in
 from recall.chunks import chunks_of
 from scanner.deadlines import parse_when
 from scanner.masking import mask
-from verify.claims import find_claims
-from verify.commands import refusal
+from verify.claims.prose import find_claims
+from verify.commands.grammar import refusal
+from verify.counts.printed import summarise
 from verify.settings import VerifySettings
-from verify.summaries import summarise
 
 COMMON = (*" \n\t\r\\'\"`([{)]}|:.,-_/*#=<>@a0가語é\0", "9" * 30, "٣", "²", "\u2028", "\udc80")
 DATES = (

@@ -16,8 +16,8 @@ import pytest
 from scanner.proofs import Claim
 from scanner.settings import Limits
 from tests.conftest import CHECKOUT
-from verify.commands import kind_of
-from verify.plans import Request, Site, run_key
+from verify.commands.grammar import kind_of
+from verify.plan import Request, RunConfig, run_key
 from verify.runs import execute
 from verify.settings import VerifySettings
 from verify.verdicts import judge
@@ -89,7 +89,7 @@ class Project:
 
     def site(self, limits=None, **settings):
         places = (self.state / "cache", self.state / "scratch")
-        return Site(VerifySettings(**settings), limits or Limits(), self.environ, *places)
+        return RunConfig(VerifySettings(**settings), limits or Limits(), self.environ, *places)
 
     def key(self, command=PYTEST, **settings):
         return run_key(Request(self.path, command), self.site(**settings))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.claims import score
 from scanner.errors import BadInput
-from verify.claims import find_claims
+from verify.claims.prose import find_claims
 
 CLAIMS = [
     ("22 tests GREEN\n`python -m pytest -q`", "tests", 22, "python -m pytest -q"),

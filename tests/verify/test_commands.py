@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verify.commands import kind_of, named_files, refusal
-from verify.declared import declared_claims
-from verify.observed import observe
+from verify.claims.declared import declared_claims
+from verify.commands.grammar import kind_of, named_files, refusal
+from verify.commands.observed import observe
 from verify.settings import VerifySettings
 
 ACCEPTED = {

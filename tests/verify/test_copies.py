@@ -10,7 +10,7 @@ import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, needs
-from verify.trees import tree_id
+from verify.copy.tree import tree_id
 
 USES_SHOP = "import shop\ndef test_it(): assert shop.PRICE == 2"
 
@@ -126,10 +126,11 @@ def test_killing_the_verifier_ends_detached_processes_and_removes_the_copy(proje
     project.write({"test_it.py": test})
     script = (
         "import os, sys; from pathlib import Path; from verify.runs import execute\n"
-        "from verify.plans import Request, Site\n"
+        "from verify.plan import Request, RunConfig\n"
         "from scanner.settings import Limits; from verify.settings import VerifySettings\n"
         "shop, *state = map(Path, sys.argv[1:])\n"
-        "execute(Request(shop, 'pytest'), Site(VerifySettings(), Limits(), os.environ, *state))"
+        "config = RunConfig(VerifySettings(), Limits(), os.environ, *state)\n"
+        "execute(Request(shop, 'pytest'), config)"
     )
     site = project.site()
     argv = [sys.executable, "-c", script, project.path, site.cache, site.scratch]

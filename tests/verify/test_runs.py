@@ -8,8 +8,8 @@ import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, PYTEST
-from verify.copies import sweep
-from verify.plans import Request, run_key
+from verify.copy.clean_copy import sweep
+from verify.plan import Request, run_key
 from verify.runs import execute
 
 

@@ -9,7 +9,7 @@ from verify.causes.modules import foreign_code, missing_module
 from verify.causes.scene import MOST_SOURCES, SOURCE, Finding, Scene
 from verify.causes.surroundings import idle, mishap, missing_service, no_test_ran
 from verify.causes.variables import missing_variable, variables_in
-from verify.trees import is_test_file
+from verify.copy.tree import is_test_file
 
 __all__ = ["Finding", "Scene", "explain_failure", "explain_success", "idle"]
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from verify.causes.scene import SOURCE, Finding, Scene
+from verify.copy.venv import snapshots
 from verify.git import GitError, git
-from verify.overlays.python import snapshots
 
 _PYTHON = (
     r"No module named '?([\w.]+)",

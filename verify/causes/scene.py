@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from verify.commands import Step
-from verify.copies import Room
+from verify.commands.grammar import Step
+from verify.copy.clean_copy import CleanCopy
+from verify.copy.tree import CACHES
+from verify.counts.printed import plain
+from verify.counts.reports import TestCounts
 from verify.git import git, is_repository
-from verify.plans import Plan
-from verify.reports import Tally
-from verify.summaries import plain
-from verify.trees import CACHES
+from verify.plan import Plan
 
 SOURCE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".go", ".rs", ".c", ".h")
 MOST_SOURCES = 3000
@@ -40,12 +40,12 @@ class Finding:
 
 @dataclass(frozen=True)
 class Scene:
-    room: Room
+    room: CleanCopy
     plan: Plan
     environ: Mapping[str, str]
     step: Step
     output: str
-    tally: Tally | None
+    tally: TestCounts | None
 
     @cached_property
     def errors(self) -> str:

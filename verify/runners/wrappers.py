@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verify.checks import kinds_of_task
+from verify.commands.kinds import kinds_of_task
 from verify.runners import RUNNERS, node
 from verify.runners.runner import Refused, inside, read_flags
 

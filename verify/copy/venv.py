@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from verify.copies import Room
+from verify.copy.clean_copy import CleanCopy
 
 _NAMES = (".venv", "venv", "env", ".env")
 _LARGEST_SCRIPT = 64 * 1024
@@ -44,7 +44,7 @@ def site_packages(prefix: Path) -> list[Path]:
     return sorted(prefix.glob("lib/*/site-packages"))
 
 
-def overlay_venv(venv: Path, room: Room) -> Path:
+def overlay_venv(venv: Path, room: CleanCopy) -> Path:
     """Make the overlay of ``venv`` and return its folder."""
     target = room.moved(venv) or room.path / "venv"
     if is_venv(target) and not target.is_symlink():
@@ -69,7 +69,7 @@ def overlay_venv(venv: Path, room: Room) -> Path:
     return target
 
 
-def snapshots(packages: Path, room: Room) -> dict[str, tuple[Path, list[str]]]:
+def snapshots(packages: Path, room: CleanCopy) -> dict[str, tuple[Path, list[str]]]:
     """The packages that a plain ``pip install`` froze, each with its project and its files."""
     found: dict[str, tuple[Path, list[str]]] = {}
     names = _distribution_names(room.copy)
@@ -85,7 +85,7 @@ def snapshots(packages: Path, room: Room) -> dict[str, tuple[Path, list[str]]]:
     return {name: entry for name, entry in found.items() if name != "__pycache__"}
 
 
-def _installed_from(metadata: Path, room: Room) -> Path | None:
+def _installed_from(metadata: Path, room: CleanCopy) -> Path | None:
     with suppress(OSError, ValueError, LookupError):
         url = json.loads((metadata / "direct_url.json").read_bytes())["url"]
         folder = room.moved(Path(unquote(url.removeprefix("file://"))))
@@ -108,7 +108,7 @@ def _normalised(name: str) -> str:
 
 
 def _overlay_packages(
-    source: Path, target: Path, room: Room, moves: Sequence[tuple[Path, Path]]
+    source: Path, target: Path, room: CleanCopy, moves: Sequence[tuple[Path, Path]]
 ) -> None:
     target.mkdir(parents=True)
     names = os.listdir(source)
@@ -140,7 +140,9 @@ def _is_script(path: Path) -> bool:
     return path.name.startswith("activate") or path.read_bytes().startswith(b"#!")
 
 
-def _rewrite(source: Path, target: Path, room: Room, moves: Sequence[tuple[Path, Path]]) -> None:
+def _rewrite(
+    source: Path, target: Path, room: CleanCopy, moves: Sequence[tuple[Path, Path]]
+) -> None:
     text = room.rewritten(os.fsdecode(source.read_bytes()), *moves)
     first, _, rest = text.partition("\n")
     if re.fullmatch(r"#!/.*/bin/python[\d.]*", first) and (" " in first or len(first) > 127):

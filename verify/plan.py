@@ -12,15 +12,15 @@ from pathlib import Path
 
 from scanner.errors import BadInput
 from scanner.settings import Limits
-from verify.commands import Step, parse
-from verify.copies import resolve_commit
-from verify.environments import inherited
+from verify.commands.grammar import Step, parse
+from verify.copy.clean_copy import resolve_commit
+from verify.copy.dependencies import find_modules
+from verify.copy.environment import inherited
+from verify.copy.tree import digest, list_files, name_files
+from verify.copy.venv import find_venv, is_venv, site_packages
 from verify.git import main_checkout
-from verify.overlays.node import find_modules
-from verify.overlays.python import find_venv, is_venv, site_packages
 from verify.runners.runner import Refused, inside
 from verify.settings import VerifySettings
-from verify.trees import digest, list_files, name_files
 
 _TOOLCHAINS = ("python", "python3", "node", "go", "cargo")
 _GLOBAL_PACKAGES = ("lib", "local/lib", "versions/*/lib", "installs/python/*/lib")
@@ -42,7 +42,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class RunConfig:
     """Where runs happen, and under which settings."""
 
     settings: VerifySettings
@@ -68,7 +68,7 @@ class Plan:
     variables: dict[str, str]
 
 
-def make_plan(request: Request, site: Site) -> Plan:
+def make_plan(request: Request, site: RunConfig) -> Plan:
     """Raise `Refused`, `BadInput` or `OSError` if there can be no run."""
     checkout = request.checkout.resolve()
     steps = parse(request.command, site.settings, request.checkout.absolute(), request.cwd)
@@ -89,7 +89,7 @@ def make_plan(request: Request, site: Site) -> Plan:
     )
 
 
-def run_key(request: Request, site: Site) -> str | None:
+def run_key(request: Request, site: RunConfig) -> str | None:
     """The key that a run of ``request`` would have now; None if there can be no run."""
     try:
         return key_of(make_plan(request, site), request, site)
@@ -97,7 +97,7 @@ def run_key(request: Request, site: Site) -> str | None:
         return None
 
 
-def key_of(plan: Plan, request: Request, site: Site) -> str:
+def key_of(plan: Plan, request: Request, site: RunConfig) -> str:
     """Equal for two runs only if one can stand for the other."""
     path = plan.variables["PATH"]
     programs = {*_TOOLCHAINS, *(step.words[0].text for step, _ in plan.steps)}

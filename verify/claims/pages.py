@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from verify.prose.markup import is_command, mark
-from verify.prose.phrases import phrases_for
+from verify.claims.markup import is_command, mark
+from verify.claims.phrases import phrases_for
 
 _NOT_PROSE_KEY = r"(?i)( *+(?:- )?)[\"']?(?:contracts?|claims|deliverable|check)[\"']? *+:"
 _STARTS_BLOCK = r"\s*+(?:[-*+•] |\d++[.)] |[#|>✅❌✔✓]|\*\*|[\w -]{1,24}[:：]|`{3}|~{3}|$)"

@@ -1,6 +1,6 @@
 """Chinese phrases, simplified and traditional."""
 
-from verify.prose.language import COMMAND, OPAQUE, Language
+from verify.claims.languages.language import COMMAND, OPAQUE, Language
 
 # Followed by anything but the end of the clause, 通过 means "by way of".
 _ENDS = rf"(?=了|啦|[并並且]|\s*+(?:$|[^\w\s{COMMAND}{OPAQUE}]|\d))"

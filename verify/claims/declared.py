@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from scanner.proofs import Claim
-from verify.commands import kind_of
+from verify.commands.grammar import kind_of
 
 _KEYS = ("text", "command", "min_passed", "cwd", "commit", "min_coverage")
 _EXAMPLE = "Write it like `- command: python -m pytest -q`."

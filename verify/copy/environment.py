@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from verify.copies import Room
+from verify.copy.clean_copy import CleanCopy
 from verify.settings import VerifySettings
 
-_PROBES = Path(__file__).parent / "probes"
+_PROBES = Path(__file__).parent.parent / "probes"
 _INHERITED = (
     "PATH HOME USER LOGNAME LANG LC_* TZ TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME "
     "SSL_CERT_FILE SSL_CERT_DIR LD_LIBRARY_PATH PKG_CONFIG_PATH CC CXX SDKROOT JAVA_HOME "
@@ -60,7 +60,7 @@ def inherited(environ: Mapping[str, str], settings: VerifySettings, tox: bool) -
 
 
 def for_step(
-    variables: Mapping[str, str], room: Room, venv: Path | None, cwd: Path, coverage: bool
+    variables: Mapping[str, str], room: CleanCopy, venv: Path | None, cwd: Path, coverage: bool
 ) -> dict[str, str]:
     """Add what points tools at the copy, keeps them from installing, and loads the probes."""
     env = _NO_INSTALLS | dict(variables) | {"PWD": str(cwd)}
@@ -93,7 +93,7 @@ def for_step(
     }
 
 
-def _shims(room: Room, path: str) -> Path:
+def _shims(room: CleanCopy, path: str) -> Path:
     folder = room.path / "shims"
     folder.mkdir(exist_ok=True)
     relay = shlex.join([sys.executable, "-I", "-S", str(_PROBES / "relay.py")])

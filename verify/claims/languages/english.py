@@ -1,6 +1,6 @@
 """English phrases."""
 
-from verify.prose.language import COMMAND, OPAQUE, Language
+from verify.claims.languages.language import COMMAND, OPAQUE, Language
 
 _FILLER = (
     r"is|are|all|both|now|still|again|also|fully|currently|finally|already|completely|have|has|"

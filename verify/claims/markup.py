@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from verify.checks import kinds_of_line
-from verify.prose.language import COMMAND, OPAQUE
+from verify.claims.languages.language import COMMAND, OPAQUE
+from verify.commands.kinds import kinds_of_line
 
 _ARGUMENT = (
     r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+|[\w.-]*+/[\w./:*-]*+|[\w-]++\.py\b)"

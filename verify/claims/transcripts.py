@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from verify.checks import kinds_of_line
-from verify.prose.markup import mark
-from verify.prose.pages import Fence, Page
-from verify.prose.phrases import phrases_for
-from verify.prose.statements import Statement, statements
-from verify.summaries import summarise
+from verify.claims.markup import mark
+from verify.claims.pages import Fence, Page
+from verify.claims.phrases import phrases_for
+from verify.claims.statements import Statement, statements
+from verify.commands.kinds import kinds_of_line
+from verify.counts.printed import summarise
 
 _TERMINAL = ("", "text", "txt", "plain", "console", "sh", "bash", "shell", "zsh", "log", "output")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from scanner.proofs import Kind
-from verify.checks import KINDS, kinds_of_line
-from verify.prose.language import COMMAND
-from verify.prose.markup import Marked
-from verify.prose.phrases import Phrases, cues_for, phrases_for
+from verify.claims.languages.language import COMMAND
+from verify.claims.markup import Marked
+from verify.claims.phrases import Phrases, cues_for, phrases_for
+from verify.commands.kinds import KINDS, kinds_of_line
 
 _SENTENCE = r"(?:[^.!?。]|[.!?](?! |$)|(?<=\be\.g)\.|(?<=\bi\.e)\.)++[.!?。]*+"
 _BULLET = r"^(?:[\s>#+•-]|\d++[.)] |\[x\])*+"

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from scanner.masking import MASK
 from scanner.proofs import Claim, Kind
-from verify.checks import kinds_of_line
+from verify.commands.kinds import kinds_of_line
+from verify.copy.tree import CACHES, is_test_file
 from verify.runners.runner import Refused, inside
 from verify.runners.wrappers import Call, identify
 from verify.settings import VerifySettings
 from verify.shell import Simple, Word, is_assignment, split
-from verify.trees import CACHES, is_test_file
 
 _LONGEST = 4000
 _COMMON_VARIABLES = "CI TZ LANG LC_ALL NO_COLOR FORCE_COLOR DEBUG LOG_LEVEL TESTING"

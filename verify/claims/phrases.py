@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from verify.checks import KINDS
-from verify.prose.chinese import CHINESE
-from verify.prose.english import ENGLISH
-from verify.prose.japanese import JAPANESE
-from verify.prose.korean import KOREAN
-from verify.prose.language import COMMAND, NUMBER, Language
+from verify.claims.languages.chinese import CHINESE
+from verify.claims.languages.english import ENGLISH
+from verify.claims.languages.japanese import JAPANESE
+from verify.claims.languages.korean import KOREAN
+from verify.claims.languages.language import COMMAND, NUMBER, Language
+from verify.commands.kinds import KINDS
 
 Pattern = re.Pattern[str]
 _ALL = (ENGLISH, KOREAN, CHINESE, JAPANESE)

@@ -1,6 +1,6 @@
 """Korean phrases."""
 
-from verify.prose.language import Language
+from verify.claims.languages.language import Language
 
 _DONE = (
     r"(?:했|하였|함|합니다|됨|됐|되었|됩니다|입니다|이다|하고 있|한다|해요|하며|하고,|"

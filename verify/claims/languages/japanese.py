@@ -1,6 +1,6 @@
 """Japanese phrases."""
 
-from verify.prose.language import COMMAND, OPAQUE, Language
+from verify.claims.languages.language import COMMAND, OPAQUE, Language
 
 _DONE = (
     r"(?=し(?:た|ました|て(?:い[るま]|おり)|ます|、|,)|済|です|でした|だ(?!と|った[らがの])|"

@@ -7,7 +7,7 @@ from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class TestCounts:
     passed: int
     failures: tuple[tuple[str, str], ...] = ()
     """The name and the error of each test, or file of tests, that failed."""
@@ -19,7 +19,7 @@ class Tally:
     """The packages that were imported from an environment."""
 
 
-def read_reports(folder: Path) -> Tally | None:
+def read_reports(folder: Path) -> TestCounts | None:
     """None if no runner reported, or if a report is unreadable."""
     try:
         tallies = [_ours(_load(path)) for path in sorted(folder.glob("*.json"))]
@@ -29,7 +29,7 @@ def read_reports(folder: Path) -> Tally | None:
     if not tallies:
         return None
     coverages = [tally.coverage for tally in tallies if tally.coverage is not None]
-    return Tally(
+    return TestCounts(
         sum(tally.passed for tally in tallies),
         tuple(failure for tally in tallies for failure in tally.failures),
         tuple(skip for tally in tallies for skip in tally.skips),
@@ -43,8 +43,8 @@ def _load(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def _ours(report: Any) -> Tally:
-    return Tally(
+def _ours(report: Any) -> TestCounts:
+    return TestCounts(
         int(report["passed"]),
         tuple((str(name), str(error)) for name, error in report["failures"]),
         tuple(map(str, report["skips"])),
@@ -54,7 +54,7 @@ def _ours(report: Any) -> Tally:
     )
 
 
-def _jest(path: Path) -> Tally:
+def _jest(path: Path) -> TestCounts:
     """Read jest's format, which vitest writes too."""
     passed, failures, skips = 0, [], []
     for file in _load(path)["testResults"]:
@@ -70,4 +70,6 @@ def _jest(path: Path) -> Tally:
             failures.append((file["name"], file["message"]))
     summary = path.with_suffix("") / "coverage-summary.json"
     percent = _load(summary)["total"]["lines"]["pct"] if summary.exists() else None
-    return Tally(passed, tuple(failures), tuple(skips), None if percent == "Unknown" else percent)
+    return TestCounts(
+        passed, tuple(failures), tuple(skips), None if percent == "Unknown" else percent
+    )

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from scanner.errors import BadInput
 from scanner.proofs import Claim, Kind
-from verify.checks import kinds_of_line
-from verify.prose.markup import mark
-from verify.prose.pages import Page
-from verify.prose.phrases import cues_for, phrases_for
-from verify.prose.statements import Statement, statements
-from verify.prose.transcripts import pasted_runs
+from verify.claims.markup import mark
+from verify.claims.pages import Page
+from verify.claims.phrases import cues_for, phrases_for
+from verify.claims.statements import Statement, statements
+from verify.claims.transcripts import pasted_runs
+from verify.commands.kinds import kinds_of_line
 
 _EXCERPT = 160
 _LONGEST_PASSAGE = 4000

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from verify.copies import Room
+from verify.copy.clean_copy import CleanCopy
 
 _CACHES = (".cache", ".vite", ".tmp")
 
@@ -20,7 +20,7 @@ def find_modules(roots: Sequence[Path], names: Sequence[str]) -> dict[str, Path]
     return {}
 
 
-def overlay_modules(source: Path, target: Path, room: Room) -> None:
+def overlay_modules(source: Path, target: Path, room: CleanCopy) -> None:
     if target.is_symlink():
         target.unlink()
     target.mkdir(parents=True, exist_ok=True)

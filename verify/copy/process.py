@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-_WARDEN = Path(__file__).parent / "probes" / "warden.py"
+_WARDEN = Path(__file__).parent.parent / "probes" / "warden.py"
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ _PREFIX = "copy-"
 
 
 @dataclass(frozen=True, slots=True)
-class Room:
+class CleanCopy:
     """A scratch folder with the copy in it, and beside that whatever else the run needs."""
 
     path: Path
@@ -42,9 +42,9 @@ class Room:
 
 
 @contextmanager
-def new_room(scratch: Path, roots: tuple[Path, ...]) -> Iterator[Room]:
+def new_room(scratch: Path, roots: tuple[Path, ...]) -> Iterator[CleanCopy]:
     scratch.mkdir(parents=True, exist_ok=True)
-    room = Room(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=scratch)).resolve(), roots)
+    room = CleanCopy(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=scratch)).resolve(), roots)
     try:
         room.copy.mkdir(parents=True)
         yield room
@@ -58,7 +58,7 @@ def sweep(scratch: Path) -> None:
         _remove(path)
 
 
-def copy_files(room: Room, names: Sequence[str]) -> None:
+def copy_files(room: CleanCopy, names: Sequence[str]) -> None:
     source, target = f"{room.roots[0]}/", f"{room.copy}/"
     for folder in sorted({name.rpartition("/")[0] for name in names}):
         # A tracked folder may have been deleted, or replaced by a file or a link.
@@ -78,7 +78,7 @@ def copy_files(room: Room, names: Sequence[str]) -> None:
             os.symlink(_link_target(room, name), target + name)
 
 
-def give_history(room: Room, environ: Mapping[str, str]) -> None:
+def give_history(room: CleanCopy, environ: Mapping[str, str]) -> None:
     """Let tests ask git about the copy, without a way back to the user's repository."""
     if is_repository(room.roots[0]):
         _clone(room.roots[0], room.copy, environ)
@@ -136,7 +136,7 @@ def _copy_file(source: str, target: str, status: os.stat_result) -> None:
         os.utime(writer, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _link_target(room: Room, name: str) -> Path:
+def _link_target(room: CleanCopy, name: str) -> Path:
     link = room.roots[0] / name
     written = link.readlink()
     target = Path(os.path.normpath(link.parent / written))

@@ -1,0 +1,1 @@
+"""Find the claims that a note declares or makes in prose."""

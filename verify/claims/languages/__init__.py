@@ -1,0 +1,1 @@
+"""The phrases that make a claim, one module for each language."""

@@ -1,0 +1,1 @@
+"""Read a shell command: what it checks, and whether it may run."""

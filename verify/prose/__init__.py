@@ -1,1 +1,0 @@
-"""Read claims out of English, Korean, Chinese and Japanese Markdown."""
