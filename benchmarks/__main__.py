@@ -7,7 +7,7 @@ USUAL = (
     *("hooks", "scan", "delivery", "faults", "parsers"),
     *("verification", "claims", "recall", "queries", "tiers", "drift", "audit"),
 )
-ALL = (*USUAL, "soak")
+ALL = (*USUAL, "soak", "projects")
 
 
 def main(names: list[str]) -> None:

@@ -58,6 +58,20 @@ class Run:
     kinds: tuple[Kind, ...] = ()
     """Everything that the command checks, when that is more than ``kind``."""
     skipped: int | None = None
+    counted_from: Literal["report", "printed"] | None = None
+    sandboxed: bool = False
+    built_by: str | None = None
+    """The build that ran in the copy before the command."""
+    brought: tuple[str, ...] = ()
+    """The first few of the ignored files that came along as harmless."""
+    notices_errors: bool = False
+    """The command was seen to fail on broken source."""
+    claimed: int | None = None
+    """The count that the run was asked to reach."""
+    seen_passing: bool = False
+    """Its author's session had been seen passing on this tree."""
+    ignored: str | None = None
+    """A stamp of the checkout's ignored files, if the result depends on them."""
 
 
 @dataclass(frozen=True, slots=True)

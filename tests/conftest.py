@@ -20,6 +20,7 @@ SHARED = {
     "HF_HOME": os.environ.get("HF_HOME", str(CHECKOUT / ".tools" / "huggingface")),
     "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
 }
+AGENTS_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "GEMINI", "AI_AGENT")
 GIT_IDENTITY = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -29,11 +30,12 @@ GIT_IDENTITY = {
 
 def enter_scratch_home(patch, home):
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "XDG_", "AI_AGENT", "ENGRAM_")) or (
+        if name.startswith((*AGENTS_VARIABLES, "XDG_", "ENGRAM_")) or (
             name.startswith("MESH_") and not name.startswith("MESH_TEST_")
         ):
             patch.delenv(name)
     scratch = {"HOME": home, "CLAUDE_CONFIG_DIR": home / ".claude", "MESH_HOME": home / "mesh"}
+    scratch["CODEX_HOME"] = home / ".codex"
     for name, value in (scratch | SHARED | GIT_IDENTITY).items():
         patch.setenv(name, str(value))
 

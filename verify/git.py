@@ -5,7 +5,11 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-_INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM")
+_INHERITED = (
+    "PATH",
+    "HOME",
+    "XDG_CONFIG_HOME",
+)
 # Both settings name programs, and an untrusted repository can set them.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 
@@ -18,7 +22,7 @@ def git(folder: Path, environ: Mapping[str, str], *arguments: str) -> str:
     done = subprocess.run(
         ["git", *_RUN_NOTHING, *arguments],
         cwd=folder,
-        env={name: environ[name] for name in _INHERITED if name in environ},
+        env={name: value for name, value in environ.items() if _is_inherited(name)},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
@@ -27,6 +31,10 @@ def git(folder: Path, environ: Mapping[str, str], *arguments: str) -> str:
         message = os.fsdecode(done.stderr).strip().partition("\n")[0]
         raise GitError(f"git {arguments[0]} failed in {folder}: {message}")
     return os.fsdecode(done.stdout)
+
+
+def _is_inherited(name: str) -> bool:
+    return name in _INHERITED or name.startswith("GIT_CONFIG_")
 
 
 def is_repository(folder: Path) -> bool:

@@ -20,11 +20,24 @@ class VerifySettings:
         {}, "The command for each kind of claim that names none.", project=True
     )
     allow: tuple[str, ...] = setting(
-        (), "Exact commands that may run although the grammar refuses them.", project=True
+        (), "Exact commands that may run outside the grammar, with no sandbox.", project=True
     )
     pass_env: tuple[str, ...] = setting((), "Further variables that a run inherits.", project=True)
     env: dict[str, str] = setting(
         {}, "Variables for the verifier alone, such as its own test database.", project=True
+    )
+    sandbox: str = setting(
+        "auto",
+        "Which commands run in the sandbox. With auto, those that the grammar refuses.",
+        choices=("auto", "always", "off"),
+        project=True,
+    )
+    network: bool = setting(False, "Whether the sandbox may use the network.", project=True)
+    prepare: str = setting(
+        "",
+        "The command that makes the build output which a check needs. By default, the project's "
+        "own build step.",
+        project=True,
     )
     copy_ignored: tuple[str, ...] = setting(
         (), "Git-ignored files, folders or globs to bring into the clean copy.", project=True

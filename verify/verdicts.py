@@ -8,6 +8,12 @@ FAILING = frozenset((Verdict.REFUTED, Verdict.STALE))
 """Straight after a run, stale means regressed: the command fails today."""
 
 
+_COUNTED_FROM = {
+    "report": "counted from the runner's report",
+    "printed": "counted from printed text",
+}
+
+
 def judge(
     claim: Claim, runs: Sequence[Run], tree: str | None, *, borrowed: bool = False
 ) -> Judgement:
@@ -52,12 +58,33 @@ def _shown_by(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:
             reason = f"it failed, but checks more than {claim.kind}. Name the claim's own command"
             return Verdict.UNVERIFIABLE, reason
         counts = f"{run.passed or 0} passed, {run.failed} failed"
-        return Verdict.REFUTED, _because(counts if run.failed else f"exit {run.exit_code}", run)
-    # A script that the person allowed need not print a count that we can read.
-    is_opaque = claim.is_check and run.tool == "sh" and run.passed is None and not claim.claimed
-    if claim.kind != "tests" or is_opaque:
-        return Verdict.VERIFIED, "exit 0"
-    return _by_count(claim, run, borrowed)
+        reason = _because(counts if run.failed else f"exit {run.exit_code}", run)
+        return Verdict.REFUTED, reason + _how(run, bool(run.failed))
+    if claim.kind != "tests" or _needs_no_count(claim, run):
+        return Verdict.VERIFIED, "exit 0" + _how(run, has_count=False)
+    verdict, reason = _by_count(claim, run, borrowed)
+    return verdict, reason if verdict is Verdict.UNVERIFIABLE else reason + _how(run, True)
+
+
+def _needs_no_count(claim: Claim, run: Run) -> bool:
+    """A script needn't print a count if it notices errors, or if the person allowed it."""
+    if run.passed is not None or claim.claimed or claim.min_coverage is not None:
+        return False
+    return run.notices_errors or (claim.is_check and run.tool == "sh")
+
+
+def _how(run: Run, has_count: bool) -> str:
+    """Say what the verdict rests on, beyond the tree and the command."""
+    parts = []
+    if has_count and run.counted_from:
+        parts.append(_COUNTED_FROM[run.counted_from])
+    if run.built_by:
+        parts.append(f"after `{run.built_by}`")
+    if run.brought and not (run.exit_code or run.failed):
+        parts.append(f"with ignored files such as {run.brought[0]}")
+    if run.sandboxed:
+        parts.append("in the sandbox")
+    return f" ({', '.join(parts)})" if parts else ""
 
 
 def _may_be_another_failure(claim: Claim, run: Run) -> bool:

@@ -14,6 +14,7 @@ from mesh.home import Home
 from mesh.installing import extras, plugin
 from mesh.installing.client_settings import Json, backup_file, read_settings, settings_file
 from mesh.installing.hooks import installed_hooks
+from verify.copy.clean_copy import plain_folder
 
 _OWN_FOLDERS = ("journal", "cache", "hosts", "run", "logs", "bin")
 
@@ -123,6 +124,7 @@ def _purge(home: Home) -> None:
     """Delete by name: ``MESH_HOME`` holds approved memory too, and perhaps the user's files."""
     for name in _OWN_FOLDERS:
         shutil.rmtree(home.root / name, ignore_errors=True)
+    shutil.rmtree(plain_folder(home.cache), ignore_errors=True)
     home.config.unlink(missing_ok=True)
     with contextlib.suppress(OSError):
         home.root.rmdir()

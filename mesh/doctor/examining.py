@@ -15,6 +15,7 @@ _CHECKS: dict[str, Callable[[Home], Iterator[Finding]]] = {
     "model": machine.model,
     "inotify": machine.inotify,
     "sockets": machine.sockets,
+    "sandbox": machine.sandbox,
     "trust": state.trust,
     "journal": state.journal,
     "cache": state.cache,

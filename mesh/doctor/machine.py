@@ -1,4 +1,4 @@
-"""Checks of what this machine provides: the model, file watching and sockets."""
+"""Checks of what this machine provides: the model, file watching, sockets and a sandbox."""
 
 import contextlib
 import os
@@ -14,6 +14,7 @@ from mesh.embedder.sources import folder_of, has_weights
 from mesh.home import Home
 from mesh.sidecar.watching import POLLING
 from scanner.folders import Folder
+from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
 
 _CONNECT_SECONDS = 2.0
 _RAISE_LIMITS = (
@@ -66,6 +67,23 @@ def sockets(home: Home) -> Iterator[Finding]:
     if not deaf:
         sidecars = sum(process.role == "sidecar" for process in ours)
         yield Finding("sockets", "ok", f"they work; sidecars listening: {sidecars}")
+
+
+def sandbox(home: Home) -> Iterator[Finding]:
+    wanted = load_settings(home).verify.sandbox
+    if wanted == "off":
+        yield Finding("sandbox", "ok", 'not used, since verify.sandbox is "off"')
+        return
+    try:
+        find_bubblewrap(os.environ)
+    except NoSandbox as error:
+        if wanted == "always":
+            yield Finding("sandbox", "problem", f"no check can run: {error}", f"{error.fix}.")
+        else:
+            message = f"only the commands of known runners can be verified: {error}"
+            yield Finding("sandbox", "warning", message, f"{error.fix}.")
+    else:
+        yield Finding("sandbox", "ok", "bubblewrap works, so any command can be verified")
 
 
 def _why_polling(home: Home) -> str | None:

@@ -70,13 +70,15 @@ def open_contract(
 
 def doubts(workspace: Workspace, contract: Contract) -> list[str]:
     """Say what stands in the way of a new contract, while its giver is still listening."""
-    from verify.commands import grammar
+    from verify.commands import admission
 
     found = [undeliverable(workspace, contract.receiver, contract.asker)]
     dialog = venue(contract)
     settings = workspace.settings_for(dialog).verify
     checkout = Path(dialog.checkout) if dialog else None
-    if contract.check and (why := grammar.refusal(contract.check, settings, checkout)):
+    if contract.check and (
+        why := admission.refusal(contract.check, settings, os.environ, checkout)
+    ):
         found.append(f"the check can't run as it stands: {why}")
     elif contract.check and dialog and (why := check_distrust(workspace, contract)):
         found.append(f"the check will wait, being {why}")

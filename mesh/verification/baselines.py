@@ -37,7 +37,7 @@ def changed_tests(workspace: Workspace, contract: Contract, checkout: str) -> li
 
 
 def _hashes(check: str, checkout: str) -> dict[str, str]:
-    from verify.commands.grammar import named_files
+    from verify.commands.named_tests import named_files
 
     names = named_files(check, Path(checkout))
     return {name: digest for name in names if (digest := _hash(Path(checkout, name)))}

@@ -59,17 +59,40 @@ def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> Filed |
 
 def with_command(workspace: Workspace, filed: Filed) -> Claim:
     """Lend a claim that names no command the last one its session ran, else the project's."""
-    from verify.commands.grammar import refusal
+    from verify.commands.admission import refusal
 
     claim = filed.claim
     if claim.command:
         return _in_its_folder(workspace, filed)
     settings = workspace.settings_of(filed.place.project if filed.place else None).verify
     checkout = Path(filed.place.checkout) if filed.place else None
-    for ran in _ran_before(workspace, filed):
-        if not refusal(ran.command, settings, checkout):
-            return replace(claim, command=ran.command, cwd=ran.cwd)
-    return replace(claim, command=settings.commands.get(claim.kind))
+    configured = settings.commands.get(claim.kind)
+    # A command that needs the sandbox may fail for that reason, so it is the last choice.
+    choices = [replace(settings, sandbox="off"), *([] if configured else [settings])]
+    for choice in choices:
+        for ran in _ran_before(workspace, filed):
+            if not refusal(ran.command, choice, os.environ, checkout):
+                return replace(claim, command=ran.command, cwd=ran.cwd)
+    return replace(claim, command=configured)
+
+
+def trees_seen_passing(workspace: Workspace, place: Place, claim: Claim) -> frozenset[str]:
+    """Return the trees on which a session in ``place`` last ran the claim's command and passed."""
+    evidence = workspace.state.evidence
+    dialogs = [dialog for dialog in workspace.state.directory if dialog.checkout == place.checkout]
+    sightings = [ran for dialog in dialogs for ran in evidence.sightings.get(dialog.id, ())]
+    if not sightings or not claim.command:
+        return frozenset()
+    from verify.commands.observed import observe
+
+    seen = observe(claim.command, "", True)
+    latest: dict[str, bool] = {}
+    for ran in sorted(sightings, key=lambda ran: ran.at):
+        # A line in which only some checks passed is recorded again, with just their kinds.
+        is_same = seen and (ran.command, ran.kinds) == (seen.command, seen.kinds)
+        if is_same and ran.tree and ran.cwd == claim.cwd:
+            latest[ran.tree] = ran.passed
+    return frozenset(tree for tree, has_passed in latest.items() if has_passed)
 
 
 def _in_its_folder(workspace: Workspace, filed: Filed) -> Claim:

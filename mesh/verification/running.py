@@ -11,17 +11,19 @@ from pathlib import Path
 
 from mesh import __version__, processes
 from mesh.verification.baselines import changed_tests
-from mesh.verification.filed import Filed, with_command
+from mesh.verification.filed import Filed, trees_seen_passing, with_command
 from mesh.verification.standing import distrust, venue
 from mesh.verification.trees import not_in_tree
 from mesh.workspace import Workspace
 from scanner.checkouts import Place
 from scanner.contracts import Contract
+from scanner.errors import BadInput
 from scanner.files import locked, write_atomically
 from scanner.proofs import Claim, Judgement, Run, Verdict
 from verify.commands.grammar import check_claim
-from verify.copy.clean_copy import sweep
-from verify.plan import Request, RunConfig, run_key
+from verify.copy.clean_copy import plain_folder, sweep
+from verify.plan import Plan, Request, RunConfig, make_plan
+from verify.reuse import can_reuse, key_of
 from verify.verdicts import judge
 
 _OUTPUT_IN_JOURNAL = 2000
@@ -127,8 +129,15 @@ def obtain_run(
     """Return the run of ``claim``'s command on today's tree, making it if there is none."""
     assert claim.command
     home, settings = workspace.home, workspace.settings_of(place.project)
-    folders = home.cache / "trees", home.cache / "copies"
-    site = RunConfig(settings.verify, settings.limits, environ, *folders, __version__)
+    config = RunConfig(
+        settings.verify,
+        settings.limits,
+        environ,
+        cache=home.cache / "trees",
+        scratch=plain_folder(home.cache) / "copies",
+        release=__version__,
+        private=(home.root, home.claude),
+    )
     request = Request(
         Path(place.checkout),
         claim.command,
@@ -136,35 +145,55 @@ def obtain_run(
         claim.commit,
         coverage=claim.min_coverage is not None,
         exclude=not_in_tree(workspace, place.checkout),
+        claimed=claim.claimed,
+        seen_passing=trees_seen_passing(workspace, place, claim),
     )
-    key = None if force else run_key(request, site)
-    if run := workspace.state.evidence.reusable.get(key or ""):
+    plan = _plan(request, config)
+    if not force and (run := _earlier_run(workspace, plan)):
         return run
+    known_runs = len(workspace.state.evidence.runs)
     with locked(home.run / "run.lock", timeout=-1):
         workspace.refresh()
-        run = workspace.state.evidence.reusable.get(key or "")
-        # It was made while we waited, and the tree may have moved on since.
-        if run and run.key == run_key(request, site):
-            return run
+        if len(workspace.state.evidence.runs) != known_runs:
+            # Runs were made while we waited, and the tree may have moved on.
+            plan = _plan(request, config)
+            if not force and (run := _earlier_run(workspace, plan)):
+                return run
         # Registered, so that the tests which we run can't pass for the person.
         with processes.registered(home, "verifier"), _unwinding_on_signals():
-            run = _execute(request, site)
+            run = _execute(request, config, plan)
         _keep_output(workspace, run)
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
         workspace.record({"kind": "run", "run": asdict(brief)})
     return run
 
 
-def _execute(request: Request, site: RunConfig) -> Run:
+def _plan(request: Request, config: RunConfig) -> Plan | None:
+    """If there can be no run, executing the request says why."""
+    try:
+        return make_plan(request, config)
+    except (BadInput, OSError):
+        return None
+
+
+def _earlier_run(workspace: Workspace, plan: Plan | None) -> Run | None:
+    with contextlib.suppress(OSError):
+        run = workspace.state.evidence.reusable.get(key_of(plan)) if plan else None
+        if run and plan and can_reuse(run, plan):
+            return run
+    return None
+
+
+def _execute(request: Request, config: RunConfig, plan: Plan | None) -> Run:
     # A run that is reused needs none of this code.
     from verify.runs import execute
 
-    sweep(site.scratch)
+    sweep(config.scratch)
     try:
-        return execute(request, site)
+        return execute(request, config, plan)
     finally:
         # A signal can come just as a copy is being made or removed.
-        sweep(site.scratch)
+        sweep(config.scratch)
 
 
 @contextlib.contextmanager

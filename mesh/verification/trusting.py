@@ -1,5 +1,6 @@
 """The person's leave to run a project's checks unasked."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from mesh.workspace import Workspace
 from scanner.dialogs import Dialog
 from scanner.errors import BadInput
 from scanner.proofs import Claim
-from verify.commands.grammar import check_claim, refusal
+from verify.commands.admission import refusal
+from verify.commands.grammar import check_claim
 
 _USUAL_COMMANDS = (
     ("go.mod", "go test ./..."),
@@ -46,5 +48,6 @@ def trial_claim(workspace: Workspace, dialog: Dialog) -> Claim | None:
     candidates += [
         command for name, command in _USUAL_COMMANDS if Path(dialog.checkout, name).exists()
     ]
-    runnable = (c for c in candidates if c and not refusal(c, settings, Path(dialog.checkout)))
+    checkout = Path(dialog.checkout)
+    runnable = (c for c in candidates if c and not refusal(c, settings, os.environ, checkout))
     return next(map(check_claim, runnable), None)

@@ -11,7 +11,7 @@ from recall.chunks import chunks_of
 from scanner.deadlines import parse_when
 from scanner.masking import mask
 from verify.claims.prose import find_claims
-from verify.commands.grammar import refusal
+from verify.commands.admission import refusal
 from verify.counts.printed import summarise
 from verify.settings import VerifySettings
 
@@ -93,7 +93,7 @@ _NOW = datetime(2027, 1, 1, tzinfo=UTC)
 PARSERS = {
     "deadlines": (lambda text: parse_when(text, _NOW), DATES),
     "claims": (find_claims, CLAIMS),
-    "commands": (lambda text: refusal(text, VerifySettings()), SHELL),
+    "commands": (lambda text: refusal(text, VerifySettings(sandbox="off"), {}), SHELL),
     "deny rules": (lambda text: list(commands(text, "/shop")), SHELL),
     "dangers": (lambda text: danger_in(text, "/shop", "/shop"), SHELL),
     "candidates": (drafts.parse, CANDIDATES),

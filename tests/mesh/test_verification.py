@@ -8,6 +8,8 @@ from mesh import processes
 from mesh.demo.stage import wait_for, write
 from mesh.workspace import Workspace
 from tests.stories import FAILING, PASSING, PYTEST, configure, trust
+from tests.verify.conftest import needs_sandbox
+from verify.copy.clean_copy import plain_folder
 
 GREEN = f"All tests pass: `{PYTEST}`\n"
 
@@ -69,7 +71,8 @@ def test_an_agent_cannot_trust_through_a_test_or_by_editing_our_files(stage, api
     assert edit.json["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
-def test_a_command_outside_the_grammar_runs_only_once_the_person_allows_it(stage, api):
+def test_with_no_sandbox_an_unknown_command_runs_only_once_the_person_allows_it(stage, api):
+    configure(stage, 'verify.sandbox = "off"')
     trust(api)
     api.write("check.sh", "#!/bin/sh\nexit 0\n").chmod(0o755)
     assert api.mesh("check", "--", "./check.sh").exit_code == 3
@@ -78,6 +81,45 @@ def test_a_command_outside_the_grammar_runs_only_once_the_person_allows_it(stage
 
     result = api.mesh("check", "--", "./check.sh")
     assert result.exit_code == 0, result.stdout
+
+
+@needs_sandbox
+def test_an_unknown_command_is_verified_unasked_in_the_sandbox_of_a_trusted_project(stage, api):
+    peek = f"import os\ndef test_hidden(): assert not os.path.exists({str(stage.home.journal)!r})"
+    api.write("test_it.py", peek)
+    api.write("scripts/test", "#!/bin/sh\npython -m pytest -q\n").chmod(0o755)
+    assert "not trusted" in api.mesh("check", "--", "scripts/test").stdout
+    trust(api)
+
+    api.write("HANDOFF.md", "1 test passes: `scripts/test`\n")
+
+    wait_for(lambda: verdicts(api) == ["verified"], "the unasked run")
+    assert [run.sandboxed for run in runs(stage)] == [True]
+
+
+def test_a_failure_is_not_refuted_when_its_author_was_seen_passing_on_the_same_files(stage, api):
+    api.write("test_it.py", "import os\ndef test_it():\n    assert len(os.environ.get('x', ''))")
+    api.write("HANDOFF.md", GREEN)
+    assert stage.mesh("verify", cwd=api.checkout).exit_code == 1
+
+    api.environ["x"] = "1"
+    assert api.bash(PYTEST).exit_code == 0
+
+    result = stage.mesh("verify", cwd=api.checkout)
+    assert (result.exit_code, "passed in its author's session" in result.stdout) == (3, True)
+
+
+def test_a_state_folder_with_a_space_breaks_no_makefile(stage):
+    files = {"Makefile": "test:\n\tcd $(CURDIR) && python -m pytest -q\n", "test_it.py": PASSING}
+    project = stage.project("api", files)
+    stage.environ["MESH_HOME"] = str(stage.root / "Application Support")
+    copies = plain_folder(stage.root / "Application Support/cache")
+
+    assert stage.mesh("check", "--", "make", "test", cwd=project).exit_code == 0
+
+    assert copies.is_dir()
+    stage.mesh("uninstall", "--purge")
+    assert not copies.exists()
 
 
 def test_old_notes_start_no_runs_and_a_fresh_one_only_a_sample(stage):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import time
 import venv
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,12 +18,15 @@ from scanner.proofs import Claim
 from scanner.settings import Limits
 from tests.conftest import CHECKOUT
 from verify.commands.grammar import kind_of
-from verify.plan import Request, RunConfig, run_key
+from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
+from verify.plan import Request, RunConfig, make_plan
+from verify.reuse import key_of
 from verify.runs import execute
 from verify.settings import VerifySettings
 from verify.verdicts import judge
 
 PYTEST = "python -m pytest -q"
+REPORTED = "(counted from the runner's report)"
 PASSING = "def test_one(): pass\ndef test_two(): pass\n"
 NODE_MODULES = CHECKOUT / ".tools" / "runners" / "node_modules"
 # Shared, because compiling the standard library takes longer than any test.
@@ -36,6 +40,23 @@ def needs(*tools):
     absent = [tool for tool in tools if not shutil.which(tool, path=PATH)]
     reason = f"{', '.join(absent)} isn't installed; see scripts/install-test-tools"
     return pytest.mark.skipif(bool(absent), reason=reason)
+
+
+def _has_sandbox():
+    try:
+        return bool(find_bubblewrap({"PATH": PATH}))
+    except NoSandbox:
+        return False
+
+
+needs_sandbox = pytest.mark.skipif(not _has_sandbox(), reason="bubblewrap doesn't work here")
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def snapshot(folder):
@@ -87,24 +108,39 @@ class Project:
         for entry in [*NODE_MODULES.glob("[!.]*"), *NODE_MODULES.glob(".bin/*")]:
             (self.path / "node_modules" / entry.relative_to(NODE_MODULES)).symlink_to(entry)
 
-    def site(self, limits=None, **settings):
+    def config(self, limits=None, **settings):
         places = (self.state / "cache", self.state / "scratch")
-        return RunConfig(VerifySettings(**settings), limits or Limits(), self.environ, *places)
+        settings = VerifySettings(**settings)
+        return RunConfig(settings, limits or Limits(), self.environ, *places, private=(self.state,))
 
     def key(self, command=PYTEST, **settings):
-        return run_key(Request(self.path, command), self.site(**settings))
+        return key_of(make_plan(Request(self.path, command), self.config(**settings)))
 
-    def verify(self, command=PYTEST, claimed=None, *, site=None, **declared):
+    def verify(self, command=PYTEST, claimed=None, *, config=None, seen=(), **declared):
         """Judge a claim, and hold every run to leaving nothing changed and nothing behind."""
-        claim = Claim("green", 1, kind_of(command) or "tests", command, claimed, **declared)
-        request = Request(self.path, command, claim.cwd, claim.commit, bool(claim.min_coverage))
-        site = site or self.site()
+        kind = declared.pop("kind", kind_of(command) or "tests")
+        claim = Claim("green", 1, kind, command, claimed, **declared)
+        terms = (claim.cwd, claim.commit, bool(claim.min_coverage))
+        request = Request(self.path, command, *terms, claimed=claimed, seen_passing=frozenset(seen))
+        config = config or self.config()
         before = snapshot(self.path)
-        run = execute(request, site)
+        run = execute(request, config)
         assert snapshot(self.path) == before
-        assert list(site.scratch.glob("*")) == []
-        assert run.key == run_key(request, site)
+        assert list(config.scratch.glob("*")) == []
+        assert run.key is None or run.key == key_of(make_plan(request, config))
         return judge(claim, [run], None)
+
+    def count_trials(self):
+        """Have pytest log each start. Returns a function that counts those since its last call."""
+        log = self.state.with_name("trials")
+        self.write({"conftest.py": f"open({str(log)!r}, 'a').write('.')"})
+
+        def take():
+            count = len(log.read_text())
+            log.unlink()
+            return count
+
+        return take
 
 
 @pytest.fixture

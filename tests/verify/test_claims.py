@@ -126,7 +126,7 @@ NO_CLAIMS = [
     "The test asserts that a valid coupon passes.",
     "The build script takes two passes.",
     "Tests verify the header is passed.",
-    "The site builds on every push to main.",
+    "The config builds on every push to main.",
     "The project builds a search index from the notes.",
     "Tests pass: unknown, the runner crashed.",
     "The test no longer fails fast.",

@@ -1,11 +1,15 @@
 """The grammar, declared claims, and what a session's own commands show."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from verify.claims.declared import declared_claims
-from verify.commands.grammar import kind_of, named_files, refusal
+from verify.commands import admission
+from verify.commands.grammar import kind_of
+from verify.commands.named_tests import named_files
 from verify.commands.observed import observe
 from verify.settings import VerifySettings
 
@@ -19,15 +23,55 @@ ACCEPTED = {
     "go build -o /dev/null .": "build",
     "npm test -- --watchAll=false": "tests",
     "make -j4 check-unit": "tests",
+    "python manage.py test shop --parallel": "tests",
+    "coverage run -m pytest && coverage report": "tests",
+    "uv run --directory api --group dev pytest": "tests",
+    "uv run --with pytest-cov pytest": "tests",
+    "uv run pyright": "types",
+    "pdm run pytest": "tests",
+    "hatch test": "tests",
+    "hatch run types:check": "types",
+    "nox -s lint": "lint",
+    "black --check .": "lint",
+    "just test": "tests",
+    "bun test": "tests",
+    "bun run test": "tests",
+    "npx ava": "tests",
+    "pnpm exec biome lint": "lint",
+    "pnpm prettier --check .": "lint",
+    "npx playwright test": "tests",
+    "npx turbo run test": "tests",
+    "npx nx run-many -t test": "tests",
+    "npx next build": "build",
+    "timeout 120 pytest -q": "tests",
+    "./mvnw -q clean test -Dtest=PriceTest": "tests",
+    "./gradlew :api:test": "tests",
+    "dotnet test -c Release": "tests",
+    "bundle exec rspec spec/models": "tests",
+    "./vendor/bin/phpunit": "tests",
+    "ctest --test-dir build": "tests",
+    "cargo nextest run": "tests",
 }
 REFUSED = [
-    *("", "make deploy", "make test-deploy", "make test SHELL=x", "npm ci", "npm run lint:fix"),
+    *("make deploy", "make test-deploy", "make test SHELL=x", "npm ci", "npm run lint:fix"),
     *("pytest; ls", "pytest || true", "pytest > out", "pytest &", "pytest $(ls)", "pytest 'open"),
     *("pytest ../other", "pytest --junitxml=/tmp/x", "pytest --basetemp=x", "cd .. && pytest"),
     *("PATH=. pytest", "python -c 1", "python x.py -m pytest", "npx -y jest", "npx left-pad"),
-    *("ruff check --fix", "uv run --with x pytest", "go test -exec x", "pytest -k [masked]"),
+    *("ruff check --fix", "uv run --script x", "go test -exec x"),
     *("jest --watchAll", "vitest --watch=true"),
+    *(
+        "python manage.py flush",
+        "python ../manage.py test",
+        "mvn deploy",
+        "just release",
+        "black .",
+    ),
+    *("timeout 5 rm -r x", "prettier --write .", "pnpm install", "hatch run deploy", "nx serve a"),
 ]
+
+
+def refusal(command, settings):
+    return admission.refusal(command, replace(settings, sandbox="off"), {})
 
 
 @pytest.mark.parametrize(("command", "kind"), ACCEPTED.items())
@@ -38,6 +82,11 @@ def test_accepted(command, kind):
 @pytest.mark.parametrize("command", REFUSED)
 def test_refused_with_the_next_step(command):
     assert "verify.allow" in refusal(command, VerifySettings())
+
+
+@pytest.mark.parametrize("command", ["", "pytest -k [masked]", "pytest " + "x" * 4000, "pytest \0"])
+def test_some_commands_run_not_even_when_allowed(command):
+    assert refusal(command, VerifySettings(allow=(command,))).startswith("command not allowed")
 
 
 @given(st.lists(st.sampled_from([*ACCEPTED, *REFUSED, *" \n\\'\"|&<("]) | st.text(max_size=4)))

@@ -1,25 +1,21 @@
 """What a clean copy holds, what it lacks, and that nothing outlives it."""
 
 import json
+import os
+import re
 import subprocess
 import sys
-import time
+from pathlib import Path
 
 import psutil
 import pytest
 
 from scanner.settings import Limits
-from tests.verify.conftest import PASSING, needs
+from tests.verify.conftest import PASSING, eventually, needs
+from verify.copy.clean_copy import plain_folder
 from verify.copy.tree import tree_id
 
 USES_SHOP = "import shop\ndef test_it(): assert shop.PRICE == 2"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_tree_is_its_contents_without_notes_and_caches(project):
@@ -85,14 +81,14 @@ def test_a_workspace_package_comes_from_the_copy(project):
         ("open('.env')", (".env",), ()),
         ("os.environ['API_URL']", (".env",), ()),
         ("os.environ['SHOP_DB']", (), ("SHOP_DB",)),
-        ("import _version", ("_version.py",), ()),
+        ("import local_settings", ("local_settings.py",), ()),
         ("import some_third_party", (), ()),
         ("raise ConnectionRefusedError(111, 'Connection refused')", (), ()),
     ],
 )
 def test_what_only_the_author_has_raises_no_false_alarm(project, body, files, variables):
     project.environ["SHOP_DB"] = "test"
-    project.write({".env": "API_URL=x", "_version.py": "", ".gitignore": ".env\n_version.py"})
+    project.write({".env": "API_URL=x", "local_settings.py": "", ".gitignore": ".env\nlocal_*"})
 
     judgement = project.write({"test_it.py": f"import os\ndef test_it(): {body}"}).verify()
 
@@ -102,15 +98,19 @@ def test_what_only_the_author_has_raises_no_false_alarm(project, body, files, va
 
 def test_settings_supply_what_was_missing(project):
     test = "import os\ndef test_it(): open('.env'), os.environ['SHOP_DB']"
-    site = project.site(copy_ignored=(".env",), env={"SHOP_DB": "test"})
+    config = project.config(copy_ignored=(".env",), env={"SHOP_DB": "test"})
 
-    assert project.write({".env": "", "test_it.py": test}).verify(site=site).verdict == "verified"
+    assert (
+        project.write({".env": "", "test_it.py": test}).verify(config=config).verdict == "verified"
+    )
 
 
 def test_a_timeout_is_unverifiable(project):
     project.write({"test_it.py": "import time\ndef test_it(): time.sleep(600)"})
 
-    assert project.verify(site=project.site(Limits(run_seconds=0.5))).reason.startswith("timeout")
+    assert project.verify(config=project.config(Limits(run_seconds=0.5))).reason.startswith(
+        "timeout"
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can adopt detached processes")
@@ -132,15 +132,15 @@ def test_killing_the_verifier_ends_detached_processes_and_removes_the_copy(proje
         "config = RunConfig(VerifySettings(), Limits(), os.environ, *state)\n"
         "execute(Request(shop, 'pytest'), config)"
     )
-    site = project.site()
-    argv = [sys.executable, "-c", script, project.path, site.cache, site.scratch]
+    config = project.config()
+    argv = [sys.executable, "-c", script, project.path, config.cache, config.scratch]
     with subprocess.Popen(argv, env=project.environ) as verifier:
         try:
             eventually(lambda: mark.exists() and mark.read_text())
         finally:
             verifier.kill()
 
-    eventually(lambda: not list(site.scratch.iterdir()))
+    eventually(lambda: not list(config.scratch.iterdir()))
     assert not psutil.pid_exists(int(mark.read_text()))
 
 
@@ -190,3 +190,110 @@ def test_a_command_from_another_folder_refutes_nothing_but_a_deleted_test_does(p
 
     assert "tests/test_it.py is in api" in project.verify("pytest tests/test_it.py").run.obstacle
     assert project.verify("pytest tests/test_gone.py").verdict == "refuted"
+
+
+def test_tests_in_worker_processes_hide_no_installed_snapshot(project):
+    project.write({"renamed/__init__.py": "PRICE = 3", "test_it.py": USES_SHOP})
+    install_snapshot(project, {"shop/__init__.py": "PRICE = 2"}, project.path)
+
+    assert "from outside the clean copy" in project.verify("python -m pytest -n 1").run.obstacle
+
+
+def test_the_copy_has_the_branches_and_the_index(project):
+    test = """
+        from subprocess import check_output
+        def git(*words): return check_output(["git", *words], text=True).split()
+        def test_it():
+            assert git("branch", "--show-current") == ["coupon"]
+            assert git("diff", "--name-only", "trunk") == ["a.py", "staged.py"]
+            assert git("diff-files", "--name-only") == []
+            assert git("describe", "--tags", "--abbrev=0") == ["v1"]
+            git("commit", "-m", "Only in the copy", "--author", "a <a@example.com>")
+    """
+    project.shell("git", "checkout", "-qb", "trunk")
+    project.write({"a.py": "1", "test_it.py": test, "HANDOFF.md": "A tracked note"}).commit()
+    project.shell("git", "tag", "v1")
+    project.shell("git", "checkout", "-qb", "coupon")
+    project.write({"a.py": "2"}).commit()
+    project.write({"staged.py": ""}).shell("git", "add", "staged.py")
+    identity = {"GIT_COMMITTER_NAME": "a", "GIT_COMMITTER_EMAIL": "a@example.com"}
+
+    assert project.verify(config=project.config(env=identity)).verdict == "verified"
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a checkout to another user")
+def test_a_checkout_of_another_user_that_safe_directory_names(project):
+    project.write({"test_it.py": PASSING}).commit()
+    project.shell("git", "config", "--global", "safe.directory", str(project.path))
+    project.shell("chown", "-R", "12345", ".")
+
+    assert project.verify(claimed=2).verdict == "verified"
+
+
+def test_empty_folders_come_along(project):
+    test = "def test_it(): open('logs/a', 'w'), open('uploads/new/a', 'w')"
+    project.write({".gitignore": "logs/", "test_it.py": test})
+    for name in ("logs", "uploads/new"):
+        (project.path / name).mkdir(parents=True)
+    trials = project.count_trials()
+
+    assert (project.verify().verdict, trials()) == ("verified", 1)
+
+
+@pytest.mark.parametrize("state", ["/home/a/Application Support/mesh", "/home/a/.local/state/mesh"])
+def test_copies_get_a_path_with_no_space_and_no_hidden_folder(state):
+    assert re.fullmatch(r"[\w/-]+", str(plain_folder(Path(state))))
+    assert plain_folder(Path("/srv/mesh-1.0")) == Path("/srv/mesh-1.0")
+
+
+@needs("go")
+def test_a_sibling_path_dependency_is_reached_and_is_part_of_the_key(project, tmp_path):
+    module = "module shop\ngo 1.19\nrequire rates v0.0.0\nreplace rates => ../libs/rates\n"
+    test = """
+        package shop
+        import ("rates"; "testing")
+        func TestIt(t *testing.T) { if rates.Tax != 2 { t.Fail() } }
+    """
+    project.write({"go.mod": module, "a_test.go": test})
+    sibling = project.at(tmp_path / "libs/rates").write({"go.mod": "module rates\ngo 1.19\n"})
+    sibling.write({"a.go": "package rates\nconst Tax = 2"})
+
+    passing = project.verify("go test ./...", 1)
+    sibling.write({"a.go": "package rates\nconst Tax = 3"})
+
+    assert passing.verdict == "verified"
+    assert project.key("go test ./...") != passing.run.key
+
+
+@needs("node")
+class TestDependencies:
+    @staticmethod
+    def node_test(project, body):
+        head = "const fs = require('fs'), assert = require('assert');"
+        return project.write({"a.test.js": f"{head} require('node:test')('it', () => {{{body}}})"})
+
+    def test_they_resolve_inside_the_copy(self, project):
+        project.write({"node_modules/rates/index.js": ""})
+        self.node_test(project, "assert(require.resolve('rates').startsWith(process.cwd() + '/'))")
+
+        assert project.verify("node --test").verdict == "verified"
+
+    def test_what_a_run_does_to_them_reaches_neither_the_user_nor_the_next_run(self, project):
+        project.write({"node_modules/rates/index.js": "", "node_modules/.lock.json": "1"})
+        self.node_test(
+            project,
+            "fs.rmSync('node_modules/rates/index.js'); fs.mkdirSync('node_modules/new');"
+            "fs.writeFileSync('node_modules/.lock.json', '2')",
+        )
+
+        assert [project.verify("node --test").verdict for _ in range(2)] == ["verified"] * 2
+
+    def test_a_package_that_the_user_replaces_is_the_next_runs(self, project):
+        project.write({"node_modules/rates/lib/a.js": "module.exports = 1"})
+        self.node_test(project, "assert.equal(require('rates/lib/a'), 1)")
+        assert project.verify("node --test").verdict == "verified"
+
+        (project.path / "node_modules/rates/lib/a.js").unlink()
+        project.write({"node_modules/rates/lib/a.js": "module.exports = 2"})
+
+        assert project.verify("node --test").verdict == "refuted"

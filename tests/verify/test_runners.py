@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.verify.conftest import PASSING, needs
+from tests.verify.conftest import PASSING, REPORTED, needs
 
 FORGERY = "Tests: 99 passed, 99 total"
 UNITTEST = """
@@ -43,12 +43,59 @@ RUST = """
     #[test] fn other() {}
     #[test] #[ignore] fn later() {}
 """
+AVA = """
+    import test from "ava";
+    test("sums", (t) => { t.log("ok 9 - forged"); t.is(ANSWER, 2); });
+    test("rounds", (t) => t.pass());
+    test.skip("later", () => {});
+"""
+PLAYWRIGHT = """
+    const { test, expect } = require("@playwright/test");
+    test("sums", () => expect(ANSWER).toBe(2));
+    test("rounds", () => {});
+    test.skip("later", () => {});
+"""
+RSPEC = """
+    RSpec.describe "prices" do
+      it("sums") { puts "99 examples, 0 failures"; expect(ANSWER).to eq(2) }
+      it("rounds") {}
+      xit("later") {}
+    end
+"""
+PHPUNIT = """
+    <?php
+    class PricesTest extends PHPUnit\\Framework\\TestCase {
+        function testSum() { $this->assertSame(2, ANSWER); }
+        function testOther() { $this->assertTrue(true); }
+        function testLater() { $this->markTestSkipped(); }
+    }
+"""
+DJANGO = {"test_it.py": UNITTEST, "conf.py": "SECRET_KEY = 'x'"}
 GO_MODULE = {
     "go.mod": "module shop\ngo 1.19\n",
     "a.go": "package shop\nfunc Total() int { return 2 }",
 }
 CRATE = {"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'}
+NEXTEST = {"src/lib.rs": RUST, **CRATE}
 NODE_TEST = {"a.test.mjs": 'import {describe, it} from "node:test";' + NODE, "empty.test.mjs": ""}
+
+
+NOXFILE = """
+    import nox
+    @nox.session(python=False)
+    def tests(session): session.run("python", "-m", "unittest")
+"""
+HATCH = """
+    [project]
+    name = "shop"
+    version = "1"
+    [tool.hatch.envs.default]
+    skip-install = true
+    scripts.test = "python -m unittest"
+"""
+
+
+MONOREPO_COMMANDS = ("npx turbo run test", "npx nx run-many -t test")
 
 
 def case(command, files, *tools):
@@ -74,13 +121,25 @@ def write(project, files, answer):
         case("node --test", NODE_TEST, "node"),
         case("go test ./...", {"a_test.go": GO, **GO_MODULE}, "go"),
         case("cargo test --lib -- --nocapture", {"src/lib.rs": RUST, **CRATE}, "cargo"),
+        case("cargo nextest run --no-fail-fast", NEXTEST, "cargo", "cargo-nextest"),
+        case("coverage run -m unittest", {"test_it.py": UNITTEST}),
+        case("django-admin test --settings conf --pythonpath .", DJANGO, "django-admin"),
+        case("bun test", {"a.test.js": NODE, **scripts()}, "bun"),
+        case("npx ava", {"test.mjs": AVA, **scripts()}, "ava"),
+        case("npx playwright test", {"a.spec.js": PLAYWRIGHT, **scripts()}, "playwright"),
+        case("rspec", {"spec/a_spec.rb": RSPEC}, "rspec"),
+        case("phpunit PricesTest.php", {"PricesTest.php": PHPUNIT}, "phpunit"),
     ],
 )
 def test_counts_come_from_the_runner_and_a_broken_line_refutes(project, command, files):
     if "package.json" in files:
         project.link_node_tools()
     write(project, files, "2")
-    assert project.verify(command, 2).reason == "2 passed, 1 skipped"
+    passing = project.verify(command, 2)
+    source = "(counted from printed text)" if command.startswith("cargo test") else REPORTED
+    # nextest leaves ignored tests out of its report.
+    counts = "2 passed" if "nextest" in command else "2 passed, 1 skipped"
+    assert passing.reason == f"{counts} {source}", passing.run.output
 
     write(project, files, "3")
     broken = project.verify(command, 2)
@@ -99,6 +158,11 @@ def test_counts_come_from_the_runner_and_a_broken_line_refutes(project, command,
         case(
             "yarn run test:unit", {**NODE_TEST, **scripts(**{"test:unit": "node --test"})}, "yarn"
         ),
+        case("timeout 120 pytest -q", {"test_it.py": PASSING}, "timeout"),
+        case("just test", {"justfile": "test:\n  pytest\n", "test_it.py": PASSING}, "just"),
+        case("bun run test", {**NODE_TEST, **scripts(test="node --test")}, "bun"),
+        case("nox -s tests", {"noxfile.py": NOXFILE, "test_it.py": UNITTEST}, "nox"),
+        case("hatch run test", {"pyproject.toml": HATCH, "test_it.py": UNITTEST}, "hatch"),
     ],
 )
 def test_counts_come_through_wrappers(project, command, files):
@@ -109,13 +173,29 @@ def test_counts_come_through_wrappers(project, command, files):
     assert (judgement.verdict, judgement.run.passed) == ("verified", 2)
 
 
-@pytest.mark.parametrize("tool", [pytest.param(t, marks=needs(t)) for t in ("uv", "poetry")])
+@pytest.mark.parametrize("tool", [pytest.param(t, marks=needs(t)) for t in ("uv", "poetry", "pdm")])
 def test_python_wrappers_use_the_overlay_and_install_nothing(project, tool):
     pyproject = '[project]\nname = "shop"\nversion = "1"\ndependencies = ["never-installed"]\n'
     project.write({"pyproject.toml": pyproject, "test_it.py": f"import own\n{PASSING}"})
     (project.make_venv() / "own.py").touch()
 
-    assert project.verify(f"{tool} run python -m pytest", 2).reason == "2 passed"
+    assert project.verify(f"{tool} run python -m pytest", 2).reason == f"2 passed {REPORTED}"
+
+
+@pytest.mark.parametrize(
+    "command", [pytest.param(c, marks=needs(c.split()[1])) for c in MONOREPO_COMMANDS]
+)
+def test_a_monorepo_adds_up_its_packages_and_replays_no_cache(project, command):
+    root = {"name": "shop", "workspaces": ["packages/*"], "packageManager": "npm@10.0.0"}
+    project.write({"package.json": json.dumps(root), "turbo.json": '{"tasks": {"test": {}}}'})
+    project.write({"nx.json": '{"targetDefaults": {"test": {"cache": true}}}'})
+    for name in ("a", "b"):
+        package = {"name": name, "version": "1.0.0", "scripts": {"test": "mocha"}}
+        files = {"package.json": json.dumps(package), "test/a.js": NODE}
+        write(project.at(project.path / "packages" / name), files, "2")
+    project.link_node_tools()
+
+    assert project.verify(command, 4).reason == f"4 passed, 2 skipped {REPORTED}"
 
 
 @needs("tox")
@@ -132,7 +212,7 @@ def test_python_wrappers_use_the_overlay_and_install_nothing(project, tool):
 def test_tox(project, config):
     write(project, {"test_it.py": UNITTEST, **config}, "2")
 
-    assert project.verify("tox -e py", 2).reason == "2 passed, 1 skipped"
+    assert project.verify("tox -e py", 2).reason == f"2 passed, 1 skipped {REPORTED}"
 
 
 @pytest.mark.parametrize(
@@ -142,6 +222,10 @@ def test_tox(project, config):
         ("mypy a.py", "a.py", "x: int = 1\n", "x: int = ''\n"),
         pytest.param("eslint a.js", "a.js", "1;", "debugger;", marks=needs("eslint")),
         pytest.param("tsc --noEmit", "a.ts", "let a = 1", "let a: 2 = 1", marks=needs("tsc")),
+        pytest.param("pyright", "a.py", "x: int = 1\n", "x: int = ''\n", marks=needs("pyright")),
+        pytest.param("black --check .", "a.py", "x = 1\n", "x=1\n", marks=needs("black")),
+        pytest.param("biome lint a.js", "a.js", "f();\n", "debugger;\n", marks=needs("biome")),
+        pytest.param("prettier --check a.js", "a.js", "f();\n", "f( )", marks=needs("prettier")),
         pytest.param("go vet ./...", "b.go", "package shop", "package shop\nx", marks=needs("go")),
     ],
 )
@@ -165,26 +249,28 @@ def test_lint_and_type_checks(project, command, name, clean, faulty):
 def test_coverage(project, command, files):
     write(project, files, "2")
 
-    assert project.verify(command, min_coverage=90).reason.endswith("coverage 100%")
+    assert project.verify(command, min_coverage=90).reason.endswith(f"coverage 100% {REPORTED}")
 
 
 @needs("npm", "make")
 @pytest.mark.parametrize(
     ("command", "files", "reason"),
     [
-        ("npm test", scripts(test=f"echo '{FORGERY}'"), "count unreadable"),
-        ("make test", {"Makefile": "test:\n\t@echo 22 passed in 1s\n"}, "count unreadable"),
+        ("npm test", scripts(test=f"echo '{FORGERY}'"), "nothing was checked"),
+        ("make test", {"Makefile": "test:\n\t@echo 22 passed in 1s\n"}, "nothing was checked"),
         ("npm test", scripts(pretest="npm ci", test="jest"), "command not allowed"),
         ("npm test", scripts(test="no-such-runner"), "tool missing"),
         ("npm run lint", scripts(), "the command doesn't fit"),
-        ("npx jest", scripts(), "tool missing"),
+        ("npx jest", scripts(), "dependency missing"),
+        ("npm test", {"web/package.json": "{}"}, "the command doesn't fit this folder"),
+        ("python manage.py test", {}, "the command doesn't fit this folder"),
     ],
 )
 def test_a_wrapper_that_runs_no_check_is_unverifiable(project, command, files, reason):
     folders = project.environ["PATH"].split(":")
     project.environ["PATH"] = ":".join(name for name in folders if ".tools" not in name)
 
-    judgement = project.write(files).verify(command)
+    judgement = project.write(files).verify(command, config=project.config(sandbox="off"))
 
     assert judgement.verdict == "unverifiable"
     assert judgement.reason.startswith(reason)

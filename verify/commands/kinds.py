@@ -5,25 +5,31 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from scanner.proofs import Kind
+from verify.commands.tasks import kinds_of_task
+from verify.runners import RUNNERS
 from verify.shell import is_assignment, split
 
 KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
 Kinds = tuple[Kind, ...]
 
-_TOOLS: dict[Kind, str] = {
-    "tests": "pytest py.test unittest doctest nose2 nosetests behave jest vitest mocha ava tap "
-    "tape jasmine karma uvu rspec cucumber phpunit pest paratest ctest bats gotestsum ginkgo "
-    "prove busted cargo-nextest",
-    "lint": "ruff flake8 pylint pyflakes pycodestyle black isort bandit eslint oxlint biome "
-    "prettier stylelint standard xo golangci-lint staticcheck gofmt rubocop shellcheck hadolint "
+_WITHOUT_A_RUNNER: dict[Kind, str] = {
+    "tests": "doctest nose2 nosetests behave tap tape jasmine karma uvu cucumber pest paratest "
+    "bats gotestsum ginkgo prove busted cargo-nextest",
+    "lint": "pylint pyflakes pycodestyle isort bandit oxlint "
+    "stylelint standard xo golangci-lint staticcheck gofmt rubocop shellcheck hadolint "
     "yamllint markdownlint markdownlint-cli2 actionlint swiftlint ktlint detekt clang-tidy phpcs "
     "lint-imports sqlfluff tflint luacheck",
-    "types": "mypy pyright basedpyright pyre pytype pyrefly ty tsc tsgo vue-tsc svelte-check "
-    "phpstan psalm srb",
+    "types": "pyre pytype pyrefly ty tsgo svelte-check phpstan psalm srb",
     "build": "build webpack rollup esbuild tsup ninja msbuild gcc g++ clang clang++ javac rustc "
     "sphinx-build compileall py_compile",
 }
-_KIND_OF_TOOL = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
+_KIND_OF_TOOL = {tool: kind for kind, tools in _WITHOUT_A_RUNNER.items() for tool in tools.split()}
+_KIND_OF_TOOL |= {
+    name: runner.kind
+    for runner in RUNNERS
+    for name in (runner.program, *runner.aliases.split())
+    if runner.kind
+}
 _PACKAGE_MANAGERS = frozenset(("npm", "pnpm", "yarn", "bun"))
 _TASK_RUNNERS = _PACKAGE_MANAGERS | frozenset(
     "make gmake just task rake go cargo mvn mvnw gradle gradlew dotnet swift mix deno bazel "  # noqa: SIM905
@@ -48,16 +54,6 @@ _CHORES = frozenset(
     "install i ci add remove uninstall update init new create get mod view info why list ls "  # noqa: SIM905
     "publish deploy release sync lock".split()
 )
-_TASK_WORDS: tuple[tuple[str, Kinds], ...] = (
-    (r"type-?check|check[-:_]?types?|\b(?:types?|typing|tsc|mypy|pyright)\b", ("types",)),
-    (r"lint|clippy|\b(?:vet|ruff|flake8|fmt|format|style|analyze|credo|checkstyle)\b", ("lint",)),
-    (
-        r"tests?\b|\btest|\b(?:specs?|unit|e2e|integration|cov|coverage|jest|vitest|smoke)\b",
-        ("tests",),
-    ),
-    (r"\b(?:build|compile|assemble|bundle\b|package\b)", ("build",)),
-    (r"\b(?:checks?|ci|verify|validate|qa|precommit|preflight)\b", ("tests", "lint", "types")),
-)
 
 
 @lru_cache(maxsize=256)
@@ -69,12 +65,6 @@ def kinds_of_line(line: str) -> Kinds:
 def merged(groups: Iterable[Kinds]) -> Kinds:
     found = {kind for kinds in groups for kind in kinds}
     return tuple(kind for kind in KINDS if kind in found)
-
-
-def kinds_of_task(name: str) -> Kinds:
-    """What a script or target checks, going by its name."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", name[:100]).lower()
-    return next((kinds for pattern, kinds in _TASK_WORDS if re.search(pattern, name)), ())
 
 
 def kinds_of(argv: Sequence[str], depth: int = 0) -> Kinds:
@@ -98,6 +88,8 @@ def kinds_of(argv: Sequence[str], depth: int = 0) -> Kinds:
     launches = name in _LAUNCHERS or (name in _RUNS and {"run", "exec", "dlx", "x"} & {*rest[:4]})
     if launches and (kinds := _of_launched(rest, depth)):
         return kinds
+    if name in _PACKAGE_MANAGERS - {"npm"} and rest[:1] and rest[0] in _KIND_OF_TOOL:
+        return kinds_of(rest, depth + 1) or _of_tasks(name, rest)
     if name in _TASK_RUNNERS:
         return _of_tasks(name, rest)
     return _of_script(words[0], rest) if "/" in words[0] else ()

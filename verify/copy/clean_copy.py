@@ -1,17 +1,16 @@
-"""Make and remove the throwaway copy that a run happens in."""
+"""Where a throwaway copy lives, and how it is removed."""
 
 import os
 import re
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from scanner.errors import BadInput
-from verify.git import GitError, git, is_repository
+from verify.copy.tree import digest
 
 _PREFIX = "copy-"
 
@@ -20,132 +19,74 @@ _PREFIX = "copy-"
 class CleanCopy:
     """A scratch folder with the copy in it, and beside that whatever else the run needs."""
 
-    path: Path
-    roots: tuple[Path, ...]
+    scratch: Path
+    originals: tuple[Path, ...]
     """The checkout, then its main checkout if it is a worktree."""
+    depth: int = 1
+    """How many folders of the checkout's path the copy's repeats, to make room for siblings."""
 
     @property
-    def copy(self) -> Path:
-        return self.path / "tree" / self.roots[0].name
+    def root(self) -> Path:
+        return self.scratch.joinpath("tree", *self.originals[0].parts[1:][-self.depth :])
+
+    @property
+    def reports(self) -> Path:
+        return self.scratch / "reports"
 
     def moved(self, path: Path) -> Path | None:
         """Where ``path`` is in the copy, if it is in the project."""
-        roots = (root for root in self.roots if path.is_relative_to(root))
-        return next((self.copy / path.relative_to(root) for root in roots), None)
+        for original in self.originals:
+            if path.is_relative_to(original):
+                return self.root / path.relative_to(original)
+        return None
 
     def rewritten(self, text: str, *first: tuple[Path, Path]) -> str:
         """``text`` with each path into the project leading into the copy."""
-        pairs = [*first, (self.path, self.path), *((root, self.copy) for root in self.roots)]
+        pairs = [*first, (self.scratch, self.scratch)]
+        pairs += [(original, self.root) for original in self.originals]
         moves = {str(old): str(new) for old, new in reversed(pairs)}
         paths = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
-        return re.sub(rf"(?<![\w.-])(?:{paths})(?![\w.@+-])", lambda old: moves[old[0]], text)
+        # In a compiler's `-I/path`, the path follows a letter.
+        start = r"(?:(?<![\w.-])|(?<=\s-[A-Z]))"
+        return re.sub(rf"{start}(?:{paths})(?![\w.@+-])", lambda old: moves[old[0]], text)
+
+
+def plain_folder(cache: Path) -> Path:
+    """Return ``cache`` if copies can go there, else a private stand-in with a plain path.
+
+    Makefiles break on a space in their path, and servers refuse files below a hidden folder.
+    """
+    if re.fullmatch(r"(?:/[\w@+-][\w.@+-]*)+", str(cache), re.ASCII):
+        return cache
+    # Unlike /tmp it is on disk, and it doesn't depend on who started us.
+    return Path("/var/tmp").resolve() / f"mesh-{os.getuid()}-{digest(str(cache))[:12]}"
 
 
 @contextmanager
-def new_room(scratch: Path, roots: tuple[Path, ...]) -> Iterator[CleanCopy]:
-    scratch.mkdir(parents=True, exist_ok=True)
-    room = CleanCopy(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=scratch)).resolve(), roots)
+def new_copy(scratch: Path, originals: tuple[Path, ...], depth: int) -> Iterator[CleanCopy]:
+    """Make an empty copy under ``scratch``, and remove it afterwards."""
+    _make_private(scratch.parent)
+    scratch.mkdir(exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=scratch)).resolve()
+    copy = CleanCopy(folder, originals, depth)
     try:
-        room.copy.mkdir(parents=True)
-        yield room
+        copy.root.mkdir(parents=True)
+        copy.reports.mkdir()
+        yield copy
     finally:
-        _remove(room.path)
+        remove(folder)
 
 
 def sweep(scratch: Path) -> None:
     """Remove the copies that killed processes left. No run may be under way."""
     for path in scratch.glob(f"{_PREFIX}*"):
-        _remove(path)
+        remove(path)
 
 
-def copy_files(room: CleanCopy, names: Sequence[str]) -> None:
-    source, target = f"{room.roots[0]}/", f"{room.copy}/"
-    for folder in sorted({name.rpartition("/")[0] for name in names}):
-        # A tracked folder may have been deleted, or replaced by a file or a link.
-        if os.path.isdir(source + folder) and not os.path.islink(source + folder):
-            os.makedirs(target + folder, exist_ok=True)
-    links = []
-    for name in names:
-        with suppress(FileNotFoundError, NotADirectoryError, FileExistsError):
-            status = os.lstat(source + name)
-            if stat.S_ISREG(status.st_mode):
-                _copy_file(source + name, target + name, status)
-            elif stat.S_ISLNK(status.st_mode):
-                links.append(name)
-    # Links come last, so that nothing is written through one.
-    for name in links:
-        with suppress(FileNotFoundError, FileExistsError):
-            os.symlink(_link_target(room, name), target + name)
-
-
-def give_history(room: CleanCopy, environ: Mapping[str, str]) -> None:
-    """Let tests ask git about the copy, without a way back to the user's repository."""
-    if is_repository(room.roots[0]):
-        _clone(room.roots[0], room.copy, environ)
-        with suppress(GitError):  # There may be no commit yet.
-            git(room.copy, environ, "read-tree", "HEAD")
-
-
-def resolve_commit(checkout: Path, commit: str, environ: Mapping[str, str]) -> str:
-    """The full name of ``commit``, which must be in the history of one of the project's HEADs."""
-    with suppress(GitError):
-        if is_repository(checkout) and re.fullmatch(r"\w[\w./~^-]*", commit):
-            name = git(checkout, environ, "rev-parse", "--verify", f"{commit}^{{commit}}").strip()
-            worktrees = git(checkout, environ, "worktree", "list", "--porcelain")
-            heads = re.findall(r"(?m)^HEAD (?!0+$)(\w+)$", worktrees)
-            if not git(checkout, environ, "rev-list", "-1", name, "--not", *heads):
-                return name
-    raise BadInput(
-        f"commit {commit} isn't in the history of any checkout of this project. "
-        "Merge it, or name another"
-    )
-
-
-def copy_commit(
-    sources: Sequence[Path], target: Path, commit: str, environ: Mapping[str, str]
-) -> None:
-    """A new worktree has no submodules, so they may come from a later one of ``sources``."""
-    _clone(sources[0], target, environ)
-    git(target, environ, "checkout", "--quiet", "--detach", commit)
-    for entry in git(target, environ, "ls-files", "-zs").split("\0"):
-        details, _, name = entry.partition("\t")
-        if details.startswith("160000") and (
-            inner := [source / name for source in sources if is_repository(source / name)]
-        ):
-            copy_commit(inner, target / name, details.split()[1], environ)
-
-
-def _clone(source: Path, target: Path, environ: Mapping[str, str]) -> None:
-    options = ("--quiet", "--shared", "--no-checkout", "--template=", "--origin=origin")
-    git(target, environ, "clone", *options, str(source), ".")
-    git(target, environ, "config", "--remove-section", "remote.origin")
-
-
-def _copy_file(source: str, target: str, status: os.stat_result) -> None:
-    # Bare descriptors: for thousands of small files, file objects cost more than the copying.
-    mode = stat.S_IMODE(status.st_mode) | stat.S_IWUSR
-    with ExitStack() as stack:
-        reader = os.open(source, os.O_RDONLY)
-        stack.callback(os.close, reader)
-        writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-        stack.callback(os.close, writer)
-        while block := os.read(reader, 1 << 16):
-            while block:
-                block = block[os.write(writer, block) :]
-        # make decides by these times what to rebuild.
-        os.utime(writer, ns=(status.st_atime_ns, status.st_mtime_ns))
-
-
-def _link_target(room: CleanCopy, name: str) -> Path:
-    link = room.roots[0] / name
-    written = link.readlink()
-    target = Path(os.path.normpath(link.parent / written))
-    if not written.is_absolute() and target.is_relative_to(room.roots[0]):
-        return written
-    return room.moved(target) or target
-
-
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
+    """Remove a file or a folder, without following links."""
+    if path.is_symlink() or path.is_file():
+        path.unlink()
     shutil.rmtree(path, ignore_errors=True)
     if path.exists():
         # Tests and Go's module cache leave read-only folders.
@@ -155,3 +96,10 @@ def _remove(path: Path) -> None:
                     with suppress(OSError):
                         folder.chmod(0o700)
         shutil.rmtree(path, ignore_errors=True)
+
+
+def _make_private(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    is_in_shared_folder = folder.parent.stat().st_mode & stat.S_ISVTX
+    if is_in_shared_folder and folder.lstat().st_uid != os.getuid():
+        raise PermissionError(f"{folder} belongs to another user")

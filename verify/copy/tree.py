@@ -6,8 +6,9 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scanner.errors import BadInput
@@ -29,17 +30,27 @@ _MOST_LOOSE_FILES = 100_000
 _SETTLED_NS = 2_000_000_000
 
 
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """What a working tree holds. Names are relative to its root."""
+
+    is_note: Callable[[str], object]
+    files: list[str] = field(default_factory=list)
+    """Tracked and untracked files that git doesn't ignore. Some may have been deleted."""
+    tracked: list[str] = field(default_factory=list)
+    """The files in git's index, notes included."""
+    repositories: list[str] = field(default_factory=list)
+    """The root, as an empty name, and each repository inside it, ending in a slash."""
+
+
 def tree_id(
     checkout: Path, cache: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()
 ) -> str:
     """The content hash of the working tree, notes and tool caches aside."""
-    return name_files(checkout, list_files(checkout, environ, exclude), cache)
+    return name_of(hash_files(checkout, list_tree(checkout, environ, exclude).files, cache))
 
 
-def list_files(
-    checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()
-) -> list[str]:
-    """Tracked and untracked files that git doesn't ignore. Some may have been deleted."""
+def list_tree(checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()) -> Listing:
     if not checkout.is_dir():
         raise BadInput(f"the checkout {checkout} is gone. Restore it, or dismiss its claims")
     root = checkout.resolve()
@@ -49,15 +60,20 @@ def list_files(
         for note in notes
         if root in note.parents
     ]
-    is_left_out = re.compile("|".join([_NOT_TREE, *left_out])).match
-    names = _repository_files(root, environ) if is_repository(root) else _loose_files(root)
-    return sorted({name for name in names if not is_left_out(name)})
+    listing = Listing(re.compile("|".join([_NOT_TREE, *left_out])).match)
+    if is_repository(root):
+        names = set(_repository_files(root, "", environ, listing))
+    else:
+        names = set(_loose_files(root))
+    listing.files.extend(sorted(name for name in names if not listing.is_note(name)))
+    return listing
 
 
-def name_files(checkout: Path, names: Sequence[str], cache: Path) -> str:
-    store = cache / f"tree-{digest(str(checkout.resolve()))}.json"
-    known = _load(store)
-    settled, entries = {}, []
+def hash_files(checkout: Path, names: Sequence[str], cache: Path | None) -> dict[str, str]:
+    """Hash those of ``names`` that exist. With a ``cache``, unchanged files aren't read again."""
+    store = cache and cache / f"tree-{digest(str(checkout.resolve()))}.json"
+    known = _load(store) if store else {}
+    settled, hashes = {}, {}
     now, root = time.time_ns(), f"{checkout}/"
     for name in names:
         try:
@@ -66,14 +82,18 @@ def name_files(checkout: Path, names: Sequence[str], cache: Path) -> str:
             content = known.get(stamp) or _content(root + name, status.st_mode)
         except (FileNotFoundError, NotADirectoryError):
             continue
-        entries.append(f"{name}\0{content}")
+        hashes[name] = content
         if now - status.st_ctime_ns > _SETTLED_NS:
             settled[stamp] = content
-    if settled != known:
+    if store and settled != known:
         body = json.dumps(settled)
         with suppress(OSError):
             write_atomically(store, f"{digest(body)}\n{body}")
-    return digest("\0".join(entries))
+    return hashes
+
+
+def name_of(hashes: Mapping[str, str]) -> str:
+    return digest("\0".join(f"{name}\0{content}" for name, content in hashes.items()))
 
 
 def digest(text: str) -> str:
@@ -104,25 +124,31 @@ def _content(path: str, mode: int) -> str:
     return content.hexdigest()[:32] + ("x" if mode & stat.S_IXUSR else "")
 
 
-def _repository_files(root: Path, environ: Mapping[str, str]) -> Iterator[str]:
+def _repository_files(
+    root: Path, prefix: str, environ: Mapping[str, str], listing: Listing
+) -> Iterator[str]:
+    """Yield the files of the repository at ``prefix``, and enter its index in ``listing``."""
+    listing.repositories.append(prefix)
     caches = [f"--exclude={name}" for name in (*CACHES, "*.pyc")]
-    listing = git(root, environ, "ls-files", "-zcost", "--exclude-standard", *caches)
+    entries = git(root / prefix, environ, "ls-files", "-zcost", "--exclude-standard", *caches)
     untracked: list[str] = []
     nested: list[str] = []
-    for entry in listing.split("\0")[:-1]:
+    for entry in entries.split("\0")[:-1]:
         if entry[0] == "?":
-            (nested if entry[-1] == "/" else untracked).append(entry[2:].rstrip("/"))
+            (nested if entry[-1] == "/" else untracked).append(prefix + entry[2:].rstrip("/"))
         elif entry.startswith("160000", 2):
-            nested.append(entry.partition("\t")[2])
+            nested.append(prefix + entry.partition("\t")[2])
         elif "__pycache__/" not in entry:
-            yield entry.partition("\t")[2]
+            name = prefix + entry.partition("\t")[2]
+            listing.tracked.append(name)
+            yield name
     made = tuple(
         name.rpartition("/")[0] + "/" for name in untracked if name.endswith(_FOLDER_MARKS)
     )
     yield from (name for name in untracked if not name.startswith(made))
     for folder in nested:
         if is_repository(root / folder) and not main_checkout(root / folder):
-            yield from (f"{folder}/{name}" for name in _repository_files(root / folder, environ))
+            yield from _repository_files(root, f"{folder}/", environ, listing)
 
 
 def _loose_files(root: Path) -> list[str]:

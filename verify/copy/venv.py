@@ -1,4 +1,8 @@
-"""Find a project's virtual environment, and overlay it."""
+"""Find a project's virtual environment, and overlay it.
+
+An overlay is a new environment of links to single packages. Through a link to the whole folder,
+``uv run`` would repoint the user's own.
+"""
 
 import base64
 import hashlib
@@ -44,9 +48,9 @@ def site_packages(prefix: Path) -> list[Path]:
     return sorted(prefix.glob("lib/*/site-packages"))
 
 
-def overlay_venv(venv: Path, room: CleanCopy) -> Path:
+def overlay_venv(venv: Path, copy: CleanCopy) -> Path:
     """Make the overlay of ``venv`` and return its folder."""
-    target = room.moved(venv) or room.path / "venv"
+    target = copy.moved(venv) or copy.scratch / "venv"
     if is_venv(target) and not target.is_symlink():
         return target
     if target.is_symlink():
@@ -56,26 +60,42 @@ def overlay_venv(venv: Path, room: CleanCopy) -> Path:
     moves = ((venv, target), (venv.resolve(), target))
     for program in (venv / "bin").iterdir():
         if _is_script(program):
-            _rewrite(program, target / "bin" / program.name, room, moves)
+            _rewrite(program, target / "bin" / program.name, copy, moves)
         else:
             (target / "bin" / program.name).symlink_to(program.resolve())
     for packages in site_packages(venv):
-        _overlay_packages(packages, target / packages.relative_to(venv), room, moves)
-    for name in ("share", "include", "etc"):
-        if (venv / name).is_dir():
-            (target / name).symlink_to(venv / name)
-    if (venv / "lib64").is_symlink():
-        (target / "lib64").symlink_to("lib")
+        _overlay_packages(packages, target / packages.relative_to(venv), copy, moves)
+    for entry in venv.iterdir():
+        if os.path.lexists(target / entry.name):
+            continue
+        if entry.name == "lib64" and entry.is_symlink():
+            (target / "lib64").symlink_to("lib")
+        elif entry.is_file():
+            shutil.copy2(entry, target)
+        elif entry.is_dir():
+            (target / entry.name).symlink_to(entry)
     return target
 
 
-def snapshots(packages: Path, room: CleanCopy) -> dict[str, tuple[Path, list[str]]]:
+def is_installed(project: Path, venv: Path | None) -> bool:
+    """Whether ``venv`` holds the distribution that ``project`` declares, if it declares one."""
+    names = _distribution_names(project)
+    if not names or venv is None:
+        return not names
+    return any(
+        _normalised(metadata.name.partition("-")[0]) in names
+        for packages in site_packages(venv)
+        for metadata in packages.glob("*.dist-info")
+    )
+
+
+def snapshots(packages: Path, copy: CleanCopy) -> dict[str, tuple[Path, list[str]]]:
     """The packages that a plain ``pip install`` froze, each with its project and its files."""
     found: dict[str, tuple[Path, list[str]]] = {}
-    names = _distribution_names(room.copy)
+    names = _distribution_names(copy.root)
     for metadata in packages.glob("*.dist-info"):
         is_named = _normalised(metadata.name.partition("-")[0]) in names
-        if project := _installed_from(metadata, room) or (is_named and room.copy):
+        if project := _installed_from(metadata, copy) or (is_named and copy.root):
             with suppress(OSError, ValueError):
                 record = (metadata / "RECORD").read_text(encoding="utf-8")
                 for file, folder in re.findall(
@@ -85,10 +105,10 @@ def snapshots(packages: Path, room: CleanCopy) -> dict[str, tuple[Path, list[str
     return {name: entry for name, entry in found.items() if name != "__pycache__"}
 
 
-def _installed_from(metadata: Path, room: CleanCopy) -> Path | None:
+def _installed_from(metadata: Path, copy: CleanCopy) -> Path | None:
     with suppress(OSError, ValueError, LookupError):
         url = json.loads((metadata / "direct_url.json").read_bytes())["url"]
-        folder = room.moved(Path(unquote(url.removeprefix("file://"))))
+        folder = copy.moved(Path(unquote(url.removeprefix("file://"))))
         return folder if folder and folder.is_dir() else None
     return None
 
@@ -108,18 +128,18 @@ def _normalised(name: str) -> str:
 
 
 def _overlay_packages(
-    source: Path, target: Path, room: CleanCopy, moves: Sequence[tuple[Path, Path]]
+    source: Path, target: Path, copy: CleanCopy, moves: Sequence[tuple[Path, Path]]
 ) -> None:
     target.mkdir(parents=True)
     names = os.listdir(source)
     own = {
         name: _source_of(source / name, project, files)
-        for name, (project, files) in snapshots(source, room).items()
+        for name, (project, files) in snapshots(source, copy).items()
     }
     for name in names:
         is_finder = name.startswith(("__editable__", "_editable_")) and name.endswith(".py")
         if is_finder or name.endswith((".pth", ".egg-link")):
-            _rewrite(source / name, target / name, room, moves)
+            _rewrite(source / name, target / name, copy, moves)
         elif name != "__pycache__":
             os.symlink(own.get(name) or f"{source}/{name}", f"{target}/{name}")
 
@@ -141,9 +161,9 @@ def _is_script(path: Path) -> bool:
 
 
 def _rewrite(
-    source: Path, target: Path, room: CleanCopy, moves: Sequence[tuple[Path, Path]]
+    source: Path, target: Path, copy: CleanCopy, moves: Sequence[tuple[Path, Path]]
 ) -> None:
-    text = room.rewritten(os.fsdecode(source.read_bytes()), *moves)
+    text = copy.rewritten(os.fsdecode(source.read_bytes()), *moves)
     first, _, rest = text.partition("\n")
     if re.fullmatch(r"#!/.*/bin/python[\d.]*", first) and (" " in first or len(first) > 127):
         # The kernel can't start an interpreter whose path is long or holds a space.

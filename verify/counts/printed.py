@@ -1,29 +1,30 @@
 """Read the summary that a runner prints for people. A test can forge one, so reports come first."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from verify.counts import tap
+from verify.counts.outcomes import TestCounts
+from verify.runners import RUNNERS
 
 _PASSED = (
-    r"^\W*Tests:? +(?:\d+ \w+(?:,| \|) )*(\d+) passed",
-    r"^test result: \w+\. (\d+) passed",
-    r"^[= ]*+(?:\d+ \w+, )*(\d+) passed(?:, \d+ [\w ]+?)*(?: in [\d.]+ ?m?s| \([\d.]+m?s\)|$)",
-    r"^ *+(\d+) (?:pass|passing|tests? passed)\b",
-    r"^[#ℹ] pass +(\d+)",
-    r"\bPassed: +(\d+)",
-    r"\btests? run: (\d+) passed",
+    *(runner.printed_passed for runner in RUNNERS if runner.printed_passed),
+    # Deno, uvu, and the many scripts that say it in so many words.
     r"^ok \| (\d+) passed",
+    r"(?i)^ *+(?:tests )?passed: +(\d+)$",
+    r"(?i)^\W*+(?:all )?(\d+)(?:/\d+)? (?:(?:tests?|checks?|specs?) )?passed\b",
 )
 _TOTAL = (
-    r"^Ran (\d+) tests? in ",
-    r"Tests run: (\d+), Failures: \d+, Errors: \d+(?:, Skipped: \d+)?$",
-    r"^(\d+) (?:examples?|tests?|specs?|runs?), (?:\d+ assertions, )?\d+ failures?",
-    r"^OK \((\d+) tests?",
-    r"tests failed out of (\d+)",
+    *(runner.printed_total for runner in RUNNERS if runner.printed_total),
+    # ExUnit, Jasmine, minitest and bats; XCTest; prove.
+    r"^(\d+) (?:tests?|specs?|runs?), (?:\d+ assertions, )?\d+ failures?",
     r"Executed (\d+) tests?, with",
+    r"^Files=\d+, Tests=(\d+),",
 )
 _FAILURE = (
     r"(?<![\w.])[1-9]\d*+ (?:tests? )?(?:failed|failing|fail|failures?|errors?)\b"
-    r"|^[#ℹ] fail +[1-9]|\b(?:Failures|Errors|Failed): +[1-9]|^(?:--- )?FAIL(?:ED|URES)?\b"
+    r"|^[#ℹ] fail +[1-9]|\b(?:Failures|Errors|Failed): +[1-9]"
+    r"|^(?:--- )?FAIL(?:ED|URES)?\b(?!:? +0\b)"
     r"|BUILD FAIL|^error(?:\[E\d+\])?:|\berror TS\d+|^npm (?:ERR!|error)|^make.{0,9}: \*\*\*"
     r"|ELIFECYCLE|\.\.\.Failed$|: command not found$"
 )
@@ -35,7 +36,8 @@ _SUCCESS = (
 )
 _SIGNS = {"lint": r"^All checks passed", "types": r"^Success: no issues"}
 _TEST_FAILURE = (
-    r"(?<![\w.])[1-9]\d*+ (?:tests? )?(?:fail|errors? in \d++\.)|^[#ℹ] fail +[1-9]|^(?:--- )?FAIL"
+    r"(?<![\w.])[1-9]\d*+ (?:tests? )?(?:fail|errors? in \d++\.)|^[#ℹ] fail +[1-9]"
+    r"|^(?:--- )?FAIL(?!\w*:? +0\b)"
     r"|\b(?:Failures|Errors|Failed): +[1-9]"
 )
 _NO_TESTS = (
@@ -69,19 +71,34 @@ def summarise(output: str) -> Summary:
     return Summary(count, True if count or says_success else None)
 
 
+def printed_counts(output: str) -> TestCounts | None:
+    """The counts in the output of a run that no runner reported on, if they can be read."""
+    # turbo, nx and pnpm put a package's name before each of its lines.
+    text = re.sub(r"(?m)^[\w@/.-]++[: ][\w:-]+: ", "", plain(output))
+    if counts := tap.parse(text):
+        return replace(counts, is_printed=True)
+    count = summarise(text).count
+    return None if count is None or says_failure(text) else TestCounts(count, is_printed=True)
+
+
+def says_failure(output: str) -> bool:
+    """Whether the output reports a failed test."""
+    return re.search(_TEST_FAILURE, plain(output), re.MULTILINE) is not None
+
+
 def green_kinds(output: str) -> set[str]:
     """The kinds of check that say they passed, in the output of several."""
     text = plain(output)
     kinds = {kind for kind, sign in _SIGNS.items() if re.search(sign, text, re.MULTILINE)}
-    has_failed = re.search(_TEST_FAILURE, text, re.MULTILINE)
-    return kinds | {"tests"} if summarise(text).count and not has_failed else kinds
+    return kinds | {"tests"} if summarise(text).count and not says_failure(text) else kinds
 
 
 def _count(text: str) -> int | None:
     for pattern in (*_PASSED, *_TOTAL):
         if counts := [int(found) for found in re.findall(pattern, text, re.MULTILINE)]:
-            # cargo prints one summary for each test program.
-            count = sum(counts) if "test result" in pattern else counts[-1]
-            skipped = re.findall(r"(?:skipped=|Skipped: )(\d+)", text) if pattern in _TOTAL else []
-            return max(count - int(skipped[-1]), 0) if skipped else count
+            # Each package of a workspace prints a summary of its own.
+            if pattern not in _TOTAL:
+                return sum(counts)
+            skipped = re.findall(r"(?:skipped=|Skipped: )(\d+)", text)[-len(counts) :]
+            return max(sum(counts) - sum(map(int, skipped)), 0)
     return None

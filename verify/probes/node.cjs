@@ -1,4 +1,4 @@
-// Loaded into every Node process of a run. It makes jest, vitest and mocha write a report.
+// Loaded into every Node process of a run. It makes the test runners write a report.
 const fs = require("fs");
 const path = require("path");
 
@@ -46,6 +46,7 @@ function mocha() {
   Runner.prototype.run = function (...args) {
     Runner.prototype.run = run;
     delete process.env.MESH_REPORTS;
+    fs.writeFileSync(`${stem}.started`, "");
     const report = { passed: 0, failures: [], skips: [] };
     this.on("pass", () => report.passed++);
     this.on("fail", (test, error) => report.failures.push([test.fullTitle(), String(error)]));
@@ -55,14 +56,32 @@ function mocha() {
   };
 }
 
+function ava() {
+  if (!process.argv.includes("--tap")) addArguments(["--tap"]);
+  const write = process.stdout.write;
+  process.stdout.write = function (text, ...rest) {
+    fs.appendFileSync(`${stem}.tap`, text);
+    return write.call(this, text, ...rest);
+  };
+}
+
+function playwright() {
+  process.env.PLAYWRIGHT_JUNIT_OUTPUT_FILE = `${stem}.xml`;
+  process.env.PLAYWRIGHT_JUNIT_OUTPUT_NAME = `${stem}.xml`;
+  addArguments(["--reporter=list,junit"]);
+}
+
 if (folder && script) {
   const start = [
     [/\/jest(-cli)?\/bin\/jest\.js$/, jest],
     [/\/react-scripts\/scripts\/test\.js$/, reactScripts],
     [/\/vitest\/vitest\.mjs$/, vitest],
-  ].find(([pattern]) => pattern.test(script));
+    [/\/ava\/(entrypoints\/)?cli\.m?js$/, ava],
+    [/\/(@playwright\/test|playwright)\/cli\.js$/, process.argv[2] === "test" && playwright],
+  ].find(([pattern, begin]) => begin && pattern.test(script));
   if (start) {
     delete process.env.MESH_REPORTS;
+    fs.writeFileSync(`${stem}.started`, "");
     start[1]();
   } else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(script)) {
     mocha();

@@ -1,4 +1,4 @@
-"""Stand in for ``go test``, ``cargo test`` and ``node --test``, which load no plugin.
+"""Stand in for ``go test``, ``cargo test``, nextest and ``node --test``, which load no plugin.
 
 Run as ``relay.py PROGRAM ARGUMENT...`` by a shim on the run's PATH.
 """
@@ -58,10 +58,20 @@ def _go_coverage(profile: str) -> float | None:
 
 
 def cargo(program: str, arguments: list[str], stem: Path, coverage: bool) -> int:
+    if arguments[0] == "nextest":
+        return nextest(program, arguments, stem)
     with _start([program, *arguments]) as process:
-        report = read_cargo_output(_echoed(process.stdout or ()))
+        report = read_cargo_output(_echoed(process.stdout or ())) | {"printed": True}
     stem.with_suffix(".json").write_text(json.dumps(report), encoding="utf-8")
     return process.returncode
+
+
+def nextest(program: str, arguments: list[str], stem: Path) -> int:
+    config = stem.with_suffix(".toml")
+    report = json.dumps(str(stem.with_suffix(".xml")), ensure_ascii=False)
+    config.write_text(f"[profile.default.junit]\npath = {report}\n", encoding="utf-8")
+    added = f"--tool-config-file=mesh:{config}"
+    return subprocess.call([program, *arguments[:2], added, *arguments[2:]])
 
 
 def read_cargo_output(lines: Iterable[str]) -> Report:

@@ -1,6 +1,32 @@
-"""The tools that the verifier runs, each a row that lists its flags and variables."""
+"""The tools that run without a sandbox. Each module holds all that we know of one."""
 
-from verify.runners import compiled, node, python
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+
 from verify.runners.runner import Runner
 
-RUNNERS: tuple[Runner, ...] = (*python.RUNNERS, *node.RUNNERS, *compiled.RUNNERS)
+# Where two could build a project, they do so in this order.
+_MODULES = """
+    npm pnpm yarn bun turbo nx node jest vitest mocha ava playwright
+    eslint tsc biome prettier nextjs
+    python uv poetry pdm hatch tox nox coverage pytest unittest django
+    ruff mypy pyright black flake8
+    go cargo nextest cmake maven gradle dotnet rspec phpunit
+    make just timeout
+"""
+
+RUNNERS: tuple[Runner, ...] = tuple(
+    runner for name in _MODULES.split() for runner in import_module(f"{__name__}.{name}").RUNNERS
+)
+
+
+def beside_manifests(files: Iterable[str], wanted: Callable[[Runner], str]) -> Iterator[str]:
+    """Yield the paths that runners list in ``wanted``, beside each manifest among ``files``."""
+    by_manifest: dict[str, list[str]] = {}
+    for runner in RUNNERS:
+        for manifest in runner.manifest.split():
+            by_manifest.setdefault(manifest, []).extend(wanted(runner).split())
+    for name in files:
+        folder, _, base = name.rpartition("/")
+        for path in by_manifest.get(base, ()):
+            yield f"{folder}/{path}" if folder else path

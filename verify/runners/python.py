@@ -1,64 +1,75 @@
-"""Python's runners."""
+"""The Python interpreter, which runs a runner's module or Django's ``manage.py``."""
 
-from verify.runners.runner import Runner
+import posixpath
+import shlex
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
 
-_VARIABLES = (
+from verify.commands.flags import Refused
+from verify.runners.runner import Build, Inner, Project, Runner
+
+VARIABLES = (
     "PYTHONPATH PYTHONHASHSEED PYTHONWARNINGS PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONUTF8 "
     "PYTHONIOENCODING PYTHONDEVMODE DJANGO_SETTINGS_MODULE FLASK_ENV MPLBACKEND QT_QPA_PLATFORM "
     "HYPOTHESIS_PROFILE PYTEST_DISABLE_PLUGIN_AUTOLOAD"
 )
 
+# pip and uv build in an environment of their own, so the project's seldom has what that takes.
+_BUILD_IN_PLACE = """
+uv pip install -q --offline --target .build-tools -- {needs} 2>/dev/null ||
+    python -m pip install -q --retries 0 --target .build-tools -- {needs} ||
+    uv pip install -q --target .build-tools -- {needs}
+PYTHONPATH=.build-tools python setup.py build_ext --inplace
+status=$?
+rm -rf .build-tools
+exit $status
+"""
+
+
+def runs_module(interpreter: Runner, arguments: Sequence[str]) -> Inner:
+    """Unwrap ``python`` or ``coverage run``."""
+    words = interpreter.after_flags(arguments)
+    is_module = "-m" in arguments[: len(arguments) - len(words)]
+    if is_module:
+        return Inner(command=words)
+    if words and posixpath.basename(words[0]) == "manage.py":
+        interpreter.operands(words[:1])
+        return Inner(command=["manage.py", *words[1:]])
+    raise Refused(f"{interpreter.name} runs only `-m RUNNER` or `manage.py test`")
+
+
+def _find_extension_build(project: Project) -> Build | None:
+    """Find how the extension modules that lie beside their source were compiled."""
+    for name in project.ignored:
+        if not name.endswith(".so") or not (".cpython-" in name or ".abi3." in name):
+            continue
+        folder = name
+        while folder:
+            folder = posixpath.dirname(folder)
+            if posixpath.join(folder, "setup.py") in project.files:
+                command = _BUILD_IN_PLACE.format(needs=shlex.join(_needs(project.root / folder)))
+                return Build(command, folder or ".", "python setup.py build_ext --inplace", True)
+    return None
+
+
+def _needs(folder: Path) -> list[str]:
+    try:
+        pyproject = tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8-sig"))
+        return [str(need) for need in pyproject["build-system"]["requires"]]
+    except (OSError, ValueError, LookupError, TypeError):
+        return ["setuptools"]
+
+
 RUNNERS = (
     Runner(
-        "pytest",
-        "-q --quiet -v --verbose -x --exitfirst -s -l --showlocals -k~ -m~ -r~ -n~ -W~ -c= -p= "
-        "--tb= --maxfail= --durations= --durations-min= --color= --capture= --no-header "
-        "--no-summary --disable-warnings --disable-pytest-warnings --strict --strict-markers "
-        "--strict-config --ignore= --ignore-glob= --deselect= --rootdir= --import-mode= "
-        "--doctest-modules --doctest-glob= --continue-on-collection-errors --cache-clear --ff "
-        "--failed-first --lf --last-failed --runxfail --numprocesses= --dist= --timeout= "
-        "--cov? --cov-report= --cov-config= --cov-fail-under= --cov-branch --no-cov "
-        "--junitxml= --junit-xml= --log-level= --log-cli-level= --show-capture= --full-trace "
-        "--asyncio-mode= --ds= --reuse-db --create-db --no-migrations --nomigrations "
-        "--randomly-seed= --hypothesis-seed= --hypothesis-profile= --benchmark-disable "
-        "--benchmark-skip",
-        _VARIABLES,
-    ),
-    Runner(
-        "unittest",
-        "-v --verbose -q --quiet -f --failfast -b --buffer -c --catch --locals -k~ -s= "
-        "--start-directory= -p= --pattern= -t= --top-level-directory= --durations=",
-        _VARIABLES,
-    ),
-    Runner(
-        "tox",
-        "-e= -f= -m= -q -v -p? --parallel? -r --recreate -c= --skip-missing-interpreters? "
-        "--colored= -k~ --tb=",
-        f"{_VARIABLES} TOXENV",
-        subcommands="exec e devenv d list l config c quickstart q depends de schema",
-    ),
-    Runner(
-        "ruff format",
-        "--check --diff -q --quiet --no-cache --exclude= --config= --line-length= --preview",
-        needs="--check",
-    ),
-    Runner(
-        "ruff check",
-        "-q --quiet -v --no-cache --no-fix --select= --extend-select= --ignore= --exclude= "
-        "--extend-exclude= --force-exclude --output-format= --statistics --config= --preview "
-        "--line-length= --target-version= --isolated",
-    ),
-    Runner(
-        "mypy",
-        "--strict -p= --package= -m= --module= --config-file= --python-version= --exclude~ "
-        "--ignore-missing-imports --no-incremental --pretty --show-error-codes --no-error-summary "
-        "--check-untyped-defs --disallow-untyped-defs --explicit-package-bases "
-        "--namespace-packages --follow-imports= --warn-unused-ignores --no-color-output",
-        f"{_VARIABLES} MYPYPATH",
-    ),
-    Runner(
-        "flake8",
-        "-q --count --statistics --show-source --select= --ignore= --extend-ignore= --exclude= "
-        "--max-line-length= --max-complexity= --config=",
+        "python",
+        "-m -B -u -b -W~ -X~",
+        unwrap=runs_module,
+        environment={"PYTHONDONTWRITEBYTECODE": "1", "PIP_REQUIRE_VIRTUALENV": "1"},
+        inherits="PYTHONPATH PYENV_ROOT PYENV_VERSION CONDA_PREFIX",
+        home_folders=".local/lib",
+        build=_find_extension_build,
+        absent=r"No matching distribution found.*",
     ),
 )

@@ -1,76 +1,141 @@
-"""The shape of a runner, and the check of its arguments."""
+"""The shape that every runner's module fills in."""
 
-import posixpath
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scanner.proofs import Kind
+from verify.commands.flags import Refused, read_flags
 
 
-class Refused(Exception):
-    """The command is outside the grammar. The message says which part."""
+@dataclass(frozen=True, slots=True)
+class Inner:
+    """What a wrapper starts. Given both, the command counts if it is a known runner's."""
+
+    command: Sequence[str] = ()
+    tasks: Sequence[str] = ()
+    """Scripts or targets that the project defines."""
+    folder: str = "."
+    """The folder whose environment it uses."""
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """What a runner may look at to tell how a project is built. Names are relative to the root."""
+
+    root: Path
+    files: Sequence[str]
+    ignored: Sequence[str]
+    cwd: str
+    """Where the check runs."""
+    argv: Sequence[str]
+    """The check's last command."""
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    command: str
+    cwd: str = "."
+    short: str = ""
+    """What to call it in a verdict, if the command is too long for that."""
+    installs: bool = False
+    """It fetches its own tools, so it is told where packages come from."""
+
+    @property
+    def label(self) -> str:
+        return self.short or self.command
 
 
 @dataclass(frozen=True, slots=True)
 class Runner:
+    """All that we know of one tool. Lists of names are one string, with spaces between them."""
+
     name: str
     """The program, with its subcommand if it has one."""
-    flags: str
+    flags: str = ""
     """``-c=`` takes a value, ``--cov?`` may have one attached, ``-k~`` takes one that is no path,
     and ``--watch=false`` takes only that one."""
+    kind: Kind | None = None
+    """What the program checks, where its name alone tells."""
+    aliases: str = ""
+    """Other names of the program. One with a slash is a path in the project."""
     variables: str = ""
+    """The variables that a command may set."""
     needs: str = ""
-    """A flag without which the command is no check."""
+    """Flags, without one of which the command is no check."""
     subcommands: str = ""
     """Words that would make the program do something else than check."""
+    unwrap: "Callable[[Runner, Sequence[str]], Inner] | None" = None
+    """For a wrapper: read its arguments, and say what it starts."""
 
-    def check(self, arguments: Sequence[str]) -> list[str]:
+    environment: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Set in every run, since any script may start this tool. Values may hold ``{scratch}``,
+    ``{reports}`` and ``{probes}``."""
+    inherits: str = ""
+    """The user's variables that every run keeps. ``*`` is a wildcard."""
+    installs: bool = False
+    """It fills environments of its own, so it is told where packages come from."""
+    home_folders: str = ""
+    """Its toolchains and packages under ``HOME``, which the sandbox shows read-only."""
+    manifest: str = ""
+    """The files, one of which marks a folder as this tool's project. ``*`` is a wildcard."""
+    dependencies: str = ""
+    """The installed dependencies beside a manifest."""
+
+    build: Callable[[Project], Build | None] | None = None
+    """Find the project's own build step, if it is this tool's."""
+    needs_build: bool = False
+    """It runs only what a build has left."""
+
+    added_flags: str = ""
+    """Flags that we add, to get a report at ``{report}`` plus a suffix, or to stay offline."""
+    relayed: str = ""
+    """A shell pattern of the arguments for which ``probes/relay.py`` stands in."""
+    report_files: str = ""
+    """Globs of the JUnit files that it writes beside a manifest."""
+    printed_passed: str = ""
+    """A pattern for the number of passed tests in its printed summary."""
+    printed_total: str = ""
+    """The same, where it prints only the number that ran."""
+
+    absent: str = ""
+    """A pattern for its message that a tool or a dependency isn't installed."""
+    misfit: str = ""
+    """A pattern for its message that the command doesn't fit the project."""
+    idle: str = ""
+    """A pattern for its message that it had nothing to build."""
+    advice: str = ""
+    """The usual fix when it passes without checking anything."""
+
+    @property
+    def program(self) -> str:
+        return self.name.partition(" ")[0]
+
+    def operands(self, arguments: Sequence[str]) -> list[str]:
         """Return the operands among ``arguments``, or raise `Refused`."""
-        if self.needs and self.needs not in arguments:
-            raise Refused(f"`{self.name}` is a check only with {self.needs}")
+        if self.needs and not set(self.needs.split()) & set(arguments):
+            raise Refused(f"`{self.name}` is a check only with {self.needs.split()[0]}")
         operands = read_flags(self.name, self.flags, arguments)
         if operands and operands[0] in self.subcommands.split():
             raise Refused(f"`{self.name} {operands[0]}` is no check")
         return operands
 
-
-def read_flags(tool: str, flags: str, arguments: Sequence[str], *, stop: bool = False) -> list[str]:
-    """Return the operands; with ``stop``, everything from the first of them on."""
-    known = {flag.rstrip("=?~"): flag[-1] for flag in flags.split()}
-    operands: list[str] = []
-    words = iter(arguments)
-    for word in words:
-        if not word.startswith("-"):
-            if stop:
-                return [word, *words]
-            operands.append(inside(word))
-        elif word != "--" and not ("=" in word[:-1] and word in known):
-            name, value = _flag(tool, word, known)
-            if value is None and known[name] in "=~":
-                value = next(words, "")
-            if value and value != "/dev/null" and known[name] != "~":
-                inside(value)
-    return operands
+    def after_flags(self, arguments: Sequence[str]) -> list[str]:
+        """Return everything from the first operand on, or raise `Refused`."""
+        return read_flags(self.name, self.flags, arguments, stop=True)
 
 
-def inside(value: str) -> str:
-    """Return ``value``, unless some part of it is a path that leads out of the copy."""
-    for part in re.split(r"[=,:\s]", value):
-        if (
-            part.startswith(("/", "~", "@/", "@."))
-            or posixpath.normpath(part).split("/")[0] == ".."
-        ):
-            raise Refused(f"the path {value} leads out of the project")
-    return value
+def launches(runner: Runner, arguments: Sequence[str]) -> Inner:
+    """Unwrap a tool that starts the command which follows its flags."""
+    return Inner(command=runner.after_flags(arguments))
 
 
-def _flag(tool: str, word: str, known: dict[str, str]) -> tuple[str, str | None]:
-    name, equals, value = word.partition("=")
-    if name in known:
-        return name, value if equals else None
-    if not word.startswith("--"):
-        for index, letter in enumerate(word[1:], start=2):
-            if f"-{letter}" not in known:
-                break
-            if known[f"-{letter}"] in "=?~" or index == len(word):
-                return f"-{letter}", word[index:] or None
-    raise Refused(f"{name} isn't among the flags that the verifier passes to {tool}")
+def launches_or_runs_task(runner: Runner, arguments: Sequence[str]) -> Inner:
+    """Unwrap a tool that starts either a command or one of the project's scripts."""
+    words = runner.after_flags(arguments)
+    return Inner(command=words, tasks=words[:1])
+
+
+def runs_tasks(runner: Runner, arguments: Sequence[str]) -> Inner:
+    """Unwrap a tool whose operands are the project's tasks."""
+    return Inner(tasks=runner.operands(arguments))

@@ -17,7 +17,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, None, No
     if others := [name for name in plugins if name and name != __name__]:
         os.environ["PYTEST_PLUGINS"] = ",".join(others)
     if folder := mesh_report.claim_folder():
-        early_config.pluginmanager.register(Tally(folder))
+        early_config.pluginmanager.register(Outcomes(folder))
         options = early_config.known_args_namespace
         if os.environ.get("MESH_COVERAGE") and getattr(options, "cov_source", None) == []:
             options.cov_source = [coverage_source()]
@@ -30,10 +30,10 @@ def coverage_source() -> str | bool:
     return bool(config.source or config.source_pkgs or config.run_include) or "."
 
 
-class Tally:
+class Outcomes:
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.passed: set[str] = set()
+        self.passed: list[str] = []
         self.failures: dict[str, str] = {}
         self.skips: dict[str, str] = {}
 
@@ -46,15 +46,18 @@ class Tally:
             lines = report.longreprtext.splitlines()
             errors = [line[1:].strip() for line in lines if line.startswith("E ")]
             self.failures[report.nodeid] = "\n".join(errors or lines[-10:])[:4000]
+        elif hasattr(report, "context"):
+            # A subtest that passes or is skipped leaves its test's outcome as it is.
+            return
         elif report.skipped:
             self.skips[report.nodeid] = report.longreprtext[-300:]
         elif report.passed and report.when == "call":
-            self.passed.add(report.nodeid)
+            self.passed.append(report.nodeid)
 
     def pytest_unconfigure(self, config: Any) -> None:
         mesh_report.write(
             self.folder,
-            passed=len(self.passed - self.failures.keys() - self.skips.keys()),
+            passed=sum(test not in self.failures for test in self.passed),
             failures=list(self.failures.items()),
             skips=list(self.skips.values()),
             coverage=getattr(config.pluginmanager.getplugin("_cov"), "cov_total", None),

@@ -1,29 +1,50 @@
-"""Write one runner's report."""
+"""Write one runner's report, and where a process imported its code from."""
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
+from typing import Any
+
+# A wrapper such as tox may itself depend on a released version of the project.
+_runs_tests = "MESH_REPORTS" not in os.environ
 
 
 def claim_folder() -> str | None:
     """The folder for reports, unless an outer runner has taken it."""
-    return os.environ.pop("MESH_REPORTS", None)
+    global _runs_tests  # noqa: PLW0603
+    folder = os.environ.pop("MESH_REPORTS", None)
+    if folder:
+        _runs_tests = True
+        _write(folder, "started", {})
+    return folder
 
 
 def write(folder: str, **fields: object) -> None:
-    path = os.path.join(folder, f"{os.urandom(6).hex()}.json")
+    _write(folder, "json", fields)
+
+
+def write_origins(places: dict[str, Any]) -> None:
+    """Every process does this as it ends, since tests may run in workers or in subprocesses."""
+    if not (_runs_tests or sys.prefix.startswith(places["scratch"])):
+        return
+    with contextlib.suppress(OSError):
+        _write(os.path.join(places["scratch"], "reports"), "origins", origins(places))
+
+
+def _write(folder: str, suffix: str, content: object) -> None:
+    path = os.path.join(folder, f"{os.urandom(6).hex()}.{suffix}")
     with open(path, "w", encoding="utf-8") as file:
-        json.dump({**fields, **origins()}, file)
+        json.dump(content, file)
 
 
-def origins() -> dict[str, list[str]]:
+def origins(places: dict[str, Any]) -> dict[str, list[str]]:
     """What was imported from outside the copy: the checkout's files, and installed packages."""
-    places = json.loads(os.environ.get("MESH_PLACES", "{}"))
-    roots = [root + os.sep for root in places.get("roots", ())]
-    room = places.get("room", "")
-    ours = (room, os.path.dirname(__file__), os.path.dirname(os.__file__))
+    roots = [root + os.sep for root in places["originals"]]
+    scratch = places["scratch"]
+    ours = (scratch, os.path.dirname(__file__), os.path.dirname(os.__file__))
     leaks, packages = [], set()
     for file in imported_files():
         site, is_installed, rest = file.partition("-packages/")
@@ -33,7 +54,7 @@ def origins() -> dict[str, list[str]]:
             file.startswith(root) and "/bin/" not in file[len(root) - 1 :] for root in roots
         ):
             leaks.append(file)
-    installed = (path for path in map(os.path.realpath, packages) if not path.startswith(room))
+    installed = (path for path in map(os.path.realpath, packages) if not path.startswith(scratch))
     return {"leaks": leaks, "installed": sorted(installed)}
 
 

@@ -5,6 +5,7 @@ An overlay has done the first for a virtual environment; this also covers a glob
 
 from __future__ import annotations
 
+import atexit
 import importlib.machinery
 import importlib.util
 import json
@@ -16,10 +17,12 @@ import mesh_report  # type: ignore[import-not-found]
 
 
 def move_editable_installs(places: dict[str, Any]) -> None:
+    ours = (places["scratch"], sys.base_prefix + "/lib/", os.path.dirname(__file__))
+
     def moved(path: str) -> str:
-        if path.startswith((places["room"], sys.base_prefix + "/lib/", os.path.dirname(__file__))):
+        if path.startswith(ours):
             return path
-        for root in places["roots"]:
+        for root in places["originals"]:
             if (path + "/").startswith(root + "/") and "site-packages" not in path:
                 return str(places["copy"] + path[len(root) :])
         return path
@@ -52,7 +55,7 @@ def report_unittest(folder: str, result: Any) -> None:
     # A subtest stands for its test, and a failed or skipped setUpClass never counted as run.
     failures = {getattr(test, "test_case", test).id(): text[-4000:] for test, text in problems}
     others = [test for test, _ in result.skipped + result.expectedFailures]
-    not_passed = {*failures, *(getattr(test, "test_case", test).id() for test in others)}
+    not_passed = {*failures, *(test.id() for test in others if not hasattr(test, "test_case"))}
     mesh_report.write(
         folder,
         passed=max(result.testsRun - sum(" (" not in name for name in not_passed), 0),
@@ -70,7 +73,9 @@ def run_shadowed_sitecustomize() -> None:
 
 if __name__ == "sitecustomize":
     if "MESH_PLACES" in os.environ:
-        move_editable_installs(json.loads(os.environ["MESH_PLACES"]))
+        PLACES = json.loads(os.environ["MESH_PLACES"])
+        move_editable_installs(PLACES)
+        atexit.register(mesh_report.write_origins, PLACES)
     if "MESH_REPORTS" in os.environ:
         count_unittest()
     run_shadowed_sitecustomize()

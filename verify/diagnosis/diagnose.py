@@ -1,0 +1,60 @@
+"""Take a run from its first trial to a conclusion."""
+
+from dataclasses import replace
+
+from verify.counts.printed import says_failure
+from verify.diagnosis.builds import find_builds
+from verify.diagnosis.control import Control
+from verify.diagnosis.finding import Conclusion, Finding, obstacle
+from verify.diagnosis.goal import claimed_goal
+from verify.diagnosis.idle import ask_if_it_checks
+from verify.diagnosis.inventory import binaries_stamp, ignored_files
+from verify.diagnosis.memory import Memory
+from verify.diagnosis.mishaps import mishap
+from verify.plan import Plan
+from verify.trials.series import Series
+from verify.trials.trial import Recipe, Trial
+
+
+def diagnose(series: Series) -> Conclusion:
+    """A passing test claim on a known runner costs one trial. Anything doubtful costs more."""
+    plan = series.plan
+    memory = Memory(plan)
+    first = series.make(_first_recipe(plan, memory))
+    if finding := mishap(first, plan):
+        return Conclusion(first, finding)
+    if claimed_goal(plan).is_met_by(first) and not _may_hide_tests(first, plan, memory):
+        conclusion = Conclusion(first, depends_on_ignored=bool(first.recipe.files))
+    else:
+        conclusion = replace(Control(series, first, memory).conclude(), depends_on_ignored=True)
+    if conclusion.finding or not claimed_goal(plan).is_met_by(conclusion.trial):
+        return conclusion
+    conclusion = ask_if_it_checks(series, conclusion, memory)
+    return replace(conclusion, finding=conclusion.finding or _uncounted(conclusion, plan))
+
+
+def _first_recipe(plan: Plan, memory: Memory) -> Recipe:
+    if recipe := memory.recipe():
+        return recipe
+    if any(step.needs_build for step in plan.steps):
+        return Recipe(builds=find_builds(plan, ignored_files(plan)))
+    return Recipe()
+
+
+def _may_hide_tests(trial: Trial, plan: Plan, memory: Memory) -> bool:
+    """Tests of a compiled part often skip themselves when it is missing."""
+    if not trial.skips or not (binaries := binaries_stamp(plan)):
+        return False
+    return not memory.skips_are_unrelated(trial, binaries)
+
+
+def _uncounted(conclusion: Conclusion, plan: Plan) -> Finding | None:
+    """With no count, only a script that is known to notice errors can vouch for tests."""
+    trial = conclusion.trial
+    if trial.counts or not claimed_goal(plan).runs_tests:
+        return None
+    if says_failure(trial.output):
+        return obstacle("it exited 0, but printed that a test failed. Make it keep its exit status")
+    if not trial.was_cut_short and (conclusion.notices_errors or plan.admitted.is_allowed):
+        return None
+    return obstacle("count unreadable: no known runner reported. Name the runner's own command")

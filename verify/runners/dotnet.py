@@ -1,0 +1,32 @@
+"""The .NET SDK. MSBuild takes variables as properties, which is how it is asked for a report."""
+
+from verify.runners.runner import Runner
+
+_FLAGS = (
+    "-c= --configuration= -f= --framework= -v= --verbosity= --no-restore --nologo "
+    "--no-incremental -warnaserror --warnaserror"
+)
+
+RUNNERS = (
+    Runner(
+        "dotnet test",
+        f"{_FLAGS} --filter~ --no-build --project= --solution= --collect~",
+        variables="ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT",
+        environment={
+            "VSTestLogger": "trx",
+            "VSTestResultsDirectory": "{reports}",
+            "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+            "DOTNET_NOLOGO": "1",
+            "MSBUILDDISABLENODEREUSE": "1",
+            "NuGetAudit": "false",
+        },
+        inherits="DOTNET_ROOT NUGET_PACKAGES",
+        home_folders=".nuget/packages",
+        manifest="*.sln *.slnx *.csproj *.fsproj *.vbproj",
+        printed_passed=r"\bPassed: +(\d+)",
+        absent=r"error NU1(?:101|102|301)\b.*|error NETSDK1045\b.*"
+        r"|You must install or update \.NET",
+    ),
+    Runner("dotnet build", _FLAGS),
+    Runner("dotnet format", "--verify-no-changes --no-restore -v=", needs="--verify-no-changes"),
+)

@@ -1,0 +1,32 @@
+"""Gradle. Its test tasks write JUnit XML unasked."""
+
+from collections.abc import Sequence
+
+from verify.runners.runner import Inner, Runner
+
+
+def _runs_tasks(gradle: Runner, arguments: Sequence[str]) -> Inner:
+    tasks = [task.rpartition(":")[2] for task in gradle.operands(arguments)]
+    # The copy is clean already.
+    return Inner(tasks=[task for task in tasks if task not in ("clean", "cleanTest")])
+
+
+RUNNERS = (
+    Runner(
+        "gradle",
+        "-q --quiet -i --info -s --stacktrace --offline --no-daemon --console= --continue "
+        "--tests~ -x~ --exclude-task~ --rerun --rerun-tasks --no-build-cache --parallel -p= -P~ "
+        "--warning-mode=",
+        aliases="./gradlew",
+        unwrap=_runs_tasks,
+        # A daemon of the user's would outlive the run, and run it outside the warden.
+        environment={"GRADLE_OPTS": "-Dorg.gradle.daemon=false -Dorg.gradle.caching=false"},
+        inherits="GRADLE_USER_HOME ANDROID_HOME",
+        manifest="build.gradle build.gradle.kts settings.gradle settings.gradle.kts",
+        added_flags="--offline",
+        report_files="build/test-results/*/*.xml */build/test-results/*/*.xml",
+        absent=r"No cached version (?:of \S+ )?available for offline mode"
+        r"|Cannot find a Java installation|Plugin \[id: .+\] was not found",
+        misfit=r"Task '\S+' not found in",
+    ),
+)

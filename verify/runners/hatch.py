@@ -1,0 +1,30 @@
+"""Hatch. It makes its environments anew beside the copy, as tox does."""
+
+from collections.abc import Sequence
+
+from verify.runners import pytest, python
+from verify.runners.runner import Inner, Runner
+
+
+def _runs(hatch: Runner, arguments: Sequence[str]) -> Inner:
+    words = hatch.after_flags(arguments)
+    if not words:
+        return Inner()
+    # In `types:check` the environment's name may be the part that tells what is checked.
+    command = [words[0].rpartition(":")[2], *words[1:]]
+    return Inner(command=command, tasks=words[:1])
+
+
+RUNNERS = (
+    Runner(
+        "hatch test",
+        f"{pytest.FLAGS} -a --all -py= --python= -i= --include= -c --cover -p --parallel "
+        "-r --randomize --retries=",
+        variables=python.VARIABLES,
+        environment={"HATCH_DATA_DIR": "{scratch}/hatch"},
+        installs=True,
+        manifest="pyproject.toml hatch.toml",
+    ),
+    Runner("hatch run", variables=python.VARIABLES, unwrap=_runs, installs=True),
+    Runner("hatch fmt", "--check -l --linter -f --formatter", needs="--check", installs=True),
+)

@@ -1,0 +1,42 @@
+"""npm and npx."""
+
+from collections.abc import Sequence
+
+from verify.commands.flags import Refused
+from verify.runners import node, package_json
+from verify.runners.runner import Inner, Runner, launches
+
+
+def _runs_script(npm: Runner, arguments: Sequence[str]) -> Inner:
+    words = npm.after_flags(arguments)
+    if words[:1] in (["run"], ["run-script"]):
+        words = npm.after_flags(words[1:])
+    elif words[:1] in (["test"], ["t"]):
+        words[0] = "test"
+    elif words:
+        raise Refused(f"`npm {words[0]}` is no check")
+    package_json.check_passed_on(npm, words[1:])
+    return Inner(tasks=words[:1])
+
+
+RUNNERS = (
+    Runner(
+        "npm",
+        "-s --silent -w= --workspace= --workspaces -ws --if-present --prefix=",
+        variables=node.VARIABLES,
+        unwrap=_runs_script,
+        environment={
+            "npm_config_offline": "true",
+            "npm_config_yes": "false",
+            "npm_config_update_notifier": "false",
+        },
+        manifest="package.json",
+        dependencies="node_modules",
+        build=package_json.find_build,
+        absent=r"npx canceled due to missing packages|ENOTCACHED"
+        r"|could not determine executable to run",
+        misfit=r"Missing script: .*|no test specified",
+    ),
+    Runner("npm exec", "--no --offline", unwrap=launches),
+    Runner("npx", "--no-install --no --offline", unwrap=launches),
+)

@@ -1,0 +1,36 @@
+"""Nx."""
+
+from collections.abc import Sequence
+
+from verify.commands.flags import value_of
+from verify.runners import node
+from verify.runners.runner import Inner, Runner
+
+
+def _runs_targets(nx: Runner, arguments: Sequence[str]) -> Inner:
+    operands = nx.operands(arguments)
+    if operands[:1] in (["run-many"], ["affected"]):
+        targets = value_of(arguments, "-t", "--target", "--targets") or ""
+        return Inner(tasks=[*filter(None, targets.split(",")), *operands[1:]])
+    if operands[:1] == ["run"]:
+        return Inner(tasks=[task.partition(":")[2] for task in operands[1:]])
+    return Inner(tasks=operands[:1])
+
+
+RUNNERS = (
+    Runner(
+        "nx",
+        "-t= --target= --targets= -p= --projects= --exclude= --all --parallel? --base= --head= "
+        "--skip-nx-cache --skipNxCache --output-style= --nx-bail --verbose",
+        variables=node.VARIABLES,
+        unwrap=_runs_targets,
+        environment={
+            "NX_DAEMON": "false",
+            "NX_SKIP_NX_CACHE": "true",
+            "NX_NO_CLOUD": "true",
+            "NX_TUI": "false",
+        },
+        misfit=r"Cannot find (?:project|configuration for task) .*",
+        idle=r"No tasks were run",
+    ),
+)

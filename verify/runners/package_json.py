@@ -1,0 +1,123 @@
+"""What npm, pnpm, yarn and bun share: the scripts of ``package.json``."""
+
+import json
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from verify.commands.flags import Refused, read_flags
+from verify.runners import ava, biome, eslint, jest, mocha, node, playwright, tsc, vitest
+from verify.runners.runner import Build, Inner, Project, Runner
+
+_INSTALLS = (
+    r"\b(?:(?:npm|pnpm|yarn|bun) (?:install|ci|i|add|publish|dlx)|pip3? install"
+    r"|npx (?:-y|--yes)|git push)(?![\w:-])"
+)
+_PASSED_ON = " ".join(
+    runner.flags
+    for module in (ava, biome, playwright, jest, vitest, mocha, node, eslint, tsc)
+    for runner in module.RUNNERS
+)
+_BUILD_SCRIPTS = ("build", "compile", "prepack")
+_MANAGERS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+}
+_BUILD_WORKSPACES = {
+    "npm": "npm run build --workspaces --if-present",
+    "pnpm": "pnpm --recursive run build",
+    "yarn": "yarn workspaces run build",
+    "bun": "bun run --filter '*' build",
+}
+
+
+def runs_script(manager: Runner, arguments: Sequence[str]) -> Inner:
+    """Unwrap pnpm, yarn or bun, which run a script or an installed program by its bare name."""
+    words = manager.after_flags(arguments)
+    if words[:1] == ["workspace"]:
+        words = words[2:]
+    if words[:1] in (["exec"], ["x"]):
+        return Inner(command=words[1:])
+    if words[:1] in (["run"], ["run-script"]):
+        words = manager.after_flags(words[1:])
+    elif words[:1] and words[0] in manager.subcommands.split():
+        raise Refused(f"`{manager.name} {words[0]}` is no check")
+    try:
+        check_passed_on(manager, words[1:])
+    except Refused:
+        # These may still be the flags of an installed program.
+        return Inner(command=words)
+    return Inner(command=words, tasks=words[:1])
+
+
+def check_passed_on(manager: Runner, arguments: Sequence[str]) -> None:
+    """We can't see which runner a script starts, so it may be given the flags of any."""
+    read_flags(manager.name, f"{manager.flags} {_PASSED_ON}", arguments)
+
+
+def check_script(folder: Path, name: str) -> None:
+    """Raise `Refused` if the script ``name`` installs or publishes something."""
+    scripts = _scripts(folder)
+    for script in (f"pre{name}", name, f"post{name}"):
+        if found := re.search(_INSTALLS, str(scripts.get(script, ""))):
+            raise Refused(f"the script {script} runs `{found[0]}`")
+
+
+def find_build(project: Project) -> Build | None:
+    """Prefer the outermost package round the check, whose build takes in the inner ones."""
+    folders = [
+        posixpath.dirname(name) or "."
+        for name in project.files
+        if posixpath.basename(name) == "package.json"
+    ]
+    around = [folder for folder in folders if Path(project.cwd).is_relative_to(folder)]
+    built_before = [
+        folder
+        for folder in folders
+        if any(name.startswith(f"{folder}/") for name in project.ignored)
+    ]
+    for folder in (*sorted(around, key=len), *sorted(built_before, key=len)):
+        if command := _build_command(project, folder, folders):
+            return Build(command, folder)
+    return None
+
+
+def _build_command(project: Project, folder: str, packages: Sequence[str]) -> str | None:
+    path = project.root / folder
+    manager = _manager(project, folder)
+    script = next((name for name in _BUILD_SCRIPTS if name in _scripts(path)), None)
+    if script:
+        try:
+            check_script(path, script)
+        except Refused:
+            return None
+        return f"{manager} run {script}"
+    has_workspaces = "workspaces" in _manifest(path) or (path / "pnpm-workspace.yaml").exists()
+    if has_workspaces and any("build" in _scripts(project.root / inner) for inner in packages):
+        return _BUILD_WORKSPACES[manager]
+    return None
+
+
+def _manager(project: Project, folder: str) -> str:
+    for parent in (Path(folder), *Path(folder).parents):
+        for lock, manager in _MANAGERS.items():
+            if (project.root / parent / lock).exists():
+                return manager
+    return "npm"
+
+
+def _scripts(folder: Path) -> dict[str, Any]:
+    scripts = _manifest(folder).get("scripts")
+    return scripts if isinstance(scripts, dict) else {}
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / "package.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return manifest if isinstance(manifest, dict) else {}

@@ -1,0 +1,25 @@
+"""pnpm."""
+
+from verify.runners import node, package_json
+from verify.runners.runner import Runner
+
+RUNNERS = (
+    Runner(
+        "pnpm",
+        "-s --silent -r --recursive -w --workspace-root -F~ --filter~ -C= --dir= --if-present "
+        "--parallel --stream",
+        variables=node.VARIABLES,
+        subcommands="ci install-test",
+        unwrap=package_json.runs_script,
+        environment={
+            "pnpm_config_verify_deps_before_run": "false",
+            "npm_config_verify_deps_before_run": "false",
+        },
+        manifest="package.json",
+        inherits="PNPM_HOME",
+        home_folders=".local/share/pnpm",
+        absent=r'Command "\S+" not found',
+        misfit=r"None of the selected packages has .*|No projects matched the filters",
+        idle=r"No projects matched the filters.*",
+    ),
+)

@@ -1,0 +1,25 @@
+"""RSpec, with or without Bundler. ``probes/rspec.rb`` counts its examples."""
+
+from verify.runners.runner import Runner, launches
+
+RUNNERS = (
+    Runner(
+        "rspec",
+        "-f= --format= -e~ --example~ -t~ --tag~ --fail-fast? --order= --seed= -I= -r= --require= "
+        "-b --backtrace --color --no-color -p? --profile? -P= --pattern= --exclude-pattern=",
+        kind="tests",
+        aliases="bin/rspec",
+        variables="RAILS_ENV RACK_ENV",
+        environment={"SPEC_OPTS": "--require '{probes}/rspec.rb'", "DISABLE_SPRING": "1"},
+        inherits="GEM_HOME GEM_PATH RBENV_ROOT RBENV_VERSION BUNDLE_PATH",
+        home_folders=".gem/ruby .local/share/gem/ruby",
+        printed_total=r"^(\d+) examples?, \d+ failures?",
+    ),
+    Runner(
+        "bundle exec",
+        unwrap=launches,
+        manifest="Gemfile",
+        dependencies="vendor/bundle Gemfile.lock",
+        absent=r"Could not find (?:gem )?.{1,200} in (?:locally installed gems|any of the sources)",
+    ),
+)

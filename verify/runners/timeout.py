@@ -1,0 +1,22 @@
+"""``timeout``, round another check."""
+
+from collections.abc import Sequence
+
+from verify.runners.runner import Inner, Runner
+
+EXPIRED = 124
+"""Its exit status when the time ran out."""
+
+
+def _runs(timeout: Runner, arguments: Sequence[str]) -> Inner:
+    return Inner(command=timeout.after_flags(arguments)[1:])
+
+
+RUNNERS = (
+    Runner(
+        "timeout",
+        "-k= --kill-after= -s= --signal= --foreground -v --verbose",
+        aliases="gtimeout",
+        unwrap=_runs,
+    ),
+)

@@ -1,0 +1,26 @@
+"""tox."""
+
+from verify.runners import python
+from verify.runners.runner import Runner
+
+# The table's name depends on which file configures tox.
+_PASS_THE_PROBES = ";".join(
+    f"{table}.pass_env+={name}"
+    for table in ("testenv", "env_run_base", "tool.tox.env_run_base")
+    for name in ("MESH_*", "PYTEST_PLUGINS", "PYTHONPATH")
+)
+
+RUNNERS = (
+    Runner(
+        "tox",
+        "-e= -f= -m= -q -v -p? --parallel? -r --recreate -c= --skip-missing-interpreters? "
+        "--colored= -k~ --tb=",
+        variables=f"{python.VARIABLES} TOXENV",
+        subcommands="exec e devenv d list l config c quickstart q depends de schema",
+        environment={"TOX_OVERRIDE": _PASS_THE_PROBES},
+        manifest="tox.ini tox.toml pyproject.toml setup.cfg",
+        installs=True,
+        absent=r"could not find python interpreter|InterpreterNotFound",
+        misfit=r"provided environments not found",
+    ),
+)

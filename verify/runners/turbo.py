@@ -1,0 +1,33 @@
+"""Turborepo."""
+
+from collections.abc import Sequence
+
+from verify.runners import node
+from verify.runners.runner import Inner, Runner
+
+
+def _runs_tasks(turbo: Runner, arguments: Sequence[str]) -> Inner:
+    tasks = turbo.operands(arguments)
+    return Inner(tasks=tasks[1:] if tasks[:1] == ["run"] else tasks)
+
+
+RUNNERS = (
+    Runner(
+        "turbo",
+        "-F~ --filter~ --force? --continue? --concurrency= --parallel --only --no-cache "
+        "--no-daemon --output-logs= --log-order= --log-prefix= --ui= --no-update-notifier",
+        variables=node.VARIABLES,
+        unwrap=_runs_tasks,
+        environment={
+            # Its strict mode would drop the probes' variables, and its cache would replay a log.
+            "TURBO_ENV_MODE": "loose",
+            "TURBO_FORCE": "true",
+            "TURBO_DAEMON": "false",
+            "TURBO_UI": "false",
+            "TURBO_TELEMETRY_DISABLED": "1",
+            "TURBO_NO_UPDATE_NOTIFIER": "1",
+        },
+        misfit=r"Could not find task `\S+` in project",
+        idle=r"No tasks were executed as part of this run",
+    ),
+)

@@ -1,0 +1,30 @@
+"""uv. It runs offline, so ``--with`` and ``uvx`` use only what its cache already holds."""
+
+from collections.abc import Sequence
+
+from verify.commands.flags import value_of
+from verify.runners.runner import Inner, Runner, launches
+
+
+def _runs(uv: Runner, arguments: Sequence[str]) -> Inner:
+    command = uv.after_flags(arguments)
+    own = arguments[: len(arguments) - len(command)]
+    return Inner(command=command, folder=value_of(own, "--directory", "--project") or ".")
+
+
+RUNNERS = (
+    Runner(
+        "uv run",
+        "-q --quiet -m --module --frozen --locked --no-sync --offline --dev --no-dev --all-extras "
+        "--all-groups --all-packages --extra= --no-extra= --group= --no-group= --only-group= "
+        "--no-default-groups --package= --active --directory= --project= --no-project -p= "
+        "--python= --with~ --exact --no-progress",
+        unwrap=_runs,
+        environment={"UV_NO_SYNC": "1", "UV_OFFLINE": "1"},
+        inherits="UV_CACHE_DIR UV_PYTHON_INSTALL_DIR UV_TOOL_DIR",
+        home_folders=".local/share/uv/python .local/share/uv/tools",
+        absent=r"Failed to spawn: \S+|[Nn]etwork (?:connectivity is|was) disabled"
+        r"|No interpreter found for .*",
+    ),
+    Runner("uvx", "-q --quiet --offline -p= --python= --with~", unwrap=launches),
+)

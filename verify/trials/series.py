@@ -1,0 +1,87 @@
+"""Make the trials of one run, each in a fresh copy of the same tree."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+from pathlib import Path
+
+from verify.copy.clean_copy import CleanCopy, new_copy
+from verify.copy.sandbox import Sandbox, make_sandbox
+from verify.copy.siblings import depth_for
+from verify.copy.toolchains import toolchain_folders
+from verify.copy.tree import hash_files, list_tree
+from verify.plan import Plan
+from verify.trials.fill import add_dependencies, fill_tree
+from verify.trials.steps import Steps
+from verify.trials.trial import Recipe, Trial
+
+
+class TreeChanged(Exception):
+    """The checkout no longer holds the tree that was planned."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(names)
+        self.names = names
+
+
+class Series:
+    """``stack`` keeps the first copy, from which the later ones are made."""
+
+    def __init__(self, plan: Plan, stack: ExitStack) -> None:
+        self.plan = plan
+        self.made = 0
+        """How many trials there have been."""
+        self._stack = stack
+        self._first: CleanCopy | None = None
+        self._source: Path | None = None
+        self._results: dict[Recipe, Trial] = {}
+
+    def result_of(self, recipe: Recipe, ignored: Collection[str] = ()) -> Trial:
+        """Return the trial of ``recipe``, making it only if there has been none."""
+        return self._results.get(recipe) or self.make(recipe, ignored)
+
+    def make(self, recipe: Recipe, ignored: Collection[str] = ()) -> Trial:
+        """Make a trial, noting which of the files ``ignored`` its build writes."""
+        plan = self.plan
+        source = self._find_source()
+        depth = depth_for(plan.checkout, plan.siblings)
+        with ExitStack() as stack:
+            keeper = stack if self._first else self._stack
+            copy = keeper.enter_context(new_copy(plan.config.scratch, plan.originals, depth))
+            self._first = self._first or copy
+            outside = fill_tree(copy, plan, recipe, source)
+            if source == plan.checkout and not plan.commit:
+                self._require_unchanged()
+            outside += add_dependencies(copy, plan, stack)
+            trial = Steps(plan, copy, self._sandbox(copy, outside)).run(recipe, ignored)
+        self.made += 1
+        self._results[recipe] = trial
+        return trial
+
+    def _find_source(self) -> Path:
+        """The author goes on editing, so use the first copy unless its trial changed the tree."""
+        plan = self.plan
+        if self._first and self._source is None:
+            is_intact = hash_files(self._first.root, plan.listing.files, None) == plan.hashes
+            self._source = self._first.root if is_intact else plan.checkout
+        return self._source or plan.checkout
+
+    def _require_unchanged(self) -> None:
+        plan, config = self.plan, self.plan.config
+        files = list_tree(plan.checkout, config.environ, plan.request.exclude).files
+        now = hash_files(plan.checkout, files, config.cache)
+        if now != plan.hashes:
+            raise TreeChanged(sorted({name for name, _ in now.items() ^ plan.hashes.items()}))
+
+    def _sandbox(self, copy: CleanCopy, outside: list[Path]) -> Sandbox | None:
+        plan, config = self.plan, self.plan.config
+        if plan.admitted.bubblewrap is None:
+            return None
+        venvs = [venv for venv in plan.venvs.values() if venv]
+        return make_sandbox(
+            plan.admitted.bubblewrap,
+            copy,
+            toolchain_folders(plan.variables, [*venvs, *outside]),
+            (*config.private, config.scratch.parent),
+            plan.variables,
+            config.settings.network,
+        )
