@@ -12,8 +12,8 @@ from typing import Any
 from mesh.home import Home
 from mesh.settings import Settings
 from scanner.errors import BadInput
-from scanner.fields import Problem, Unreadable
 from scanner.notes import read_text
+from scanner.problems import Problem, Reason, Unreadable
 from scanner.settings import Limits
 
 PROJECT_FILE = ".mesh.toml"
@@ -87,13 +87,16 @@ def read_source(path: Path, *, project: bool = False) -> Source:
         place = re.search(r" \(at line (\d+).*", str(error))
         cause = str(error)[: place.start()] if place else str(error)
         message = f"broken TOML, so none of its settings apply: {cause}. Text needs quotes."
-        return Source({}, (Problem(str(path), int(place[1]) if place else None, message),))
+        line = int(place[1]) if place else None
+        return Source({}, (Problem(str(path), line, message, Reason.SETTING),))
     values, problems = {}, []
     for name, key, value in _flatten(tables):
         try:
             values[name] = _checked(name, value, project)
         except BadInput as error:
-            problems.append(Problem(str(path), _line_of(key, text), str(error)))
+            problems.append(
+                Problem(str(path), _line_of(key, text), str(error), Reason.SETTING, name)
+            )
     return Source(values, tuple(problems))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from mesh.mail.problems import all_problems, problem_id
+from mesh.mail.problems import all_problems, undismissed
 from mesh.reports import first_sight
 from mesh.sessions import live_sessions
 from mesh.verification.filed import find_claim
@@ -79,8 +79,8 @@ def survey(workspace: Workspace, now: datetime) -> Overview:
         *_contract_needs(workspace, graph, now),
         *_approvals(workspace),
         *(
-            Need("problem", problem_id(problem), str(problem))
-            for problem in all_problems(workspace)
+            Need("problem", problem.id, str(problem))
+            for problem in undismissed(workspace, all_problems(workspace), None)
         ),
     ]
     seen = [at - c.opened for c in contracts if (at := first_sight(workspace, c))]

@@ -1,6 +1,5 @@
 """Contracts, claims and the graph as the JSON that programs rely on. Keys are only ever added."""
 
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -8,8 +7,8 @@ from mesh.verification.filed import Filed
 from mesh.verification.standing import check_standing
 from mesh.workspace import Workspace
 from scanner.contracts import Contract, Status
-from scanner.fields import Problem
 from scanner.graph import Graph
+from scanner.problems import Problem
 from scanner.proofs import Judgement
 
 Json = dict[str, Any]
@@ -59,7 +58,7 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
 
 
 def problem_json(problem: Problem) -> Json:
-    return asdict(problem)
+    return {"file": problem.file, "line": problem.line, "message": problem.message}
 
 
 def claim_json(filed: Filed, judgement: Judgement) -> Json:

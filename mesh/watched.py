@@ -13,10 +13,10 @@ from mesh.settings import Settings
 from scanner.checkouts import memory_folder
 from scanner.dialogs import Dialog
 from scanner.errors import BadInput
-from scanner.fields import Unreadable
 from scanner.folders import Folder
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.notes import Note, read_note
+from scanner.problems import Unreadable
 from scanner.proofs import Claim
 from scanner.settings import Limits
 

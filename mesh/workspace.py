@@ -12,10 +12,10 @@ from mesh.settings import Settings
 from scanner.catalog import Catalog
 from scanner.dialogs import Dialog
 from scanner.errors import Busy
-from scanner.fields import Problem
 from scanner.files import locked
 from scanner.folders import Folder
 from scanner.journal import Journal, Record
+from scanner.problems import Problem, Reason
 from scanner.state import State
 
 
@@ -45,7 +45,8 @@ class Workspace:
                 self.state.apply(record)
             except (KeyError, TypeError, ValueError, AttributeError):
                 message = f"the {record['kind']} record {record.get('id')} can't be read."
-                self.journal.problems.append(Problem(str(self.home.journal), None, message))
+                place, name = str(self.home.journal), str(record.get("id"))
+                self.journal.problems.append(Problem(place, None, message, Reason.JOURNAL, name))
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from scanner.errors import BadInput
-from scanner.fields import Problem, Unreadable
 from scanner.notes import read_text
+from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
 
 

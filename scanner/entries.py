@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from scanner.contracts import Status
 from scanner.deadlines import parse_time
 from scanner.errors import BadInput
-from scanner.fields import Fields, Unreadable, as_list, is_true
+from scanner.fields import Fields, as_list, is_true
+from scanner.problems import Unreadable
 from scanner.slips import SPELLINGS, misspelled_keys, stray_keys
 
 CONTRACT_ID = r"\w[\w.:-]{0,199}"

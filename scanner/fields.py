@@ -1,7 +1,6 @@
-"""Frontmatter as values that remember their lines, and what to say when they can't be read."""
+"""Frontmatter as values that remember their lines."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 
@@ -15,28 +14,6 @@ class Fields(dict[str, Any]):
 
     def line_of(self, key: str) -> int:
         return self.lines.get(key, self.line)
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    """Something that we could not read, and where."""
-
-    file: str
-    line: int | None
-    message: str
-
-    def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
-        return f"{place}: {self.message}"
-
-
-class Unreadable(Exception):
-    """Raised inside a reader; the caller knows the file and makes it a `Problem`."""
-
-    def __init__(self, line: int | None, message: str) -> None:
-        super().__init__(message)
-        self.line = line
-        self.message = message
 
 
 def as_list(value: object) -> list[str]:

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from scanner.fields import Fields, Unreadable
+from scanner.fields import Fields
+from scanner.problems import Unreadable
 from scanner.settings import Limits
 
 _PROSE_KEYS = frozenset({"deliverable", "description", "name", "reason", "text", "title"})

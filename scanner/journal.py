@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scanner.fields import Problem
 from scanner.files import naming
+from scanner.problems import Problem, Reason
 
 Record = dict[str, Any]
 
@@ -102,7 +102,7 @@ class Journal:
             return record
         if line.strip():
             message = "this line is torn and was skipped; the lines around it are read."
-            self.problems.append(Problem(str(self.folder / name), number, message))
+            self.problems.append(Problem(str(self.folder / name), number, message, Reason.JOURNAL))
         return None
 
 

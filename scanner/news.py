@@ -1,13 +1,12 @@
 """What a note tells the journal that the journal doesn't know yet."""
 
-import hashlib
-import json
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
 from scanner.entries import Entry
+from scanner.hashing import short_hash
 from scanner.journal import Record
 from scanner.lifecycle import TERMS
 from scanner.notes import Note, read_body
@@ -15,10 +14,6 @@ from scanner.state import State
 
 _MESSAGE_CHARACTERS = 1200
 _INSTANT = timedelta(microseconds=1)
-
-
-def short_hash(*parts: object, length: int = 8) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:length]
 
 
 def news_in(note: Note, state: State, now: datetime) -> Iterator[Record]:

@@ -10,8 +10,10 @@ from typing import Any
 
 from scanner.addresses import Address, read_address
 from scanner.entries import Entry, read_entries
-from scanner.fields import Fields, Problem, Unreadable
+from scanner.fields import Fields
+from scanner.hashing import short_hash
 from scanner.masking import holds_secret, mask
+from scanner.problems import Problem, Reason, Unreadable
 from scanner.proofs import Claim
 from scanner.settings import Limits
 from scanner.slips import contract_in_body
@@ -59,6 +61,7 @@ class Note:
     def from_json(cls, data: dict[str, Any]) -> "Note":
         for name, kind in (("entries", Entry), ("claims", Claim), ("problems", Problem)):
             data[name] = tuple(kind(**item) for item in data.get(name, ()))
+        data["problems"] = tuple(replace(p, reason=Reason(p.reason)) for p in data["problems"])
         data["address"] = Address(**data["address"]) if "address" in data else None
         data["mentions"] = tuple(data.get("mentions", ()))
         return cls(**data)
@@ -99,9 +102,10 @@ def read_note(file: str, folder: str, limits: Limits, read_claims: ClaimReader) 
         address=None if entries else read_address(os.path.basename(file), fields),
         claims=tuple(map(_masked, claims)),
         mentions=_mentions(text, fields, entries) if claims else (),
-        problems=tuple(
-            Problem(file, fault.line, mask(fault.message))
-            for fault in (*faults, *entry_faults, *claim_faults)
+        problems=(
+            *_problems(file, text, faults, Reason.FRONTMATTER),
+            *_problems(file, text, entry_faults, Reason.CONTRACT),
+            *_problems(file, text, claim_faults, Reason.CLAIM),
         ),
     )
 
@@ -144,6 +148,16 @@ def read_text(file: str, limits: Limits) -> tuple[str, str, float]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text, hashlib.sha256(data).hexdigest(), status.st_mtime
+
+
+def _problems(file: str, text: str, faults: list[Unreadable], reason: Reason) -> list[Problem]:
+    """A problem in a note is known by the line that it is about."""
+    lines = text.split("\n") if faults else []
+    problems = []
+    for fault in faults:
+        subject = short_hash(lines[(fault.line or 1) - 1 :][:1])
+        problems.append(Problem(file, fault.line, mask(fault.message), reason, subject))
+    return problems
 
 
 def _mask_values(value: Any) -> None:

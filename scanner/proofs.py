@@ -83,3 +83,5 @@ class Judgement:
     run: Run | None = None
     host: str | None = None
     """The other host whose verdict this is. Then nothing ran here."""
+    has_regressed: bool = False
+    """It is stale because it was verified on an earlier tree, and fails on this one."""

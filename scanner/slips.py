@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from scanner.contracts import Status
-from scanner.fields import Fields, Unreadable
+from scanner.fields import Fields
+from scanner.problems import Unreadable
 
 SPELLINGS = {
     "id": ("contract_id", "id"),

@@ -25,8 +25,10 @@ def judge(
         return Judgement(Verdict.UNVERIFIED, "not run yet")
     run = runs[-1]
     verdict, reason = _shown_by(claim, run, borrowed)
+    has_regressed = False
     if claim.commit is None and verdict is not Verdict.UNVERIFIABLE:
         if verdict is Verdict.REFUTED and _held_on_another_tree(claim, runs, borrowed):
+            has_regressed = True
             verdict, reason = Verdict.STALE, f"regressed: it was verified earlier; now {reason}"
         elif tree is not None and run.tree != tree:
             verdict, reason = (
@@ -35,7 +37,7 @@ def judge(
             )
     if borrowed:
         reason += f" (borrowed command: {run.command})"
-    return Judgement(verdict, " ".join(reason.split()), run)
+    return Judgement(verdict, " ".join(reason.split()), run, has_regressed=has_regressed)
 
 
 def _held_on_another_tree(claim: Claim, runs: Sequence[Run], borrowed: bool) -> bool:

@@ -16,17 +16,17 @@ from scanner.files import write_atomically
 
 
 def main() -> None:
-    home, path, text = Home.locate(), Path(sys.argv[1]), ""
+    home, path, found = Home.locate(), Path(sys.argv[1]), None
     try:
         # A plan without tasks is the session's own business.
         with processes.registered(home, "audit"), contextlib.suppress(BadInput, FileNotFoundError):
             request, workspace = json.loads(path.read_bytes()), Workspace(home)
             if dialog := workspace.state.directory.get(request["dialog"]):
                 audit = audit_plan(workspace, dialog, request["plan"], request["file"])
-                text = briefing_of(audit, request["file"])
+                found = briefing_of(audit, request["file"])
     except Exception:
         log_failure(home, "audit")
-    write_atomically(path.with_suffix(".txt"), text)
+    write_atomically(path.with_suffix(".found"), json.dumps(found))
     path.unlink(missing_ok=True)
 
 

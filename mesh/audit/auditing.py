@@ -19,7 +19,7 @@ from recall.audit.plans import Task, tasks_in
 from recall.audit.statements import Source
 from scanner.dialogs import Dialog
 from scanner.errors import BadInput
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.settings import Limits
 
 _MOST_TASKS = 500

@@ -16,8 +16,8 @@ from mesh.mail.notices import Notice, Rank
 from recall.given import text_in
 from scanner.errors import BadInput
 from scanner.files import write_atomically
+from scanner.hashing import short_hash
 from scanner.masking import mask
-from scanner.news import short_hash
 
 # The hook client gives up on a sidecar after 1.1 s.
 _WAIT_SECONDS = 0.75
@@ -51,10 +51,10 @@ def begin_audit(turn: Turn) -> None:
 
 def deliver_audit(turn: Turn) -> None:
     key = turn.session.scratch.get("auditing")
-    if key and not turn.is_subagent and (result := _folder(turn) / f"{key}.txt").exists():
+    if key and not turn.is_subagent and (result := _folder(turn) / f"{key}.found").exists():
         del turn.session.scratch["auditing"]
-        if text := result.read_text(encoding="utf-8"):
-            shown = " ".join(text.split("\n")[: 2 if text.startswith("Plan audit:\n") else 1])
+        if found := json.loads(result.read_bytes()):
+            shown, text = found
             turn.tell(Notice("audit", key, Rank.REFUTED, text, for_person=shown))
         result.unlink()
 

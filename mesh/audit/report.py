@@ -40,8 +40,8 @@ def broken_locks(audit: Audit) -> list[str]:
     return [f"{file.file} {verbs[file.state]} ({file.lock})." for file in broken]
 
 
-def briefing_of(audit: Audit, file: str | None) -> str:
-    """Return nothing when every task is new and every lock holds."""
+def briefing_of(audit: Audit, file: str | None) -> tuple[str, str] | None:
+    """Return a line for the person and the text for the model, if there is anything to say."""
     order = ("conflicts", "in_progress", "exists")
     flagged = [task for finding in order for task in audit.tasks if task.finding == finding]
     lines = [
@@ -52,11 +52,13 @@ def briefing_of(audit: Audit, file: str | None) -> str:
     if len(flagged) > _TOLD:
         lines.append(f"{len(flagged) - _TOLD} more: `mesh audit {inert(file or 'PLAN')}`")
     lines += map(inert, [*broken_locks(audit), *audit.problems][:3])
-    opening = (
-        f"Plan audit: {len(flagged)} of {len(audit.tasks)} tasks may not be new work.\n"
-        "  Check the evidence, then reuse what is there or tell the user why not."
-    )
-    return "\n  ".join([opening if flagged else "Plan audit:", *lines]) if lines else ""
+    if not lines:
+        return None
+    if not flagged:
+        return f"Plan audit: {lines[0]}", "\n  ".join(["Plan audit:", *lines])
+    headline = f"Plan audit: {len(flagged)} of {len(audit.tasks)} tasks may not be new work."
+    advice = "Check the evidence, then reuse what is there or tell the user why not."
+    return headline, "\n  ".join([headline, advice, *lines])
 
 
 def _evidence_json(statement: Statement) -> dict[str, Any]:

@@ -15,9 +15,9 @@ from recall.audit.code import statements_in_code
 from recall.audit.statements import STATEMENT_CHARS, Source, Statement, statements_in
 from scanner.contracts import Contract, Status
 from scanner.dialogs import Dialog
-from scanner.fields import Unreadable
 from scanner.masking import mask
 from scanner.notes import read_note, read_text
+from scanner.problems import Unreadable
 from scanner.settings import Limits
 from verify.git import git
 

@@ -8,7 +8,7 @@ from mesh.caller import identify
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
 from mesh.mail import contracts
-from mesh.mail.problems import all_problems, problem_id
+from mesh.mail.problems import all_problems, undismissed
 from mesh.overview import visible_contracts
 from mesh.reports import contract_json, problem_json
 from mesh.verification.standing import check_standing
@@ -73,8 +73,8 @@ def list_contracts(
         return
     nothing = "No contracts." if everything else "No open contracts."
     table([contract_row(workspace, contract) for contract in listed] or [[nothing]])
-    for problem in problems:
-        if not workspace.state.deliveries.is_silenced(problem_id(problem), None, moment):
+    for problem in undismissed(workspace, problems, None):
+        if not workspace.state.deliveries.is_silenced(problem.id, None, moment):
             warn(str(problem))
 
 

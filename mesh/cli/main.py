@@ -88,6 +88,9 @@ def main() -> NoReturn:
     except (typer.Abort, KeyboardInterrupt):
         sys.exit(130)
     except Exception as error:
+        if type(error).__name__ == "NoArgsIsHelpError" and "--json" not in own:
+            print(_explain(error), file=sys.stderr)
+            sys.exit(BadInput.exit_status)
         _fail(_explain(error), as_json="--json" in own)
     gc.freeze()
     sys.exit(status if isinstance(status, int) else 0)
@@ -130,7 +133,7 @@ def _fail(error: MeshError, as_json: bool) -> NoReturn:
     if as_json:
         print(json.dumps({"error": {"code": error.code, "message": message}}))
     else:
-        print(message if message.startswith("Usage:") else f"mesh: {message}", file=sys.stderr)
+        print(f"mesh: {message}", file=sys.stderr)
     sys.exit(error.exit_status)
 
 

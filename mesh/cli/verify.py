@@ -16,9 +16,9 @@ from mesh.verification.standing import standing
 from mesh.verification.trees import Trees
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
-from scanner.fields import Problem
+from scanner.hashing import short_hash
 from scanner.masking import mask
-from scanner.news import short_hash
+from scanner.problems import Problem
 from scanner.proofs import Judgement, Verdict
 from scanner.quoting import one_line
 from verify.verdicts import FAILING

@@ -141,19 +141,18 @@ def _without_sidecar(event: str, home: str, client: int, payload: bytes, deadlin
     forwarded = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
     environment = _scrubbed(home) | forwarded | {"CLAUDE_PID": str(client)}
     try:
-        child = subprocess.run(
+        answer = subprocess.run(
             _python("mesh.hooks"),
             input=payload,
             env=environment,
             capture_output=True,
             timeout=max(deadline - time.monotonic(), 0.001),
             check=False,
-        )
+        ).stdout
     except subprocess.TimeoutExpired as late:
         _log(home, f"{event}: no answer in time")
-        return _print(event, 0, late.stdout or b"")
-    wakes = child.returncode == 2 and child.stderr.startswith(b"Mail")
-    return _print(event, 2, child.stderr) if wakes else _print(event, 0, child.stdout)
+        answer = late.stdout or b""
+    return _print(event, answer[0], answer[1:]) if answer else 0
 
 
 def _print(event: str, status: int, text: bytes) -> int:

@@ -11,7 +11,7 @@ from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
 from recall.drift.alerts import OPEN, Alert
 from recall.drift.answers import HOW_TO_ANSWER, answers_in
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.quoting import inert, one_line, quoted
 
 _KEPT_CHARS = 480

@@ -50,7 +50,7 @@ _INJECTION = "|".join(
 def objection(text: str) -> str | None:
     """Say what ``text`` holds that must not be remembered. The answer never repeats it."""
     plain = _plain(text)
-    if holds_secret(plain) or re.search(_SECRET, plain):
+    if has_secret(text):
         return "it holds a secret"
     for name, pattern in _PERSONAL.items():
         if re.search(pattern, plain):
@@ -58,6 +58,11 @@ def objection(text: str) -> str | None:
     if any(map(_passes_luhn, re.findall(_UNSPACED_CARD, plain))):
         return "it holds personal data (a card number)"
     return injection(text)
+
+
+def has_secret(text: str) -> bool:
+    plain = _plain(text)
+    return holds_secret(plain) or re.search(_SECRET, plain) is not None
 
 
 def injection(text: str) -> str | None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from scanner.fields import Fields, Problem, Unreadable
+from scanner.fields import Fields
 from scanner.notes import read_text
+from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
 
 # File times advance in ticks, so a second write this soon can leave the stamp as it was.

@@ -13,7 +13,8 @@ from mesh.workspace import Workspace
 _LOCK_SECONDS = 0.3
 
 
-def main() -> int:
+def main(is_for_client: bool = False) -> int:
+    """Our hook client takes the answer as a sidecar sends it: a status byte, then the text."""
     payload, home = sys.stdin.buffer.read(), Home.locate()
     if os.environ.get("MESH_OFF", "0") not in ("", "0"):
         return 0
@@ -23,8 +24,9 @@ def main() -> int:
         client = int(os.environ.get("CLAUDE_PID") or os.getppid())
         desk = Desk(workspace, Mailbox(workspace), client, workspace.scan)
         answer = desk.answer(payload, os.environ)
-        stream = sys.stderr.buffer if answer.status else sys.stdout.buffer
-        stream.write(answer.text.encode(errors="replace"))
+        stream = sys.stderr.buffer if answer.status and not is_for_client else sys.stdout.buffer
+        status = bytes([answer.status]) if is_for_client else b""
+        stream.write(status + answer.text.encode(errors="replace"))
         stream.flush()
         workspace.record_or_remember(*answer.receipts)
     except Exception:
@@ -34,4 +36,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main(is_for_client=True)

@@ -11,10 +11,10 @@ from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
 from mesh.reconcile import reconcile
 from mesh.workspace import now
-from scanner.fields import Unreadable
 from scanner.folders import Folder
 from scanner.journal import Record
 from scanner.notes import read_text
+from scanner.problems import Unreadable
 from scanner.quoting import inert, quoted
 
 _WORD = r"""(?:"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'<>|;&()]{1,4096}+)"""

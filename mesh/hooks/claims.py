@@ -8,8 +8,8 @@ from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
 from mesh.verification.filed import claims_in
 from mesh.verification.standing import standing
+from scanner.hashing import short_hash
 from scanner.masking import mask
-from scanner.news import short_hash
 from scanner.proofs import Claim, Verdict
 from scanner.quoting import inert, quoted
 

@@ -9,7 +9,7 @@ from mesh.mail.notices import Notice, Rank
 from mesh.sessions import find_session
 from scanner.deadlines import describe_span
 from scanner.files import write_atomically
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.quoting import inert
 
 

@@ -65,7 +65,7 @@ def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
         claim = f"{filed.id} {quoted(filed.claim.text, 100)}"
         result.text += f"\n  verdict: {judgement.verdict}{reason} on {claim}"
         is_unproven = judgement.verdict is Verdict.UNVERIFIED or (
-            judgement.verdict is Verdict.STALE and "regressed" not in (judgement.reason or "")
+            judgement.verdict is Verdict.STALE and not judgement.has_regressed
         )
         author = filed.dialog
         may_run = author and not (author.host or distrust(workspace, author.project))

@@ -11,7 +11,7 @@ from scanner.contracts import Contract, Status
 from scanner.deadlines import describe_deadline
 from scanner.dialogs import Dialog
 from scanner.graph import by_urgency
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.proofs import Verdict
 from scanner.quoting import inert, quoted
 

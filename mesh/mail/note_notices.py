@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from mesh.mail.notices import Notice, Rank
-from mesh.mail.problems import problem_id, problems_of
+from mesh.mail.problems import problems_of
 from mesh.verification.filed import find_claim
 from mesh.verification.standing import standing
 from mesh.verification.trees import Trees
@@ -14,8 +14,8 @@ from scanner.catalog import Mark
 from scanner.deadlines import describe_span
 from scanner.dialogs import Dialog
 from scanner.evidence import Check
+from scanner.hashing import short_hash
 from scanner.messages import Message
-from scanner.news import short_hash
 from scanner.notes import read_body
 from scanner.proofs import Verdict
 from scanner.quoting import inert, quoted
@@ -89,7 +89,7 @@ def handoff(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Not
 
 def problems(workspace: Workspace, dialog: Dialog) -> Iterator[Notice]:
     for problem in problems_of(workspace, dialog):
-        name, text = problem_id(problem), f"Problem: {inert(str(problem), 600)}"
+        name, text = problem.id, f"Problem: {inert(str(problem), 600)}"
         yield Notice(f"problem:{name}", "", Rank.PROBLEM, text, name, is_news=True)
 
 

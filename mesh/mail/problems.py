@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator
 
 from mesh import config
 from mesh.sync.outcome import sync_problems
-from mesh.workspace import Workspace
+from mesh.workspace import Workspace, now
 from scanner.catalog import Mark
 from scanner.contracts import Contract
 from scanner.dialogs import Dialog
-from scanner.fields import Problem
-from scanner.news import short_hash
+from scanner.problems import Problem, Reason
 
 Owned = tuple[Problem, Dialog | None]
 
 
-def problem_id(problem: Problem) -> str:
-    return f"prb_{short_hash(problem.file, problem.message.partition(' Nearest:')[0])}"
+def undismissed(workspace: Workspace, problems: list[Problem], who: str | None) -> list[Problem]:
+    """Leave out what was dismissed under the id that it had in format version 1."""
+    deliveries, moment = workspace.state.deliveries, now()
+    return [p for p in problems if not deliveries.is_silenced(p.first_id, who, moment)]
 
 
 def all_problems(workspace: Workspace) -> list[Problem]:
@@ -37,7 +38,8 @@ def problems_of(workspace: Workspace, dialog: Dialog) -> list[Problem]:
     contracts = workspace.state.contracts_near(dialog)
     owned = [*_in_notes(workspace), *_unaddressed(workspace, contracts)]
     owned += _unopened(workspace, dialog)
-    return [problem for problem, owner in owned if owner == dialog]
+    own = [problem for problem, owner in owned if owner == dialog]
+    return undismissed(workspace, own, dialog.id)
 
 
 def undeliverable(workspace: Workspace, name: str, sender: Dialog | None) -> str | None:
@@ -79,7 +81,7 @@ def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterato
     for file, line, party, sender in lost:
         if (party, sender) not in explained:
             explained[party, sender] = state.directory.nobody(party, sender, folders)
-        yield Problem(file, line, explained[party, sender]), sender
+        yield Problem(file, line, explained[party, sender], Reason.NO_SUCH_DIALOG, party), sender
 
 
 def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Owned]:
@@ -93,7 +95,7 @@ def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Ow
             message = (
                 f"no note opens {step.contract}. Give it `giver` and `receiver`, or mend the id."
             )
-            yield Problem(step.file, step.line, message), author
+            yield Problem(step.file, step.line, message, Reason.UNOPENED, key), author
 
 
 def _in_settings(workspace: Workspace, project: str | None) -> Iterator[Problem]:
@@ -102,11 +104,11 @@ def _in_settings(workspace: Workspace, project: str | None) -> Iterator[Problem]
     if (notify := source.values.get("delivery.notify")) and not _is_command(notify[0]):
         advice = 'Write it as a list, like ["notify-send", "Dialog Mesh"].'
         message = f'delivery.notify: there is no command "{notify[0]}". {advice}'
-        yield Problem(str(workspace.home.config), None, message)
+        yield Problem(str(workspace.home.config), None, message, Reason.SETTING, notify[0])
     trust = workspace.state.evidence.trust.get(project or "")
     if project and trust and config.as_trusted(source.values, trust.granted) != trust.settings:
         message = "what it says about running commands has changed. `mesh trust` applies it."
-        yield Problem(f"{project}/{config.PROJECT_FILE}", None, message)
+        yield Problem(f"{project}/{config.PROJECT_FILE}", None, message, Reason.UNTRUSTED_SETTING)
 
 
 def _is_command(name: str) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 from mesh.sync import MAIL, NOTES, RECORDS
 from mesh.sync.git import Repository
 from scanner.errors import BadInput
-from scanner.fields import Problem
 from scanner.files import write_atomically
 from scanner.masking import mask
+from scanner.problems import Problem, Reason
 from scanner.settings import Limits
 
 _MOST_BYTES = 256 << 20
@@ -37,4 +37,6 @@ def copy(git: Repository, host: str, folder: Path, limits: Limits) -> tuple[byte
                 continue
         write_atomically(path, text)
     why = "the note is over limits.note_bytes, so it was not copied. Split it on its host."
-    return files.get(RECORDS, b""), [Problem(str(folder / path), None, why) for path in large]
+    return files.get(RECORDS, b""), [
+        Problem(str(folder / path), None, why, Reason.SYNC) for path in large
+    ]

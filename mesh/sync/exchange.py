@@ -14,8 +14,8 @@ from mesh.sync.remote import Remote
 from mesh.verification.queue import start_verifier
 from mesh.workspace import Workspace
 from scanner.errors import BadInput, MeshError
-from scanner.fields import Problem
 from scanner.files import locked
+from scanner.problems import Problem, Reason
 
 
 def exchange(workspace: Workspace, remote: Remote, *, thorough: bool) -> Outcome:
@@ -28,7 +28,7 @@ def exchange(workspace: Workspace, remote: Remote, *, thorough: bool) -> Outcome
             with repository(home.cache / "sync", remote.url) as git:
                 outcome = _exchange(workspace, git, remote.host, Outcome() if thorough else last)
         except MeshError as error:
-            failure = Problem(str(home.hosts), None, str(error))
+            failure = Problem(str(home.hosts), None, str(error), Reason.SYNC)
             save_outcome(home, replace(last, problems=[failure]))
             raise
         save_outcome(home, outcome)
@@ -70,7 +70,7 @@ def _receive(workspace: Workspace, git: Repository, hosts: list[str], outcome: O
             count, unread = take_in(workspace, host, records)
             problems += unread
         except (BadInput, OSError) as error:
-            problems = [Problem(str(folder), None, str(error))]
+            problems = [Problem(str(folder), None, str(error), Reason.SYNC)]
         outcome.received += count
         outcome.problems += problems[:5]
         if problems:

@@ -15,10 +15,10 @@ from scanner.addresses import Address
 from scanner.dialogs import NAME, Dialog
 from scanner.entries import CONTRACT_ID, read_value
 from scanner.errors import BadInput
-from scanner.fields import Problem
+from scanner.hashing import short_hash
 from scanner.journal import Record
 from scanner.masking import mask
-from scanner.news import short_hash
+from scanner.problems import Problem, Reason
 from scanner.proofs import Verdict
 
 # What the person's commands can say. A new check would otherwise run here on another host's word.
@@ -34,7 +34,7 @@ def take_in(workspace: Workspace, host: str, records: bytes) -> tuple[int, list[
                 news = reader.news_in(json.loads(line))
             except (KeyError, TypeError, ValueError, AttributeError, RecursionError, BadInput):
                 why = "this record can't be read. Run the same version on every host."
-                problems.append(Problem(str(reader.folder / RECORDS), number, why))
+                problems.append(Problem(str(reader.folder / RECORDS), number, why, Reason.SYNC))
                 continue
             count += bool(news)
             fresh += news

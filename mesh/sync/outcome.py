@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from mesh.home import Home
 from mesh.sync.remote import current_remote
 from mesh.workspace import Workspace
-from scanner.fields import Problem
 from scanner.files import write_atomically
+from scanner.problems import Problem
 
 
 @dataclass(slots=True)

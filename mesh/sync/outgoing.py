@@ -15,11 +15,11 @@ from mesh.workspace import Workspace
 from scanner.contracts import Step
 from scanner.deadlines import parse_time
 from scanner.dialogs import Dialog, party_key
-from scanner.fields import Problem, Unreadable
 from scanner.journal import Record
 from scanner.masking import mask
 from scanner.messages import BROADCAST
 from scanner.notes import Note, read_text
+from scanner.problems import Problem, Reason, Unreadable
 from scanner.proofs import Verdict
 
 
@@ -89,10 +89,10 @@ def _enclose(workspace: Workspace, parcel: Parcel, note: Note, author: Dialog, k
         pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
         line = next(number for number, (plain, hidden) in enumerate(pairs, 1) if plain != hidden)
         why = "it holds a secret, so it is held back from sync. Remove the secret."
-        parcel.held.append(Problem(note.file, line, why))
+        parcel.held.append(Problem(note.file, line, why, Reason.HELD_BACK, "secret"))
     elif path in parcel.files:
         why = "another shared note has this name, so it is held back from sync. Rename one."
-        parcel.held.append(Problem(note.file, None, why))
+        parcel.held.append(Problem(note.file, None, why, Reason.HELD_BACK, "name"))
     else:
         parcel.files[path], parcel.paths[note.file] = text.encode(), path
 

@@ -8,8 +8,8 @@ from mesh.caller import Caller
 from mesh.verification.filed import Filed, all_claims, claims_in, file_claims
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
-from scanner.fields import Problem
 from scanner.folders import Folder
+from scanner.problems import Problem
 
 
 def choose(

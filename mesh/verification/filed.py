@@ -11,7 +11,7 @@ from scanner.catalog import Mark
 from scanner.checkouts import Place
 from scanner.dialogs import Dialog
 from scanner.evidence import Sighting
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.notes import Note
 from scanner.proofs import Claim
 

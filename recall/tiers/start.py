@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from scanner.deadlines import parse_time
 from scanner.errors import BadInput
-from scanner.fields import Problem
 from scanner.notes import Note
+from scanner.problems import Problem
 
 T = TypeVar("T")
 

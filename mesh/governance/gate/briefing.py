@@ -7,7 +7,7 @@ from mesh.governance.pages import read_page
 from mesh.governance.passages import Passage, is_unheard, room_for, shares, tell_passages
 from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.quoting import inert, one_line
 
 _SHARE_OF_INVARIANTS = 0.6

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from mesh.governance.pages import Page, dig, json_object, read_page
-from scanner.fields import Problem, Unreadable, as_list
+from scanner.fields import as_list
+from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
 
 _MANIFESTS = ("mica.yaml", "memory/mica.yaml")

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from mesh.governance.pages import Page, digest_of, frontmatter, read_page
-from scanner.fields import Problem, Unreadable, as_list
+from scanner.fields import as_list
+from scanner.problems import Problem, Unreadable
 
 _IMPLIED = {
     "authority": {"system": 1, "managed": 1, "verified": 2, "agent": 3, "unknown": 4},

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mesh.home import Home
 from scanner.files import write_atomically
+from scanner.hashing import short_hash
 from scanner.masking import mask
-from scanner.news import short_hash
 
 _KEPT_BYTES = 1024 * 1024
 _KEPT_SECONDS = 7 * 24 * 3600

@@ -10,8 +10,8 @@ from mesh.governance.layers.grants import Grant, pins_of
 from mesh.governance.memory.places import global_store
 from mesh.governance.pages import json_object, read_page
 from mesh.workspace import Workspace
-from scanner.fields import Unreadable
 from scanner.files import write_atomically
+from scanner.problems import Unreadable
 from scanner.quoting import inert
 
 Rules = dict[str, Any]

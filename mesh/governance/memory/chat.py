@@ -18,7 +18,7 @@ from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
 from scanner.checkouts import Place
 from scanner.errors import MeshError
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.quoting import inert, one_line
 
 Shown = dict[int, Candidate]

@@ -7,7 +7,7 @@ from mesh.governance.memory.loading import Library, open_library
 from mesh.governance.memory.memories import Memory
 from mesh.hooks.turn import Turn
 from mesh.mail.notices import Notice, Rank
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 from scanner.quoting import inert, quoted
 
 _LONGEST = 700

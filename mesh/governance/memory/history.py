@@ -10,7 +10,7 @@ from pathlib import Path
 from mesh.governance.memory.places import Store
 from mesh.home import Home
 from mesh.logs import log
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 
 _QUIET = (
     "core.hooksPath=/dev/null",

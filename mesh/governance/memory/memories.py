@@ -10,7 +10,8 @@ from mesh.governance.guards import objection
 from mesh.governance.memory.drafts import TYPES
 from mesh.governance.pages import Page, frontmatter
 from recall.terms import terms_of
-from scanner.fields import Unreadable, as_list
+from scanner.fields import as_list
+from scanner.problems import Unreadable
 
 VARIANTS = ("light", "balanced", "strict")
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from mesh.governance.pages import dig, json_object, read_page
 from mesh.workspace import Workspace
-from scanner.fields import Unreadable
+from scanner.problems import Unreadable
 
 HASHES = "memory.hashes.json"
 CONFIG = "engram.config.json"

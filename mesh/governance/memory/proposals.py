@@ -15,7 +15,7 @@ from mesh.governance.memory.shelves import read_shelf
 from mesh.governance.memory.vetting import vet
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
-from scanner.news import short_hash
+from scanner.hashing import short_hash
 
 __all__ = ["approve", "drafts_of", "pending", "propose", "propose_drafts", "reject"]
 

@@ -13,8 +13,8 @@ from mesh.governance.memory.shelves import read_hashes, read_shelf
 from mesh.governance.pages import digest_of, read_page
 from mesh.home import Home
 from scanner.errors import BadInput
-from scanner.fields import Problem, Unreadable
 from scanner.files import write_atomically
+from scanner.problems import Problem, Unreadable
 
 Change = tuple[str, str]
 """A path inside the store, and what the changelog says about it."""

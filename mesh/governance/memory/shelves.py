@@ -8,8 +8,8 @@ from mesh.governance.memory.memories import Memory, read_memory
 from mesh.governance.memory.options import Options, options_of
 from mesh.governance.memory.places import HASHES, Store
 from mesh.governance.pages import Page, json_object, read_page
-from scanner.fields import Unreadable
 from scanner.folders import Folder
+from scanner.problems import Unreadable
 
 FOLDERS = {"rule": "rules", "skill": "skills", "knowledge": "knowledge"}
 _ALL_FOLDERS = (*FOLDERS.values(), "rule", "skill", "workflow", "workflows")

@@ -3,7 +3,7 @@
 import os
 from dataclasses import astuple, replace
 
-from mesh.governance.guards import objection
+from mesh.governance.guards import has_secret, objection
 from mesh.governance.layers.grants import Grant, against_pins
 from mesh.governance.memory.candidates import Candidate
 from mesh.governance.memory.composing import replaced_lines, says_already
@@ -26,7 +26,7 @@ def vet(candidate: Candidate, shelf: Shelf, pins: list[Grant]) -> Candidate:
     if reason := fault_in(draft):
         # Our masking knows fewer secrets than the guard does.
         kind = draft.type if draft.type in FOLDERS else "unknown"
-        shown = Draft(kind, MASK if "secret" in reason else draft.text[:_SHOWN])
+        shown = Draft(kind, MASK if has_secret(draft.text) else draft.text[:_SHOWN])
         return replace(candidate, draft=shown, refused=reason)
     if reason := candidate.refused or against_pins(draft.text, pins):
         return replace(candidate, refused=reason)
