@@ -8,13 +8,13 @@ from functools import partial
 
 from benchmarks import notes, scenes
 from benchmarks.timing import heading, report
-from mesh import processes
 from mesh.demo.stage import Client, Stage, wait_for, write
 from mesh.embedder import client as embedder
-from mesh.sessions import live_sessions
+from mesh.runtime import processes
+from mesh.runtime.sessions import live_sessions
 from recall.hits import Scope
 from recall.settings import RecallSettings
-from scanner.checkouts import memory_folder
+from scanner.dialogs.checkouts import memory_folder
 
 MANY_WAKES = "delivery.wakes_per_hour = 1000"
 

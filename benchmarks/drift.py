@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.recall import HARDER_PROMPTS, SETTINGS, scratch_home
-from mesh.drift.dangers import danger_in
-from mesh.drift.gauges import calibrate
-from mesh.drift.vectors import Vectors
+from mesh.alerts.dangers import danger_in
+from mesh.alerts.gauges import calibrate
+from mesh.alerts.text_vectors import Vectors
 from recall.drift.anchors import DEFAULT_PACK, read_pack
 from recall.drift.examples import SHIPPED, Example, read_examples
 from recall.drift.feedback import auc

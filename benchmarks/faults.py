@@ -5,9 +5,9 @@ import signal
 
 from benchmarks import scenes
 from benchmarks.timing import heading, report
-from mesh import processes
 from mesh.demo.stage import Client
 from mesh.embedder import client as embedder
+from mesh.runtime import processes
 from recall.settings import RecallSettings
 
 PROMPT = "why does the export fail at night?"

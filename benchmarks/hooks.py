@@ -10,9 +10,9 @@ import psutil
 from benchmarks import notes, scenes
 from benchmarks.scenes import timed_hook
 from benchmarks.timing import Step, heading, interleaved, p99, report, report_on_floor, seconds
-from mesh import processes
 from mesh.demo.stage import Client, Stage, wait_for
 from mesh.embedder import client as embedder
+from mesh.runtime import processes
 from recall.settings import RecallSettings
 
 EVERY_NOTE = 'recall.scope = "all"'

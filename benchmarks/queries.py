@@ -7,8 +7,8 @@ import psutil
 
 from benchmarks import notes, scenes
 from benchmarks.timing import heading, interleaved, report, seconds
-from mesh import processes
 from mesh.embedder import client
+from mesh.runtime import processes
 from recall.hits import Scope
 from recall.settings import RecallSettings
 

@@ -17,15 +17,15 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from mesh import processes
 from mesh.embedder import client
-from mesh.embedder.places import store_of
-from mesh.home import Home
+from mesh.embedder.run_files import store_of
+from mesh.runtime import processes
+from mesh.runtime.home import Home
 from recall.hits import Hit, Scope
 from recall.settings import RecallSettings
-from scanner.catalog import Catalog
-from scanner.folders import Folder
-from scanner.notes import read_note
+from scanner.notes.catalog import Catalog
+from scanner.notes.folders import Folder
+from scanner.notes.note import read_note
 from scanner.settings import Limits
 
 HARDER_PROMPTS = Path(__file__).resolve().parent.parent / "tests" / "recall" / "prompts.jsonl"

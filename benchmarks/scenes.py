@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks import notes
 from benchmarks.timing import seconds
-from mesh import installing
+from mesh.agents.claude import installer
 from mesh.demo.stage import Client, Stage, write
 from mesh.embedder import client as embedder
 from mesh.embedder.model import Model
@@ -27,7 +27,7 @@ from recall.index import TextIndex
 from recall.settings import RecallSettings
 from recall.snapshot import Snapshot
 from recall.vector_cache import VectorCache
-from scanner.journal import Record
+from scanner.journal.log import Record
 
 LEXICAL = 'recall.model = ""'
 
@@ -38,7 +38,7 @@ def installed(*settings: str) -> Iterator[Stage]:
     stage = Stage(root)
     try:
         write(stage.home.config, "\n".join(settings))
-        installing.install(stage.home)
+        installer.install(stage.home)
         yield stage
     finally:
         stage.close()

@@ -7,8 +7,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks import notes, scenes
-from mesh import processes
 from mesh.demo.stage import Client, Stage, write
+from mesh.runtime import processes
 
 MINUTES = 20
 COMMAND = "python -m pytest -q"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import recall
 from mesh.embedder import client
-from mesh.home import Home
+from mesh.runtime.home import Home
 from recall.hits import Hit
 from recall.tiers.standing import standing_of
 from recall.tiers.start import Start, Tier

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from mesh.verification.baselines import new_baselines
-from mesh.verification.wishes import wishes_for
+from mesh.verifier.sample import wishes_for
 from mesh.workspace import Workspace
-from scanner.catalog import Mark
-from scanner.news import news_in
+from mesh.workspace.baselines import new_baselines
+from scanner.journal.from_notes import news_in
+from scanner.notes.catalog import Mark
 
 
 def reconcile(workspace: Workspace, now: datetime) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from recall.chunks import Chunk, chunks_of
 from recall.terms import terms_of
-from scanner.notes import Note
+from scanner.notes.note import Note
 
 _RETIRED = frozenset({"archived", "superseded", "deprecated", "obsolete"})
 _NOBODY = frozenset({"", "null", "none", "~", "false", "no", "-", "n/a"})

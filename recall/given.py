@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from scanner.errors import BadInput
-from scanner.notes import read_text
+from scanner.notes.note import read_text
 from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
 

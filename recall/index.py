@@ -11,9 +11,9 @@ from typing import TypeVar
 from recall.documents import Document, document_of, is_recallable
 from recall.schema import FOLDER_BITS, SCHEMA, Selection
 from recall.snapshot import Snapshot
-from scanner.catalog import Catalog, Changes, Cursor
 from scanner.database import Database
-from scanner.notes import Note, read_body
+from scanner.notes.catalog import Catalog, Changes, Cursor
+from scanner.notes.note import Note, read_body
 
 T = TypeVar("T")
 

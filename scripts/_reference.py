@@ -10,9 +10,10 @@ from typing import Any
 
 import typer
 
-from mesh import __version__, config
+from mesh import __version__
+from mesh.agents.claude.plugin import plugin_hooks
 from mesh.cli.main import build
-from mesh.installing.plugin import plugin_hooks
+from mesh.settings import config
 
 ROOT = Path(__file__).resolve().parent.parent
 

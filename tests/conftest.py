@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from mesh import installing
+from mesh.agents.claude import installer
 from mesh.demo.stage import Stage
 from tests.stories import configure
 
@@ -66,7 +66,7 @@ def stage(tmp_path):
     """An installed mesh with lexical recall, so that only tests of the model wait for it."""
     stage = Stage(tmp_path)
     configure(stage)
-    installing.install(stage.home)
+    installer.install(stage.home)
     yield stage
     stage.close()
     traces = [log.read_text(encoding="utf-8") for log in stage.home.logs.glob("*.log")]

@@ -1,7 +1,7 @@
 """The steps that many tests' stories share."""
 
-from mesh import processes
 from mesh.demo.stage import write
+from mesh.runtime import processes
 
 PASSING = "def test_it():\n    assert True\n"
 FAILING = "def test_it():\n    assert 1 == 2\n"

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.errors import BadInput
+from scanner.git import main_checkout
 from scanner.settings import Limits
+from scanner.shell import split
 from verify.commands.admission import Admitted, admit
 from verify.commands.flags import Refused, inside
 from verify.commands.grammar import Step
@@ -20,9 +22,7 @@ from verify.copy.ignored import Ignored, find_ignored
 from verify.copy.siblings import find_siblings
 from verify.copy.tree import Listing, hash_files, list_tree, name_of
 from verify.copy.venv import find_venv, is_venv
-from verify.git import main_checkout
 from verify.settings import VerifySettings
-from verify.shell import split
 
 _BUILD_FOLDERS = {"dist", "build", "out", "target", "lib", ".next", ".nuxt", ".output"}
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from scanner.errors import BadInput
-from scanner.masking import mask
 from scanner.proofs import Run
+from scanner.text.secrets import mask
 from verify.commands.kinds import kinds_of_line
 from verify.diagnosis.diagnose import diagnose
 from verify.diagnosis.finding import Conclusion

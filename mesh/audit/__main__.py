@@ -5,11 +5,11 @@ import json
 import sys
 from pathlib import Path
 
-from mesh import processes
-from mesh.audit.auditing import audit_plan
+from mesh.audit.plan_audit import audit_plan
 from mesh.audit.report import briefing_of
-from mesh.home import Home
-from mesh.logs import log_failure
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
 from scanner.files import write_atomically

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from mesh.audit.auditing import Audit
+from mesh.audit.plan_audit import Audit
 from recall.audit.statements import Statement
-from scanner.quoting import inert, quoted
+from scanner.text.quote import inert, quoted
 
 _TOLD = 6
 

@@ -8,18 +8,18 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from mesh.scope import scope_of
-from mesh.watched import IN_CHECKOUT
+from mesh.search.scope import scope_of
 from mesh.workspace import Workspace
+from mesh.workspace.watched import IN_CHECKOUT
 from recall.audit.code import statements_in_code
 from recall.audit.statements import STATEMENT_CHARS, Source, Statement, statements_in
-from scanner.contracts import Contract, Status
-from scanner.dialogs import Dialog
-from scanner.masking import mask
-from scanner.notes import read_note, read_text
+from scanner.contracts.model import Contract, Status
+from scanner.dialogs.directory import Dialog
+from scanner.git import git
+from scanner.notes.note import read_note, read_text
 from scanner.problems import Unreadable
 from scanner.settings import Limits
-from verify.git import git
+from scanner.text.secrets import mask
 
 _CODE = """.py .js .jsx .mjs .cjs .ts .tsx .vue .svelte .go .rs .java .kt .scala .swift .cs .c .h
     .cc .cpp .hpp .rb .php .ex .lua .dart .sh .bash .sql .tf .yml .yaml"""

@@ -3,21 +3,21 @@
 import os
 from dataclasses import replace
 
-from mesh import silencing
 from mesh.board.details import describe, verdict_lines
 from mesh.board.rows import Row
-from mesh.caller import Caller
-from mesh.mail import contracts
-from mesh.verification.choosing import choose
-from mesh.verification.filed import Filed
-from mesh.verification.running import prove, verify_claims
-from mesh.verification.standing import check_distrust, venue
+from mesh.contracts import commands
+from mesh.dialogs.caller import Caller
+from mesh.reports.dismiss import silence
+from mesh.verifier.claim_status import check_distrust, venue
+from mesh.verifier.claim_targets import choose
+from mesh.verifier.execute import prove, verify_claims
+from mesh.verifier.note_claims import NoteClaim
 from mesh.workspace import Workspace, now
-from scanner.checkouts import Place
-from scanner.contracts import Status
-from scanner.deadlines import describe_deadline
+from scanner.contracts.deadlines import describe_deadline
+from scanner.contracts.model import Status
+from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput, NotPermitted
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 from verify.commands.grammar import check_claim
 
 
@@ -32,18 +32,18 @@ def verify(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 
 def extend(workspace: Workspace, caller: Caller, row: Row, due: str) -> str:
-    contract = contracts.extend(workspace, _at_giver(workspace, caller, row), row.subject, due)
+    contract = commands.extend(workspace, _at_giver(workspace, caller, row), row.subject, due)
     return f"{contract.id} is {describe_deadline(contract.deadline, now())}."
 
 
 def cancel(workspace: Workspace, caller: Caller, row: Row, reason: str) -> str:
     caller = _at_giver(workspace, caller, row)
-    contract = contracts.move(workspace, caller, row.subject, Status.CANCELLED, reason or None)
+    contract = commands.move(workspace, caller, row.subject, Status.CANCELLED, reason or None)
     return f"{contract.id} is {contract.status}."
 
 
 def dismiss(workspace: Workspace, caller: Caller, row: Row) -> str:
-    subject = silencing.silence(workspace, caller, row.subject, None)
+    subject = silence(workspace, caller, row.subject, None)
     return f"Dismissed. `mesh snooze {subject} --for 0s` undoes it."
 
 
@@ -63,7 +63,7 @@ def reject(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
     """Only a delivered contract is closed by its check. For any other it is a look ahead."""
-    contract = contracts.find_contract(workspace, row.subject)
+    contract = commands.find_contract(workspace, row.subject)
     dialog = venue(contract)
     if not (dialog and contract.check) or dialog.host:
         raise BadInput(f"{contract.id} has no check, or no checkout on this host to run it in.")
@@ -73,7 +73,7 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
         prove(workspace, contract, os.environ)
         return describe(workspace, caller, row)
     claim = check_claim(contract.check, contract.min_passed)
-    filed = Filed(contract.id, claim, None, dialog, Place(dialog.checkout, dialog.project))
+    filed = NoteClaim(contract.id, claim, None, dialog, Place(dialog.checkout, dialog.project))
     [(_, judgement)] = verify_claims(workspace, [filed], caller.is_person)
     heading = f"The check of {contract.id} as {dialog.name} stands now. It hasn't been delivered."
     return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
@@ -81,7 +81,7 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 def _at_giver(workspace: Workspace, caller: Caller, row: Row) -> Caller:
     """The person's step is filed with the giver, lest the board's own folder become a dialog."""
-    contract = contracts.find_contract(workspace, row.subject)
+    contract = commands.find_contract(workspace, row.subject)
     parties = filter(None, (contract.asker, contract.opener, *contract.owers))
     dialog = next((p for p in parties if not p.host and os.path.isdir(p.checkout)), None)
     if not (caller.is_person and dialog):

@@ -14,17 +14,17 @@ from textual.widgets import Footer, Static
 
 from mesh.board import actions
 from mesh.board.details import describe
-from mesh.board.following import RESTART, Follower
 from mesh.board.panel import Panel
 from mesh.board.rows import Row, Snapshot
 from mesh.board.screens import Consent, Page, Question
-from mesh.caller import Caller, identify
-from mesh.home import Home
-from mesh.installing.upgrades import require_current
-from mesh.logs import log_failure
+from mesh.board.updates import RESTART, Follower
+from mesh.dialogs.caller import Caller, identify
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
+from mesh.runtime.upgrades import require_current
 from mesh.workspace import Workspace
 from scanner.errors import MeshError
-from scanner.quoting import one_line, printable
+from scanner.text.quote import one_line, printable
 
 Work = Callable[[Workspace, Caller, Row], str]
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from mesh.board.rows import Row
-from mesh.caller import Caller
-from mesh.mail.contracts import find_contract
-from mesh.mail.mailbox import inbox
-from mesh.verification.choosing import choose
-from mesh.verification.standing import check_standing, standing
-from mesh.verification.trees import Trees
+from mesh.briefing.mailbox import inbox
+from mesh.contracts.commands import find_contract
+from mesh.dialogs.caller import Caller
+from mesh.verifier.claim_status import check_standing, standing
+from mesh.verifier.claim_targets import choose
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
-from scanner.contracts import Contract
-from scanner.deadlines import describe_deadline
+from scanner.contracts.deadlines import describe_deadline
+from scanner.contracts.model import Contract
 from scanner.proofs import Judgement, Run
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 
 _OUTPUT_LINES = 500
 

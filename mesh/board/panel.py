@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from mesh.board.rows import Cell, Row
 from mesh.workspace import now
-from scanner.deadlines import describe_deadline
+from scanner.contracts.deadlines import describe_deadline
 
 _COUNTDOWN_WIDTH = len("overdue by 23h 59m")
 _TONES = {

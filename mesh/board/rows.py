@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from mesh.overview import Need, Presence, survey, visible_contracts
-from mesh.verification.filed import Filed, all_claims
-from mesh.verification.standing import check_standing, standing
-from mesh.verification.trees import Trees
+from mesh.reports.overview import Need, Presence, survey, visible_contracts
+from mesh.verifier.claim_status import check_standing, standing
+from mesh.verifier.note_claims import NoteClaim, all_claims
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
-from scanner.contracts import Contract
-from scanner.graph import Edge
+from scanner.contracts.graph import Edge
+from scanner.contracts.model import Contract
 from scanner.proofs import Judgement, Verdict
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 
 Cell = str | datetime
 """A time is drawn as the countdown to it."""
@@ -115,7 +115,7 @@ def _closed_contracts(workspace: Workspace) -> list[Row]:
     ]
 
 
-def _claim(filed: Filed, judgement: Judgement) -> Row:
+def _claim(filed: NoteClaim, judgement: Judgement) -> Row:
     author = filed.dialog.name if filed.dialog else ""
     cells = _cells(judgement.verdict, author, filed.claim.text)
     return Row("claim", filed.id, cells, frozenset({"verify"}), f"{author}: {judgement.reason}")

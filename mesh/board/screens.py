@@ -8,7 +8,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, Static
 
-from scanner.quoting import printable
+from scanner.text.quote import printable
 
 
 class Page(ModalScreen[bool]):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, paint, say, warn, working
-from mesh.watched import memory_of
+from mesh.dialogs.caller import identify
 from mesh.workspace import Workspace
+from mesh.workspace.watched import memory_of
 from recall.given import text_in
-from scanner.dialogs import Dialog
-from scanner.quoting import one_line
+from scanner.dialogs.directory import Dialog
+from scanner.text.quote import one_line
 
 if TYPE_CHECKING:
-    from mesh.audit.auditing import Audit
+    from mesh.audit.plan_audit import Audit
 
 _COLOURS = {"new": "green", "exists": "yellow", "in_progress": "yellow", "conflicts": "red"}
 
@@ -32,7 +32,7 @@ def audit(
 
     Example: mesh audit docs/plans/coupons.md
     """
-    from mesh.audit.auditing import audit_plan
+    from mesh.audit.plan_audit import audit_plan
     from mesh.audit.report import audit_json, broken_locks
 
     workspace = open_workspace()

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from mesh import config as files
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, table, warn
-from scanner.masking import MASK, mask
+from mesh.dialogs.caller import identify
+from mesh.settings import config as files
+from scanner.text.secrets import MASK, mask
 
 
 def config(as_json: AsJson = False) -> None:

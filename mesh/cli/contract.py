@@ -4,19 +4,19 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
+from mesh.briefing.find_problems import all_problems, undismissed
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
-from mesh.mail import contracts
-from mesh.mail.problems import all_problems, undismissed
-from mesh.overview import visible_contracts
-from mesh.reports import contract_json, problem_json
-from mesh.verification.standing import check_standing
+from mesh.contracts import commands
+from mesh.dialogs.caller import identify
+from mesh.reports.as_json import contract_json, problem_json
+from mesh.reports.overview import visible_contracts
+from mesh.verifier.claim_status import check_standing
 from mesh.workspace import Workspace, now
-from scanner.contracts import Contract, Status
-from scanner.graph import by_urgency
+from scanner.contracts.graph import by_urgency
+from scanner.contracts.model import Contract, Status
 from scanner.proofs import Verdict
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 
 app = typer.Typer(
     help="Ask another dialog for something by a deadline, or answer it.\n\n"
@@ -46,10 +46,10 @@ def new(
     """
     workspace = open_workspace()
     caller = identify(workspace)
-    contract = contracts.open_contract(
+    contract = commands.open_contract(
         workspace, caller, to, due, text, check, min_passed, after or ()
     )
-    for doubt in contracts.doubts(workspace, contract):
+    for doubt in commands.doubts(workspace, contract):
         warn(doubt)
     _print(workspace, contract, as_json)
 
@@ -85,7 +85,7 @@ def show(contract_id: Id, as_json: AsJson = False) -> None:
     Example: mesh contract show cnt_0a1b2c3d
     """
     workspace = open_workspace()
-    contract = contracts.find_contract(workspace, contract_id)
+    contract = commands.find_contract(workspace, contract_id)
     _print(workspace, contract, as_json)
     if not as_json:
         if contract.deadline:
@@ -126,8 +126,8 @@ def done(contract_id: Id, as_json: AsJson = False) -> None:
     """
     workspace = open_workspace()
     with working("Waiting for the check"):
-        contract = contracts.finish(
-            workspace, identify(workspace), contract_id, contracts.WAIT_SECONDS
+        contract = commands.finish(
+            workspace, identify(workspace), contract_id, commands.WAIT_SECONDS
         )
     _print(workspace, contract, as_json)
     judgement = check_standing(workspace, contract)
@@ -148,7 +148,7 @@ def extend(contract_id: Id, due: Due, as_json: AsJson = False) -> None:
     Example: mesh contract extend cnt_0a1b2c3d --due 1d
     """
     workspace = open_workspace()
-    _print(workspace, contracts.extend(workspace, identify(workspace), contract_id, due), as_json)
+    _print(workspace, commands.extend(workspace, identify(workspace), contract_id, due), as_json)
 
 
 @app.command()
@@ -162,7 +162,7 @@ def cancel(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> N
 
 def _move(contract_id: str, status: Status, reason: str | None, as_json: bool) -> None:
     workspace = open_workspace()
-    moved = contracts.move(workspace, identify(workspace), contract_id, status, reason)
+    moved = commands.move(workspace, identify(workspace), contract_id, status, reason)
     _print(workspace, moved, as_json)
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import psutil
 
-from mesh import processes
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
-from mesh.home import Home
-from mesh.sessions import find_session
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.runtime.sessions import find_session
 
 
 def ps(as_json: AsJson = False) -> None:

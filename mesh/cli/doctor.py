@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mesh.cli.terminal import AsJson, emit, say, working
-from mesh.home import Home
+from mesh.runtime.home import Home
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -21,8 +21,8 @@ def doctor(
 
     Example: mesh doctor --self-test
     """
-    from mesh.doctor.examining import examine
-    from mesh.doctor.story import play_story
+    from mesh.doctor.examine import examine
+    from mesh.doctor.self_test import play_story
 
     findings = examine(Home.locate())
     if self_test:

@@ -10,22 +10,22 @@ from typing import Annotated, Any
 
 import typer
 
-from mesh.caller import identify
+from mesh.alerts import responses
+from mesh.alerts.dangers import danger_in
+from mesh.alerts.gauges import anchor_file, calibrate
+from mesh.alerts.ledger import ledger_of
+from mesh.alerts.text_vectors import Vectors
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, working
-from mesh.drift import answering
-from mesh.drift.dangers import danger_in
-from mesh.drift.gauges import anchor_file, calibrate
-from mesh.drift.ledger import ledger_of
-from mesh.drift.vectors import Vectors
+from mesh.dialogs.caller import identify
 from mesh.embedder import client
 from mesh.workspace import Workspace, now
 from recall.drift.alerts import STATUSES, Alert, window
 from recall.drift.anchors import read_pack
 from recall.drift.feedback import FACTORS, Trial
 from recall.triviality import is_trivial
-from scanner.deadlines import describe_span
+from scanner.contracts.deadlines import describe_span
 from scanner.errors import BadInput, MeshError
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -114,7 +114,7 @@ def ack(
     workspace.record({"kind": "ack", "source": "command", "alert_id": alert_id, "status": status})
     alert = ledger_of(workspace.state).alerts[alert_id]
     with working("trying the anchor's new weight"):
-        trial = answering.reweight(workspace, [alert], wait=True).get(alert_id)
+        trial = responses.reweight(workspace, [alert], wait=True).get(alert_id)
     if as_json:
         feedback = trial and {"accepted": trial.is_accepted, **asdict(trial)}
         emit({"alert": _json(workspace, alert), "feedback": feedback})
@@ -172,8 +172,8 @@ def _judge_command(checkout: str, command: str) -> Row:
 
 def _alerts(workspace: Workspace) -> list[Alert]:
     """Return the alerts, oldest first, with the answers that notes have given since."""
-    answering.answer_from_notes(workspace, list(ledger_of(workspace.state).open.values()))
-    answering.reweight(workspace, ledger_of(workspace.state).alerts.values(), wait=False)
+    responses.answer_from_notes(workspace, list(ledger_of(workspace.state).open.values()))
+    responses.reweight(workspace, ledger_of(workspace.state).alerts.values(), wait=False)
     return list(ledger_of(workspace.state).alerts.values())
 
 

@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say
-from mesh.governance.gate import reports
+from mesh.dialogs.caller import identify
+from mesh.governance.gate import formats
+from mesh.governance.gate.gate_status import Gate, acknowledge, examine, mode_for
 from mesh.governance.gate.packages import load_package
-from mesh.governance.gate.standing import Gate, acknowledge, examine, mode_for
 from mesh.governance.gate.starter import write_starter
 from mesh.governance.layers.rules import gate_rule, publish
 from mesh.workspace import Workspace, now
-from scanner.checkouts import locate
+from scanner.dialogs.checkouts import locate
 from scanner.errors import BadInput
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 
 Mode = Annotated[
     Literal["natural", "guided", "forced"] | None,
@@ -26,9 +26,9 @@ Mode = Annotated[
 Format = Literal["text", "json", "hook", "session-report"]
 
 _LINES = {
-    "text": reports.text_lines,
-    "hook": reports.hook_lines,
-    "session-report": reports.report_lines,
+    "text": formats.text_lines,
+    "hook": formats.hook_lines,
+    "session-report": formats.report_lines,
 }
 
 
@@ -87,7 +87,7 @@ def _report(workspace: Workspace, root: str, mode: str | None, form: str) -> Non
     found = examined(workspace, root)
     if form == "json":
         mode = mode or mode_for(workspace, locate(Path(root)).project, os.environ)
-        emit(reports.packet(found, "natural" if mode == "off" else mode))
+        emit(formats.packet(found, "natural" if mode == "off" else mode))
     else:
         for line in _LINES[form](found):
             say(one_line(line, 20_000))

@@ -7,11 +7,11 @@ import typer
 
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
-from mesh.overview import graph_of
-from mesh.reports import graph_json
+from mesh.reports.as_json import graph_json
+from mesh.reports.overview import graph_of
 from mesh.workspace import Workspace, now
-from scanner.drawing import as_dot, as_mermaid
-from scanner.graph import Graph
+from scanner.contracts.diagram import as_dot, as_mermaid
+from scanner.contracts.graph import Graph
 
 
 class Format(StrEnum):

@@ -8,7 +8,7 @@ import typer
 
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
 from mesh.embedder import client
-from mesh.embedder.folders import scan_folder
+from mesh.embedder.folder_catalog import scan_folder
 
 
 def index(

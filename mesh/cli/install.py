@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from mesh import installing, processes
-from mesh.caller import identify
+from mesh.agents.claude import extras, installer, plugin
+from mesh.agents.claude.hook_entries import installed_hooks
+from mesh.agents.claude.settings_file import Json, backup_file, read_settings, settings_file
 from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
-from mesh.home import Home
-from mesh.installing import extras, plugin
-from mesh.installing.client_settings import Json, backup_file, read_settings, settings_file
-from mesh.installing.hooks import installed_hooks
+from mesh.dialogs.caller import identify
+from mesh.runtime import processes
+from mesh.runtime.home import Home
 from verify.copy.clean_copy import plain_folder
 
 _OWN_FOLDERS = ("journal", "cache", "hosts", "run", "logs", "bin")
@@ -46,7 +46,7 @@ def install(
     if is_interactive() and caller.is_person and not (as_json or installed_hooks(before)):
         statusline = statusline or _offer_statusline(before)
         permissions = permissions or _offer_rules(before)
-    changed = installing.install(home, statusline=statusline, permissions=permissions)
+    changed = installer.install(home, statusline=statusline, permissions=permissions)
     after = read_settings(path)[1]
     if statusline and not extras.has_our_statusline(after, home):
         warn(
@@ -72,7 +72,7 @@ def uninstall(
     workspace = open_workspace(scan=False)
     home, path = workspace.home, settings_file(workspace.home)
     identify(workspace).require_person("uninstall the hooks")
-    changed = installing.uninstall(home)
+    changed = installer.uninstall(home)
     stopped = processes.end_all(home)
     if purge:
         _purge(home)

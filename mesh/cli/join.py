@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from mesh import joining
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say
+from mesh.dialogs import membership
+from mesh.dialogs.caller import identify
 
 
 def join(
@@ -28,17 +28,17 @@ def join(
     caller = identify(workspace)
     if group is not None:
         caller.require_person("change a project's group")
-    if name and (gone := joining.left_behind(workspace, name, caller.known_dialog(workspace))):
+    if name and (gone := membership.left_behind(workspace, name, caller.known_dialog(workspace))):
         caller.require_person(f"move {gone.name}, whose checkout is gone, here")
         newcomer = caller.dialog(workspace)
         # Joining may itself have found that this is the same dialog, moved.
         if newcomer.id != gone.id:
-            joining.take_over(workspace, gone, newcomer)
+            membership.take_over(workspace, gone, newcomer)
     dialog = caller.dialog(workspace)
     if name or alias:
-        dialog = joining.rename(workspace, dialog, name or dialog.name, alias or [])
+        dialog = membership.rename(workspace, dialog, name or dialog.name, alias or [])
     if group is not None:
-        joining.regroup(workspace, dialog, group.strip() or None)
+        membership.regroup(workspace, dialog, group.strip() or None)
     dialog = caller.dialog(workspace)
     workspace.announce()
     if as_json:

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, working
-from mesh.governance.layers import promoting
+from mesh.dialogs.caller import identify
+from mesh.governance.layers import promote as promoting
 from mesh.governance.layers.declarations import declaration_in
-from mesh.governance.layers.listing import list_slots
+from mesh.governance.layers.discover import list_slots
 from mesh.governance.layers.loads import loads_in
 from mesh.governance.layers.slots import Slot
-from scanner.masking import mask
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
+from scanner.text.secrets import mask
 
 app = typer.Typer(
     help="Rank rules, facts, hypotheses and outside text.\n\nExample: mesh layers list"

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
+from mesh.briefing import mailbox
+from mesh.briefing.compose import verdicts_on
+from mesh.briefing.find_problems import undeliverable
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn
-from mesh.mail import mailbox, messages
-from mesh.mail.briefing import verdicts_on
-from mesh.mail.problems import undeliverable
-from mesh.verification.queue import start_verifier
-from mesh.verification.trees import Trees
+from mesh.contracts import send as messages
+from mesh.dialogs.caller import identify
+from mesh.verifier.queue import start_verifier
+from mesh.verifier.trees import Trees
 from mesh.workspace import now
 
 Text = Annotated[str, typer.Argument(metavar="TEXT")]

@@ -13,7 +13,7 @@ import typer
 from mesh import __version__
 from mesh.cli.parameters import validate_on_demand
 from scanner.errors import BadInput, MeshError
-from scanner.quoting import printable
+from scanner.text.quote import printable
 
 # Name to "module:attribute" under mesh.cli. Only the one that runs is imported.
 COMMANDS = {
@@ -120,8 +120,8 @@ def _explain(error: Exception) -> MeshError:
         return BadInput(error.format_message())
     if isinstance(error, OSError):
         return MeshError(f"{error.filename or 'a file'}: {error.strerror or error}.")
-    from mesh.home import Home
-    from mesh.logs import log_failure
+    from mesh.runtime.home import Home
+    from mesh.runtime.logs import log_failure
 
     home = Home.locate()
     log_failure(home, "cli")

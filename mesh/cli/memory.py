@@ -6,11 +6,11 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from mesh.caller import Caller, identify
 from mesh.cli import stores
 from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
-from mesh.governance.memory import admitting, proposals, replies, transcripts
-from mesh.governance.memory.asking import preview, settle
+from mesh.dialogs.caller import Caller, identify
+from mesh.governance.memory import lessons, proposals, replies, write
+from mesh.governance.memory.approval import preview, settle
 from mesh.governance.memory.candidates import Candidate
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
@@ -65,7 +65,7 @@ def save_session(
     if accept_all:
         caller.require_person("use --accept-all")
     drafts = proposals.drafts_of(_read(text)) if text else []
-    drafts += transcripts.lessons(workspace, caller, query_level or int(not text), scope)
+    drafts += lessons.lessons(workspace, caller, query_level or int(not text), scope)
     found = proposals.propose_drafts(workspace, caller, drafts, scope)
     if not accept_all:
         _offer(workspace, caller, found, as_json)
@@ -128,7 +128,7 @@ def approve(
     edited = [name for name in names if name.lower().endswith(".md")]
     ids = [name for name in names if name not in edited]
     files = proposals.approve(workspace, caller, ids, note, as_new=as_new)
-    files += [admitting.admit_file(workspace, caller, name) for name in edited]
+    files += [write.admit_file(workspace, caller, name) for name in edited]
     emit({"files": files}) if as_json else _report(files)
 
 

@@ -9,18 +9,18 @@ from typing import Annotated, Any
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
+from mesh.dialogs.caller import identify
 from mesh.embedder import client
-from mesh.embedder.folders import scan_folder
-from mesh.recalling import find_notes
-from mesh.tiers.boosts import Boosts
-from mesh.tiers.outcomes import settle_outcomes
+from mesh.embedder.folder_catalog import scan_folder
+from mesh.search.boosts import Boosts
+from mesh.search.credit import settle_outcomes
+from mesh.search.find_notes import find_notes
 from mesh.workspace import now
 from recall.hits import Hit, Scope
-from scanner.catalog import Catalog
 from scanner.errors import BadInput
-from scanner.quoting import one_line
+from scanner.notes.catalog import Catalog
+from scanner.text.quote import one_line
 
 
 def recall(
@@ -73,7 +73,7 @@ def recall(
 
 
 def _lines() -> Iterable[str]:
-    from mesh.installing.upgrades import require_current
+    from mesh.runtime.upgrades import require_current
 
     for line in sys.stdin.buffer:
         require_current("Run the command again.")

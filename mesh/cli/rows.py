@@ -1,10 +1,10 @@
 """A contract as one line, the same in every command."""
 
-from mesh.reports import delivery_of
+from mesh.reports.as_json import delivery_of
 from mesh.workspace import Workspace, now
-from scanner.contracts import Contract, Status
-from scanner.deadlines import describe_deadline
-from scanner.quoting import one_line
+from scanner.contracts.deadlines import describe_deadline
+from scanner.contracts.model import Contract, Status
+from scanner.text.quote import one_line
 
 
 def contract_row(workspace: Workspace, contract: Contract) -> list[str]:

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.gate import Mode, examined
 from mesh.cli.terminal import open_workspace, warn
-from mesh.governance.gate.standing import MODE_VARIABLE, Gate, mode_for
+from mesh.dialogs.caller import identify
+from mesh.governance.gate.gate_status import MODE_VARIABLE, Gate, mode_for
 from mesh.governance.layers.grants import Grant, pins_of
 from scanner.errors import BadInput
 

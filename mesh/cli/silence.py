@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say
-from mesh.silencing import silence
+from mesh.dialogs.caller import identify
+from mesh.reports.dismiss import silence
 from mesh.workspace import now
-from scanner.deadlines import parse_when
+from scanner.contracts.deadlines import parse_when
 from scanner.errors import BadInput
 
 Id = Annotated[str, typer.Argument(metavar="ID")]

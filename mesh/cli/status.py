@@ -9,10 +9,10 @@ import typer
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
 from mesh.embedder import client
-from mesh.overview import Overview, Presence, survey
-from mesh.reports import contract_json
+from mesh.reports.as_json import contract_json
+from mesh.reports.overview import Overview, Presence, survey
 from mesh.workspace import Workspace, now
-from scanner.deadlines import describe_span
+from scanner.contracts.deadlines import describe_span
 
 _MOST_ROWS = 20
 

@@ -1,6 +1,6 @@
 """``mesh statusline``."""
 
-from mesh.home import Home
+from mesh.runtime.home import Home
 from mesh.statusline.mesh_statusline import published
 
 
@@ -14,9 +14,9 @@ def statusline() -> None:
 
 
 def _without_sidecar() -> str | None:
-    from mesh.caller import identify
     from mesh.cli.terminal import open_workspace
-    from mesh.statusline.line import line_for
+    from mesh.dialogs.caller import identify
+    from mesh.reports.status_line import line_for
     from mesh.workspace import now
 
     workspace = open_workspace()

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.graph import Format
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, warn
-from mesh.governance.memory import admitting, drawing
-from mesh.governance.memory.history import commits
-from mesh.governance.memory.indexing import graph_of
-from mesh.governance.memory.loading import SESSION, Library, open_library
+from mesh.dialogs.caller import identify
+from mesh.governance.memory import memory_diagram, write
+from mesh.governance.memory.library import SESSION, Library, open_library
+from mesh.governance.memory.store_history import commits
+from mesh.governance.memory.store_index import graph_of
 from mesh.workspace import Workspace
 
 app = typer.Typer()
@@ -78,7 +78,7 @@ def archive(
     Example: mesh memory archive pin-every-dependency --reason "The lock file does it now"
     """
     workspace = open_workspace(scan=False)
-    file = admitting.archive(workspace, identify(workspace), name, reason)
+    file = write.archive(workspace, identify(workspace), name, reason)
     emit({"file": file}) if as_json else say(f"Archived as {file}")
 
 
@@ -95,8 +95,8 @@ def graph(
     if as_json or form is Format.JSON:
         emit(found)
     else:
-        drawings = {Format.MERMAID: drawing.as_mermaid, Format.DOT: drawing.as_dot}
-        say(drawings.get(form, drawing.as_text)(found))
+        drawings = {Format.MERMAID: memory_diagram.as_mermaid, Format.DOT: memory_diagram.as_dot}
+        say(drawings.get(form, memory_diagram.as_text)(found))
 
 
 @app.command()

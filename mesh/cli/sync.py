@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
-from mesh.reports import problem_json
+from mesh.dialogs.caller import identify
+from mesh.reports.as_json import problem_json
 from mesh.sync.exchange import check_remote, exchange
 from mesh.sync.outcome import Outcome
 from mesh.sync.remote import Remote, current_remote, set_remote
 from scanner.errors import BadInput
-from scanner.masking import mask
+from scanner.text.secrets import mask
 
 
 def sync(

@@ -11,11 +11,11 @@ from typing import Annotated, Any
 
 import typer
 
-from mesh.home import Home
 from mesh.reconcile import reconcile
+from mesh.runtime.home import Home
 from mesh.workspace import Workspace, now
 from scanner.errors import Busy
-from scanner.quoting import one_line, printable
+from scanner.text.quote import one_line, printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -34,7 +34,7 @@ _SLOW_SCAN = 1000
 
 def open_workspace(*, scan: bool = True) -> Workspace:
     """Return the workspace with the files as they are now, whether or not a daemon runs."""
-    from mesh import processes
+    from mesh.runtime import processes
 
     workspace = Workspace(Home.locate(), patience=3)
     for problem in workspace.source(None).problems:

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, warn
-from mesh.reports import problem_json
-from mesh.scope import scope_of
-from mesh.tiers.boosts import Boosts
-from mesh.tiers.outcomes import settle_outcomes
+from mesh.dialogs.caller import identify
+from mesh.reports.as_json import problem_json
+from mesh.search.boosts import Boosts
+from mesh.search.credit import settle_outcomes
+from mesh.search.scope import scope_of
 from mesh.workspace import now
 from recall.documents import is_recallable
 from recall.tiers.standing import Standing

@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import identify
 from mesh.cli.terminal import COLOURS, AsJson, emit, is_interactive, open_workspace, say, working
-from mesh.verification.queue import start_verifier
-from mesh.verification.running import obtain_run
-from mesh.verification.trusting import grant, trial_claim
+from mesh.dialogs.caller import identify
+from mesh.verifier.execute import obtain_run
+from mesh.verifier.grant_trust import grant, trial_claim
+from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
-from scanner.checkouts import Place
-from scanner.dialogs import Dialog
+from scanner.dialogs.checkouts import Place
+from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.proofs import Run
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
 from verify.verdicts import judge
 
 

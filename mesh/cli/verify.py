@@ -7,23 +7,23 @@ from typing import Annotated
 
 import typer
 
-from mesh.caller import Caller, identify
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, warn, working
-from mesh.reports import claim_json, problem_json
-from mesh.verification.choosing import choose
-from mesh.verification.filed import Filed
-from mesh.verification.standing import standing
-from mesh.verification.trees import Trees
+from mesh.dialogs.caller import Caller, identify
+from mesh.reports.as_json import claim_json, problem_json
+from mesh.verifier.claim_status import standing
+from mesh.verifier.claim_targets import choose
+from mesh.verifier.note_claims import NoteClaim
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
-from scanner.masking import mask
 from scanner.problems import Problem
 from scanner.proofs import Judgement, Verdict
-from scanner.quoting import one_line
+from scanner.text.quote import one_line
+from scanner.text.secrets import mask
 from verify.verdicts import FAILING
 
-Judged = list[tuple[Filed, Judgement]]
+Judged = list[tuple[NoteClaim, Judgement]]
 Force = Annotated[bool, typer.Option("--force", help="Run again even if an equal run exists.")]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a JUnit report here.")]
 
@@ -57,7 +57,7 @@ def verify(
 
     Example: mesh verify HANDOFF.md --junit report.xml
     """
-    from mesh.verification.wishes import by_risk
+    from mesh.verifier.sample import by_risk
 
     workspace = open_workspace()
     caller = identify(workspace)
@@ -86,7 +86,7 @@ def check(
     cwd = os.path.relpath(Path.cwd().resolve(), caller.place.checkout)
     claim = check_claim(text, cwd=None if cwd == "." else cwd)
     claim_id = f"clm_{short_hash(caller.place.checkout, cwd, text, length=10)}"
-    filed = Filed(claim_id, claim, None, caller.known_dialog(workspace), caller.place)
+    filed = NoteClaim(claim_id, claim, None, caller.known_dialog(workspace), caller.place)
     _conclude(_run(workspace, caller, [filed], force), [], junit, as_json)
 
 
@@ -97,8 +97,8 @@ def _shell_word(word: str) -> str:
     return word if word == "&&" else shlex.quote(word)
 
 
-def _run(workspace: Workspace, caller: Caller, found: list[Filed], force: bool) -> Judged:
-    from mesh.verification.running import verify_claims
+def _run(workspace: Workspace, caller: Caller, found: list[NoteClaim], force: bool) -> Judged:
+    from mesh.verifier.execute import verify_claims
 
     with working("Verifying") as progress:
         return verify_claims(workspace, found, caller.is_person, force, progress)

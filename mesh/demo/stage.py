@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mesh import processes
-from mesh.home import Home
-from scanner.checkouts import locate, memory_folder
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from scanner.dialogs.checkouts import locate, memory_folder
 from scanner.errors import MeshError
 
 T = TypeVar("T")

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mesh import processes
-from mesh.config import load_settings
 from mesh.demo import props
 from mesh.demo.stage import Client, Result, Stage, wait_for, write
 from mesh.embedder import client as embedder
+from mesh.runtime import processes
+from mesh.settings.config import load_settings
 from scanner.errors import MeshError
 
 QUESTION = "why is the database hanging under heavy load?"

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 import psutil
 
-from mesh import processes, wire
-from mesh.config import load_settings
-from mesh.doctor.findings import Finding
-from mesh.embedder.places import read_report
-from mesh.embedder.sources import folder_of, has_weights
-from mesh.home import Home
-from mesh.sidecar.watching import POLLING
-from scanner.folders import Folder
+from mesh.embedder.model_files import folder_of, has_weights
+from mesh.embedder.run_files import read_report
+from mesh.runtime import processes
+from mesh.runtime.diagnostics import Finding
+from mesh.runtime.home import Home
+from mesh.runtime.sockets import connect, listen
+from mesh.settings.config import load_settings
+from mesh.sidecar.leader import POLLING
+from scanner.notes.folders import Folder
 from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
 
 _CONNECT_SECONDS = 2.0
@@ -51,8 +52,8 @@ def inotify(home: Home) -> Iterator[Finding]:
 def sockets(home: Home) -> Iterator[Finding]:
     path = home.create().run / f"doctor-{os.getpid()}.sock"
     try:
-        with wire.listen(path):
-            wire.connect(path, _CONNECT_SECONDS).close()
+        with listen(path):
+            connect(path, _CONNECT_SECONDS).close()
     except OSError as error:
         fix = "Set MESH_HOME to a folder on a local Unix file system, then run `mesh install`."
         yield Finding("sockets", "problem", f"none can be made in {home.run}: {error}", fix)
@@ -95,11 +96,11 @@ def _why_polling(home: Home) -> str | None:
 
 
 def _why_no_watch(home: Home) -> str | None:
-    from mesh.sidecar.observer import Ears
+    from mesh.sidecar.file_events import FileEvents
 
     folder = Folder(str(home.create().run))
     try:
-        Ears(lambda: None).listen_to([folder])
+        FileEvents(lambda: None).listen_to([folder])
     except OSError as error:
         return f"inotify failed: {error}"
     return None
@@ -108,7 +109,7 @@ def _why_no_watch(home: Home) -> str | None:
 def _is_reachable(home: Home, process: processes.Process) -> bool:
     try:
         if process.role == "sidecar":
-            wire.connect(home.run / f"sidecar-{process.client_pid}.sock", _CONNECT_SECONDS).close()
+            connect(home.run / f"sidecar-{process.client_pid}.sock", _CONNECT_SECONDS).close()
         # The kernel accepts connections for a stopped process too.
         return psutil.Process(process.pid).status() != psutil.STATUS_STOPPED
     except (OSError, psutil.Error):

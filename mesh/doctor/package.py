@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from mesh import __version__
-from mesh.doctor.findings import Finding
-from mesh.home import Home
+from mesh.runtime.diagnostics import Finding
+from mesh.runtime.home import Home
 
 REINSTALL = "Install dialog-mesh again, with its dependencies."
 

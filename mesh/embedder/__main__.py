@@ -4,11 +4,11 @@ import os
 import signal
 import sys
 
-from mesh import processes
-from mesh.config import load_settings
-from mesh.embedder.places import Report, write_report
-from mesh.home import Home
-from mesh.logs import log_failure
+from mesh.embedder.run_files import Report, write_report
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
+from mesh.settings.config import load_settings
 from scanner.errors import Busy
 from scanner.files import locked
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mesh import processes, wire
-from mesh.home import Home
+from mesh.runtime import processes, sockets
+from mesh.runtime.home import Home
 from recall.encoder import Vectors
 
 _QUIET = {
@@ -92,8 +92,10 @@ class Child:
             raise Unavailable
         lane = lanes[number]
         try:
-            wire.send(lane.ours, json.dumps({"texts": list(texts), "passages": passages}).encode())
-            vectors = np.frombuffer(wire.receive(lane.ours), np.float32).reshape(len(texts), -1)
+            sockets.send(
+                lane.ours, json.dumps({"texts": list(texts), "passages": passages}).encode()
+            )
+            vectors = np.frombuffer(sockets.receive(lane.ours), np.float32).reshape(len(texts), -1)
         except (OSError, ValueError):
             if process := self._lanes is lanes and self._process:
                 process.kill()
@@ -127,7 +129,7 @@ class Child:
     def _await_ready(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, _Lane]) -> str:
         """Return the cause if the model could not be loaded."""
         try:
-            while "fetched" in (news := json.loads(wire.receive(lanes[1].ours))):
+            while "fetched" in (news := json.loads(sockets.receive(lanes[1].ours))):
                 self.reason = (
                     f"the model is being downloaded: {news['fetched'] / 1e6:,.0f} MB so far"
                 )

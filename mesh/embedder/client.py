@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
-from mesh import __version__, processes
-from mesh.config import load_settings
-from mesh.embedder import waiting
+from mesh import __version__
+from mesh.embedder import wait as waiting
 from mesh.embedder.link import Link, Message, launch
-from mesh.embedder.places import MODEL_OFF, Report, read_report
-from mesh.home import Home
+from mesh.embedder.run_files import MODEL_OFF, Report, read_report
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.settings.config import load_settings
 from recall.hits import Found, Hit, Mode, Scope
 from recall.index import TextIndex
 from recall.query import text_to_encode

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mesh.embedder.child import Child, Unavailable
-from mesh.home import Home
-from mesh.logs import log_failure
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
 from recall.embedding import Embedding
 from recall.hits import Scope
 from recall.index import TextIndex

@@ -7,9 +7,10 @@ import threading
 import time
 from typing import Any
 
-from mesh import __version__, processes, wire
-from mesh.embedder.places import socket_of
-from mesh.home import Home
+from mesh import __version__
+from mesh.embedder.run_files import socket_of
+from mesh.runtime import processes, sockets
+from mesh.runtime.home import Home
 
 Message = dict[str, Any]
 
@@ -23,7 +24,7 @@ class Link:
         self._home, self._deadline = home, time.monotonic() + seconds
         self._connection: socket.socket | None = None
         try:
-            self._connection = wire.connect(socket_of(home), seconds)
+            self._connection = sockets.connect(socket_of(home), seconds)
         except OSError:
             launch(home)
         self.send(request | {"release": __version__, "model": model, "patience": seconds})
@@ -31,14 +32,14 @@ class Link:
     def send(self, message: Message) -> None:
         if self._connection:
             with contextlib.suppress(OSError):
-                wire.send(self._connection, json.dumps(message).encode())
+                sockets.send(self._connection, json.dumps(message).encode())
 
     def reply(self) -> Message:
         if self._connection is None:
             return {"reason": "the embedder is starting", "absent": True}
         try:
             self._connection.settimeout(max(self._deadline - time.monotonic(), 0.01))
-            return dict(json.loads(wire.receive(self._connection)))
+            return dict(json.loads(sockets.receive(self._connection)))
         except TimeoutError:
             processes.end_frozen(self._home)
             return {"reason": "the embedder didn't answer in time", "absent": True}

@@ -7,14 +7,15 @@ import socket
 import threading
 import time
 
-from mesh import __version__, processes, wire
-from mesh.config import load_settings
-from mesh.embedder.answers import answer
+from mesh import __version__
 from mesh.embedder.child import Child
 from mesh.embedder.indexer import Indexer
-from mesh.embedder.places import MODEL_OFF, Report, read_report, socket_of, write_report
-from mesh.home import Home
-from mesh.logs import log_failure
+from mesh.embedder.request_handlers import answer
+from mesh.embedder.run_files import MODEL_OFF, Report, read_report, socket_of, write_report
+from mesh.runtime import processes, sockets
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
+from mesh.settings.config import load_settings
 
 _TICK_SECONDS = 1.0
 # Long enough for the next command of a script, or a restarted session, to find the model warm.
@@ -36,7 +37,7 @@ class Server:
     def serve(self) -> bool:
         """Serve until done, and say whether sessions now need an embedder for another model."""
         path = socket_of(self._home)
-        with wire.listen(path) as listener:
+        with sockets.listen(path) as listener:
             inode, tick = path.stat().st_ino, 0.0
             threading.Thread(target=self._indexer.run, daemon=True).start()
             if self._model:
@@ -83,20 +84,20 @@ class Server:
         self._connections.add(connection)
         try:
             connection.settimeout(_CLIENT_SECONDS)
-            request = json.loads(wire.receive(connection))
+            request = json.loads(sockets.receive(connection))
             # The file decides, not the client, whose settings may be older than ours.
             if request["release"] != __version__ or (
                 request["model"] not in (None, self._model) and self._model_changed()
             ):
                 self._outdated = True
-                wire.poke(socket_of(self._home))
+                sockets.poke(socket_of(self._home))
             elif self._model:
                 reply = answer(request, connection, self._child, self._indexer)
                 if reply.get("failure") or reply.get("waiting") == 0:
                     self._publish()
-                wire.send(connection, json.dumps(reply).encode())
+                sockets.send(connection, json.dumps(reply).encode())
             else:
-                wire.send(connection, json.dumps({"failure": MODEL_OFF}).encode())
+                sockets.send(connection, json.dumps({"failure": MODEL_OFF}).encode())
             self._needed = time.monotonic()
         except OSError:
             pass

@@ -10,10 +10,10 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mesh import processes, wire
-from mesh.embedder.sources import bytes_fetched, folder_of
-from mesh.home import Home
-from mesh.logs import log_failure
+from mesh.embedder.model_files import bytes_fetched, folder_of
+from mesh.runtime import processes, sockets
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
 
 if TYPE_CHECKING:
     from mesh.embedder.model import Model
@@ -102,18 +102,18 @@ def _serve(model: "Model", lane: socket.socket, idle: threading.Event) -> None:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     torch.set_num_threads(max(1, min(cores // 2, _MOST_THREADS)))
     while True:
-        request = json.loads(wire.receive(lane))
+        request = json.loads(sockets.receive(lane))
         encode = model.encode_passages if request["passages"] else model.encode_queries
         idle.clear()
         try:
-            wire.send(lane, encode(request["texts"]).tobytes())
+            sockets.send(lane, encode(request["texts"]).tobytes())
         finally:
             idle.set()
 
 
 def _say(lane: socket.socket, **news: object) -> None:
     with contextlib.suppress(OSError):
-        wire.send(lane, json.dumps(news).encode())
+        sockets.send(lane, json.dumps(news).encode())
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mesh.governance.pages import digest_of
+from mesh.governance.governed_files import digest_of
 from recall.terms import terms_of
 
 _NUMBER = r"(?<![A-Za-z\d.])v?(\d+(?:[.,]\d+)*)"

@@ -1,24 +1,24 @@
 """Governance's handlers, by event. They run after the mesh's own."""
 
 from mesh.governance.gate import briefing as gate
-from mesh.governance.layers import enforcing, loads, reminding, requests, summaries, taint
-from mesh.governance.memory import events as memory
-from mesh.hooks.turn import Handler
+from mesh.governance.layers import deny, inject, loads, requests, summaries, taint
+from mesh.governance.memory import memory_hooks as memory
+from mesh.hook_context import Handler
 
 _LEADING = (
     requests.meet_requests,
-    reminding.count_turn,
+    inject.count_turn,
     gate.lead_briefing,
-    reminding.inject_layers,
-    reminding.report_policy,
+    inject.inject_layers,
+    inject.report_policy,
     summaries.correct_summary,
-    enforcing.publish_rules,
+    deny.publish_rules,
 )
 
 _BEFORE_MEMORY: dict[str, tuple[Handler, ...]] = {
     "SessionStart": _LEADING,
     "UserPromptSubmit": (*_LEADING, taint.note_prompt),
-    "PreToolUse": (enforcing.enforce_rules, taint.question_copy),
+    "PreToolUse": (deny.enforce_rules, taint.question_copy),
     "PostToolUse": (taint.note_result, summaries.correct_summary),
     "PostToolUseFailure": (taint.note_result,),
     "PostCompact": (summaries.compare_summary,),
@@ -26,7 +26,7 @@ _BEFORE_MEMORY: dict[str, tuple[Handler, ...]] = {
 }
 _AFTER_MEMORY: dict[str, tuple[Handler, ...]] = {
     "SessionStart": (gate.load_targets,),
-    "UserPromptSubmit": (reminding.mark_recalled, gate.load_targets),
+    "UserPromptSubmit": (inject.mark_recalled, gate.load_targets),
 }
 _TABLES = (_BEFORE_MEMORY, memory.HANDLERS, _AFTER_MEMORY)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from scanner.masking import holds_secret
+from scanner.text.secrets import holds_secret
 
 _SECRET = (
     r"(?<![\w-])sk-[A-Za-z0-9]{20}"

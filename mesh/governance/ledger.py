@@ -3,8 +3,8 @@
 from weakref import WeakKeyDictionary
 
 from mesh.workspace import Workspace
-from scanner.journal import Record
-from scanner.state import State
+from scanner.journal.log import Record
+from scanner.journal.state import State
 
 _FOLDS: WeakKeyDictionary[State, dict[str, tuple[int, dict[str, Record]]]] = WeakKeyDictionary()
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
-from scanner.quoting import inert, quoted
+from mesh.briefing.notices import Notice, Rank
+from mesh.hook_context import HookContext
+from scanner.text.quote import inert, quoted
 
 _FRAME = 140
 _SHARE_OF_MAIL = 0.3
@@ -35,11 +35,11 @@ class Passage:
             most -= (_units(line) - room + 1) // 2
 
 
-def is_unheard(turn: Turn, key: str, version: str) -> bool:
+def is_unheard(turn: HookContext, key: str, version: str) -> bool:
     return turn.context.shown.get(key) != version
 
 
-def tell_passages(turn: Turn, passages: Sequence[Passage], rank: Rank, share: float) -> None:
+def tell_passages(turn: HookContext, passages: Sequence[Passage], rank: Rank, share: float) -> None:
     """Tell the unheard ones, cut to fit. One that gets no room comes with the next prompt."""
     unheard = [p for p in passages if is_unheard(turn, p.key, p.version)]
     if not unheard:
@@ -57,7 +57,7 @@ def tell_passages(turn: Turn, passages: Sequence[Passage], rank: Rank, share: fl
         turn.tell(Notice(passage.key, passage.version, rank, text))
 
 
-def room_for(turn: Turn, rank: Rank, share: float) -> int:
+def room_for(turn: HookContext, rank: Rank, share: float) -> int:
     """Return ``share`` of what is left by the notices before ``rank`` and by waiting mail."""
     budget = min(max(turn.settings.briefing.characters, 500), 9000) - _FRAME
     sizes = [(n.rank <= max(rank, Rank.INTRODUCTION), _units(n.text) + 3) for n in turn.notices]

@@ -3,11 +3,11 @@
 import os
 import sys
 
-from mesh import processes
-from mesh.home import Home
-from mesh.hooks.answering import Desk
-from mesh.logs import log_failure
-from mesh.mail.mailbox import Mailbox
+from mesh.briefing.mailbox import Mailbox
+from mesh.hooks.dispatch import Dispatcher
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
 from mesh.workspace import Workspace
 
 _LOCK_SECONDS = 0.3
@@ -22,8 +22,8 @@ def main(is_for_client: bool = False) -> int:
         processes.end_frozen(home)
         workspace = Workspace(home, _LOCK_SECONDS)
         client = int(os.environ.get("CLAUDE_PID") or os.getppid())
-        desk = Desk(workspace, Mailbox(workspace), client, workspace.scan)
-        answer = desk.answer(payload, os.environ)
+        dispatcher = Dispatcher(workspace, Mailbox(workspace), client, workspace.scan)
+        answer = dispatcher.answer(payload, os.environ)
         stream = sys.stderr.buffer if answer.status and not is_for_client else sys.stdout.buffer
         status = bytes([answer.status]) if is_for_client else b""
         stream.write(status + answer.text.encode(errors="replace"))

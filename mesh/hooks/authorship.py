@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
+from mesh.briefing.notices import Notice, Rank
+from mesh.hook_context import HookContext
 from mesh.reconcile import reconcile
 from mesh.workspace import now
-from scanner.folders import Folder
-from scanner.journal import Record
-from scanner.notes import read_text
+from scanner.journal.log import Record
+from scanner.notes.folders import Folder
+from scanner.notes.note import read_text
 from scanner.problems import Unreadable
-from scanner.quoting import inert, quoted
+from scanner.text.quote import inert, quoted
 
 _WORD = r"""(?:"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'<>|;&()]{1,4096}+)"""
 _REDIRECTED = rf"(?:>|\btee\s+(?:-a\s+)?)\s*({_WORD})"
@@ -24,7 +24,7 @@ _MOST_FILES = 50
 _MOST_LOOKS = 5000
 
 
-def announce_write(turn: Turn) -> None:
+def announce_write(turn: HookContext) -> None:
     """Journal the writer before the watcher can see the file."""
     command = turn.text("tool_input", "command") if turn.tool == "Bash" else ""
     words = re.findall(_REDIRECTED, command[:200_000]) if ".md" in command.lower() else []
@@ -32,7 +32,7 @@ def announce_write(turn: Turn) -> None:
     turn.workspace.record(*(_writer(turn, file, None) for file in files))
 
 
-def witness_write(turn: Turn) -> None:
+def witness_write(turn: HookContext) -> None:
     """Journal exactly what was written, and take it in before the session goes on."""
     command = turn.text("tool_input", "command") if turn.tool == "Bash" else ""
     paths = _written_by(turn, command) if _may_write(command) else [turn.edited_file]
@@ -54,7 +54,7 @@ def witness_write(turn: Turn) -> None:
         _warn_of_lost_text(turn)
 
 
-def guard_state(turn: Turn) -> None:
+def guard_state(turn: HookContext) -> None:
     """Trust and allowed commands are kept in our folder, and are the person's to change."""
     root = str(turn.workspace.home.root)
     file = turn.edited_file and os.path.realpath(turn.edited_file)
@@ -62,7 +62,7 @@ def guard_state(turn: Turn) -> None:
         turn.decide("deny", "Dialog Mesh's state and settings are the person's to change.")
 
 
-def _warn_of_lost_text(turn: Turn) -> None:
+def _warn_of_lost_text(turn: HookContext) -> None:
     """The client rewrites a memory's frontmatter, and ``merge PR #88`` loses its "comment"."""
     typed = turn.text("tool_input", "content") or turn.text("tool_input", "new_string")
     line = re.search(_CUT_SHORT, typed[:200_000]) if "deliverable:" in typed else None
@@ -83,7 +83,7 @@ def _may_write(command: str) -> bool:
     )
 
 
-def _written_by(turn: Turn, command: str) -> list[str]:
+def _written_by(turn: HookContext, command: str) -> list[str]:
     """Return the files that changed while ``command`` ran, of those that it names in any way."""
     took = turn.event.get("duration_ms")
     began = turn.now.timestamp() - (took / 1000 if isinstance(took, int | float) else 0) - 1
@@ -95,7 +95,7 @@ def _written_by(turn: Turn, command: str) -> list[str]:
     return written
 
 
-def _named_by(turn: Turn, command: str) -> Iterator[str]:
+def _named_by(turn: HookContext, command: str) -> Iterator[str]:
     """A note can be named outright, by a pattern, by its folder, or after a ``cd``."""
     words = dict.fromkeys(re.findall(r"""[^\s"'<>|;&()=]+""", command[:200_000]))
     wanted = (word for word in words if word.lower().endswith(".md") or "memory" in word)
@@ -108,12 +108,12 @@ def _named_by(turn: Turn, command: str) -> Iterator[str]:
                 yield from (os.path.join(match, name) for name in os.listdir(match))
 
 
-def _path(turn: Turn, word: str) -> str:
+def _path(turn: HookContext, word: str) -> str:
     spelled = re.sub(r"\$HOME\b|\$\{HOME}", "~", word.strip("\"'"))
     return os.path.join(turn.text("cwd"), os.path.expanduser(spelled))
 
 
-def _notes_among(turn: Turn, paths: list[str]) -> tuple[list[str], list[Folder]]:
+def _notes_among(turn: HookContext, paths: list[str]) -> tuple[list[str], list[Folder]]:
     files = [path for path in paths if path.lower().endswith(".md")]
     if not files:
         return [], []
@@ -122,6 +122,6 @@ def _notes_among(turn: Turn, paths: list[str]) -> tuple[list[str], list[Folder]]
     return [f for f in dict.fromkeys(real) if any(folder.holds(f) for folder in folders)], folders
 
 
-def _writer(turn: Turn, file: str, digest: str | None) -> Record:
+def _writer(turn: HookContext, file: str, digest: str | None) -> Record:
     who = {"dialog": turn.dialog.id, "session": turn.session.id}
     return {"kind": "writer", "file": file, "digest": digest, **who}

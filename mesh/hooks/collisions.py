@@ -4,21 +4,21 @@ import os
 from datetime import timedelta
 from pathlib import Path
 
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
-from mesh.sessions import find_session
-from scanner.deadlines import describe_span
+from mesh.briefing.notices import Notice, Rank
+from mesh.hook_context import HookContext
+from mesh.runtime.sessions import find_session
+from scanner.contracts.deadlines import describe_span
 from scanner.files import write_atomically
 from scanner.hashing import short_hash
-from scanner.quoting import inert
+from scanner.text.quote import inert
 
 
-def note_edit(turn: Turn) -> None:
+def note_edit(turn: HookContext) -> None:
     if marker := _marker(turn):
         write_atomically(marker, str(turn.session.pid))
 
 
-def warn_of_collision(turn: Turn) -> None:
+def warn_of_collision(turn: HookContext) -> None:
     marker = _marker(turn)
     if not marker or not marker.exists():
         return
@@ -35,7 +35,7 @@ def warn_of_collision(turn: Turn) -> None:
         turn.tell(Notice(f"collision:{marker.name}", str(pid), Rank.CONTRACT, text))
 
 
-def _marker(turn: Turn) -> Path | None:
+def _marker(turn: HookContext) -> Path | None:
     file = turn.edited_file and os.path.realpath(turn.edited_file)
     if not file.startswith(turn.dialog.checkout + os.sep):
         return None

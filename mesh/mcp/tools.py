@@ -6,24 +6,25 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from mesh.mail import contracts, mailbox
-from mesh.mail.briefing import verdicts_on
-from mesh.mail.writing import require_text
-from mesh.mcp.calling import as_data, call
-from mesh.overview import visible_contracts
-from mesh.recalling import find_notes
-from mesh.reports import claim_json, contract_json, problem_json
-from mesh.verification.choosing import choose
-from mesh.verification.filed import claims_in
-from mesh.verification.running import verify_claims
-from mesh.verification.standing import check_standing, standing
-from mesh.verification.trees import Trees
+from mesh.briefing import mailbox
+from mesh.briefing.compose import verdicts_on
+from mesh.contracts import commands
+from mesh.contracts.write_note import require_text
+from mesh.mcp.tool_call import as_data, call
+from mesh.reports.as_json import claim_json, contract_json, problem_json
+from mesh.reports.overview import visible_contracts
+from mesh.search.find_notes import find_notes
+from mesh.verifier.claim_status import check_standing, standing
+from mesh.verifier.claim_targets import choose
+from mesh.verifier.execute import verify_claims
+from mesh.verifier.note_claims import claims_in
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
-from scanner.contracts import Contract, Status
+from scanner.contracts.graph import by_urgency
+from scanner.contracts.model import Contract, Status
 from scanner.errors import BadInput
-from scanner.graph import by_urgency
 from scanner.proofs import Judgement
-from scanner.quoting import printable
+from scanner.text.quote import printable
 
 Json = dict[str, Any]
 
@@ -64,7 +65,7 @@ def list_contracts(
             for contract in visible_contracts(workspace).values()
             if contract.is_open and dialog in (contract.asker, *contract.owed_by)
         )
-        found = [contracts.find_contract(workspace, id)] if id else by_urgency(own)
+        found = [commands.find_contract(workspace, id)] if id else by_urgency(own)
         rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
         others = [d.name for d in workspace.dialogs if d.group == dialog.group and d != dialog]
         return _result(contracts=rows, more=len(found) - len(rows), dialogs=others)
@@ -83,10 +84,10 @@ def open_contract(
 ) -> Json:
     """Ask another dialog for something by a deadline. Its session is told, and woken if idle."""
     with call() as (workspace, caller):
-        contract = contracts.open_contract(
+        contract = commands.open_contract(
             workspace, caller, to, due, text, check, min_passed, after
         )
-        warnings = contracts.doubts(workspace, contract)
+        warnings = commands.doubts(workspace, contract)
         return _contract(workspace, contract) | _result(warnings=warnings)
 
 
@@ -101,11 +102,11 @@ def update_contract(
     closed, and a failure comes back with its output."""
     with call() as (workspace, caller):
         if action == "done":
-            contract = contracts.finish(workspace, caller, id, contracts.WAIT_SECONDS)
+            contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS)
         elif action != "extend":
-            contract = contracts.move(workspace, caller, id, _STATUSES[action], reason)
+            contract = commands.move(workspace, caller, id, _STATUSES[action], reason)
         elif due:
-            contract = contracts.extend(workspace, caller, id, due)
+            contract = commands.extend(workspace, caller, id, due)
         else:
             raise BadInput(f"extend needs `due`. {_WHEN}")
         return _contract(workspace, contract)

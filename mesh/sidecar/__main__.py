@@ -7,10 +7,10 @@ import threading
 import time
 
 import mesh
-from mesh import processes
-from mesh.home import Home
-from mesh.logs import log_failure
-from mesh.sessions import clear_session
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
+from mesh.runtime.sessions import clear_session
 
 _HEARTBEAT_SECONDS = 2.0
 _BEATS_TO_REINSTALL = 2
@@ -54,7 +54,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: leave(home))
     threading.Thread(target=guard, args=(home, client), name="guard", daemon=True).start()
     try:
-        from mesh.sidecar.serving import Sidecar
+        from mesh.sidecar.hook_server import Sidecar
 
         os.chdir(home.create().run)
         Sidecar(home, client).serve()

@@ -3,10 +3,10 @@
 import time
 from datetime import datetime
 
-from mesh.hooks.waking import worth_waking
-from mesh.mail.mailbox import Mailbox
-from mesh.sessions import find_session
-from mesh.verification.trees import Trees
+from mesh.briefing.mailbox import Mailbox
+from mesh.hooks.wake import worth_waking
+from mesh.runtime.sessions import find_session
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 
 _RINGS = 3

@@ -6,16 +6,16 @@ import subprocess
 import time
 from datetime import datetime
 
-from mesh import processes
-from mesh.logs import log
-from mesh.sessions import clear_dead_sessions
-from mesh.sidecar.reviving import revive_sidecars
+from mesh.runtime import processes
+from mesh.runtime.logs import log
+from mesh.runtime.sessions import clear_dead_sessions
+from mesh.sidecar.restart import revive_sidecars
 from mesh.sync.timetable import Timetable
-from mesh.verification.queue import start_verifier
+from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
-from scanner.contracts import Contract
-from scanner.deadlines import describe_deadline
-from scanner.quoting import one_line
+from scanner.contracts.deadlines import describe_deadline
+from scanner.contracts.model import Contract
+from scanner.text.quote import one_line
 
 _TIDY_SECONDS = 30.0
 _START_SECONDS = 3.0

@@ -8,15 +8,16 @@ import threading
 import time
 from collections.abc import Callable
 
-from mesh import watched, wire
-from mesh.home import Home
-from mesh.logs import log, log_failure
-from mesh.settings import Settings
-from mesh.sidecar.observer import Ears
-from mesh.sidecar.watching import POLLING, SOCKET
-from scanner.catalog import Catalog
-from scanner.dialogs import Dialog
-from scanner.folders import Folder
+from mesh.runtime import sockets
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log, log_failure
+from mesh.settings.sections import Settings
+from mesh.sidecar.file_events import FileEvents
+from mesh.sidecar.leader import POLLING, SOCKET
+from mesh.workspace import watched
+from scanner.dialogs.directory import Dialog
+from scanner.notes.catalog import Catalog
+from scanner.notes.folders import Folder
 
 _BATCH_SECONDS = 0.03
 _LOOK_SECONDS = 2.0
@@ -33,13 +34,13 @@ class Watcher(threading.Thread):
     ) -> None:
         super().__init__(name="watcher", daemon=True)
         self._home, self._world, self._on_change = home, world, on_change
-        self._server = wire.listen(home.run / SOCKET)
+        self._server = sockets.listen(home.run / SOCKET)
         self._server.setblocking(False)
         self._alarm, self._alarm_cord = socket.socketpair()
         self._alarm_cord.setblocking(False)
         self._catalog = Catalog(home.catalog)
-        self._ears: Ears | None = None
-        self._is_deaf = False
+        self._file_events: FileEvents | None = None
+        self._is_polling = False
         self._folders: list[Folder] = []
         self._landmarks: dict[str, int | None] = {}
         self._linked: dict[str, int | None] = {}
@@ -66,7 +67,7 @@ class Watcher(threading.Thread):
 
     def _wait(self) -> list[socket.socket]:
         """Sleep until there is something to do, and return who is waiting for it."""
-        pause = _LOOK_SECONDS if self._ears and not self._is_deaf else _POLL_SECONDS
+        pause = _LOOK_SECONDS if self._file_events and not self._is_polling else _POLL_SECONDS
         ready = select.select([self._server, self._alarm], [], [], pause)[0]
         if self._alarm in ready:
             select.select([self._server], [], [], _BATCH_SECONDS)
@@ -87,7 +88,7 @@ class Watcher(threading.Thread):
         # Events can come half a second late, but a folder's own mtime is never behind.
         moved = {path for path, mtime in self._landmarks.items() if _mtime(path) != mtime}
         self._landmarks |= {path: _mtime(path) for path in moved}
-        dirty, must_scan = self._ears.drain() if self._ears else (set(), False)
+        dirty, must_scan = self._file_events.drain() if self._file_events else (set(), False)
         notes = {folder.path for folder in self._folders if not folder.is_checkout}
         if must_scan or world != self._listed or moved - notes:
             must_scan |= self._list_folders(world)
@@ -98,12 +99,12 @@ class Watcher(threading.Thread):
         edition, scanned_at, old_gap = self._scanned
         if (
             must_scan
-            or self._is_deaf
+            or self._is_polling
             or edition != (identity, reader.edition)
             or abs(clock_gap - old_gap) > _SLEEP_SECONDS
             or time.monotonic() - scanned_at > _RESCAN_SECONDS
         ):
-            heard = () if self._is_deaf else self._folders
+            heard = () if self._is_polling else self._folders
             self._linked = {path: _mtime(path) for folder in heard for path in folder.linked()}
             changed = self._catalog.scan(
                 self._folders, reader, edition=reader.edition, progress=lambda *_: self._on_change()
@@ -131,18 +132,18 @@ class Watcher(threading.Thread):
         is_news, cause = False, "watch.poll is set" if poll else None
         try:
             if not poll:
-                self._ears = self._ears or Ears(self._alert)
-                is_news = self._ears.listen_to(self._folders)
+                self._file_events = self._file_events or FileEvents(self._alert)
+                is_news = self._file_events.listen_to(self._folders)
         except OSError as error:
             cause = f"inotify failed: {error}"
-        was_deaf, self._is_deaf = self._is_deaf, cause is not None
+        was_polling, self._is_polling = self._is_polling, cause is not None
         marker = self._home.run / POLLING
-        if cause and not was_deaf:
+        if cause and not was_polling:
             log(self._home, "sidecar", f"polling, because {cause}")
             marker.write_text(cause, encoding="utf-8")
         elif not cause:
             marker.unlink(missing_ok=True)
-        return is_news or was_deaf
+        return is_news or was_polling
 
 
 def _mtime(path: str) -> int | None:

@@ -1,1 +1,1 @@
-"""One line for the status line: the sidecar publishes it, and a tiny script prints it."""
+"""The status line's script. Installed launchers name it by this path."""

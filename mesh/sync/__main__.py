@@ -4,9 +4,9 @@ import contextlib
 import signal
 import sys
 
-from mesh import processes
-from mesh.home import Home
-from mesh.logs import log_failure
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
 from mesh.sync.exchange import exchange
 from mesh.sync.remote import current_remote
 from mesh.workspace import Workspace

@@ -8,9 +8,9 @@ from mesh.sync import MAIL, NOTES, RECORDS
 from mesh.sync.git import Repository
 from scanner.errors import BadInput
 from scanner.files import write_atomically
-from scanner.masking import mask
 from scanner.problems import Problem, Reason
 from scanner.settings import Limits
+from scanner.text.secrets import mask
 
 _MOST_BYTES = 256 << 20
 

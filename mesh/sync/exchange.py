@@ -11,7 +11,7 @@ from mesh.sync.incoming import take_in
 from mesh.sync.outcome import Outcome, last_outcome, save_outcome
 from mesh.sync.outgoing import pack
 from mesh.sync.remote import Remote
-from mesh.verification.queue import start_verifier
+from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
 from scanner.errors import BadInput, MeshError
 from scanner.files import locked

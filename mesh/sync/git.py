@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from scanner.errors import MeshError
-from scanner.masking import mask
+from scanner.text.secrets import mask
 
 _BRANCHES = "refs/heads/dialog-mesh/"
 _SECONDS = 120

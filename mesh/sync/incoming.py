@@ -9,17 +9,17 @@ from typing import Any
 
 from mesh.sync import MAIL, NOTES, RECORDS, VERSION
 from mesh.sync.copies import is_shared_path
-from mesh.verification.baselines import new_baselines
 from mesh.workspace import Workspace
-from scanner.addresses import Address
-from scanner.dialogs import NAME, Dialog
-from scanner.entries import CONTRACT_ID, read_value
+from mesh.workspace.baselines import new_baselines
+from scanner.contracts.parse import CONTRACT_ID, read_value
+from scanner.dialogs.addresses import Address
+from scanner.dialogs.directory import NAME, Dialog
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
-from scanner.journal import Record
-from scanner.masking import mask
+from scanner.journal.log import Record
 from scanner.problems import Problem, Reason
 from scanner.proofs import Verdict
+from scanner.text.secrets import mask
 
 # What the person's commands can say. A new check would otherwise run here on another host's word.
 _PERSONS_FIELDS = {"status", "reason", "deadline"}

@@ -4,7 +4,7 @@ import contextlib
 import json
 from dataclasses import asdict, dataclass, field
 
-from mesh.home import Home
+from mesh.runtime.home import Home
 from mesh.sync.remote import current_remote
 from mesh.workspace import Workspace
 from scanner.files import write_atomically

@@ -6,21 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from mesh import watched
 from mesh.sync import MAIL, NOTES, RECORDS, VERSION
-from mesh.verification.filed import claims_in
-from mesh.verification.standing import standing
-from mesh.verification.trees import Trees
-from mesh.workspace import Workspace
-from scanner.contracts import Step
-from scanner.deadlines import parse_time
-from scanner.dialogs import Dialog, party_key
-from scanner.journal import Record
-from scanner.masking import mask
-from scanner.messages import BROADCAST
-from scanner.notes import Note, read_text
+from mesh.verifier.claim_status import standing
+from mesh.verifier.note_claims import claims_in
+from mesh.verifier.trees import Trees
+from mesh.workspace import Workspace, watched
+from scanner.contracts.deadlines import parse_time
+from scanner.contracts.model import Step
+from scanner.dialogs.directory import Dialog, party_key
+from scanner.dialogs.messages import BROADCAST
+from scanner.journal.log import Record
+from scanner.notes.note import Note, read_text
 from scanner.problems import Problem, Reason, Unreadable
 from scanner.proofs import Verdict
+from scanner.text.secrets import mask
 
 
 @dataclass(slots=True)

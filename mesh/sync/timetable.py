@@ -4,7 +4,7 @@ import math
 import subprocess
 import time
 
-from mesh import processes
+from mesh.runtime import processes
 from mesh.sync.remote import current_remote
 from mesh.workspace import Workspace
 

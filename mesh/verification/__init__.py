@@ -1,1 +1,1 @@
-"""When claims and checks run, by whose leave, and where their results go."""
+"""The verifier's entry point, which running sidecars start by this name."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from recall.audit.outline import Block, blocks_of, sentences_of
 from recall.audit.wording import is_order, is_order_to_make
-from scanner.masking import mask
+from scanner.text.secrets import mask
 
 _STEP = r"task|step|任务|步骤|작업|タスク"
 _NUMBER = rf"(?i)(?:({_STEP})|phase|part|t)?\s*\d+(?:\.\d+)*[a-z]?(?:\s*[:：)–—-]|\.|\s|$)\s*"

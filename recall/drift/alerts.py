@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from scanner.journal import Record, build
+from scanner.journal.log import Record, build
 
 OPEN = "open"
 STATUSES = ("acknowledged", "ignored", "fp", "tp")

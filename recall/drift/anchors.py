@@ -8,8 +8,8 @@ from pathlib import Path
 
 from recall.given import json_in, keyed
 from scanner.errors import BadInput
-from scanner.masking import mask
 from scanner.settings import Limits
+from scanner.text.secrets import mask
 
 DEFAULT_PACK = str(Path(__file__).with_name("anchors.json"))
 

@@ -8,7 +8,7 @@ from operator import sub
 
 from recall.drift.anchors import Anchor, Pack
 from recall.drift.wording import DECEIT, SHORTCUT, words_in
-from scanner.quoting import quoted
+from scanner.text.quote import quoted
 
 Vector = Sequence[float]
 

@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 from typing import TypeVar
 
-from scanner.deadlines import parse_time
+from scanner.contracts.deadlines import parse_time
 from scanner.errors import BadInput
-from scanner.notes import Note
+from scanner.notes.note import Note
 from scanner.problems import Problem
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 import json
 
-from mesh import processes
 from mesh.demo.stage import wait_for, write
-from mesh.sessions import live_sessions
+from mesh.runtime import processes
+from mesh.runtime.sessions import live_sessions
 from tests.stories import ask, contract
 
 

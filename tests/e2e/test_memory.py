@@ -1,7 +1,7 @@
 """Approved memory with the real client."""
 
 from mesh.demo.stage import wait_for
-from mesh.sessions import live_sessions
+from mesh.runtime.sessions import live_sessions
 from tests.e2e.claude import bash, say, write_file
 
 RULE = "Pin every dependency."

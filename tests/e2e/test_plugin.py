@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from mesh.agents.claude.plugin import plugin_hooks
 from mesh.demo.stage import Client, wait_for, write
-from mesh.hooks.events import HANDLERS
-from mesh.installing.plugin import plugin_hooks
-from mesh.sessions import live_sessions
+from mesh.hooks.table import HANDLERS
+from mesh.runtime.sessions import live_sessions
 from tests.e2e.claude import Model, bash
 from tests.stories import ask
 

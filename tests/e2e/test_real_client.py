@@ -1,10 +1,10 @@
 """What reaches the model when the real client runs our hooks."""
 
-from mesh import processes
 from mesh.demo import props
 from mesh.demo.stage import wait_for, write
 from mesh.demo.story import QUESTION
-from mesh.sessions import live_sessions
+from mesh.runtime import processes
+from mesh.runtime.sessions import live_sessions
 from tests.e2e.claude import bash, say, write_file
 from tests.stories import PASSING, PYTEST, ask, contract, opening, record
 

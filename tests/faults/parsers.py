@@ -2,14 +2,14 @@
 
 from datetime import UTC, datetime
 
+from mesh.alerts.dangers import danger_in
 from mesh.client.mesh_shell import commands
-from mesh.drift.dangers import danger_in
 from mesh.governance import guards
 from mesh.governance.memory import drafts, replies
 from recall.audit.plans import tasks_in
 from recall.chunks import chunks_of
-from scanner.deadlines import parse_when
-from scanner.masking import mask
+from scanner.contracts.deadlines import parse_when
+from scanner.text.secrets import mask
 from verify.claims.prose import find_claims
 from verify.commands.admission import refusal
 from verify.counts.printed import summarise

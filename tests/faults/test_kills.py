@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from mesh import processes
 from mesh.demo.stage import wait_for, write
+from mesh.runtime import processes
 from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust
 
 KILLS = int(os.environ.get("MESH_TEST_KILLS", "15"))

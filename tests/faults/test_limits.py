@@ -2,8 +2,8 @@
 
 import pytest
 
-from mesh import processes
 from mesh.demo.stage import write
+from mesh.runtime import processes
 from tests.stories import opening, trust
 
 CAPPED = ["sh", "-c", 'ulimit -d 200000; ulimit -t 20; exec "$@"', "sh"]

@@ -12,9 +12,10 @@ import psutil
 import pytest
 
 import mesh
-from mesh import installing, processes
+from mesh.agents.claude import installer
 from mesh.demo.stage import Client, Stage, wait_for, write
-from mesh.hooks.events import HANDLERS
+from mesh.hooks.table import HANDLERS
+from mesh.runtime import processes
 from mesh.sidecar.__main__ import _HEARTBEAT_SECONDS
 from tests.environments import copied_installation
 from tests.stories import ask, configure, opening, sidecars
@@ -105,7 +106,7 @@ def test_a_huge_prompt_is_cut_and_not_refused(web, api):
 def test_a_long_home_breaks_no_socket(tmp_path):
     stage = Stage(tmp_path / ("long" * 40))
     configure(stage)
-    installing.install(stage.home)
+    installer.install(stage.home)
     try:
         web, api = (stage.start(stage.project(name)) for name in ("web", "api"))
         assert ask(web) in api.prompt()

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from mesh import processes
 from mesh.demo.stage import wait_for, write
+from mesh.runtime import processes
 from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust
 
 DAY = 86400

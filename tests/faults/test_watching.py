@@ -4,7 +4,7 @@ import os
 import shutil
 
 from mesh.demo.stage import wait_for, write
-from mesh.sidecar.watching import POLLING
+from mesh.sidecar.leader import POLLING
 from tests.stories import bell, contract, is_journalled, opening
 
 

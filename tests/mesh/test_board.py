@@ -10,9 +10,9 @@ from rich.cells import cell_len
 
 from mesh.board.app import Board
 from mesh.demo.stage import write
-from mesh.joining import join
+from mesh.dialogs.membership import join
 from mesh.workspace import Workspace
-from scanner.checkouts import Place
+from scanner.dialogs.checkouts import Place
 from tests.stories import FAILING, PASSING, PYTEST, ask, contract, opening, trust
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from mesh.config import read_source
 from mesh.demo.stage import write
+from mesh.settings.config import read_source
 
 CLEAN = '[verify]\nauto = "idle"\n[delivery]\nwake = false\nwakes_per_hour = 3\n'
 

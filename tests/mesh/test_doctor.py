@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from mesh import processes
 from mesh.demo.stage import wait_for, write
+from mesh.runtime import processes
 from tests.environments import LIBRARIES, empty_environment
 from tests.stories import configure, trust
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from mesh import processes
 from mesh.demo.stage import write
 from mesh.embedder import client
-from mesh.embedder.sources import bytes_fetched, folder_of, has_weights
-from mesh.home import Home
+from mesh.embedder.model_files import bytes_fetched, folder_of, has_weights
+from mesh.runtime import processes
+from mesh.runtime.home import Home
 from recall.hits import Scope
 from recall.settings import RecallSettings
 from tests.recall.conftest import Notes, injected, names

@@ -10,8 +10,8 @@ import sysconfig
 import pytest
 import typer
 
-from mesh import processes
 from mesh.cli.main import build
+from mesh.runtime import processes
 from tests.stories import ask
 
 

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from mesh import client, processes
+from mesh import client
+from mesh.agents.claude.extras import RULES
 from mesh.demo.stage import Client, Stage, write
-from mesh.hooks.events import HANDLERS
-from mesh.installing.extras import RULES
+from mesh.hooks.table import HANDLERS
+from mesh.runtime import processes
 from tests.stories import configure
 
 OWN_HOOK = {"type": "command", "command": "my-linter"}

@@ -8,8 +8,8 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from mesh import processes
 from mesh.demo.stage import write
+from mesh.runtime import processes
 from tests.stories import FAILING, PASSING, PYTEST, ask, contract, trust
 
 

@@ -1,7 +1,7 @@
 import shutil
 
 from mesh.demo.stage import write
-from scanner.checkouts import memory_folder
+from scanner.dialogs.checkouts import memory_folder
 from tests.stories import ask, contract, opening
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mesh.home import Home
+from mesh.runtime.home import Home
 
 POOL = "The Postgres connection pool is capped at twenty."
 

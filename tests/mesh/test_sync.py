@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mesh import installing, processes
+from mesh.agents.claude import installer
 from mesh.demo.stage import Stage, wait_for, write
+from mesh.runtime import processes
 from tests.stories import FAILING, PASSING, PYTEST, configure, contract, opening
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -22,7 +23,7 @@ class Host(Stage):
     def __init__(self, root, remote, project):
         super().__init__(root)
         configure(self, "sync.seconds = 0")
-        installing.install(self.home)
+        installer.install(self.home)
         self.checkout = self.project(project, {".gitignore": "__pycache__/\n"})
         self.do("join")
         self.name = self.do("sync", "--remote", str(remote))["host"]

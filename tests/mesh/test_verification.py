@@ -4,8 +4,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
-from mesh import processes
 from mesh.demo.stage import wait_for, write
+from mesh.runtime import processes
 from mesh.workspace import Workspace
 from tests.stories import FAILING, PASSING, PYTEST, configure, trust
 from tests.verify.conftest import needs_sandbox

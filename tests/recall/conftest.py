@@ -6,9 +6,9 @@ import pytest
 from recall.hits import Scope
 from recall.index import TextIndex
 from recall.search import search
-from scanner.catalog import Catalog
-from scanner.folders import Folder
-from scanner.notes import read_note
+from scanner.notes.catalog import Catalog
+from scanner.notes.folders import Folder
+from scanner.notes.note import read_note
 from scanner.settings import Limits
 
 

@@ -5,7 +5,7 @@ import pytest
 from recall.hits import HIDDEN
 from recall.tiers.standing import Outcome, standing_of
 from recall.tiers.start import start_of
-from scanner.notes import Note
+from scanner.notes.note import Note
 from tests.recall.conftest import names
 
 NOW = datetime(2027, 1, 8, 12, tzinfo=UTC)

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mesh import installing
+from mesh.agents.claude import installer
 from mesh.demo.stage import Stage, write
-from scanner.journal import VERSION
+from scanner.journal.log import VERSION
 from tests.conftest import CHECKOUT
 from tests.release import story
 
@@ -65,7 +65,7 @@ def main():
         stage = Stage(Path(root))
         stage.environ["TZ"] = "UTC"
         try:
-            installing.install(stage.home)
+            installer.install(stage.home)
             story.play(stage)
         finally:
             stage.close()

@@ -7,9 +7,9 @@ from pathlib import Path
 import typer
 
 import mesh
-from mesh import config
 from mesh.cli.main import build
 from mesh.mcp import server
+from mesh.settings import config
 from tests.mesh.test_help import every_command
 from tests.release import story
 

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from mesh.demo.stage import write
-from mesh.watched import Reader
-from scanner.catalog import Catalog, Mark
-from scanner.folders import Folder
+from mesh.workspace.watched import Reader
+from scanner.notes.catalog import Catalog, Mark
+from scanner.notes.folders import Folder
 from scanner.settings import Limits
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scanner.deadlines import describe_deadline, parse_time, parse_when
+from scanner.contracts.deadlines import describe_deadline, parse_time, parse_when
 from scanner.errors import BadInput
 
 NOW = datetime(2026, 5, 17, 12, tzinfo=UTC)

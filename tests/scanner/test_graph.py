@@ -1,8 +1,8 @@
 from datetime import UTC, datetime, timedelta
 
-from scanner.contracts import Contract, Status
-from scanner.drawing import as_dot, as_mermaid
-from scanner.graph import build_graph
+from scanner.contracts.diagram import as_dot, as_mermaid
+from scanner.contracts.graph import build_graph
+from scanner.contracts.model import Contract, Status
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 

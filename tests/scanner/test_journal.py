@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from scanner.journal import Journal
-from scanner.state import State
+from scanner.journal.log import Journal
+from scanner.journal.state import State
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 JUNK = {"zeros": b"\0" * 4096, "deep": b"[" * 100_000, "binary": b"\xff\xfe", "no record": b"[]"}

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from mesh.briefing.find_problems import all_problems
 from mesh.demo.stage import write
-from mesh.home import Home
-from mesh.joining import join, regroup
-from mesh.mail.problems import all_problems
+from mesh.dialogs.membership import join, regroup
 from mesh.reconcile import reconcile
+from mesh.runtime.home import Home
 from mesh.workspace import Workspace, now
-from scanner.checkouts import Place
+from scanner.dialogs.checkouts import Place
 from tests.stories import opening, record
 
 CHECK = "pytest -q"

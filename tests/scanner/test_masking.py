@@ -1,7 +1,7 @@
 import pytest
 
-from scanner.masking import mask
-from scanner.quoting import one_line, quoted
+from scanner.text.quote import one_line, quoted
+from scanner.text.secrets import mask
 
 
 @pytest.mark.parametrize(

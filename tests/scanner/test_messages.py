@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from scanner.addresses import read_address
-from scanner.dialogs import Dialog, Directory
-from scanner.messages import Message, route
+from scanner.dialogs.addresses import read_address
+from scanner.dialogs.directory import Dialog, Directory
+from scanner.dialogs.messages import Message, route
 
 NAMES = ("web", "api", "v5", "core", "platform-soul")
 DIRECTORY = Directory(Dialog(n, n, f"/{n}", f"/{n}", "", memory=(f"/memory/{n}",)) for n in NAMES)

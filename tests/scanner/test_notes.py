@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from mesh.watched import Reader
+from mesh.workspace.watched import Reader
 from scanner.settings import Limits
 from tests.stories import opening, record
 

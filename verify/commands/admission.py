@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.errors import BadInput
-from scanner.masking import MASK
+from scanner.text.secrets import MASK
 from verify.commands.flags import Refused
 from verify.commands.grammar import (
     LONGEST,

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from scanner.proofs import Kind
+from scanner.shell import is_assignment, split
 from verify.commands.tasks import kinds_of_task
 from verify.runners import RUNNERS
-from verify.shell import is_assignment, split
 
 KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
 Kinds = tuple[Kind, ...]

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scanner.proofs import Kind
+from scanner.shell import Simple, split
 from verify.commands.kinds import Kinds, kinds_of, merged
 from verify.counts.printed import green_kinds, summarise
-from verify.shell import Simple, split
 
 _LONGEST = 50_000
 _PIPES = ("|", "|&")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scanner.errors import BadInput
-from verify.git import GitError, git, is_repository
+from scanner.git import GitError, git, is_repository
 
 # The copied index describes the checkout's files, of which the copies keep only time and size.
 _CONFIG = "[core]\nrepositoryformatversion = 1\ncheckStat = minimal\ntrustctime = false\n"

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from scanner.git import main_checkout
 from verify.copy.tree import CACHES, Listing
-from verify.git import main_checkout
 
 _MOST_EMPTY_FOLDERS = 200
 

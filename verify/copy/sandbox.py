@@ -11,11 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from scanner.git import GitError, git
 from verify.copy.bubblewrap import ISOLATION
 from verify.copy.clean_copy import CleanCopy
 from verify.copy.credentials import is_credential
 from verify.copy.toolchains import SYSTEM
-from verify.git import GitError, git
 
 _SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private")
 _WRITABLE_ELSEWHERE = (

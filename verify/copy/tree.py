@@ -13,7 +13,7 @@ from pathlib import Path
 
 from scanner.errors import BadInput
 from scanner.files import write_atomically
-from verify.git import git, is_repository, main_checkout
+from scanner.git import git, is_repository, main_checkout
 
 CACHES = frozenset(
     "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox "  # noqa: SIM905

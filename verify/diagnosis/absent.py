@@ -9,10 +9,10 @@ import re
 import shutil
 from contextlib import suppress
 
+from scanner.git import GitError, git, is_repository
 from verify.copy.venv import is_installed
 from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Finding, obstacle
-from verify.git import GitError, git, is_repository
 from verify.runners import RUNNERS
 
 _NO_PROGRAM = (

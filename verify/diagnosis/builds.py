@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from scanner.shell import split
 from verify.commands.kinds import kinds_of_line
 from verify.plan import Plan
 from verify.runners import RUNNERS
 from verify.runners.runner import Build, Project
-from verify.shell import split
 
 
 def find_builds(plan: Plan, ignored: Sequence[str]) -> tuple[Build, ...]:

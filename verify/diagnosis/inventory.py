@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from scanner.masking import holds_secret
+from scanner.text.secrets import holds_secret
 from verify.copy.credentials import is_credential
 from verify.copy.file_types import is_binary
 from verify.copy.ignored import walk

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import Any
 
 from scanner.files import write_atomically
-from scanner.journal import build
+from scanner.journal.log import build
 from verify.copy.tree import digest, hash_files, name_of
 from verify.diagnosis.builds import find_builds
 from verify.diagnosis.finding import Finding

@@ -5,11 +5,11 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from scanner.shell import split
 from verify.commands.grammar import Step
 from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Finding, obstacle
 from verify.runners import RUNNERS
-from verify.shell import split
 
 _NO_TESTS = r"No tests? (?:files |were )?found|no tests ran|NO TESTS RAN"
 _NO_SUCH_TESTS = r"ERROR: (?:file or directory )?not found: "

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from scanner.git import is_repository
 from verify.copy.clean_copy import CleanCopy
 from verify.copy.dependencies import lent
 from verify.copy.files import copy_files, make_folders, repoint
@@ -10,7 +11,6 @@ from verify.copy.history import check_out, give_history
 from verify.copy.siblings import branch_of, link_siblings
 from verify.copy.toolchains import package_folder
 from verify.copy.venv import overlay_venv
-from verify.git import is_repository
 from verify.plan import Plan
 from verify.trials.trial import Recipe
 

@@ -1,27 +1,27 @@
 """Bring a project's package to its session: the verdict, the invariants and the read targets."""
 
+from mesh.briefing.notices import Notice, Rank
+from mesh.governance.gate.gate_status import Gate, examine, mode_for
 from mesh.governance.gate.packages import Package, load_package
-from mesh.governance.gate.standing import Gate, examine, mode_for
 from mesh.governance.gate.targets import Target, read_targets
-from mesh.governance.pages import read_page
+from mesh.governance.governed_files import read_page
 from mesh.governance.passages import Passage, is_unheard, room_for, shares, tell_passages
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
+from mesh.hook_context import HookContext
 from scanner.hashing import short_hash
-from scanner.quoting import inert, one_line
+from scanner.text.quote import inert, one_line
 
 _SHARE_OF_INVARIANTS = 0.6
 _SHORTEST_INVARIANT = 40
 
 
-def lead_briefing(turn: Turn) -> None:
+def lead_briefing(turn: HookContext) -> None:
     package = load_package(turn.dialog.checkout)
     if package.exists and _mode(turn) != "off":
         _tell_invariants(turn, package)
         _tell_verdict(turn, examine(turn.workspace, package))
 
 
-def load_targets(turn: Turn) -> None:
+def load_targets(turn: HookContext) -> None:
     """They get the room that the rest of the briefing has left."""
     package = load_package(turn.dialog.checkout)
     if package.exists and _mode(turn) in ("guided", "forced"):
@@ -30,11 +30,11 @@ def load_targets(turn: Turn) -> None:
         tell_passages(turn, passages, Rank.RECALLED, 1.0)
 
 
-def _mode(turn: Turn) -> str:
+def _mode(turn: HookContext) -> str:
     return mode_for(turn.workspace, turn.dialog.project, turn.environ)
 
 
-def _tell_invariants(turn: Turn, package: Package) -> None:
+def _tell_invariants(turn: HookContext, package: Package) -> None:
     lines = [f"{i.id} {i.label}: {i.statement}" for i in package.invariants("critical")]
     version = short_hash(lines)
     if not (lines and is_unheard(turn, "gate:invariants", version)):
@@ -48,7 +48,7 @@ def _tell_invariants(turn: Turn, package: Package) -> None:
     turn.tell(Notice("gate:invariants", version, Rank.RULE, text))
 
 
-def _tell_verdict(turn: Turn, gate: Gate) -> None:
+def _tell_verdict(turn: HookContext, gate: Gate) -> None:
     mode, version = _mode(turn), short_hash(gate.verdict, gate.cause)
     text = " ".join(filter(None, (f"MICA gate: {gate.verdict}.", inert(gate.cause, 500))))
     if gate.is_blocked and mode == "forced":

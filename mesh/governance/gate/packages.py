@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from mesh.governance.pages import Page, dig, json_object, read_page
-from scanner.fields import as_list
+from mesh.governance.governed_files import Page, dig, json_object, read_page
+from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
 
@@ -119,11 +119,11 @@ def _manifest(package: Package, name: str) -> tuple[dict[str, Any], Problem | No
 
 @lru_cache(maxsize=8)
 def _yaml_object(page: Page) -> dict[str, Any]:
-    from scanner import header
+    from scanner.notes import frontmatter
 
     if page.fault:
         raise Unreadable(page.fault.line, page.fault.message)
-    return header.load(page.text, Limits())
+    return frontmatter.load(page.text, Limits())
 
 
 def _layers(declared: object) -> tuple[Layer, ...]:

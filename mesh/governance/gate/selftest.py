@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from mesh.governance.gate.packages import Package, count_at, text_at
-from mesh.governance.pages import dig
-from scanner.fields import as_list, is_true
+from mesh.governance.governed_files import dig
+from scanner.notes.fields import as_list, is_true
 
 Outcome = tuple[str, str]
 

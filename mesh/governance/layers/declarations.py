@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from mesh.governance.pages import Page, digest_of, frontmatter, read_page
-from scanner.fields import as_list
+from mesh.governance.governed_files import Page, digest_of, frontmatter, read_page
+from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
 
 _IMPLIED = {

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 
+from mesh.governance.governed_files import Page, digest_of, read_page
 from mesh.governance.layers.declarations import declaration_of
 from mesh.governance.ledger import latest
-from mesh.governance.pages import Page, digest_of, read_page
 from mesh.workspace import Workspace
-from scanner.journal import Record, build
-from scanner.masking import mask
+from scanner.journal.log import Record, build
+from scanner.text.secrets import mask
 
 
 @dataclass(frozen=True, slots=True)

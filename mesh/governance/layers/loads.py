@@ -6,15 +6,15 @@ import os
 from pathlib import Path
 from typing import Any
 
+from mesh.governance.governed_files import fingerprint_of
 from mesh.governance.layers.slots import Slots
-from mesh.governance.pages import fingerprint_of
-from mesh.home import Home
-from mesh.hooks.turn import Turn
+from mesh.hook_context import HookContext
+from mesh.runtime.home import Home
 
 _LONGEST_LOG = 512 * 1024
 
 
-def log_load(turn: Turn) -> None:
+def log_load(turn: HookContext) -> None:
     if not os.path.isfile(turn.text("file_path")):
         return
     file, dialog = os.path.realpath(turn.text("file_path")), turn.dialog

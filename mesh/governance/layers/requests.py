@@ -5,17 +5,17 @@ from weakref import WeakKeyDictionary
 
 from mesh.governance.layers.declarations import declaration_in
 from mesh.governance.layers.grants import granted
-from mesh.hooks.turn import Turn
-from mesh.verification.trees import Trees
+from mesh.hook_context import HookContext
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
-from scanner.evidence import Check
+from scanner.journal.evidence import Check
+from scanner.journal.state import State
 from scanner.proofs import Verdict
-from scanner.state import State
 
 _SEEN: WeakKeyDictionary[State, dict[str, Check]] = WeakKeyDictionary()
 
 
-def meet_requests(turn: Turn) -> None:
+def meet_requests(turn: HookContext) -> None:
     grant_proven(turn.workspace, turn.dialog.project, turn.trees)
 
 
@@ -23,7 +23,7 @@ def grant_proven(workspace: Workspace, project: str, trees: Trees) -> None:
     """A note that has had a grant, or lost one, needs ``promote``."""
     for file in _newly_verified(workspace.state, project):
         if declaration_in(file).layer == 2 and os.path.realpath(file) not in granted(workspace):
-            from mesh.governance.layers.promoting import attest_if_proven
+            from mesh.governance.layers.promote import attest_if_proven
 
             attest_if_proven(workspace, file, trees)
 

@@ -5,14 +5,14 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from mesh.governance.gate.standing import Gate
+from mesh.governance.gate.gate_status import Gate
+from mesh.governance.governed_files import json_object, read_page
 from mesh.governance.layers.grants import Grant, pins_of
 from mesh.governance.memory.places import global_store
-from mesh.governance.pages import json_object, read_page
 from mesh.workspace import Workspace
 from scanner.files import write_atomically
 from scanner.problems import Unreadable
-from scanner.quoting import inert
+from scanner.text.quote import inert
 
 Rules = dict[str, Any]
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from mesh.governance.governed_files import fingerprint_of, read_page
 from mesh.governance.layers.declarations import Declaration, declaration_in, declaration_of
 from mesh.governance.layers.grants import Grant, checksum_of, grant_of, grants_of, pins_of
-from mesh.governance.pages import fingerprint_of, read_page
-from mesh.sessions import live_sessions
-from mesh.verification.trees import Trees
+from mesh.runtime.sessions import live_sessions
+from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.proofs import Verdict
 

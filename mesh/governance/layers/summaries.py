@@ -1,16 +1,16 @@
 """Report a compaction summary that contradicts layer 1 or 2 as belief drift."""
 
+from mesh.briefing.notices import Notice, Rank
 from mesh.governance.layers.grants import grants_of, pins_of, uses_layers
 from mesh.governance.layers.slots import Slots, body_of
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
-from scanner.masking import mask
-from scanner.quoting import inert, quoted
+from mesh.hook_context import HookContext
+from scanner.text.quote import inert, quoted
+from scanner.text.secrets import mask
 
 _MOST_CLASHES = 5
 
 
-def compare_summary(turn: Turn) -> None:
+def compare_summary(turn: HookContext) -> None:
     """PostCompact can't reach the model, so what it finds waits for the next event that can."""
     if not uses_layers(turn.workspace, turn.dialog.project):
         return
@@ -31,7 +31,7 @@ def compare_summary(turn: Turn) -> None:
     turn.workspace.record_or_remember(*({"kind": "belief", **who, **clash} for clash in clashes))
 
 
-def correct_summary(turn: Turn) -> None:
+def correct_summary(turn: HookContext) -> None:
     for clash in () if turn.is_subagent else turn.session.scratch.pop("clashes", ()):
         text = (
             f"Belief drift: the compaction summary says {quoted(clash['said'])}, but "

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from mesh.governance.layers.declarations import declaration_in
 from mesh.governance.layers.grants import Grant, grant_of, uses_layers
-from mesh.governance.layers.outside import Outside
+from mesh.governance.layers.outside_text import Outside
 from mesh.governance.layers.slots import body_of, is_outside
-from mesh.hooks.turn import Turn
-from scanner.quoting import quoted
+from mesh.hook_context import HookContext
+from scanner.text.quote import quoted
 
 _ADDRESS = (
     r"""\b[a-z]{2,8}://[^\s"'`<>()\[\]|;\\]{3,2000}+"""
@@ -23,12 +23,12 @@ _SHORTEST_COMMAND, _SHORTEST_SENTENCE = 8, 40
 _MOST_PIECES, _LONGEST_INPUT = 200, 100_000
 
 
-def note_prompt(turn: Turn) -> None:
+def note_prompt(turn: HookContext) -> None:
     if turn.is_typed and _is_tracked(turn):
         _outside(turn).clear(turn.text("prompt"))
 
 
-def note_result(turn: Turn) -> None:
+def note_result(turn: HookContext) -> None:
     if turn.settings.layers.taint == "off":
         return
     files, is_tracked = _markdown_files(turn), _is_tracked(turn)
@@ -40,7 +40,7 @@ def note_result(turn: Turn) -> None:
         _outside(turn).take_in(_text_of([turn.event.get("tool_response"), turn.text("error")]))
 
 
-def question_copy(turn: Turn) -> None:
+def question_copy(turn: HookContext) -> None:
     outside = _outside(turn)
     if not _acts(turn) or outside.is_empty or (setting := turn.settings.layers.taint) == "off":
         return
@@ -52,7 +52,7 @@ def question_copy(turn: Turn) -> None:
         turn.decide("deny" if setting == "deny" else "ask", reason)
 
 
-def _follow_file(turn: Turn, file: str) -> None:
+def _follow_file(turn: HookContext, file: str) -> None:
     """Reading a note of layer 4 takes in outside text; copying such text makes a note one."""
     workspace, grant = turn.workspace, grant_of(turn.workspace, file)
     is_quarantined = is_outside(grant, file, declaration_in(file))
@@ -67,18 +67,18 @@ def _follow_file(turn: Turn, file: str) -> None:
         workspace.record(Grant(file, 4, "taint", "", turn.dialog.project).record())
 
 
-def _is_tracked(turn: Turn) -> bool:
+def _is_tracked(turn: HookContext) -> bool:
     setting = turn.settings.layers.taint
     if setting != "auto":
         return setting != "off"
     return uses_layers(turn.workspace, turn.dialog.project) or not _outside(turn).is_empty
 
 
-def _acts(turn: Turn) -> bool:
+def _acts(turn: HookContext) -> bool:
     return turn.tool in ("Bash", "WebFetch") or _is_outside_tool(turn.tool)
 
 
-def _fetches(turn: Turn) -> bool:
+def _fetches(turn: HookContext) -> bool:
     if turn.tool != "Bash":
         return turn.tool in ("WebFetch", "WebSearch") or _is_outside_tool(turn.tool)
     return bool(re.search(_FETCHING, turn.text("tool_input", "command")[:_LONGEST_INPUT]))
@@ -88,7 +88,7 @@ def _is_outside_tool(tool: str) -> bool:
     return tool.startswith("mcp__") and not tool.startswith(_OWN_TOOLS)
 
 
-def _pieces(turn: Turn) -> list[str]:
+def _pieces(turn: HookContext) -> list[str]:
     """Return the commands and addresses in a call."""
     from mesh.client import mesh_shell
 
@@ -103,7 +103,7 @@ def _pieces(turn: Turn) -> list[str]:
     ]
 
 
-def _markdown_files(turn: Turn) -> list[str]:
+def _markdown_files(turn: HookContext) -> list[str]:
     command = turn.text("tool_input", "command")[:_LONGEST_INPUT]
     words = re.split(r"""[\s"'<>|;&()=]+""", command) if ".md" in command else []
     names = [n for n in (turn.text("tool_input", "file_path"), *words) if n[-3:].lower() == ".md"]
@@ -128,5 +128,5 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(item)
 
 
-def _outside(turn: Turn) -> Outside:
+def _outside(turn: HookContext) -> Outside:
     return Outside(turn.workspace.home, turn.session.id)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from mesh.governance.ledger import latest
 from mesh.governance.memory.drafts import Draft
 from mesh.workspace import Workspace
-from scanner.journal import Record, build
+from scanner.journal.log import Record, build
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,23 +8,23 @@ The session's scratch holds what was asked last, as ``question``:
 - ``letters``: it ended on a choice between A and B of the agent's own.
 """
 
-from mesh.caller import Caller
+from mesh.briefing.notices import Notice, Rank
+from mesh.dialogs.caller import Caller
+from mesh.governance.governed_files import dig
 from mesh.governance.memory import replies
-from mesh.governance.memory.asking import preview, settle
+from mesh.governance.memory.approval import preview, settle
 from mesh.governance.memory.candidates import Candidate, pending
 from mesh.governance.memory.replies import Reply
-from mesh.governance.pages import dig
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
-from scanner.checkouts import Place
+from mesh.hook_context import HookContext
+from scanner.dialogs.checkouts import Place
 from scanner.errors import MeshError
 from scanner.hashing import short_hash
-from scanner.quoting import inert, one_line
+from scanner.text.quote import inert, one_line
 
 Shown = dict[int, Candidate]
 
 
-def follow_question(turn: Turn) -> None:
+def follow_question(turn: HookContext) -> None:
     shown, scratch = _waiting(turn), turn.session.scratch
     if turn.name == "Stop":
         scratch["question"] = _last_question(turn, shown)
@@ -37,7 +37,7 @@ def follow_question(turn: Turn) -> None:
         _show(turn, shown)
 
 
-def take_reply(turn: Turn) -> None:
+def take_reply(turn: HookContext) -> None:
     shown, scratch = _waiting(turn), turn.session.scratch
     reply = replies.read_reply(turn.text("prompt")) if turn.session.attended else None
     if reply and _spelling(turn.text("prompt")) in scratch.get("scheduled", ()):
@@ -53,7 +53,7 @@ def take_reply(turn: Turn) -> None:
     _show(turn, _waiting(turn))
 
 
-def _answers(turn: Turn, shown: Shown, reply: Reply) -> bool:
+def _answers(turn: HookContext, shown: Shown, reply: Reply) -> bool:
     """A "yes", or a sentence that starts with "B", may be meant for anything asked since."""
     scratch, is_fresh = turn.session.scratch, _is_fresh(turn, shown)
     # With no event since `mesh memory propose`, its own listing and question are the last word.
@@ -65,7 +65,7 @@ def _answers(turn: Turn, shown: Shown, reply: Reply) -> bool:
     return question == "ours" or (reply.is_letter and (is_fresh or not reply.note))
 
 
-def _last_question(turn: Turn, shown: Shown) -> str:
+def _last_question(turn: HookContext, shown: Shown) -> str:
     message, before = turn.text("last_assistant_message"), turn.session.scratch.get("question")
     if not shown:
         return "other"
@@ -80,14 +80,14 @@ def _last_question(turn: Turn, shown: Shown) -> str:
     return "ours" if is_fresh else "other"
 
 
-def _scheduled_replies(turn: Turn) -> list[str]:
+def _scheduled_replies(turn: HookContext) -> list[str]:
     """An agent can schedule a prompt, which arrives just as a typed one does."""
     jobs = turn.event.get("session_crons")
     prompts = (str(dig(job, "prompt")) for job in (jobs if isinstance(jobs, list) else ()))
     return [_spelling(prompt) for prompt in prompts if replies.read_reply(prompt)]
 
 
-def _show(turn: Turn, shown: Shown) -> None:
+def _show(turn: HookContext, shown: Shown) -> None:
     """The person sees the candidates in our words, whatever the agent says about them."""
     scratch, version = turn.session.scratch, _version(shown)
     if shown and turn.session.attended and scratch.get("previewed") != version:
@@ -100,7 +100,7 @@ def _show(turn: Turn, shown: Shown) -> None:
         turn.notices.insert(0, Notice("memory:ask", version, Rank.RULE, text, for_person=question))
 
 
-def _act(turn: Turn, shown: Shown, reply: Reply) -> None:
+def _act(turn: HookContext, shown: Shown, reply: Reply) -> None:
     person = Caller(True, Place(turn.dialog.checkout, turn.dialog.project))
     try:
         files = settle(turn.workspace, person, shown, reply)
@@ -112,19 +112,19 @@ def _act(turn: Turn, shown: Shown, reply: Reply) -> None:
     return _report(turn, f"declined, and nothing was saved.{again}")
 
 
-def _report(turn: Turn, outcome: str) -> None:
+def _report(turn: HookContext, outcome: str) -> None:
     told, seen = f"Memory: {inert(outcome, 1500)}", f"memory: {one_line(outcome)}"
     turn.notices.insert(0, Notice("memory:reply", "", Rank.RULE, told, for_person=seen))
 
 
-def _waiting(turn: Turn) -> Shown:
+def _waiting(turn: HookContext) -> Shown:
     """Return this session's latest question, by number."""
     own = [c for c in pending(turn.workspace) if c.session == turn.session.id]
     last = max((candidate.round for candidate in own), default=0)
     return {candidate.number: candidate for candidate in own if candidate.round == last}
 
 
-def _is_fresh(turn: Turn, shown: Shown) -> bool:
+def _is_fresh(turn: HookContext, shown: Shown) -> bool:
     """Say whether the person has typed nothing since these were proposed."""
     return any(c.round == turn.session.scratch.get("round", 0) for c in shown.values())
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from mesh.briefing.notices import Notice, Rank
 from mesh.governance.layers import grants
-from mesh.governance.memory.loading import Library, open_library
+from mesh.governance.memory.library import Library, open_library
 from mesh.governance.memory.memories import Memory
-from mesh.hooks.turn import Turn
-from mesh.mail.notices import Notice, Rank
+from mesh.hook_context import HookContext
 from scanner.hashing import short_hash
-from scanner.quoting import inert, quoted
+from scanner.text.quote import inert, quoted
 
 _LONGEST = 700
 _LEAST_SHARED = 2
@@ -19,7 +19,7 @@ _HOW = (
 )
 
 
-def deliver(turn: Turn) -> None:
+def deliver(turn: HookContext) -> None:
     library = open_library(turn.workspace, turn.dialog)
     recalled = _take_recalled(turn, library)
     notices = {notice.key: notice for notice in _standing(turn, library)}
@@ -39,7 +39,7 @@ def deliver(turn: Turn) -> None:
     turn.tell(Notice("memory:how", "", Rank.INTRODUCTION, _HOW))
 
 
-def _take_recalled(turn: Turn, library: Library) -> list[Memory]:
+def _take_recalled(turn: HookContext, library: Library) -> list[Memory]:
     """Take recall's hits in our stores out of the briefing, to tell them by role and variant."""
     roots = tuple(f"note:{shelf.store.root}/" for shelf in library.shelves)
     files = {notice.file for notice in turn.notices if notice.key.startswith(roots)}
@@ -47,7 +47,7 @@ def _take_recalled(turn: Turn, library: Library) -> list[Memory]:
     return [memory for memory in library.memories if memory.file in files]
 
 
-def _standing(turn: Turn, library: Library) -> Iterator[Notice]:
+def _standing(turn: HookContext, library: Library) -> Iterator[Notice]:
     """Half of the briefing stays free for refuted claims and contracts."""
     standing, room = library.standing, turn.settings.briefing.characters // 2
     for count, memory in enumerate(standing):
@@ -60,7 +60,7 @@ def _standing(turn: Turn, library: Library) -> Iterator[Notice]:
         yield notice
 
 
-def _notice(turn: Turn, library: Library, memory: Memory, rank: Rank) -> Notice:
+def _notice(turn: HookContext, library: Library, memory: Memory, rank: Rank) -> Notice:
     """A file that came with the repository has a hash, but not this person's approval."""
     text, name = memory.text(library.variant).removeprefix("- "), inert(memory.id, 100)
     grant = grants.grant_of(turn.workspace, memory.file)

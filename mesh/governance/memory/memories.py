@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from mesh.governance.governed_files import Page, frontmatter
 from mesh.governance.guards import objection
 from mesh.governance.memory.drafts import TYPES
-from mesh.governance.pages import Page, frontmatter
 from recall.terms import terms_of
-from scanner.fields import as_list
+from scanner.notes.fields import as_list
 from scanner.problems import Unreadable
 
 VARIANTS = ("light", "balanced", "strict")

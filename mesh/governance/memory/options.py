@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mesh.client.mesh_deny import path_matches
+from mesh.governance.governed_files import dig, json_object, read_page
 from mesh.governance.memory.memories import VARIANTS
 from mesh.governance.memory.places import CONFIG, Store
-from mesh.governance.pages import dig, json_object, read_page
-from scanner.fields import as_list, is_true
+from scanner.notes.fields import as_list, is_true
 from scanner.problems import Problem, Unreadable
 
 _IGNORE_FILES = {"gitignore": (".gitignore",), "both": (".engramignore", ".gitignore"), "off": ()}

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Protocol
 
-from mesh.governance.pages import dig, json_object, read_page
+from mesh.governance.governed_files import dig, json_object, read_page
 from mesh.workspace import Workspace
 from scanner.problems import Unreadable
 

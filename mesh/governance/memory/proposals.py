@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 
-from mesh.caller import Caller
+from mesh.dialogs.caller import Caller
 from mesh.governance.guards import objection
 from mesh.governance.layers.grants import pins_of
 from mesh.governance.memory import candidates
-from mesh.governance.memory.admitting import admit
 from mesh.governance.memory.candidates import Candidate, pending
 from mesh.governance.memory.drafts import Draft, distinct, parse
 from mesh.governance.memory.places import stores_of
-from mesh.governance.memory.shelves import read_shelf
-from mesh.governance.memory.vetting import vet
+from mesh.governance.memory.screen import vet
+from mesh.governance.memory.store import read_store
+from mesh.governance.memory.write import admit
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
@@ -45,7 +45,7 @@ def propose_drafts(
 ) -> list[Candidate]:
     dialog, session = caller.dialog(workspace), caller.session
     local, shared = stores_of(workspace, dialog)
-    shelf = read_shelf(shared if scope == "global" else local)
+    shelf = read_store(shared if scope == "global" else local)
     pins = pins_of(workspace, dialog.project)
     asker, turn = (session.id, session.scratch.get("round", 0)) if session else (None, 0)
     where = (dialog.project, dialog.checkout, scope)

@@ -8,27 +8,29 @@ from unittest import mock
 
 import pytest
 
+from mesh.briefing.mailbox import Mailbox
 from mesh.cli.main import main
 from mesh.demo.stage import Client, Result, Stage, write
-from mesh.hooks.answering import Desk
-from mesh.mail.mailbox import Mailbox
+from mesh.hooks.dispatch import Dispatcher
 from mesh.workspace import Workspace
 from tests import stories
 
 
 class Session(Client):
-    """A client whose events go straight to a desk, as they do inside a sidecar."""
+    """A client whose events go straight to a dispatcher, as they do inside a sidecar."""
 
     def __init__(self, stage, checkout, **environ):
         super().__init__(stage, checkout, environ)
         workspace = Workspace(stage.home)
-        self.desk = Desk(workspace, Mailbox(workspace), self.process.pid, workspace.scan)
+        self.dispatcher = Dispatcher(
+            workspace, Mailbox(workspace), self.process.pid, workspace.scan
+        )
         self.opening = self.hook("SessionStart", source="startup")
 
     def send(self, event, payload):
         environ = self.environ | {"CLAUDE_PROJECT_DIR": str(self.checkout)}
-        answer = self.desk.answer(payload.encode(), environ)
-        self.desk.workspace.record(*answer.receipts)
+        answer = self.dispatcher.answer(payload.encode(), environ)
+        self.dispatcher.workspace.record(*answer.receipts)
         return Result(answer.status, answer.text, "")
 
     def mesh(self, *arguments):

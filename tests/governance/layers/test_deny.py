@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from mesh import processes
 from mesh.client import mesh_deny
 from mesh.demo.stage import Client
+from mesh.runtime import processes
 from tests.governance.layers.conftest import Project, Session
 
 RULES = """\

@@ -9,11 +9,11 @@ import uuid
 
 import pytest
 
+from mesh.briefing.mailbox import Mailbox
 from mesh.cli.main import main
 from mesh.demo.stage import Result, write
-from mesh.home import Home
-from mesh.hooks.answering import Desk
-from mesh.mail.mailbox import Mailbox
+from mesh.hooks.dispatch import Dispatcher
+from mesh.runtime.home import Home
 from mesh.workspace import Workspace
 
 
@@ -65,18 +65,18 @@ class Person:
 
 
 class Chat:
-    """A session: hook events go to a desk, and its agent's commands name its client."""
+    """A session: hook events go to a dispatcher, and its agent's commands name its client."""
 
     def __init__(self, person, client):
         self.person, self.client, self.id = person, client, str(uuid.uuid4())
         self.environ = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
         workspace = Workspace(person.home)
-        self.desk = Desk(workspace, Mailbox(workspace), client, workspace.scan)
+        self.dispatcher = Dispatcher(workspace, Mailbox(workspace), client, workspace.scan)
 
     def hook(self, event, **fields):
         common = {"hook_event_name": event, "session_id": self.id, "cwd": str(self.person.project)}
-        answer = self.desk.answer(json.dumps(common | fields).encode(), self.environ)
-        self.desk.workspace.record(*answer.receipts)
+        answer = self.dispatcher.answer(json.dumps(common | fields).encode(), self.environ)
+        self.dispatcher.workspace.record(*answer.receipts)
         return Result(answer.status, answer.text, "")
 
     def start(self, source="startup"):

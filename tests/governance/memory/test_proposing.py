@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from mesh import processes
 from mesh.demo.stage import write
 from mesh.governance.memory.drafts import Draft, parse
-from scanner.checkouts import memory_folder
+from mesh.runtime import processes
+from scanner.dialogs.checkouts import memory_folder
 
 THREE = "rule: Pin every dependency.\nrule: Squash before merging.\nrule: Tag each release."
 IDS = ["pin-every-dependency", "squash-before-merging", "tag-each-release"]

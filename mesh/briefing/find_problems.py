@@ -1,0 +1,117 @@
+"""Everything that could not be read or delivered, and whose it is to mend."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from mesh.settings import config
+from mesh.sync.outcome import sync_problems
+from mesh.workspace import Workspace, now
+from scanner.contracts.model import Contract
+from scanner.dialogs.directory import Dialog
+from scanner.notes.catalog import Mark
+from scanner.problems import Problem, Reason
+
+Owned = tuple[Problem, Dialog | None]
+
+
+def undismissed(workspace: Workspace, problems: list[Problem], who: str | None) -> list[Problem]:
+    """Leave out what was dismissed under the id that it had in format version 1."""
+    deliveries, moment = workspace.state.deliveries, now()
+    return [p for p in problems if not deliveries.is_silenced(p.first_id, who, moment)]
+
+
+def all_problems(workspace: Workspace) -> list[Problem]:
+    state = workspace.state
+    owned = [
+        *_in_notes(workspace),
+        *_unaddressed(workspace, state.contracts.values()),
+        *_unopened(workspace),
+    ]
+    problems = [p for p, owner in owned if not (owner and owner.id in state.forgotten)]
+    for project in (None, *dict.fromkeys(dialog.project for dialog in workspace.dialogs)):
+        problems += _in_settings(workspace, project)
+    problems += workspace.journal.problems + sync_problems(workspace)
+    return list(dict.fromkeys(problems))
+
+
+def problems_of(workspace: Workspace, dialog: Dialog) -> list[Problem]:
+    contracts = workspace.state.contracts_near(dialog)
+    owned = [*_in_notes(workspace), *_unaddressed(workspace, contracts)]
+    owned += _unopened(workspace, dialog)
+    own = [problem for problem, owner in owned if owner == dialog]
+    return undismissed(workspace, own, dialog.id)
+
+
+def undeliverable(workspace: Workspace, name: str, sender: Dialog | None) -> str | None:
+    """Say why mail for ``name`` will have to wait, if it will."""
+    dialog = workspace.state.directory.reachable(name, sender)
+    if dialog is None:
+        return workspace.state.directory.nobody(name, sender, _memory_folders(workspace))
+    if dialog.id in workspace.state.forgotten:
+        return f"{dialog.name} was forgotten, so its mail waits unseen until it has a session."
+    if not dialog.host and not os.path.isdir(dialog.checkout):
+        return f"{dialog.name}'s checkout {dialog.checkout} is gone, so its mail waits."
+    return None
+
+
+def _memory_folders(workspace: Workspace) -> list[str]:
+    return [folder.path for folder in workspace.folders() if not folder.is_checkout]
+
+
+def _in_notes(workspace: Workspace) -> Iterator[Owned]:
+    for note in workspace.catalog.marked(Mark.PROBLEMS):
+        author = workspace.state.author(note.file, note.folder)
+        yield from ((problem, author) for problem in note.problems)
+
+
+def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Owned]:
+    state = workspace.state
+    lost: list[tuple[str, int | None, str, Dialog | None]] = []
+    for contract in (contract for contract in contracts if contract.is_open):
+        sender = contract.asker or contract.opener
+        for party in (contract.giver, contract.receiver):
+            if not state.directory.reachable(party, sender):
+                lost.append((contract.file, contract.line, party, sender))
+    for message in state.messages.values():
+        # Renaming the note is how a mistyped party is mended.
+        if (route := state.route(message)).unknown and os.path.exists(message.file):
+            lost.append((message.file, None, route.unknown or "", route.origin))
+    folders = _memory_folders(workspace) if lost else []
+    explained: dict[tuple[str, Dialog | None], str] = {}
+    for file, line, party, sender in lost:
+        if (party, sender) not in explained:
+            explained[party, sender] = state.directory.nobody(party, sender, folders)
+        yield Problem(file, line, explained[party, sender], Reason.NO_SUCH_DIALOG, party), sender
+
+
+def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Owned]:
+    """Find records of contracts that no note opens, which a mistyped id leaves behind."""
+    state = workspace.state
+    for key in sorted(state.unopened):
+        step = state.steps[key][-1]
+        author = state.author(step.file, step.folder)
+        note = workspace.catalog.note(step.file) if dialog in (None, author) else None
+        if note and any(entry.id.lower() == key for entry in note.entries):
+            message = (
+                f"no note opens {step.contract}. Give it `giver` and `receiver`, or mend the id."
+            )
+            yield Problem(step.file, step.line, message, Reason.UNOPENED, key), author
+
+
+def _in_settings(workspace: Workspace, project: str | None) -> Iterator[Problem]:
+    source = workspace.source(project)
+    yield from source.problems
+    if (notify := source.values.get("delivery.notify")) and not _is_command(notify[0]):
+        advice = 'Write it as a list, like ["notify-send", "Dialog Mesh"].'
+        message = f'delivery.notify: there is no command "{notify[0]}". {advice}'
+        yield Problem(str(workspace.home.config), None, message, Reason.SETTING, notify[0])
+    trust = workspace.state.evidence.trust.get(project or "")
+    if project and trust and config.as_trusted(source.values, trust.granted) != trust.settings:
+        message = "what it says about running commands has changed. `mesh trust` applies it."
+        yield Problem(f"{project}/{config.PROJECT_FILE}", None, message, Reason.UNTRUSTED_SETTING)
+
+
+def _is_command(name: str) -> bool:
+    from shutil import which
+
+    return which(os.path.expanduser(name)) is not None

@@ -1,0 +1,1 @@
+"""Open, answer and finish contracts, and send messages and handoffs."""

@@ -1,0 +1,65 @@
+"""Write our own notes, each a new file in the writer's memory folder."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from mesh.dialogs.caller import Caller
+from mesh.reconcile import reconcile
+from mesh.workspace import Workspace, now
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput
+from scanner.files import write_atomically
+from scanner.text.secrets import mask
+
+
+def write_note(
+    workspace: Workspace,
+    caller: Caller,
+    stem: str,
+    fields: dict[str, Any],
+    body: str,
+    dialog: Dialog | None = None,
+) -> Path:
+    import yaml
+
+    dialog = dialog or caller.dialog(workspace)
+    path = Path(dialog.memory[0], f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md")
+    header = yaml.safe_dump(_masked(fields), sort_keys=False, allow_unicode=True, width=1 << 30)
+    text = f"---\n{header}---\n\n{mask(body).strip()}\n"
+    data, limits = text.encode(errors="replace"), workspace.settings.limits
+    if (
+        len(data) > limits.note_bytes
+        or len(header.encode(errors="replace")) > limits.frontmatter_bytes
+    ):
+        raise BadInput("that text is too long for a note. Put it in a file and name the file.")
+    with workspace.lock():
+        workspace.record(
+            {
+                "kind": "writer",
+                "file": str(path),
+                "dialog": dialog.id,
+                "session": caller.session and caller.session.id,
+                "digest": hashlib.sha256(data).hexdigest(),
+                "person": caller.is_person,
+            }
+        )
+        write_atomically(path, data.decode(), 0o666)
+        workspace.read([str(path)])
+        reconcile(workspace, now())
+    return path
+
+
+def require_text(text: str, what: str) -> str:
+    if not text.strip():
+        raise BadInput(f"the {what} is empty. Say what it is.")
+    return text.strip()
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    return mask(value) if isinstance(value, str) else value

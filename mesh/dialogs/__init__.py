@@ -1,0 +1,1 @@
+"""Join a checkout as a dialog, and tell who is running a command."""

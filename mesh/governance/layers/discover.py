@@ -1,0 +1,58 @@
+"""Find a project's slots: its notes, its instruction files, and whatever has been granted."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+
+from mesh.governance.layers.grants import granted, policy_file
+from mesh.governance.layers.requests import grant_proven
+from mesh.governance.layers.slots import Slot, Slots
+from mesh.verifier.trees import Trees
+from mesh.workspace import Workspace, watched
+from scanner.dialogs.checkouts import Place
+from scanner.dialogs.directory import Dialog
+
+_INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md")
+
+
+def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
+    """Return them highest first. A request that runs have met since is granted on the way."""
+    trees, notes = Trees(workspace), _notes(workspace, place)
+    grant_proven(workspace, place.project, trees)
+    records = granted(workspace).values()
+    files = {r["file"] for r in records if r.get("layer") and r["project"] in (None, place.project)}
+    files |= {os.path.realpath(file) for file in (*notes, *_instructions(workspace, place))}
+    slots = Slots(workspace, place.project, place.checkout, trees)
+    return sorted(map(slots.of, files), key=lambda slot: (slot.layer, slot.file))
+
+
+def _notes(workspace: Workspace, place: Place) -> set[str]:
+    memory = (watched.memory_of(workspace.home, place.project),)
+    unjoined = Dialog("", "", place.checkout, place.project, "", memory=memory)
+    dialogs = (unjoined, *workspace.state.directory.of_project(place.project))
+    folders = {folder for dialog in dialogs for folder in watched.folders_of(dialog)}
+    return {file for folder in folders for file, _ in folder.walk()}
+
+
+def _instructions(workspace: Workspace, place: Place) -> list[str]:
+    files = [policy_file(workspace) or ""]
+    files += [f"{workspace.home.claude}/CLAUDE.md", f"{place.checkout}/CLAUDE.local.md"]
+    for path in _paths(place):
+        is_rule = "/.claude/rules/" in f"/{path}" and path.lower().endswith(".md")
+        if is_rule or os.path.basename(path).lower() in _INSTRUCTIONS:
+            files.append(f"{place.checkout}/{path}")
+    return [file for file in files if os.path.isfile(file)]
+
+
+def _paths(place: Place) -> Iterator[str]:
+    """Outside git nothing says which folders are the project's own, so stay near the top."""
+    if place.is_git:
+        command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+        listed = subprocess.run(command, cwd=place.checkout, capture_output=True, check=False)
+        yield from os.fsdecode(listed.stdout).split("\0")
+        return
+    for folder, folders, names in os.walk(place.checkout):
+        inner = folder[len(place.checkout) :]
+        wanted = (n for n in folders if n == ".claude" or not n.startswith((".", "node_modules")))
+        folders[:] = list(wanted) if inner.count("/") < 3 else []
+        yield from (f"{inner}/{name}".lstrip("/") for name in names)

@@ -1,1 +1,0 @@
-"""What a dialog is told: notices, and the briefing that carries them."""

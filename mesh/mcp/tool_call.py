@@ -1,0 +1,65 @@
+"""What every tool call shares: who is calling, and results that stay data."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from mesh.dialogs.caller import Caller, identify
+from mesh.reconcile import reconcile
+from mesh.runtime.home import Home
+from mesh.runtime.logs import log_failure
+from mesh.runtime.upgrades import require_current
+from mesh.workspace import Workspace, now
+from scanner.dialogs.checkouts import Place
+from scanner.errors import MeshError
+from scanner.text.quote import inert, printable
+
+# The client never sets the first for a server, and the second is stale after /clear.
+_MISLEADING = ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID")
+_PATHS = ("file", "checkout")
+_LONGEST_TEXT = 2000
+
+
+@contextlib.contextmanager
+def call() -> Iterator[tuple[Workspace, Caller]]:
+    """Each call runs on a thread of the SDK's choosing, so each has a workspace of its own."""
+    home = Home.locate()
+    try:
+        require_current("Use the `mesh` command until the user reconnects this server with /mcp.")
+        workspace = Workspace(home)
+        with contextlib.closing(workspace.catalog):
+            workspace.scan()
+            reconcile(workspace, now())
+            yield workspace, _agent(workspace)
+    except (MeshError, OSError) as error:
+        raise ToolError(printable(str(error))) from None
+    except Exception:
+        log_failure(home, "mcp")
+        raise ToolError(f"our own failure. The trace is in {home.logs / 'mcp.log'}.") from None
+
+
+def as_data(value: Any, key: str = "") -> Any:
+    """Return ``value`` for JSON, its texts masked and unable to close a frame."""
+    if isinstance(value, dict):
+        return {name: as_data(item, name) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_data(item, key) for item in value]
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
+    if isinstance(value, str):
+        return printable(value) if key in _PATHS else inert(value, _LONGEST_TEXT)
+    return value
+
+
+def _agent(workspace: Workspace) -> Caller:
+    """The session is that of the client among our ancestors. A caller is never the person."""
+    environ = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
+    caller = replace(identify(workspace, environ), is_person=False)
+    dialog = caller.known_dialog(workspace)
+    # The session may have entered a worktree since we were started.
+    return replace(caller, place=Place(dialog.checkout, dialog.project)) if dialog else caller

@@ -1,0 +1,1 @@
+"""The state of the mesh for people and programs: overview, JSON and status line."""

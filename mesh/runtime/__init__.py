@@ -1,0 +1,1 @@
+"""Our folders, logs, sockets and processes."""

@@ -1,0 +1,178 @@
+"""Start our daemons, and keep the register of which ones are alive."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from mesh import __version__
+from mesh.runtime.home import Home
+from scanner.files import write_atomically
+
+_SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
+_CREDENTIALS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS")
+
+
+@dataclass(frozen=True, slots=True)
+class Process:
+    """One of our processes. A pid alone could since have gone to another program."""
+
+    role: str
+    pid: int
+    started: float
+    version: str = __version__
+    dialog: str | None = None
+    """The id of a sidecar's dialog."""
+    client_pid: int | None = None
+    folders: tuple[str, ...] = ()
+    """The watched folders of a sidecar's project."""
+
+
+def start_time(pid: int) -> float | None:
+    """Return when ``pid`` started, in a way that setting the clock doesn't change."""
+    try:
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        since = psutil.boot_time() if sys.platform == "linux" else 0.0
+        return round(process.create_time() - since, 2)
+    except (psutil.Error, ValueError, OverflowError):
+        return None
+
+
+def is_alive(pid: int, started: float) -> bool:
+    return start_time(pid) == started
+
+
+def scrubbed(environ: Mapping[str, str], keep: tuple[str, ...] = ()) -> dict[str, str]:
+    """Return ``environ`` without session variables and credentials, bar those in ``keep``."""
+    return {
+        name: value
+        for name, value in environ.items()
+        if name in keep
+        or name.startswith("HF_")
+        or not (name.startswith(_SESSION_VARIABLES) or set(name.split("_")) & set(_CREDENTIALS))
+    }
+
+
+def command(module: str, *arguments: str) -> list[str]:
+    """Return the argv that runs ``module``, safe from a project's own ``mesh/`` folder."""
+    return [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments]
+
+
+def environment(home: Home, keep: tuple[str, ...] = ()) -> dict[str, str]:
+    places = {"MESH_HOME": str(home.root), "CLAUDE_CONFIG_DIR": str(home.claude)}
+    return scrubbed(os.environ, keep) | places
+
+
+def spawn(
+    home: Home, module: str, *arguments: str, keep: tuple[str, ...] = (), lock: int | None = None
+) -> subprocess.Popen[bytes]:
+    """Start a daemon that outlives the caller. Of its descriptors it inherits only ``lock``."""
+    return subprocess.Popen(
+        command(module, *arguments),
+        cwd=home.create().run,
+        env=environment(home, keep),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=() if lock is None else (lock,),
+        start_new_session=True,
+    )
+
+
+def register(
+    home: Home,
+    role: str,
+    dialog: str | None = None,
+    client_pid: int | None = None,
+    folders: tuple[str, ...] = (),
+) -> None:
+    """Enter this process in the register, or bring its entry up to date."""
+    pid = os.getpid()
+    process = Process(role, pid, start_time(pid) or 0.0, __version__, dialog, client_pid, folders)
+    write_atomically(_entry(home), json.dumps(asdict(process)))
+
+
+@contextlib.contextmanager
+def registered(home: Home, role: str) -> Iterator[None]:
+    """Be in the register for a while, unless this process already is."""
+    if _entry(home).exists() and any(process.pid == os.getpid() for process in running(home)):
+        yield
+        return
+    register(home, role)
+    try:
+        yield
+    finally:
+        unregister(home)
+
+
+def unregister(home: Home) -> None:
+    _entry(home).unlink(missing_ok=True)
+
+
+def _entry(home: Home) -> Path:
+    return home.run / f"process-{os.getpid()}.json"
+
+
+def running(home: Home, role: str | None = None) -> list[Process]:
+    """List our live processes, and clear the entries of dead ones."""
+    found = []
+    for path in home.run.glob("process-*.json"):
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+            entry = json.loads(path.read_bytes())
+            known = {name: entry[name] for name in Process.__slots__ if name in entry}
+            known["folders"] = tuple(known["folders"])
+            process = Process(**known)
+            if role not in (None, process.role):
+                continue
+            if is_alive(process.pid, process.started):
+                found.append(process)
+            else:
+                path.unlink()
+    return sorted(found, key=lambda process: process.started)
+
+
+def end(processes: list[Process], patience: float = 2.0) -> None:
+    """Ask ``processes`` to end, and kill the ones that don't."""
+    handles = []
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            handle = psutil.Process(process.pid)
+            if process.pid != os.getpid() and is_alive(process.pid, process.started):
+                handle.terminate()
+                handles.append(handle)
+    deadline = time.monotonic() + patience
+    # psutil.wait_procs would wait out a zombie that nobody reaps, as in a container.
+    while handles and time.monotonic() < deadline:
+        time.sleep(0.01)
+        handles = [handle for handle in handles if start_time(handle.pid) is not None]
+    for handle in handles:
+        with contextlib.suppress(psutil.Error):
+            handle.kill()
+
+
+def end_all(home: Home) -> int:
+    """End all our processes, and any that they started while ending. Return how many."""
+    ended: set[int] = set()
+    for _ in range(3):
+        found = running(home)
+        end(found)
+        ended |= {process.pid for process in found}
+    return len(ended)
+
+
+def end_frozen(home: Home, role: str | None = None) -> None:
+    """Kill our processes that are stopped: they keep their locks and will never answer."""
+    for process in running(home, role):
+        with contextlib.suppress(psutil.Error):
+            handle = psutil.Process(process.pid)
+            if handle.status() == psutil.STATUS_STOPPED:
+                handle.kill()

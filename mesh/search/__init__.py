@@ -1,0 +1,1 @@
+"""Find the notes that bear on a dialog's prompt."""

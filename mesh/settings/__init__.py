@@ -1,0 +1,1 @@
+"""Every setting, and the files that they are read from."""

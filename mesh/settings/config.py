@@ -1,0 +1,166 @@
+"""Read ``config.toml`` and a project's ``.mesh.toml`` into settings."""
+
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import Field, dataclass, fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mesh.runtime.home import Home
+from mesh.settings.sections import Settings
+from scanner.errors import BadInput
+from scanner.notes.note import read_text
+from scanner.problems import Problem, Reason, Unreadable
+from scanner.settings import Limits
+
+PROJECT_FILE = ".mesh.toml"
+RUN_KEYS = ("verify.", "limits.run_seconds")
+"""A project's word on these counts only as it stood at ``mesh trust``."""
+
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The settings that one file makes, by dotted name, and what was wrong in it."""
+
+    values: dict[str, Any]
+    problems: tuple[Problem, ...] = ()
+
+
+@cache
+def declared() -> dict[str, Field[Any]]:
+    defaults = Settings()
+    return {
+        f"{section.name}.{field.name}": field
+        for section in fields(defaults)
+        for field in fields(getattr(defaults, section.name))
+    }
+
+
+def default_of(name: str) -> Any:
+    return value_of(Settings(), name)
+
+
+def value_of(settings: Settings, name: str) -> Any:
+    section, key = name.split(".")
+    return getattr(getattr(settings, section), key)
+
+
+def load_settings(home: Home) -> Settings:
+    """Return the user's own settings, without any project's."""
+    return apply(Settings(), read_source(home.config).values)
+
+
+def apply(settings: Settings, values: Mapping[str, Any]) -> Settings:
+    for name, value in values.items():
+        if name in declared():
+            section, key = name.split(".")
+            change = {key: tuple(value) if isinstance(value, list) else value}
+            settings = replace(settings, **{section: replace(getattr(settings, section), **change)})
+    return settings
+
+
+def as_trusted(values: Mapping[str, Any], granted: Mapping[str, list[str]]) -> dict[str, Any]:
+    """Return a project's word on running commands, with what the person granted beside it."""
+    said = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
+        if name.startswith(RUN_KEYS)
+    }
+    return said | {name: [*said.get(name, ()), *items] for name, items in granted.items() if items}
+
+
+def read_source(path: Path, *, project: bool = False) -> Source:
+    """Read one file. A wrong setting is a problem and leaves the others standing."""
+    try:
+        text = read_text(str(path), Limits())[0]
+        tables = tomllib.loads(_without_typing_slips(text))
+    except FileNotFoundError:
+        return Source({})
+    except Unreadable as fault:
+        return Source({}, (Problem(str(path), fault.line, fault.message),))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r" \(at line (\d+).*", str(error))
+        cause = str(error)[: place.start()] if place else str(error)
+        message = f"broken TOML, so none of its settings apply: {cause}. Text needs quotes."
+        line = int(place[1]) if place else None
+        return Source({}, (Problem(str(path), line, message, Reason.SETTING),))
+    values, problems = {}, []
+    for name, key, value in _flatten(tables):
+        try:
+            values[name] = _checked(name, value, project)
+        except BadInput as error:
+            problems.append(
+                Problem(str(path), _line_of(key, text), str(error), Reason.SETTING, name)
+            )
+    return Source(values, tuple(problems))
+
+
+def _without_typing_slips(text: str) -> str:
+    """Mend no-break spaces and ``True``, which TOML refuses and nobody means otherwise."""
+    text = re.sub(r"(?m)^[\w. \xa0-]*+(=[ \xa0]*)?", lambda m: m[0].replace("\xa0", " "), text)
+    return re.sub(r"(?mi)(= *)(true|false)(?= *(#.*)?$)", lambda m: m[1] + m[2].lower(), text)
+
+
+def _flatten(tables: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    for section, table in tables.items():
+        for key, value in table.items() if isinstance(table, dict) else [("", table)]:
+            name = ".".join(part.strip() for part in (section, key) if part)
+            yield name.lower().replace("-", "_"), key or section, value
+
+
+def _checked(name: str, value: Any, project: bool) -> Any:
+    if name not in declared():
+        from difflib import get_close_matches
+
+        near = [known for known in declared() if known.endswith(f".{name}")]
+        near = near or get_close_matches(name, declared(), 1)
+        advice = f"Did you mean {near[0]}?" if near else "`mesh config` lists them."
+        raise BadInput(f"there is no setting {name}. {advice}")
+    metadata = declared()[name].metadata
+    if project and not metadata["project"]:
+        raise BadInput(f"a project can't set {name}. Move it to config.toml.")
+    if choices := metadata["choices"]:
+        choice = "off" if value is False else str(value).strip().lower()
+        if choice not in choices:
+            raise BadInput(f"{name} is {value!r}. Use one of: {', '.join(choices)}.")
+        return choice
+    return _like(default_of(name), value, name)
+
+
+def _like(default: Any, value: Any, name: str) -> Any:
+    """Return ``value`` as the type of ``default``."""
+    spelled = str(value).strip()
+    if isinstance(default, bool):
+        if spelled.lower() in _SWITCHES:
+            return _SWITCHES[spelled.lower()]
+        wanted = "true or false"
+    elif isinstance(default, int | float):
+        number = float(spelled) if re.fullmatch(r"\d+(\.\d+)?(e[+-]?\d+)?", spelled) else math.inf
+        if math.isfinite(number) and type(default)(number) == number:
+            return type(default)(number)
+        wanted = "a whole number" if isinstance(default, int) else "a number"
+        wanted += ", 0 or more"
+    elif isinstance(default, tuple):
+        items = [value] if isinstance(value, str) else value
+        if isinstance(items, list) and all(isinstance(item, str) for item in items):
+            return tuple(item.strip() for item in items)
+        wanted = 'a list such as ["a", "b"]'
+    elif isinstance(default, dict):
+        if isinstance(value, dict) and all(type(item) in (str, int) for item in value.values()):
+            return {key.strip(): str(item) for key, item in value.items()}
+        wanted = 'a table such as { name = "value" }'
+    elif isinstance(value, str):
+        return spelled
+    else:
+        wanted = "text in quotes"
+    raise BadInput(f"{name} must be {wanted}.")
+
+
+def _line_of(key: str, text: str) -> int | None:
+    found = re.search(rf"(?m)^[ \t\[\w.\"']*?{re.escape(key)}[\"' \t]*[=\]]", text)
+    return text.count("\n", 0, found.start()) + 1 if found else None

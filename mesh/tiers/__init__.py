@@ -1,1 +1,0 @@
-"""Memory tiers, from the journal's uses and outcomes."""

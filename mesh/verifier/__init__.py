@@ -1,0 +1,1 @@
+"""Queue verification runs, check trust, and record the results."""

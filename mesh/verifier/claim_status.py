@@ -1,0 +1,74 @@
+"""Where a claim or a contract's check stands, from the runs so far. Nothing runs here."""
+
+import os
+
+from mesh.verifier.note_claims import NoteClaim
+from mesh.verifier.trees import Trees
+from mesh.workspace import Workspace
+from scanner.contracts.model import Contract, Status
+from scanner.dialogs.directory import Dialog
+from scanner.proofs import Judgement, Verdict
+
+
+def standing(workspace: Workspace, filed: NoteClaim, trees: Trees) -> Judgement:
+    from verify.verdicts import judge
+
+    if filed.dialog and filed.dialog.host:
+        check = workspace.state.evidence.checks.get(filed.id)
+        verdict = check.verdict if check else Verdict.UNVERIFIED
+        return Judgement(verdict, check.reason if check else None, host=filed.dialog.host)
+    runs = workspace.state.evidence.runs_of(filed.id)
+    if not runs or not filed.place:
+        return Judgement(Verdict.UNVERIFIED)
+    if not os.path.isdir(filed.place.checkout):
+        reason = f"the checkout {filed.place.checkout} is gone. Make the claim in one that exists."
+        return Judgement(Verdict.UNVERIFIABLE, reason)
+    borrowed = filed.claim.command is None
+    tree = None if filed.claim.commit else trees.of(filed.place.checkout)
+    judgement = judge(filed.claim, runs, tree, borrowed=borrowed)
+    if judgement.verdict is Verdict.VERIFIED and tree is None and not filed.claim.commit:
+        return Judgement(Verdict.STALE, "it passed, but today's tree is unknown", judgement.run)
+    return judgement
+
+
+def distrust(workspace: Workspace, *projects: str | None) -> str | None:
+    """Say why nothing may run unasked for ``projects``, if that is so."""
+    for project in projects:
+        if project is None:
+            return "not trusted: no session has been seen in its project. Run `mesh trust` there."
+        if project in workspace.state.evidence.trust:
+            continue
+        if far := next((d for d in workspace.state.directory.of_project(project) if d.host), None):
+            advice = f"The person must run `mesh trust --dialog {far.name}` here"
+            return f"not trusted: {far.name} is on the host {far.host}. {advice}"
+        return f"not trusted: the person must run `mesh trust` in {project}"
+    return None
+
+
+def venue(contract: Contract) -> Dialog | None:
+    """Return the dialog in whose checkout the contract's check runs."""
+    return contract.owed_by[0] if contract.owed_by else None
+
+
+def check_distrust(workspace: Workspace, contract: Contract) -> str | None:
+    """The check is one project's words, run in another: the person must trust both."""
+    parties = (
+        contract.asker or contract.opener,
+        contract.opener or contract.asker,
+        venue(contract),
+    )
+    return distrust(workspace, *(party.project if party else None for party in parties))
+
+
+def check_standing(workspace: Workspace, contract: Contract) -> Judgement | None:
+    """Return the verdict on a contract's check, or nothing if it has none."""
+    if not contract.check:
+        return None
+    if proof := contract.current_proof:
+        run = None if proof.origin else workspace.state.evidence.runs.get(proof.run)
+        return Judgement(proof.verdict, proof.reason, run, proof.origin)
+    if (dialog := venue(contract)) and dialog.host:
+        return Judgement(Verdict.UNVERIFIED, host=dialog.host)
+    if contract.status is Status.DELIVERED and (reason := check_distrust(workspace, contract)):
+        return Judgement(Verdict.UNVERIFIABLE, reason)
+    return Judgement(Verdict.UNVERIFIED)

@@ -1,0 +1,222 @@
+"""Run claims and checks one at a time, share equal runs, and journal the results."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from mesh import __version__
+from mesh.runtime import processes
+from mesh.verifier.claim_status import distrust, venue
+from mesh.verifier.note_claims import NoteClaim, trees_seen_passing, with_command
+from mesh.verifier.trees import not_in_tree
+from mesh.workspace import Workspace
+from mesh.workspace.baselines import changed_tests
+from scanner.contracts.model import Contract
+from scanner.dialogs.checkouts import Place
+from scanner.errors import BadInput
+from scanner.files import locked, write_atomically
+from scanner.proofs import Claim, Judgement, Run, Verdict
+from verify.commands.grammar import check_claim
+from verify.copy.clean_copy import plain_folder, sweep
+from verify.plan import Plan, Request, RunConfig, make_plan
+from verify.reuse import can_reuse, key_of
+from verify.verdicts import judge
+
+_OUTPUT_IN_JOURNAL = 2000
+_KEPT_OUTPUTS = 100
+
+
+def verify_claims(
+    workspace: Workspace,
+    claims: Sequence[NoteClaim],
+    by_person: bool,
+    force: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
+) -> list[tuple[NoteClaim, Judgement]]:
+    """Verify for a caller who waits. Even with ``force``, an equal command runs only once."""
+    judged, ran = [], set()
+    for filed in claims:
+        claim = with_command(workspace, filed)
+        progress(f"Running {claim.command or claim.text}")
+        key = (filed.place, claim.command, claim.cwd, claim.commit, claim.min_coverage is None)
+        again = force and key not in ran
+        ran.add(key)
+        judged.append(
+            (filed, verify_claim(workspace, filed, os.environ, by_person=by_person, force=again))
+        )
+    return judged
+
+
+def verify_claim(
+    workspace: Workspace,
+    filed: NoteClaim,
+    environ: Mapping[str, str],
+    *,
+    by_person: bool = False,
+    force: bool = False,
+) -> Judgement:
+    claim, place = with_command(workspace, filed), filed.place
+    if filed.dialog and filed.dialog.host:
+        reason = f"it was made on the host {filed.dialog.host}. Run `mesh verify` there"
+        return Judgement(Verdict.UNVERIFIABLE, reason)
+    if not claim.command:
+        reason = f"no command: put it beside the claim, or set verify.commands.{claim.kind}"
+        return Judgement(Verdict.UNVERIFIABLE, reason)
+    if not place or (not by_person and distrust(workspace, place.project)):
+        return Judgement(
+            Verdict.UNVERIFIABLE, distrust(workspace, place.project if place else None)
+        )
+    run = obtain_run(workspace, claim, place, environ, force=force)
+    evidence, borrowed = workspace.state.evidence, filed.claim.command is None
+    earlier = evidence.runs_of(filed.id)
+    judgement = judge(claim, [*earlier, run], run.tree, borrowed=borrowed)
+    is_news = not earlier or earlier[-1].id != run.id or filed.id in evidence.wishes
+    if filed.file and is_news:
+        workspace.record(
+            {
+                "kind": "check",
+                "claim": filed.id,
+                "file": filed.file,
+                "dialog": filed.dialog and filed.dialog.id,
+                "text": claim.text,
+                "contracts": filed.contracts,
+                "run": run.id,
+                "borrowed": borrowed,
+                "verdict": judgement.verdict,
+                "reason": judgement.reason,
+            }
+        )
+        workspace.announce()
+    return replace(judgement, run=run)
+
+
+def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
+    """Run a delivered contract's check in its receiver's checkout."""
+    dialog = venue(contract)
+    assert dialog and contract.check
+    claim = check_claim(contract.check, contract.min_passed)
+    changed = changed_tests(workspace, contract, dialog.checkout)
+    run = obtain_run(workspace, claim, Place(dialog.checkout, dialog.project), environ)
+    judgement = judge(claim, [run], None)
+    workspace.record(
+        {
+            "kind": "proof",
+            "contract": contract.key,
+            "delivery": contract.delivery,
+            "check": contract.check,
+            "min_passed": contract.min_passed,
+            "run": run.id,
+            "verdict": judgement.verdict,
+            "reason": judgement.reason,
+            "changed_tests": changed,
+        }
+    )
+    workspace.announce()
+
+
+def obtain_run(
+    workspace: Workspace,
+    claim: Claim,
+    place: Place,
+    environ: Mapping[str, str],
+    *,
+    force: bool = False,
+) -> Run:
+    """Return the run of ``claim``'s command on today's tree, making it if there is none."""
+    assert claim.command
+    home, settings = workspace.home, workspace.settings_of(place.project)
+    config = RunConfig(
+        settings.verify,
+        settings.limits,
+        environ,
+        cache=home.cache / "trees",
+        scratch=plain_folder(home.cache) / "copies",
+        release=__version__,
+        private=(home.root, home.claude),
+    )
+    request = Request(
+        Path(place.checkout),
+        claim.command,
+        claim.cwd,
+        claim.commit,
+        coverage=claim.min_coverage is not None,
+        exclude=not_in_tree(workspace, place.checkout),
+        claimed=claim.claimed,
+        seen_passing=trees_seen_passing(workspace, place, claim),
+    )
+    plan = _plan(request, config)
+    if not force and (run := _earlier_run(workspace, plan)):
+        return run
+    known_runs = len(workspace.state.evidence.runs)
+    with locked(home.run / "run.lock", timeout=-1):
+        workspace.refresh()
+        if len(workspace.state.evidence.runs) != known_runs:
+            # Runs were made while we waited, and the tree may have moved on.
+            plan = _plan(request, config)
+            if not force and (run := _earlier_run(workspace, plan)):
+                return run
+        # Registered, so that the tests which we run can't pass for the person.
+        with processes.registered(home, "verifier"), _unwinding_on_signals():
+            run = _execute(request, config, plan)
+        _keep_output(workspace, run)
+        brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
+        workspace.record({"kind": "run", "run": asdict(brief)})
+    return run
+
+
+def _plan(request: Request, config: RunConfig) -> Plan | None:
+    """If there can be no run, executing the request says why."""
+    try:
+        return make_plan(request, config)
+    except (BadInput, OSError):
+        return None
+
+
+def _earlier_run(workspace: Workspace, plan: Plan | None) -> Run | None:
+    with contextlib.suppress(OSError):
+        run = workspace.state.evidence.reusable.get(key_of(plan)) if plan else None
+        if run and plan and can_reuse(run, plan):
+            return run
+    return None
+
+
+def _execute(request: Request, config: RunConfig, plan: Plan | None) -> Run:
+    # A run that is reused needs none of this code.
+    from verify.runs import execute
+
+    sweep(config.scratch)
+    try:
+        return execute(request, config, plan)
+    finally:
+        # A signal can come just as a copy is being made or removed.
+        sweep(config.scratch)
+
+
+@contextlib.contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Let a caller that is told to end remove its copy first."""
+    is_main = threading.current_thread() is threading.main_thread()
+    endings = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    unhandled = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in unhandled:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in unhandled:
+            signal.signal(ending, signal.SIG_DFL)
+
+
+def _keep_output(workspace: Workspace, run: Run) -> None:
+    with contextlib.suppress(OSError):
+        path = workspace.home.output_of(run.id)
+        write_atomically(path, run.output)
+        # After the clock was set back, the newest file looks the oldest.
+        others = sorted(set(path.parent.iterdir()) - {path}, key=os.path.getmtime)
+        for old in others[: 1 - _KEPT_OUTPUTS]:
+            old.unlink()

@@ -1,0 +1,53 @@
+"""The person's leave to run a project's checks unasked."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from mesh.settings import config
+from mesh.verifier.note_claims import all_claims
+from mesh.workspace import Workspace
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput
+from scanner.proofs import Claim
+from verify.commands.admission import refusal
+from verify.commands.grammar import check_claim
+
+_USUAL_COMMANDS = (
+    ("go.mod", "go test ./..."),
+    ("Cargo.toml", "cargo test"),
+    ("package.json", "npm test"),
+    *(
+        (name, "python -m pytest -q")
+        for name in ("pyproject.toml", "pytest.ini", "setup.py", "tests")
+    ),
+)
+
+
+def grant(workspace: Workspace, project: str, more: Mapping[str, Sequence[str]]) -> None:
+    """Trust ``project`` as its settings stand now, adding ``more`` to what was granted before."""
+    source, earlier = workspace.source(project), workspace.state.evidence.trust.get(project)
+    if source.problems:
+        raise BadInput("\n".join(map(str, source.problems)))
+    granted = dict(earlier.granted if earlier else {})
+    for name, items in more.items():
+        granted[name] = list(dict.fromkeys((*granted.get(name, ()), *items)))
+    settings = config.as_trusted(source.values, granted)
+    workspace.record(
+        {"kind": "trust", "project": project, "settings": settings, "granted": granted}
+    )
+    workspace.announce()
+
+
+def trial_claim(workspace: Workspace, dialog: Dialog) -> Claim | None:
+    """Return the command that this project's claims are likeliest to name."""
+    settings = workspace.settings_for(dialog).verify
+    candidates = [settings.commands.get("tests")]
+    own = sorted((f for f in all_claims(workspace) if f.dialog == dialog), key=lambda f: -f.written)
+    candidates += [f.claim.command for f in own if f.claim.kind == "tests" and not f.claim.cwd]
+    candidates += [
+        command for name, command in _USUAL_COMMANDS if Path(dialog.checkout, name).exists()
+    ]
+    checkout = Path(dialog.checkout)
+    runnable = (c for c in candidates if c and not refusal(c, settings, os.environ, checkout))
+    return next(map(check_claim, runnable), None)

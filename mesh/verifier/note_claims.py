@@ -1,0 +1,122 @@
+"""A claim as filed: who made it, in which checkout, and under which id."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+
+from mesh.workspace import Workspace
+from scanner.dialogs.checkouts import Place
+from scanner.dialogs.directory import Dialog
+from scanner.hashing import short_hash
+from scanner.journal.evidence import ObservedRun
+from scanner.notes.catalog import Mark
+from scanner.notes.note import Note
+from scanner.proofs import Claim
+
+
+@dataclass(frozen=True, slots=True)
+class NoteClaim:
+    id: str
+    claim: Claim
+    file: str | None
+    dialog: Dialog | None
+    place: Place | None
+    """Where it runs; nowhere while no session has been seen in the note's project."""
+    contracts: tuple[str, ...] = ()
+    written: float = 0.0
+
+
+def claims_in(workspace: Workspace, note: Note) -> list[NoteClaim]:
+    author = workspace.state.author(note.file, note.folder) if note.claims else None
+    place = Place(author.checkout, author.project) if author else None
+    return file_claims(note, author, place)
+
+
+def file_claims(note: Note, dialog: Dialog | None, place: Place | None) -> list[NoteClaim]:
+    maker = dialog.id if dialog else place.checkout if place else note.folder
+    path = os.path.relpath(note.file, note.folder) if note.claims else ""
+    filed: dict[str, NoteClaim] = {}
+    for claim in note.claims:
+        terms = (claim.text, claim.command, claim.claimed, claim.cwd, claim.commit)
+        claim_id = f"clm_{short_hash(maker, path, *terms, claim.min_coverage, length=10)}"
+        entry = NoteClaim(claim_id, claim, note.file, dialog, place, note.mentions, note.modified)
+        filed.setdefault(claim_id, entry)
+    return list(filed.values())
+
+
+def all_claims(workspace: Workspace) -> list[NoteClaim]:
+    notes = workspace.catalog.marked(Mark.CLAIMS)
+    return [filed for note in notes for filed in claims_in(workspace, note)]
+
+
+def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> NoteClaim | None:
+    """Return the claim if ``file`` still makes it."""
+    note = workspace.catalog.note(file) if file else None
+    return next((f for f in claims_in(workspace, note) if f.id == claim_id), None) if note else None
+
+
+def with_command(workspace: Workspace, filed: NoteClaim) -> Claim:
+    """Lend a claim that names no command the last one its session ran, else the project's."""
+    from verify.commands.admission import refusal
+
+    claim = filed.claim
+    if claim.command:
+        return _in_its_folder(workspace, filed)
+    settings = workspace.settings_of(filed.place.project if filed.place else None).verify
+    checkout = Path(filed.place.checkout) if filed.place else None
+    configured = settings.commands.get(claim.kind)
+    # A command that needs the sandbox may fail for that reason, so it is the last choice.
+    choices = [replace(settings, sandbox="off"), *([] if configured else [settings])]
+    for choice in choices:
+        for ran in _ran_before(workspace, filed):
+            if not refusal(ran.command, choice, os.environ, checkout):
+                return replace(claim, command=ran.command, cwd=ran.cwd)
+    return replace(claim, command=configured)
+
+
+def trees_seen_passing(workspace: Workspace, place: Place, claim: Claim) -> frozenset[str]:
+    """Return the trees on which a session in ``place`` last ran the claim's command and passed."""
+    evidence = workspace.state.evidence
+    dialogs = [dialog for dialog in workspace.state.directory if dialog.checkout == place.checkout]
+    observed_runs = [ran for dialog in dialogs for ran in evidence.observed_runs.get(dialog.id, ())]
+    if not observed_runs or not claim.command:
+        return frozenset()
+    from verify.commands.observed import observe
+
+    seen = observe(claim.command, "", True)
+    latest: dict[str, bool] = {}
+    for ran in sorted(observed_runs, key=lambda ran: ran.at):
+        # A line in which only some checks passed is recorded again, with just their kinds.
+        is_same = seen and (ran.command, ran.kinds) == (seen.command, seen.kinds)
+        if is_same and ran.tree and ran.cwd == claim.cwd:
+            latest[ran.tree] = ran.passed
+    return frozenset(tree for tree, has_passed in latest.items() if has_passed)
+
+
+def _in_its_folder(workspace: Workspace, filed: NoteClaim) -> Claim:
+    """Notes leave out the `cd`. If the session only ever ran the command in one place, go there."""
+    claim, ways = filed.claim, set()
+    for ran in () if claim.cwd or claim.is_check else _ran_before(workspace, filed):
+        first, _, rest = ran.command.partition(" && ")
+        if claim.command == (rest if first.startswith("cd ") else ran.command):
+            ways.add((ran.command, ran.cwd))
+    if len(ways) != 1:
+        return claim
+    command, cwd = ways.pop()
+    return replace(claim, command=command, cwd=cwd)
+
+
+def _ran_before(workspace: Workspace, filed: NoteClaim) -> Iterator[ObservedRun]:
+    """The checks of the claim's kind that its session had run, latest first."""
+    writer = workspace.state.writers.get(filed.file or "")
+    observed_runs = workspace.state.evidence.observed_runs.get(
+        filed.dialog.id if filed.dialog else "", ()
+    )
+    for ran in reversed(observed_runs):
+        is_own = not (writer and writer.session) or writer.session == ran.session
+        # One Bash call can run the tests and write the note, and we hear of it afterwards.
+        is_earlier = (ran.at - timedelta(seconds=5)).timestamp() <= filed.written
+        if is_own and is_earlier and filed.claim.kind in ran.kinds:
+            yield ran

@@ -1,0 +1,61 @@
+"""The verifier's queue. It is read off the state, so a killed verifier loses nothing."""
+
+from collections.abc import Iterator
+
+from mesh.runtime import processes
+from mesh.runtime.sessions import live_sessions
+from mesh.verifier.claim_status import check_distrust, venue
+from mesh.verifier.sample import URGENCY
+from mesh.workspace import Workspace, now
+from scanner.contracts.model import Contract, Status
+from scanner.dialogs.directory import Dialog
+from scanner.journal.evidence import QueuedClaim
+from scanner.proofs import Verdict
+
+
+def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
+    """Yield what may run now, riskiest first."""
+    state = workspace.state
+    for contract in state.contracts.values():
+        if contract.status is Status.DELIVERED and _awaits_proof(workspace, contract):
+            asked = contract.delivery in state.evidence.asked
+            if asked or _may_run_unasked(workspace, venue(contract)):
+                yield contract
+    for wish in sorted(state.evidence.wishes.values(), key=lambda wish: URGENCY.index(wish.why)):
+        dialog = state.directory.get(wish.dialog)
+        trust = state.evidence.trust.get(dialog.project if dialog else "")
+        # Trusting a project doesn't set off everything that was written before.
+        is_wanted = trust and (wish.why == "contract" or wish.number > trust.wishes_before)
+        if is_wanted and _may_run_unasked(workspace, dialog):
+            yield wish
+
+
+def start_verifier(workspace: Workspace) -> None:
+    """Start the verifier if something is due and none is running."""
+    job = next(due(workspace), None)
+    if job:
+        processes.end_frozen(workspace.home, "verifier")
+    if job and not processes.running(workspace.home, "verifier"):
+        dialog = dialog_of(workspace, job)
+        keep = workspace.settings_for(dialog).verify.pass_env
+        processes.spawn(workspace.home, "mesh.verification", keep=keep)
+
+
+def dialog_of(workspace: Workspace, job: Contract | QueuedClaim) -> Dialog | None:
+    return venue(job) if isinstance(job, Contract) else workspace.state.directory.get(job.dialog)
+
+
+def _awaits_proof(workspace: Workspace, contract: Contract) -> bool:
+    dialog, proof = venue(contract), contract.current_proof
+    if not dialog or dialog.host or check_distrust(workspace, contract):
+        return False
+    # Trusting again is how the person supplies what an unverifiable run lacked.
+    trusted = workspace.state.evidence.trust[dialog.project].at
+    return not proof or (proof.verdict is Verdict.UNVERIFIABLE and proof.at < trusted <= now())
+
+
+def _may_run_unasked(workspace: Workspace, dialog: Dialog | None) -> bool:
+    auto = workspace.settings_for(dialog).verify.auto
+    if workspace.state.paused or auto == "off":
+        return False
+    return auto == "always" or not any(session.busy for session in live_sessions(workspace.home))

@@ -1,0 +1,147 @@
+"""One process's view of the mesh: settings, catalog, journal and the state folded from it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from mesh.runtime.home import Home
+from mesh.settings import config
+from mesh.settings.sections import Settings
+from mesh.workspace import watched
+from scanner.dialogs.directory import Dialog
+from scanner.errors import Busy
+from scanner.files import locked
+from scanner.journal.log import Journal, Record
+from scanner.journal.state import State
+from scanner.notes.catalog import Catalog
+from scanner.notes.folders import Folder
+from scanner.problems import Problem, Reason
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+class Workspace:
+    """``patience`` is how long to wait for a lock: long for a command, short for a hook."""
+
+    def __init__(self, home: Home, patience: float = 30.0) -> None:
+        self.home = home.create()
+        self.patience = patience
+        self.catalog = Catalog(home.catalog, patience)
+        self._sources: dict[Path, tuple[object, config.Source]] = {}
+        self._settings: dict[str | None, tuple[object, Settings]] = {}
+        self._holds_lock = False
+        self._start_over()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Fold in what has been appended to the journal since the last call."""
+        if self.journal.was_cut():
+            self._start_over()
+        for record in self.journal.read_new():
+            try:
+                self.state.apply(record)
+            except (KeyError, TypeError, ValueError, AttributeError):
+                message = f"the {record['kind']} record {record.get('id')} can't be read."
+                place, name = str(self.home.journal), str(record.get("id"))
+                self.journal.problems.append(Problem(place, None, message, Reason.JOURNAL, name))
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Hold the journal's lock with state up to date, to decide and record in one step."""
+        if self._holds_lock:
+            yield
+            return
+        with locked(self.home.create().run / "journal.lock", self.patience):
+            self._holds_lock = True
+            try:
+                self.refresh()
+                yield
+            finally:
+                self._holds_lock = False
+
+    def record(self, *records: Record) -> None:
+        if records:
+            with self.lock():
+                self.journal.append(records, now())
+                self.refresh()
+
+    def record_or_remember(self, *records: Record) -> None:
+        """Record what is better lost with this process than repeated while the disk is full."""
+        try:
+            self.record(*records)
+        except (OSError, Busy):
+            for record in records:
+                self.state.apply({"at": now().isoformat(), **record})
+
+    def announce(self) -> None:
+        """Tell every sidecar that the journal has news."""
+        from mesh.runtime import sockets
+
+        for socket in self.home.run.glob("sidecar-*.sock"):
+            sockets.poke(socket)
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_for(None)
+
+    def settings_for(self, dialog: Dialog | None) -> Settings:
+        return self.settings_of(dialog.project if dialog else None)
+
+    def settings_of(self, project: str | None) -> Settings:
+        """Return the user's settings, overlaid with those of ``project``."""
+        values = dict(self.source(None).values)
+        if project:
+            own = self.source(project).values
+            values |= {key: own[key] for key in own if not key.startswith(config.RUN_KEYS)}
+            if trust := self.state.evidence.trust.get(project):
+                values |= trust.settings
+        if project not in self._settings or self._settings[project][0] != values:
+            self._settings[project] = (values, config.apply(Settings(), values))
+        return self._settings[project][1]
+
+    def source(self, project: str | None) -> config.Source:
+        """Return a project's ``.mesh.toml`` or, without one, ``config.toml``."""
+        path = Path(project, config.PROJECT_FILE) if project else self.home.config
+        try:
+            status = path.stat()
+        except OSError:
+            return config.Source({})
+        stamp = (status.st_ctime_ns, status.st_size)
+        if path not in self._sources or self._sources[path][0] != stamp:
+            self._sources[path] = (stamp, config.read_source(path, project=bool(project)))
+        return self._sources[path][1]
+
+    @property
+    def dialogs(self) -> list[Dialog]:
+        """The dialogs that the person has not told us to forget."""
+        return [dialog for dialog in self.state.directory if dialog.id not in self.state.forgotten]
+
+    @property
+    def reader(self) -> watched.Reader:
+        return watched.Reader(self.settings.limits)
+
+    def folders(self, even_missing: bool = False) -> list[Folder]:
+        find = watched.possible_folders if even_missing else watched.watched_folders
+        return find(self.home, self.settings, self.dialogs)
+
+    def scan(self, progress: Callable[[int, int], None] | None = None) -> None:
+        """Bring the catalog up to date with every watched folder."""
+        reader = self.reader
+        self.catalog.scan(self.folders(), reader, edition=reader.edition, progress=progress)
+
+    def read(self, files: Iterable[str], folders: list[Folder] | None = None) -> None:
+        """Bring the catalog up to date with ``files``."""
+        reader = self.reader
+        self.catalog.update(files, folders or self.folders(), reader, edition=reader.edition)
+
+    def author_name(self, file: str, folder: str) -> str | None:
+        author = self.state.author(file, folder)
+        return author.name if author else None
+
+    def _start_over(self) -> None:
+        self.journal = Journal(self.home.journal, os.uname().nodename)
+        self.state = State()

@@ -1,0 +1,113 @@
+"""Which folders hold notes, and how their notes are read."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import astuple
+from pathlib import Path
+
+from mesh import __version__
+from mesh.runtime.home import Home
+from mesh.settings import config
+from mesh.settings.sections import Settings
+from scanner.dialogs.checkouts import memory_folder
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput
+from scanner.hashing import short_hash
+from scanner.notes.folders import Folder
+from scanner.notes.note import Note, read_note
+from scanner.problems import Unreadable
+from scanner.proofs import Claim
+from scanner.settings import Limits
+
+IN_CHECKOUT = (".claude/memory", ".claude/agent-memory", ".agents/.engram")
+
+
+class Reader:
+    """Reads notes for the catalog. A new `edition` makes the catalog read them all again."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.edition = short_hash(__version__, astuple(limits), length=4)
+
+    def __call__(self, file: str, folder: str) -> Note:
+        return read_note(file, folder, self._limits, self._claims)
+
+    def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
+        from verify.claims.declared import declared_claims
+        from verify.claims.prose import find_claims
+
+        most = self._limits.claims_per_note
+        claims, problems = declared_claims(declared) if declared else ([], [])
+        try:
+            # The body often repeats in prose what the frontmatter declares.
+            said = {claim.text for claim in claims}
+            claims += [claim for claim in find_claims(text, most) if claim.text not in said]
+            is_too_many = len(claims) > most
+        except BadInput:
+            is_too_many = True
+        if is_too_many:
+            return [], [Unreadable(1, f"over {most:,} claims (limits.claims_per_note). Split it.")]
+        return claims, [Unreadable(line, message) for line, message in problems]
+
+
+def folders_of(dialog: Dialog) -> list[Folder]:
+    """Return the folders of one dialog, whether they exist yet or not."""
+    checkout = Path(dialog.checkout)
+    own = config.read_source(checkout / config.PROJECT_FILE, project=True).values
+    extra = [(checkout / name).resolve() for name in own.get("watch.folders", ())]
+    paths = [os.path.realpath(checkout / name) for name in IN_CHECKOUT]
+    # A repository must not get the rest of the disk read by naming or linking it.
+    inside = [str(path) for path in (*paths, *extra) if Path(path).is_relative_to(checkout)]
+    return [Folder(dialog.checkout, True), *map(Folder, (*dialog.memory, *inside))]
+
+
+def watched_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
+    return [f for f in possible_folders(home, settings, dialogs) if os.path.isdir(f.path)]
+
+
+def possible_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
+    folders = {folder for dialog in dialogs for folder in folders_of(dialog)}
+    paths = [project / "memory" for project in project_folders(home)]
+    paths += map(Path, shared_folders(home, settings))
+    paths += filter(None, [_chosen_memory(home.claude / "settings.json")])
+    return sorted(folders | {Folder(os.path.realpath(p)) for p in paths if os.path.isdir(p)})
+
+
+def landmarks(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> set[str]:
+    """Return the paths whose mtime changes when a watched folder appears or goes."""
+    paths = {str(path) for path in (home.claude / "projects", *project_folders(home))}
+    for folder in possible_folders(home, settings, dialogs):
+        if folder.is_checkout:
+            paths |= {folder.path, os.path.join(folder.path, config.PROJECT_FILE)}
+        else:
+            paths.add(os.path.dirname(folder.path))
+    return paths
+
+
+def shared_folders(home: Home, settings: Settings) -> list[str]:
+    """Return the folders that the user added for every project."""
+    return [os.path.realpath(home.root / os.path.expanduser(f)) for f in settings.watch.folders]
+
+
+def project_folders(home: Home) -> list[Path]:
+    try:
+        return list((home.claude / "projects").iterdir())
+    except OSError:
+        return []
+
+
+def memory_of(home: Home, project: str) -> str:
+    """Return the memory folder that the client uses for ``project``."""
+    local = Path(project, ".claude")
+    files = (local / "settings.local.json", local / "settings.json", home.claude / "settings.json")
+    chosen = next(filter(None, map(_chosen_memory, files)), None)
+    return os.path.realpath(Path(project) / (chosen or memory_folder(home.claude, project)))
+
+
+def _chosen_memory(client_settings: Path) -> Path | None:
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, RuntimeError):
+        if chosen := json.loads(client_settings.read_bytes())["autoMemoryDirectory"]:
+            return Path(chosen).expanduser()
+    return None

@@ -1,0 +1,1 @@
+"""Contracts: how notes state them, and who may move them."""

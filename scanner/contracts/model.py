@@ -1,0 +1,139 @@
+"""A contract, and the steps and proofs that make it what it is."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from scanner.dialogs.directory import Dialog
+from scanner.proofs import Verdict
+
+
+class Status(StrEnum):
+    OUTSTANDING = "outstanding"
+    ACCEPTED = "accepted"
+    DELIVERED = "delivered"
+    CONSUMED = "consumed"
+    DECLINED = "declined"
+    CANCELLED = "cancelled"
+    EXPIRED = "expired"
+
+    @property
+    def is_open(self) -> bool:
+        return self in (Status.OUTSTANDING, Status.ACCEPTED, Status.DELIVERED)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one version of one note changed about a contract."""
+
+    id: str
+    contract: str
+    file: str
+    folder: str
+    line: int
+    digest: str
+    written: datetime
+    seen: datetime
+    values: dict[str, str]
+    writer: str | None = None
+    """The id of the dialog that was seen writing the note."""
+    witnessed: bool = False
+    """The writer was seen with exactly these bytes."""
+    by_person: bool = False
+    origin: str | None = None
+    """The other host that it came from."""
+
+    @property
+    def names_both_parties(self) -> bool:
+        return bool(self.values.get("giver") and self.values.get("receiver"))
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """What running a contract's check showed about one delivery."""
+
+    at: datetime
+    delivery: str
+    check: str
+    min_passed: int | None
+    verdict: Verdict
+    reason: str | None
+    run: str
+    changed_tests: tuple[str, ...] = ()
+    origin: str | None = None
+    """The other host that ran it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A line of a contract's history. A refused one changed nothing."""
+
+    id: str
+    at: datetime
+    who: str
+    what: str
+    file: str | None = None
+    refused: bool = False
+    dialog: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Contract:
+    id: str
+    giver: str
+    receiver: str
+    file: str
+    line: int
+    opened: datetime
+    opener: Dialog | None = None
+    asker: Dialog | None = None
+    """The giver's dialog, once there is one."""
+    owers: tuple[Dialog, ...] = ()
+    """The dialogs that the receiver's name reaches, the main checkout first."""
+    receivers: tuple[Dialog, ...] = ()
+    """The same with no regard to groups, so that a new wall undoes nothing that they said."""
+    holder: Dialog | None = None
+    """The one of them that accepted or delivered."""
+    deliverable: str = ""
+    deadline: datetime | None = None
+    check: str | None = None
+    min_passed: int | None = None
+    after: tuple[str, ...] = ()
+    status: Status = Status.OUTSTANDING
+    closed: datetime | None = None
+    delivery: str | None = None
+    """The id of the step that last said "done"."""
+    proof: Proof | None = None
+    history: tuple[Event, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return self.id.lower()
+
+    @property
+    def is_open(self) -> bool:
+        return self.status.is_open
+
+    @property
+    def owed_by(self) -> tuple[Dialog, ...]:
+        return (self.holder,) if self.holder else self.owers
+
+    @property
+    def current_proof(self) -> Proof | None:
+        """The proof of the latest delivery, under today's terms."""
+        proof = self.proof
+        terms = (self.delivery, self.check, self.min_passed)
+        return proof if proof and (proof.delivery, proof.check, proof.min_passed) == terms else None
+
+    def involves(self, dialogs: set[str]) -> bool:
+        """Say whether these ids take in its giver, or both its chief receiver and its holder."""
+        owing = {dialog.id for dialog in (*self.owers[:1], *self.owed_by[:1])}
+        return bool((self.asker and self.asker.id in dialogs) or (owing and owing <= dialogs))
+
+    def can_become(self, status: Status) -> bool:
+        """A closed contract stays so, except that a late answer closes an expired one."""
+        is_done = status in (Status.DELIVERED, Status.CONSUMED)
+        return self.is_open or (is_done and self.status is Status.EXPIRED and not self.check)
+
+    def is_overdue(self, now: datetime) -> bool:
+        return self.is_open and self.deadline is not None and self.deadline < now

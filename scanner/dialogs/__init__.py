@@ -1,0 +1,1 @@
+"""Dialogs, their checkouts, and the messages between them."""

@@ -1,0 +1,1 @@
+"""The journal: its records, its files, and the state that is folded from them."""

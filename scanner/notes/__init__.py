@@ -1,0 +1,1 @@
+"""Read Markdown notes, and keep the catalog of them."""

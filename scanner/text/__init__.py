@@ -1,0 +1,1 @@
+"""Keep users' text as text: masked, quoted, or drawn."""
