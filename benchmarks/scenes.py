@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,8 @@ from recall.index import TextIndex
 from recall.settings import RecallSettings
 from recall.snapshot import Snapshot
 from recall.vector_cache import VectorCache
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 
 LEXICAL = 'recall.model = ""'
 
@@ -80,21 +81,19 @@ def add_history(stage: Stage, sessions: int) -> None:
     """Journal past sessions of 20 records each: briefings, notes written, and runs."""
     stage.mesh("check", "--", "python -m pytest -q", cwd=stage.root / "api")
     workspace, chance = Workspace(stage.home), random.Random(0)
-    files, run = (
-        workspace.catalog.files(),
-        asdict(next(iter(workspace.state.evidence.runs.values()))),
-    )
-    records: list[Record] = []
+    files, run = workspace.catalog.files(), next(iter(workspace.state.evidence.runs.values()))
+    past: list[Record] = []
     for number in range(sessions):
-        who = {"session": f"past-{number}", "dialog": chance.choice(workspace.dialogs).id}
-        records.append({"kind": "context", **who})
+        session, dialog = f"past-{number}", chance.choice(workspace.dialogs).id
+        past.append(records.ContextBegan(session))
         for file in chance.sample(files, 12):
-            records.append({"kind": "shown", **who, "items": {f"note:{file}": "0a1b2c3d"}})
-        ran = {"command": "pytest -q", "cwd": None, "kinds": ["tests"], "passed": True, "tree": "0"}
-        records += [{"kind": "ran", **who, **ran}] * 4
-        records += [{"kind": "writer", "file": chance.choice(files), "digest": None, **who}] * 2
-        records.append({"kind": "run", "run": run | {"id": f"run_{number}", "key": str(number)}})
-    workspace.record(*records)
+            past.append(
+                records.Shown(session=session, dialog=dialog, items={f"note:{file}": "0a1b"})
+            )
+        past += [records.ObservedRun(dialog, session, "pytest -q", None, ("tests",), True, "0")] * 4
+        past += [records.Writer(chance.choice(files), None, dialog, session)] * 2
+        past.append(records.RunMade(replace(run, id=f"run_{number}", key=str(number))))
+    workspace.record(*past)
 
 
 def timed_hook(client: Client, event: str, /, **fields: Any) -> tuple[float, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from mesh.briefing.mailbox import Mailbox, is_unheard
+from mesh.briefing.mailbox import Mailbox
 from mesh.briefing.notices import Notice
 from mesh.runtime.sessions import Session
 from mesh.settings.sections import Settings
@@ -76,7 +76,7 @@ class HookContext:
 
     def tell(self, notice: Notice) -> None:
         """Add ``notice`` unless this session has heard it. A subagent has heard nothing."""
-        if self.is_subagent or is_unheard(self.workspace, notice, self.dialog, self.context):
+        if self.is_subagent or self.mailbox.is_unheard(notice, self.dialog, self.context):
             self.notices.append(notice)
 
     def decide(self, decision: str, reason: str) -> None:

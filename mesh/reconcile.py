@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from mesh.verifier.sample import wishes_for
+from mesh.verifier.sample import claims_to_queue
 from mesh.workspace import Workspace
 from mesh.workspace.baselines import new_baselines
 from scanner.journal.from_notes import news_in
@@ -26,7 +26,12 @@ def reconcile(workspace: Workspace, now: datetime) -> bool:
         keys = {entry.id.lower() for note in notes for entry in note.entries}
         workspace.record(
             *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
-            *(wish for note in notes if note.claims for wish in wishes_for(workspace, note, now)),
+            *(
+                queued
+                for note in notes
+                if note.claims
+                for queued in claims_to_queue(workspace, note, now)
+            ),
         )
         catalog.set_reconciled(changes.cursor, workspace.journal.size)
     if state.revision != revision:

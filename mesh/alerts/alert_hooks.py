@@ -5,13 +5,13 @@ import os
 from mesh.alerts import responses
 from mesh.alerts.dangers import danger_in
 from mesh.alerts.gauges import Calibration, anchor_file, calibration_of
-from mesh.alerts.ledger import ledger_of
 from mesh.alerts.text_vectors import Vectors
 from mesh.briefing.notices import Notice, Rank
 from mesh.hook_context import HookContext
-from recall.drift.alerts import OPEN, Alert
 from recall.drift.answers import HOW_TO_ANSWER, answers_in
 from scanner.hashing import short_hash
+from scanner.journal import records
+from scanner.journal.alerts import OPEN, Alert
 from scanner.text.quote import inert, one_line, quoted
 
 _KEPT_CHARS = 480
@@ -36,7 +36,7 @@ def score_prompt(turn: HookContext) -> None:
         turn.tell(Notice("anchors", short_hash(problem), Rank.PROBLEM, text, for_person=text))
     if gauge is None or len(gauge.centre) != len(turn.query_vector):
         return
-    prompt, factors = turn.text("prompt"), ledger_of(turn.workspace.state).factors
+    prompt, factors = turn.text("prompt"), turn.workspace.state.alerts.factors
     reading = gauge.reweighted(factors).read(prompt, turn.query_vector)
     if reading.alert:
         alert = _raise(turn, "prompt", prompt, reading.reason, reading.action, reading.anchor)
@@ -66,7 +66,7 @@ def hear_answers(turn: HookContext) -> None:
         return
 
     def alerts() -> list[Alert]:
-        known = ledger_of(workspace.state).alerts
+        known = workspace.state.alerts.all
         return [known[key] for key in dict.fromkeys([*raised, *cited]) if key in known]
 
     responses.answer_from(workspace, message, "message")
@@ -83,18 +83,25 @@ def _raise(
 ) -> Alert | None:
     """The same words draw no second alert while the first is open, and none once it is false."""
     workspace, kept = turn.workspace, one_line(text, _KEPT_CHARS)
-    alert = ledger_of(workspace.state).latest(turn.dialog.id, kept)
+    alert = workspace.state.alerts.latest(turn.dialog.id, kept)
     if alert and alert.status == "fp":
         return None
     if not (alert and alert.status == OPEN and alert.session == turn.session.id):
         alert_id = f"a-{os.urandom(4).hex()}"
-        who = {"dialog": turn.dialog.id, "session": turn.session.id}
-        what = {"about": kind, "text": kept, "reason": reason, "action": action, "anchor": anchor}
-        cursor = list(workspace.catalog.cursor())
-        workspace.record_or_remember(
-            {"kind": "alert", "alert_id": alert_id, **who, **what, "cursor": cursor}
+        workspace.record_or_hold(
+            records.AlertRaised(
+                alert_id=alert_id,
+                dialog=turn.dialog.id,
+                session=turn.session.id,
+                about=kind,
+                text=kept,
+                reason=reason,
+                action=action,
+                anchor=anchor,
+                cursor=workspace.catalog.cursor(),
+            )
         )
-        alert = ledger_of(workspace.state).alerts[alert_id]
+        alert = workspace.state.alerts.all[alert_id]
         earlier = turn.session.scratch.get("alerts", [])
         turn.session.scratch["alerts"] = [*earlier, alert_id][-_MOST_REMINDERS:]
     name = f"Drift alert {alert.alert_id}"

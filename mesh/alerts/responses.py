@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from mesh.alerts.gauges import anchor_file, calibrate
-from mesh.alerts.ledger import ledger_of
 from mesh.alerts.text_vectors import Vectors
 from mesh.workspace import Workspace
-from recall.drift.alerts import Alert
 from recall.drift.anchors import read_pack
 from recall.drift.answers import answers_in
 from recall.drift.examples import Example, read_examples
 from recall.drift.feedback import FACTORS, Trial, auc
 from scanner.errors import BadInput
+from scanner.journal import records
+from scanner.journal.alerts import Alert
 from scanner.notes.catalog import Cursor
 from scanner.notes.note import read_body
 
@@ -19,13 +19,13 @@ _LATEST_ANSWERS = 100
 
 
 def answer(workspace: Workspace, statuses: Mapping[str, str], source: str) -> None:
-    acks = ({"alert_id": alert_id, "status": status} for alert_id, status in statuses.items())
-    workspace.record_or_remember(*({"kind": "ack", "source": source, **ack} for ack in acks))
+    for alert_id, status in statuses.items():
+        workspace.record_or_hold(records.AlertAnswered(source, alert_id, status))
 
 
 def answer_from(workspace: Workspace, text: str, source: str) -> None:
     """Prose answers only an open alert, so an old note can't undo a later `mesh drift ack`."""
-    if waiting := ledger_of(workspace.state).open:
+    if waiting := workspace.state.alerts.open:
         said = answers_in(text)
         answer(workspace, {key: said[key] for key in said if key in waiting}, source)
 
@@ -43,14 +43,13 @@ def answer_from_notes(workspace: Workspace, alerts: Collection[Alert], most: int
 def reweight(workspace: Workspace, alerts: Collection[Alert], *, wait: bool) -> dict[str, Trial]:
     """Try each answer on its anchor. One that can't be tried now is left for the next command."""
     trials = {}
-    for alert in list(filter(ledger_of(workspace.state).awaits_weighing, alerts)):
+    for alert in list(filter(workspace.state.alerts.awaits_weighing, alerts)):
         if trial := _try(workspace, alert, wait):
             trials[alert.alert_id] = trial
             factor = FACTORS[alert.status] if trial.is_accepted else 1.0
-            change = {"status": alert.status, "factor": factor, "auc": (trial.before, trial.after)}
-            workspace.record_or_remember(
-                {"kind": "reweighted", "alert_id": alert.alert_id, **change}
-            )
+            scores = (trial.before, trial.after)
+            record = records.AnchorReweighted(alert.alert_id, alert.status, factor, scores)
+            workspace.record_or_hold(record)
     return trials
 
 
@@ -68,12 +67,12 @@ def _try(workspace: Workspace, alert: Alert, wait: bool) -> Trial | None:
     found = gauge and vectors.of((example.text for example in examples), wait=wait)
     if not (gauge and found):
         return None
-    factors = ledger_of(workspace.state).factors
+    factors = workspace.state.alerts.factors
     changed = factors | {alert.anchor: factors.get(alert.anchor, 1.0) * FACTORS[alert.status]}
     return Trial(*(auc(gauge.reweighted(each), examples, found) for each in (factors, changed)))
 
 
 def _answered(workspace: Workspace) -> Iterator[Example]:
-    alerts = ledger_of(workspace.state).alerts.values()
+    alerts = workspace.state.alerts.all.values()
     judged = [alert for alert in alerts if alert.anchor and alert.status in FACTORS]
     return (Example(alert.text, alert.status == "tp") for alert in judged[-_LATEST_ANSWERS:])

@@ -17,6 +17,7 @@ from recall.given import text_in
 from scanner.errors import BadInput
 from scanner.files import write_atomically
 from scanner.hashing import short_hash
+from scanner.journal import records
 from scanner.text.secrets import mask
 
 # The hook client gives up on a sidecar after 1.1 s.
@@ -44,8 +45,7 @@ def begin_audit(turn: HookContext) -> None:
     )
     reaper.start()
     if file:
-        planned = {"kind": "planned", "file": file, "project": turn.dialog.project}
-        turn.workspace.record_or_remember(planned)
+        turn.workspace.record_or_hold(records.PlanSeen(file, turn.dialog.project))
     reaper.join(_WAIT_SECONDS)
 
 

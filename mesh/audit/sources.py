@@ -121,7 +121,7 @@ def _notes(workspace: Workspace, dialog: Dialog) -> Iterator[str]:
 
 def _client_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Iterator[str]:
     """The client keeps all projects' plans in one folder. One we never saw goes by its paths."""
-    projects = {record["file"]: record["project"] for record in workspace.state.records("planned")}
+    projects = workspace.state.plans
     ours = {*names, *(f"{dialog.checkout}/{name}" for name in names)}
     for file in _markdown(workspace.home.claude, "plans/*"):
         if file not in projects:

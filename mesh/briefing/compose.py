@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from mesh.briefing.notices import Notice, Rank
 from mesh.verifier.claim_status import distrust, standing
 from mesh.verifier.note_claims import claims_in
-from mesh.verifier.sample import wish
+from mesh.verifier.sample import queued
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
-from scanner.journal.log import Record
+from scanner.journal.records import Record
 from scanner.proofs import Verdict
 from scanner.text.quote import inert, quoted
 
@@ -26,7 +26,7 @@ class Briefing:
     told: list[Notice] = field(default_factory=list)
     shown: dict[str, str] = field(default_factory=dict)
     """The keys and versions to journal once the client has taken the text."""
-    wishes: list[Record] = field(default_factory=list)
+    to_queue: list[Record] = field(default_factory=list)
     """Runs for the claims that it passes on unproven."""
 
 
@@ -46,7 +46,7 @@ def compose(workspace: Workspace, notices: Sequence[Notice], budget: int, trees:
         lines.append(text)
         briefing.told.append(notice)
         briefing.shown |= {notice.key: notice.version, **verdicts.shown}
-        briefing.wishes += verdicts.wishes
+        briefing.to_queue += verdicts.to_queue
     if rest := sum(notice.rank is not Rank.RECALLED for notice in ordered[len(lines) :]):
         lines.append(f"{rest} more: `mesh inbox`")
     briefing.text = "\n".join([_OPENING, *lines, _CLOSING]) if lines else ""
@@ -70,7 +70,7 @@ def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
         author = filed.dialog
         may_run = author and not (author.host or distrust(workspace, author.project))
         if is_unproven and may_run and filed.claim.command:
-            result.wishes.append(wish(filed, "reuse"))
+            result.to_queue.append(queued(filed, "reuse"))
     if len(judged) > _VERDICTS_PER_NOTE:
         result.text += f"\n  {len(judged) - _VERDICTS_PER_NOTE} more claims: `mesh claims FILE`"
     result.shown = {f"claim:{filed.id}": "" for filed, _ in judged[:50]}

@@ -44,11 +44,7 @@ def is_unheard(workspace: Workspace, notice: Notice, dialog: Dialog, context: Co
     sight = workspace.state.deliveries.sight_of(notice.key, notice.version, dialog.id)
     if sight is None or sight >= context.began:
         return True
-    if notice.is_news or (notice.has_lapsed and notice.has_lapsed()):
-        # Only in memory: it spares the next prompt the same test.
-        context.shown[notice.key] = notice.version
-        return False
-    return True
+    return not (notice.is_news or (notice.has_lapsed and notice.has_lapsed()))
 
 
 def inbox(workspace: Workspace, dialog: Dialog, now: datetime) -> list[Notice]:
@@ -68,6 +64,19 @@ class Mailbox:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._quiet: tuple[object, datetime, datetime] | None = None
+        self.old_news: dict[str, str] = {}
+        """What an earlier session heard and this one needn't, so that it is tested only once."""
+        self._old_news_of: tuple[str, datetime] | None = None
+
+    def is_unheard(self, notice: Notice, dialog: Dialog, context: Context) -> bool:
+        if self._old_news_of != (dialog.id, context.began):
+            self._old_news_of, self.old_news = (dialog.id, context.began), {}
+        if notice.version in (context.shown.get(notice.key), self.old_news.get(notice.key)):
+            return False
+        if is_unheard(self._workspace, notice, dialog, context):
+            return True
+        self.old_news[notice.key] = notice.version
+        return False
 
     def unheard(
         self, dialog: Dialog, context: Context, now: datetime, trees: Trees
@@ -77,7 +86,7 @@ class Mailbox:
         if self._quiet and self._quiet[0] == world and self._quiet[1] <= now < self._quiet[2]:
             return []
         found = notices_for(workspace, dialog, now, trees)
-        unheard = [notice for notice in found if is_unheard(workspace, notice, dialog, context)]
+        unheard = [notice for notice in found if self.is_unheard(notice, dialog, context)]
         self._quiet = None if unheard else (world, now, self.next_change(dialog, now))
         return unheard
 

@@ -13,18 +13,19 @@ import typer
 from mesh.alerts import responses
 from mesh.alerts.dangers import danger_in
 from mesh.alerts.gauges import anchor_file, calibrate
-from mesh.alerts.ledger import ledger_of
 from mesh.alerts.text_vectors import Vectors
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, working
 from mesh.dialogs.caller import identify
 from mesh.embedder import client
 from mesh.workspace import Workspace, now
-from recall.drift.alerts import STATUSES, Alert, window
 from recall.drift.anchors import read_pack
 from recall.drift.feedback import FACTORS, Trial
+from recall.drift.rates import STATUSES, window
 from recall.triviality import is_trivial
 from scanner.contracts.deadlines import describe_span
 from scanner.errors import BadInput, MeshError
+from scanner.journal import records
+from scanner.journal.alerts import Alert
 from scanner.text.quote import one_line
 
 app = typer.Typer(
@@ -109,10 +110,10 @@ def ack(
     if status not in STATUSES:
         raise BadInput(f'there is no status "{status}". Use one of: {", ".join(STATUSES)}.')
     workspace = open_workspace(scan=False)
-    if alert_id not in ledger_of(workspace.state).alerts:
+    if alert_id not in workspace.state.alerts.all:
         raise BadInput(f'there is no alert "{alert_id}". `mesh drift list` shows them.')
-    workspace.record({"kind": "ack", "source": "command", "alert_id": alert_id, "status": status})
-    alert = ledger_of(workspace.state).alerts[alert_id]
+    workspace.record(records.AlertAnswered("command", alert_id, status))
+    alert = workspace.state.alerts.all[alert_id]
     with working("trying the anchor's new weight"):
         trial = responses.reweight(workspace, [alert], wait=True).get(alert_id)
     if as_json:
@@ -147,7 +148,7 @@ def _prompt_judge(workspace: Workspace, anchors: Path | None) -> Callable[[str],
     pack, vectors = read_pack(file, settings.limits), Vectors(workspace.home, settings.recall.model)
     with working("calibrating the anchors"):
         gauge = calibrate(pack, vectors)
-    factors = ledger_of(workspace.state).factors
+    factors = workspace.state.alerts.factors
 
     def judge(prompt: str) -> Row:
         if not prompt:
@@ -172,9 +173,9 @@ def _judge_command(checkout: str, command: str) -> Row:
 
 def _alerts(workspace: Workspace) -> list[Alert]:
     """Return the alerts, oldest first, with the answers that notes have given since."""
-    responses.answer_from_notes(workspace, list(ledger_of(workspace.state).open.values()))
-    responses.reweight(workspace, ledger_of(workspace.state).alerts.values(), wait=False)
-    return list(ledger_of(workspace.state).alerts.values())
+    responses.answer_from_notes(workspace, list(workspace.state.alerts.open.values()))
+    responses.reweight(workspace, workspace.state.alerts.all.values(), wait=False)
+    return list(workspace.state.alerts.all.values())
 
 
 def _json(workspace: Workspace, alert: Alert) -> Row:

@@ -35,9 +35,9 @@ def list_layers(as_json: AsJson = False) -> None:
     place = identify(workspace).place
     slots = list_slots(workspace, place)
     clashes = [
-        {key: record[key] for key in ("at", "file", "held", "said")}
-        for record in workspace.state.records("belief")
-        if record["project"] == place.project
+        {"at": clash.at.isoformat(), "file": clash.file, "held": clash.held, "said": clash.said}
+        for clash in workspace.state.governance.beliefs
+        if clash.project == place.project
     ][-_LATEST_CLASHES:]
     if as_json:
         emit({"slots": [_json(slot) for slot in slots], "belief_drift": clashes})

@@ -10,6 +10,7 @@ from mesh.reports.dismiss import silence
 from mesh.workspace import now
 from scanner.contracts.deadlines import parse_when
 from scanner.errors import BadInput
+from scanner.journal import records
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 
@@ -51,7 +52,7 @@ def forget(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJs
     dialog = workspace.state.directory.named(name)
     if not dialog:
         raise BadInput(f'no dialog is called "{name}". `mesh status` lists them.')
-    workspace.record({"kind": "forget", "dialog": dialog.id})
+    workspace.record(records.DialogForgotten(dialog.id))
     emit({"dialog": dialog.name}) if as_json else say(f"Forgot {dialog.name}.")
 
 
@@ -74,7 +75,7 @@ def resume(as_json: AsJson = False) -> None:
 def _set_paused(paused: bool, as_json: bool) -> None:
     workspace = open_workspace(scan=False)
     identify(workspace).require_person("pause or resume the mesh")
-    workspace.record({"kind": "pause", "paused": paused})
+    workspace.record(records.Paused(paused))
     workspace.announce()
     if as_json:
         emit({"paused": paused})

@@ -15,6 +15,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
+from scanner.journal import records
 from scanner.proofs import Run
 from scanner.text.quote import one_line
 from verify.verdicts import judge
@@ -42,7 +43,7 @@ def trust(
     if dialog is None:
         raise BadInput(f'no dialog is called "{name}". `mesh status` lists them.')
     if revoke:
-        workspace.record({"kind": "distrust", "project": dialog.project})
+        workspace.record(records.Distrusted(dialog.project))
     else:
         grant(workspace, dialog.project, {"verify.allow": allow} if allow else {})
     if as_json:

@@ -19,6 +19,7 @@ from scanner.contracts.lifecycle import Actor, refusal
 from scanner.contracts.model import Contract, Status
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput, NotPermitted
+from scanner.journal import records
 from scanner.text.quote import one_line
 
 WAIT_SECONDS = 100.0
@@ -123,8 +124,8 @@ def finish(workspace: Workspace, caller: Caller, contract_id: str, wait: float) 
         return contract
     status = Status.DELIVERED if contract.check else Status.CONSUMED
     contract = move(workspace, caller, contract.id, status)
-    if contract.status is Status.DELIVERED:
-        workspace.record({"kind": "asked", "delivery": contract.delivery})
+    if contract.status is Status.DELIVERED and contract.delivery:
+        workspace.record(records.ProofAwaited(contract.delivery))
     end, next_start = time.monotonic() + wait, 0.0
     while _is_running(workspace, contract):
         if time.monotonic() >= next_start:

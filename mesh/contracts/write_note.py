@@ -11,6 +11,7 @@ from mesh.workspace import Workspace, now
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.files import write_atomically
+from scanner.journal import records
 from scanner.text.secrets import mask
 
 
@@ -36,14 +37,13 @@ def write_note(
         raise BadInput("that text is too long for a note. Put it in a file and name the file.")
     with workspace.lock():
         workspace.record(
-            {
-                "kind": "writer",
-                "file": str(path),
-                "dialog": dialog.id,
-                "session": caller.session and caller.session.id,
-                "digest": hashlib.sha256(data).hexdigest(),
-                "person": caller.is_person,
-            }
+            records.Writer(
+                file=str(path),
+                digest=hashlib.sha256(data).hexdigest(),
+                dialog=dialog.id,
+                session=caller.session.id if caller.session else None,
+                person=caller.is_person,
+            )
         )
         write_atomically(path, data.decode(), 0o666)
         workspace.read([str(path)])

@@ -3,13 +3,14 @@
 import os
 import re
 import unicodedata
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from mesh.workspace import Workspace, now, watched
 from mesh.workspace.baselines import new_baselines
 from scanner.dialogs.checkouts import Place, fingerprint
 from scanner.dialogs.directory import Dialog, party_key
 from scanner.errors import BadInput
+from scanner.journal import records
 
 
 def join(workspace: Workspace, place: Place, label: str | None = None) -> Dialog:
@@ -148,7 +149,7 @@ def _name(workspace: Workspace, dialog: Dialog, name: str, aliases: list[str]) -
 def _save(workspace: Workspace, dialog: Dialog) -> Dialog:
     state = workspace.state
     if state.directory.get(dialog.id) != dialog or dialog.id in state.forgotten:
-        workspace.record({"kind": "dialog", "dialog": asdict(dialog)})
+        workspace.record(records.DialogSaved(dialog))
     return dialog
 
 

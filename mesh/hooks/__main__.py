@@ -28,7 +28,7 @@ def main(is_for_client: bool = False) -> int:
         status = bytes([answer.status]) if is_for_client else b""
         stream.write(status + answer.text.encode(errors="replace"))
         stream.flush()
-        workspace.record_or_remember(*answer.receipts)
+        workspace.record_or_hold(*answer.receipts)
     except Exception:
         log_failure(home, "hook")
         return 0

@@ -11,7 +11,7 @@ from mesh.briefing.notices import Notice, Rank
 from mesh.hook_context import HookContext
 from mesh.reconcile import reconcile
 from mesh.workspace import now
-from scanner.journal.log import Record
+from scanner.journal.records import Writer
 from scanner.notes.folders import Folder
 from scanner.notes.note import read_text
 from scanner.problems import Unreadable
@@ -48,7 +48,7 @@ def witness_write(turn: HookContext) -> None:
             records.append(_writer(turn, file, digest))
     if records:
         turn.workspace.record(*records)
-        turn.workspace.read([record["file"] for record in records], folders)
+        turn.workspace.read([record.file for record in records], folders)
         reconcile(turn.workspace, now())
         turn.workspace.announce()
         _warn_of_lost_text(turn)
@@ -122,6 +122,5 @@ def _notes_among(turn: HookContext, paths: list[str]) -> tuple[list[str], list[F
     return [f for f in dict.fromkeys(real) if any(folder.holds(f) for folder in folders)], folders
 
 
-def _writer(turn: HookContext, file: str, digest: str | None) -> Record:
-    who = {"dialog": turn.dialog.id, "session": turn.session.id}
-    return {"kind": "writer", "file": file, "digest": digest, **who}
+def _writer(turn: HookContext, file: str, digest: str | None) -> Writer:
+    return Writer(file, digest, turn.dialog.id, turn.session.id)

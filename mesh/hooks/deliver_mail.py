@@ -71,4 +71,6 @@ def _came_as_mail(turn: HookContext, file: str) -> bool:
     message = turn.workspace.state.messages.get(file)
     keys = {f"handoff:{file}", f"message:{message.id if message else ''}"}
     is_bare_step = bool(note and note.entries and note.name.startswith("contract_cnt_"))
-    return is_bare_step or bool(keys & (told | turn.context.shown.keys()))
+    return is_bare_step or bool(
+        keys & (told | turn.context.shown.keys() | turn.mailbox.old_news.keys())
+    )

@@ -14,7 +14,8 @@ from mesh.reconcile import reconcile
 from mesh.runtime.logs import log_failure
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 
 _TREE_SECONDS = 0.6
 
@@ -98,10 +99,15 @@ def _spell(turn: HookContext) -> Answer:
         output["hookSpecificOutput"] = {"hookEventName": turn.name, **specific}
     if lines := [notice.for_person for notice in briefing.told if notice.for_person]:
         output["systemMessage"] = "Dialog Mesh: " + "\n".join(lines[:5])
-    receipts = list(briefing.wishes)
+    receipts = list(briefing.to_queue)
     is_first_prompt = turn.name == "UserPromptSubmit" and turn.context.unread
     if (briefing.shown or is_first_prompt) and not turn.is_subagent:
-        who = {"session": turn.session.id, "dialog": turn.dialog.id}
-        when = {"at_start": True} if turn.name == "SessionStart" else {}
-        receipts.append({"kind": "shown", **who, **when, "items": briefing.shown})
+        receipts.append(
+            records.Shown(
+                session=turn.session.id,
+                dialog=turn.dialog.id,
+                at_start=turn.name == "SessionStart",
+                items=briefing.shown,
+            )
+        )
     return Answer(0, json.dumps(output, ensure_ascii=False) if output else "", tuple(receipts))

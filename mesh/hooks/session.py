@@ -15,6 +15,7 @@ from mesh.runtime.sessions import Session, find_session
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import locate
 from scanner.dialogs.directory import Dialog
+from scanner.journal import records
 from scanner.text.quote import inert
 
 
@@ -37,7 +38,7 @@ def begin_context(turn: HookContext) -> None:
     """After a start, ``/clear`` or compaction the model has been told nothing."""
     is_known = turn.workspace.state.deliveries.context(turn.session.id) is not None
     if not is_known or turn.text("source") == "compact":
-        turn.workspace.record_or_remember({"kind": "context", "session": turn.session.id})
+        turn.workspace.record_or_hold(records.ContextBegan(turn.session.id))
 
 
 def offer_command(turn: HookContext) -> None:

@@ -4,11 +4,14 @@ import contextlib
 import os
 import re
 
+from msgspec.structs import replace
+
 from mesh.briefing.notices import Notice, Rank
 from mesh.hook_context import HookContext
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import claims_in
 from scanner.hashing import short_hash
+from scanner.journal import records
 from scanner.proofs import Claim, Verdict
 from scanner.text.quote import inert, quoted
 from scanner.text.secrets import mask
@@ -131,19 +134,18 @@ def _record(
     folder = os.path.relpath(os.path.realpath(cwd or turn.dialog.checkout), turn.dialog.checkout)
     # After `cd sub && pytest` the event's cwd is already `sub`.
     is_root = folder == "." or folder.startswith("..") or seen.command.startswith("cd ")
-    record = {
-        "kind": "ran",
-        "dialog": turn.dialog.id,
-        "session": turn.session.id,
-        "command": mask(seen.command)[:2000],
-        "cwd": None if is_root else folder,
-        "kinds": seen.kinds,
-        "passed": seen.passed,
-        "tree": tree or turn.trees.of(turn.dialog.checkout),
-    }
-    turn.workspace.record_or_remember(record)
+    record = records.ObservedRun(
+        dialog=turn.dialog.id,
+        session=turn.session.id,
+        command=mask(seen.command)[:2000],
+        cwd=None if is_root else folder,
+        kinds=seen.kinds,
+        passed=seen.passed,
+        tree=tree or turn.trees.of(turn.dialog.checkout),
+    )
+    turn.workspace.record_or_hold(record)
     if seen.passed_anyway:
-        turn.workspace.record_or_remember(record | {"kinds": seen.passed_anyway, "passed": True})
+        turn.workspace.record_or_hold(replace(record, kinds=seen.passed_anyway, passed=True))
 
 
 def _tail(path: str) -> str:

@@ -6,6 +6,7 @@ from mesh.contracts.commands import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.reports.overview import survey
 from mesh.workspace import Workspace, now
+from scanner.journal import records
 
 
 def silence(workspace: Workspace, caller: Caller, subject: str, until: datetime | None) -> str:
@@ -14,13 +15,7 @@ def silence(workspace: Workspace, caller: Caller, subject: str, until: datetime 
     is_known = subject in known or state.deliveries.is_silenced(subject, None, now())
     if not is_known and all(subject != need.id for need in survey(workspace, now()).needs):
         subject = find_contract(workspace, subject, what="contract, message, claim or problem").id
-    workspace.record(
-        {
-            "kind": "silenced",
-            "subject": subject,
-            "dialog": None if caller.is_person else caller.dialog(workspace).id,
-            "until": until and until.isoformat(),
-        }
-    )
+    dialog = None if caller.is_person else caller.dialog(workspace).id
+    workspace.record(records.Silenced(subject, dialog, until))
     workspace.announce()
     return subject

@@ -122,7 +122,7 @@ def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterat
 
 
 def _approvals(workspace: Workspace) -> Iterator[Need]:
-    if not workspace.state.records("candidate"):
+    if not workspace.state.governance.pending:
         return
     from mesh.governance.memory.approval import summary
     from mesh.governance.memory.candidates import pending

@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from mesh.runtime.home import Home
 from mesh.runtime.processes import is_alive
 from scanner.files import write_atomically
-from scanner.journal.log import build
 
 
 @dataclass(slots=True)
@@ -38,7 +39,7 @@ class Session:
 
 def find_session(home: Home, pid: int) -> Session | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
-        session = build(Session, json.loads(_file(home, pid).read_bytes()))
+        session = msgspec.convert(json.loads(_file(home, pid).read_bytes()), Session)
         if is_alive(session.pid, session.started):
             return session
     return None

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Status
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 from scanner.journal.state import State
 from scanner.proofs import Verdict
 
@@ -23,7 +24,7 @@ def settle_outcomes(workspace: Workspace, contracts: Iterable[Contract]) -> None
         for check in state.evidence.checks.values()
         if check.verdict is Verdict.REFUTED and check.claim not in settled
     )
-    workspace.record_or_remember(
+    workspace.record_or_hold(
         *(_outcome(state, c.key, dict(_credits(state, c))) for c in proven),
         *(_outcome(state, c.claim, {c.file: _REFUTED}) for c in refuted if c.file),
     )
@@ -47,8 +48,8 @@ def _credits(state: State, contract: Contract) -> Iterator[tuple[str, float]]:
 
 
 def _outcome(state: State, subject: str, impacts: dict[str, float]) -> Record:
-    notes = {
-        file: {"impact": impact, "uses": state.deliveries.recalled.get(file, (0,))[0]}
-        for file, impact in impacts.items()
-    }
-    return {"kind": "outcome", "subject": subject, "notes": notes}
+    notes = {}
+    for file, impact in impacts.items():
+        uses = state.deliveries.recalled.get(file, (0,))[0]
+        notes[file] = records.Share(impact, uses)
+    return records.OutcomeCounted(subject, notes)

@@ -15,6 +15,7 @@ from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
 from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.model import Contract
+from scanner.journal import records
 from scanner.text.quote import one_line
 
 _TIDY_SECONDS = 30.0
@@ -50,13 +51,13 @@ def notify_overdue(workspace: Workspace, now: datetime) -> None:
     command, state = workspace.settings.delivery.notify, workspace.state
     if not command:
         return
-    told = {(record["contract"], record["deadline"]) for record in state.records("notified")}
+    told = state.deliveries.notified
     for contract in list(state.contracts.values()):
         is_news = contract.is_overdue(now) and (contract.key, str(contract.deadline)) not in told
         is_news = is_news and not contract.involves(state.forgotten)
         if is_news and not state.deliveries.is_silenced(contract.id, None, now):
             deadline = str(contract.deadline)
-            workspace.record({"kind": "notified", "contract": contract.key, "deadline": deadline})
+            workspace.record(records.OverdueNotified(contract.key, deadline))
             _run(workspace, [os.path.expanduser(command[0]), *command[1:], _message(contract, now)])
 
 

@@ -96,7 +96,7 @@ class Sidecar:
         with contextlib.suppress(OSError):
             sockets.send(connection, bytes([answer.status]) + answer.text.encode(errors="replace"))
             if answer.receipts and connection.recv(1) == b"k":
-                self._workspace.record_or_remember(*answer.receipts)
+                self._workspace.record_or_hold(*answer.receipts)
         if answer.text:
             self._bell.unsettle()
         if self._workspace.state.revision != revision or self._dialog is None:

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from mesh.sync import MAIL, NOTES, RECORDS, VERSION
+from msgspec.structs import replace
+
+from mesh.sync import MAIL, NOTES, RECORDS, VERSION, Shared
 from mesh.sync.copies import is_shared_path
 from mesh.workspace import Workspace
 from mesh.workspace.baselines import new_baselines
@@ -16,7 +17,8 @@ from scanner.dialogs.addresses import Address
 from scanner.dialogs.directory import NAME, Dialog
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 from scanner.problems import Problem, Reason
 from scanner.proofs import Verdict
 from scanner.text.secrets import mask
@@ -25,11 +27,11 @@ from scanner.text.secrets import mask
 _PERSONS_FIELDS = {"status", "reason", "deadline"}
 
 
-def take_in(workspace: Workspace, host: str, records: bytes) -> tuple[int, list[Problem]]:
+def take_in(workspace: Workspace, host: str, lines: bytes) -> tuple[int, list[Problem]]:
     """Journal what is new or changed. Return how many records that was, and what was wrong."""
     reader, fresh, problems, count = _Reader(workspace, host), list[Record](), [], 0
     with workspace.lock():
-        for number, line in enumerate(records.splitlines(), 1):
+        for number, line in enumerate(lines.splitlines(), 1):
             try:
                 news = reader.news_in(json.loads(line))
             except (KeyError, TypeError, ValueError, AttributeError, RecursionError, BadInput):
@@ -39,7 +41,7 @@ def take_in(workspace: Workspace, host: str, records: bytes) -> tuple[int, list[
             count += bool(news)
             fresh += news
             # The records after it must find this dialog, and its name taken.
-            if news and news[0]["kind"] == "dialog":
+            if news and isinstance(news[0], records.DialogSaved):
                 workspace.record(*fresh)
                 fresh.clear()
         workspace.record(*fresh)
@@ -48,24 +50,31 @@ def take_in(workspace: Workspace, host: str, records: bytes) -> tuple[int, list[
 
 
 class _Reader:
-    """Turns a record of kind ``x`` into journal records with the method ``read_x``."""
+    """Turns the lines that one host shares into journal records."""
 
     def __init__(self, workspace: Workspace, host: str) -> None:
         self._workspace, self._host = workspace, host
         self.folder = workspace.home.hosts / host
 
-    def news_in(self, record: Record) -> list[Record]:
+    def news_in(self, record: Shared) -> list[Record]:
         if record["v"] != VERSION:
             raise ValueError
         key, digest = f"{self._host} {record['kind']} {record['id']}", short_hash(record, length=16)
-        read = getattr(self, f"read_{record['kind']}", None)
+        readers = {
+            "dialog": self.read_dialog,
+            "step": self.read_step,
+            "proof": self.read_proof,
+            "message": self.read_message,
+            "verdict": self.read_verdict,
+        }
+        read = readers.get(record["kind"])
         if read is None or self._workspace.state.imported.get(key) == digest:
             return []
-        news = [made | {"origin": self._host} for made in read(record)]
-        news[-1]["imported"] = {key: digest}
+        news = [replace(made, origin=self._host) for made in read(record)]
+        news[-1] = replace(news[-1], imported={key: digest})
         return news
 
-    def read_dialog(self, record: Record) -> Iterator[Record]:
+    def read_dialog(self, record: Shared) -> Iterator[Record]:
         directory, dialog_id = self._workspace.state.directory, _like(r"dlg_\w+", record["id"])
         known = directory.get(dialog_id)
         if known and known.host != self._host:
@@ -81,77 +90,74 @@ class _Reader:
             name=names[0],
             checkout=str(checkout),
             project=str(self.folder / _like(r"dlg_\w+", record["project"])),
-            joined=_moment(record["joined"]),
+            joined=_moment(record["joined"]).isoformat(),
             aliases=tuple(names[1:]),
             group=record["group"] and _text(record["group"]),
             memory=(str(checkout / NOTES), str(checkout / MAIL)),
             host=self._host,
         )
         checkout.mkdir(parents=True, exist_ok=True)
-        yield {"kind": "dialog", "dialog": asdict(dialog)}
+        yield records.DialogSaved(dialog)
         if record["forgotten"]:
-            yield {"kind": "forget", "dialog": dialog_id}
+            yield records.DialogForgotten(dialog_id)
 
-    def read_step(self, record: Record) -> Iterator[Record]:
+    def read_step(self, record: Shared) -> Iterator[Record]:
         values = {name: read_value(name, _text(text)) for name, text in record["values"].items()}
-        yield {
-            "kind": "step",
-            "id": _text(record["id"]),
-            "contract": _like(CONTRACT_ID, record["contract"]),
-            "file": self._file(record["path"]) if record["path"] else str(self.folder / RECORDS),
-            "folder": str(self.folder),
-            "line": 1,
-            "digest": "",
-            "written": _moment(record["written"]),
-            "values": values,
-            "writer": record["dialog"] and self._own(record["dialog"]).id,
-            "by_person": record["by_person"] is True and values.keys() <= _PERSONS_FIELDS,
-        }
+        yield records.StepTaken(
+            id=_text(record["id"]),
+            contract=_like(CONTRACT_ID, record["contract"]),
+            file=self._file(record["path"]) if record["path"] else str(self.folder / RECORDS),
+            folder=str(self.folder),
+            line=1,
+            digest="",
+            written=_moment(record["written"]),
+            values=values,
+            writer=record["dialog"] and self._own(record["dialog"]).id,
+            by_person=record["by_person"] is True and values.keys() <= _PERSONS_FIELDS,
+        )
 
-    def read_proof(self, record: Record) -> Iterator[Record]:
-        yield {
-            "kind": "proof",
-            "at": _moment(record["at"]),
-            "contract": _like(CONTRACT_ID, record["contract"]).lower(),
-            "delivery": _text(record["delivery"]),
-            "check": _text(record["check"]),
-            "min_passed": record["min_passed"] and int(record["min_passed"]),
-            "run": _text(record["id"]),
-            "changed_tests": [_text(name) for name in record["changed_tests"]],
-            **self._verdict(record),
-        }
+    def read_proof(self, record: Shared) -> Iterator[Record]:
+        yield records.DeliveryJudged(
+            at=_moment(record["at"]),
+            contract=_like(CONTRACT_ID, record["contract"]).lower(),
+            delivery=_text(record["delivery"]),
+            check=_text(record["check"]),
+            min_passed=record["min_passed"] and int(record["min_passed"]),
+            run=_text(record["id"]),
+            changed_tests=tuple(_text(name) for name in record["changed_tests"]),
+            verdict=Verdict(record["verdict"]),
+            reason=self._reason(record),
+        )
 
-    def read_message(self, record: Record) -> Iterator[Record]:
+    def read_message(self, record: Shared) -> Iterator[Record]:
         sender = self._own(record["dialog"])
-        yield {
-            "kind": "message",
-            "message": _like(r"msg_\w+", record["id"]),
-            "file": self._file(record["path"]),
-            "folder": sender.checkout,
-            "address": asdict(Address(sender.id, _text(record["to"]))),
-            "text": _text(record["text"]),
-            "written": _moment(record["written"]),
-        }
+        yield records.MessageSent(
+            message=_like(r"msg_\w+", record["id"]),
+            file=self._file(record["path"]),
+            folder=sender.checkout,
+            address=Address(sender.id, _text(record["to"])),
+            text=_text(record["text"]),
+            written=_moment(record["written"]),
+        )
 
-    def read_verdict(self, record: Record) -> Iterator[Record]:
+    def read_verdict(self, record: Shared) -> Iterator[Record]:
         known = self._workspace.state.evidence.checks.get(record["id"])
         if known and known.origin != self._host:
             raise ValueError
-        yield {
-            "kind": "check",
-            "claim": _like(r"clm_\w+", record["id"]),
-            "file": self._file(record["path"]),
-            "dialog": self._own(record["dialog"]).id,
-            "text": _text(record["text"]),
-            "contracts": [_like(CONTRACT_ID, key) for key in record["contracts"]],
-            "run": "",
-            "borrowed": False,
-            **self._verdict(record),
-        }
+        yield records.ClaimJudged(
+            claim=_like(r"clm_\w+", record["id"]),
+            file=self._file(record["path"]),
+            dialog=self._own(record["dialog"]).id,
+            text=_text(record["text"]),
+            contracts=tuple(_like(CONTRACT_ID, key) for key in record["contracts"]),
+            run="",
+            borrowed=False,
+            verdict=Verdict(record["verdict"]),
+            reason=self._reason(record),
+        )
 
-    def _verdict(self, record: Record) -> Record:
-        reason = f"reported by the host {self._host}, not run here: {_text(record['reason'] or '')}"
-        return {"verdict": Verdict(record["verdict"]), "reason": reason}
+    def _reason(self, record: Shared) -> str:
+        return f"reported by the host {self._host}, not run here: {_text(record['reason'] or '')}"
 
     def _own(self, dialog_id: str) -> Dialog:
         dialog = self._workspace.state.directory.get(dialog_id)
@@ -175,7 +181,8 @@ def _text(value: Any) -> str:
     return mask(value.encode(errors="replace").decode())
 
 
-def _moment(value: Any) -> str:
-    if datetime.fromisoformat(value).tzinfo is None:
+def _moment(value: Any) -> datetime:
+    moment = datetime.fromisoformat(value)
+    if moment.tzinfo is None:
         raise ValueError
-    return str(value)
+    return moment

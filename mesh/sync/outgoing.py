@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from mesh.sync import MAIL, NOTES, RECORDS, VERSION
+from mesh.sync import MAIL, NOTES, RECORDS, VERSION, Shared
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import claims_in
 from mesh.verifier.trees import Trees
@@ -15,7 +15,6 @@ from scanner.contracts.deadlines import parse_time
 from scanner.contracts.model import Step
 from scanner.dialogs.directory import Dialog, party_key
 from scanner.dialogs.messages import BROADCAST
-from scanner.journal.log import Record
 from scanner.notes.note import Note, read_text
 from scanner.problems import Problem, Reason, Unreadable
 from scanner.proofs import Verdict
@@ -44,7 +43,7 @@ def pack(workspace: Workspace) -> Parcel:
     return parcel
 
 
-def _dialogs(workspace: Workspace) -> Iterator[Record]:
+def _dialogs(workspace: Workspace) -> Iterator[Shared]:
     directory = workspace.state.directory
     for dialog in (dialog for dialog in directory if not dialog.host):
         yield {
@@ -96,7 +95,7 @@ def _enclose(workspace: Workspace, parcel: Parcel, note: Note, author: Dialog, k
         parcel.files[path], parcel.paths[note.file] = text.encode(), path
 
 
-def _messages(workspace: Workspace, parcel: Parcel) -> Iterator[Record]:
+def _messages(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
     """A message travels unless all that it names are on this host."""
     state = workspace.state
     for message in state.messages.values():
@@ -121,7 +120,7 @@ def _messages(workspace: Workspace, parcel: Parcel) -> Iterator[Record]:
             }
 
 
-def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Record]:
+def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
     """Only the steps travel. The rest of a contract's note stays, unless it is shared."""
     state = workspace.state
     for key, steps in state.steps.items():
@@ -163,7 +162,7 @@ def _portable(workspace: Workspace, step: Step) -> dict[str, str]:
     return values
 
 
-def _verdicts(workspace: Workspace, file: str, path: str, trees: Trees) -> Iterator[Record]:
+def _verdicts(workspace: Workspace, file: str, path: str, trees: Trees) -> Iterator[Shared]:
     note = workspace.catalog.note(file)
     for filed in claims_in(workspace, note) if note else ():
         judgement = standing(workspace, filed, trees)

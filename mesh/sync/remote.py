@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from mesh.workspace import Workspace
+from scanner.journal import records
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,16 +15,16 @@ class Remote:
 
 
 def current_remote(workspace: Workspace) -> Remote | None:
-    latest = workspace.state.records("remote")[-1:]
-    return Remote(latest[0]["url"], latest[0]["name"]) if latest and latest[0]["url"] else None
+    latest = workspace.state.remote
+    return Remote(latest.url, latest.name) if latest and latest.url else None
 
 
 def set_remote(workspace: Workspace, url: str | None) -> None:
     """The name outlasts a change of remote. Its suffix tells two ``localhost`` machines apart."""
     with workspace.lock():
-        earlier = workspace.state.records("remote")
+        earlier = workspace.state.remote
         machine = re.sub(r"[^a-z0-9]+", "-", os.uname().nodename.partition(".")[0].lower())
         fresh = f"{machine[:24].strip('-') or 'host'}-{os.urandom(2).hex()}"
-        name = earlier[-1]["name"] if earlier else fresh
-        workspace.record({"kind": "remote", "url": url, "name": name})
+        name = earlier.name if earlier else fresh
+        workspace.record(records.RemoteSet(url, name))
     workspace.announce()

@@ -15,6 +15,7 @@ from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.errors import Busy
 from scanner.files import locked
+from scanner.journal import records
 from scanner.journal.evidence import QueuedClaim
 
 
@@ -26,8 +27,8 @@ def work(workspace: Workspace) -> None:
         else:
             if filed := find_claim(workspace, job.claim, job.file):
                 verify_claim(workspace, filed, environ)
-            if job.claim in workspace.state.evidence.wishes:
-                workspace.record({"kind": "unwish", "claim": job.claim})
+            if job.claim in workspace.state.evidence.queue:
+                workspace.record(records.ClaimUnqueued(job.claim))
         workspace.refresh()
 
 

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from mesh import __version__
@@ -20,6 +20,7 @@ from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
 from scanner.files import locked, write_atomically
+from scanner.journal import records
 from scanner.proofs import Claim, Judgement, Run, Verdict
 from verify.commands.grammar import check_claim
 from verify.copy.clean_copy import plain_folder, sweep
@@ -75,21 +76,20 @@ def verify_claim(
     evidence, borrowed = workspace.state.evidence, filed.claim.command is None
     earlier = evidence.runs_of(filed.id)
     judgement = judge(claim, [*earlier, run], run.tree, borrowed=borrowed)
-    is_news = not earlier or earlier[-1].id != run.id or filed.id in evidence.wishes
+    is_news = not earlier or earlier[-1].id != run.id or filed.id in evidence.queue
     if filed.file and is_news:
         workspace.record(
-            {
-                "kind": "check",
-                "claim": filed.id,
-                "file": filed.file,
-                "dialog": filed.dialog and filed.dialog.id,
-                "text": claim.text,
-                "contracts": filed.contracts,
-                "run": run.id,
-                "borrowed": borrowed,
-                "verdict": judgement.verdict,
-                "reason": judgement.reason,
-            }
+            records.ClaimJudged(
+                claim=filed.id,
+                file=filed.file,
+                dialog=filed.dialog.id if filed.dialog else None,
+                text=claim.text,
+                contracts=filed.contracts,
+                run=run.id,
+                borrowed=borrowed,
+                verdict=judgement.verdict,
+                reason=judgement.reason,
+            )
         )
         workspace.announce()
     return replace(judgement, run=run)
@@ -98,23 +98,22 @@ def verify_claim(
 def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
     """Run a delivered contract's check in its receiver's checkout."""
     dialog = venue(contract)
-    assert dialog and contract.check
+    assert dialog and contract.check and contract.delivery
     claim = check_claim(contract.check, contract.min_passed)
     changed = changed_tests(workspace, contract, dialog.checkout)
     run = obtain_run(workspace, claim, Place(dialog.checkout, dialog.project), environ)
     judgement = judge(claim, [run], None)
     workspace.record(
-        {
-            "kind": "proof",
-            "contract": contract.key,
-            "delivery": contract.delivery,
-            "check": contract.check,
-            "min_passed": contract.min_passed,
-            "run": run.id,
-            "verdict": judgement.verdict,
-            "reason": judgement.reason,
-            "changed_tests": changed,
-        }
+        records.DeliveryJudged(
+            contract=contract.key,
+            delivery=contract.delivery,
+            check=contract.check,
+            min_passed=contract.min_passed,
+            run=run.id,
+            verdict=judgement.verdict,
+            reason=judgement.reason,
+            changed_tests=tuple(changed),
+        )
     )
     workspace.announce()
 
@@ -165,7 +164,7 @@ def obtain_run(
             run = _execute(request, config, plan)
         _keep_output(workspace, run)
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
-        workspace.record({"kind": "run", "run": asdict(brief)})
+        workspace.record(records.RunMade(brief))
     return run
 
 

@@ -9,6 +9,7 @@ from mesh.verifier.note_claims import all_claims
 from mesh.workspace import Workspace
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
+from scanner.journal import records
 from scanner.proofs import Claim
 from verify.commands.admission import refusal
 from verify.commands.grammar import check_claim
@@ -33,9 +34,7 @@ def grant(workspace: Workspace, project: str, more: Mapping[str, Sequence[str]])
     for name, items in more.items():
         granted[name] = list(dict.fromkeys((*granted.get(name, ()), *items)))
     settings = config.as_trusted(source.values, granted)
-    workspace.record(
-        {"kind": "trust", "project": project, "settings": settings, "granted": granted}
-    )
+    workspace.record(records.Trusted(project, settings, granted))
     workspace.announce()
 
 

@@ -10,7 +10,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.hashing import short_hash
-from scanner.journal.evidence import ObservedRun
+from scanner.journal.records import ObservedRun
 from scanner.notes.catalog import Mark
 from scanner.notes.note import Note
 from scanner.proofs import Claim

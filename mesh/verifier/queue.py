@@ -21,13 +21,15 @@ def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
             asked = contract.delivery in state.evidence.asked
             if asked or _may_run_unasked(workspace, venue(contract)):
                 yield contract
-    for wish in sorted(state.evidence.wishes.values(), key=lambda wish: URGENCY.index(wish.why)):
-        dialog = state.directory.get(wish.dialog)
+    for queued in sorted(
+        state.evidence.queue.values(), key=lambda queued: URGENCY.index(queued.why)
+    ):
+        dialog = state.directory.get(queued.dialog)
         trust = state.evidence.trust.get(dialog.project if dialog else "")
         # Trusting a project doesn't set off everything that was written before.
-        is_wanted = trust and (wish.why == "contract" or wish.number > trust.wishes_before)
+        is_wanted = trust and (queued.why == "contract" or queued.number > trust.queued_before)
         if is_wanted and _may_run_unasked(workspace, dialog):
-            yield wish
+            yield queued
 
 
 def start_verifier(workspace: Workspace) -> None:

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from mesh.verifier.note_claims import NoteClaim, claims_in, with_command
 from mesh.workspace import Workspace
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 from scanner.notes.note import Note
 
 URGENCY = ("contract", "reuse", "sample")
@@ -14,7 +15,7 @@ _SUSPICION = 3
 """How many times larger the sample is for a dialog that has been refuted before."""
 
 
-def wishes_for(workspace: Workspace, note: Note, now: datetime) -> Iterator[Record]:
+def claims_to_queue(workspace: Workspace, note: Note, now: datetime) -> Iterator[Record]:
     """Spot-check a note that has just been written. What was there before we came is left."""
     state = workspace.state
     author = state.author(note.file, note.folder)
@@ -23,14 +24,14 @@ def wishes_for(workspace: Workspace, note: Note, now: datetime) -> Iterator[Reco
     fresh = [
         filed
         for filed in claims_in(workspace, note)
-        if filed.id not in state.evidence.checks and filed.id not in state.evidence.wishes
+        if filed.id not in state.evidence.checks and filed.id not in state.evidence.queue
     ]
     is_owed = any((c := state.contract(key)) and c.is_open for key in note.mentions)
     why = "contract" if is_owed else "reuse" if note.is_handoff or note.address else "sample"
     most = sample_size(workspace, author.id) if why == "sample" else _MOST_AT_ONCE
     runnable = [filed for filed in fresh if with_command(workspace, filed).command]
     # Notes grow at the end, so the last claims are the newest.
-    yield from (wish(filed, why) for filed in runnable[::-1][:most])
+    yield from (queued(filed, why) for filed in runnable[::-1][:most])
 
 
 def sample_size(workspace: Workspace, dialog: str) -> int:
@@ -51,15 +52,9 @@ def by_risk(workspace: Workspace, claims: list[NoteClaim]) -> list[NoteClaim]:
     return sorted(claims, key=lambda filed: (safety(filed), -filed.written))
 
 
-def wish(filed: NoteClaim, why: str) -> Record:
-    assert filed.dialog
-    return {
-        "kind": "wish",
-        "claim": filed.id,
-        "file": filed.file,
-        "dialog": filed.dialog.id,
-        "why": why,
-    }
+def queued(filed: NoteClaim, why: str) -> records.ClaimQueued:
+    assert filed.dialog and filed.file
+    return records.ClaimQueued(filed.id, filed.file, filed.dialog.id, why)
 
 
 def _predates(note: Note, joined: datetime, now: datetime) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from mesh.workspace.view import Workspace
 from scanner.contracts.model import Contract
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 
 
 def new_baselines(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Record]:
@@ -16,13 +17,8 @@ def new_baselines(workspace: Workspace, contracts: Iterable[Contract]) -> Iterat
         checkouts = {dialog.checkout for dialog in contract.owers if not dialog.host}
         for checkout in sorted(checkouts) if contract.check and contract.is_open else ():
             if (contract.key, contract.check, checkout) not in workspace.state.evidence.baselines:
-                yield {
-                    "kind": "baseline",
-                    "contract": contract.key,
-                    "check": contract.check,
-                    "checkout": checkout,
-                    "files": hashes(contract.check, checkout),
-                }
+                files = hashes(contract.check, checkout)
+                yield records.TestsHashed(contract.key, contract.check or "", checkout, files)
 
 
 def changed_tests(workspace: Workspace, contract: Contract, checkout: str) -> list[str]:

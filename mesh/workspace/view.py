@@ -13,11 +13,11 @@ from mesh.workspace import watched
 from scanner.dialogs.directory import Dialog
 from scanner.errors import Busy
 from scanner.files import locked
-from scanner.journal.log import Journal, Record
+from scanner.journal.log import Journal
+from scanner.journal.records import Record
 from scanner.journal.state import State
 from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
-from scanner.problems import Problem, Reason
 
 
 def now() -> datetime:
@@ -42,12 +42,7 @@ class Workspace:
         if self.journal.was_cut():
             self._start_over()
         for record in self.journal.read_new():
-            try:
-                self.state.apply(record)
-            except (KeyError, TypeError, ValueError, AttributeError):
-                message = f"the {record['kind']} record {record.get('id')} can't be read."
-                place, name = str(self.home.journal), str(record.get("id"))
-                self.journal.problems.append(Problem(place, None, message, Reason.JOURNAL, name))
+            self.state.apply(record)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -69,13 +64,14 @@ class Workspace:
                 self.journal.append(records, now())
                 self.refresh()
 
-    def record_or_remember(self, *records: Record) -> None:
+    def record_or_hold(self, *records: Record) -> None:
         """Record what is better lost with this process than repeated while the disk is full."""
         try:
             self.record(*records)
         except (OSError, Busy):
             for record in records:
-                self.state.apply({"at": now().isoformat(), **record})
+                self.journal.hold(record, now())
+            self.refresh()
 
     def announce(self) -> None:
         """Tell every sidecar that the journal has news."""

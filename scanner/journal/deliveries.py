@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from scanner.journal.log import Record
+from scanner.journal import records
 
 _MOST_SESSIONS = 200
 _LATEST_RECALLS = 50
@@ -32,6 +32,8 @@ class Deliveries:
         """For each note, the impact of each outcome, with its uses by then and the time."""
         self.settled: set[str] = set()
         """The contracts and claims whose outcome has been counted."""
+        self.notified: set[tuple[str, str]] = set()
+        """The contracts and deadlines for which ``delivery.notify`` has run."""
         self._recalls: dict[str, deque[tuple[str, datetime]]] = {}
 
     def context(self, session: str) -> Context | None:
@@ -64,38 +66,48 @@ class Deliveries:
     def snooze_ends(self) -> list[datetime]:
         return [end for end in self._silenced.values() if end]
 
-    def on_context(self, record: Record, at: datetime) -> None:
-        self._contexts.pop(record["session"], None)
-        self._contexts[record["session"]] = Context(at)
+    def begin_context(self, record: records.ContextBegan) -> None:
+        self._open(record.session, Context(record.at))
+
+    def add_shown(self, record: records.Shown) -> None:
+        context = self._contexts.get(record.session) or Context(record.at)
+        self._open(record.session, context)
+        context.shown.update(record.items)
+        for key, version in record.items.items():
+            if key.startswith("note:"):
+                self._count_recall(key.removeprefix("note:"), record)
+            else:
+                self._first.setdefault((key, record.dialog), record.at)
+                context.unread[key] = version
+        if not record.at_start:
+            for key, version in context.unread.items():
+                if self.sight_of(key, version, record.dialog) is None:
+                    self._read[key, record.dialog] = (version, record.at)
+            context.unread.clear()
+
+    def add_outcome(self, record: records.OutcomeCounted) -> None:
+        # Two processes may have seen it at once.
+        if record.subject not in self.settled:
+            self.settled.add(record.subject)
+            for file, share in record.notes.items():
+                self.outcomes.setdefault(file, []).append((share.impact, share.uses, record.at))
+
+    def silence(self, record: records.Silenced) -> None:
+        self._silenced[record.subject.lower(), record.dialog] = record.until
+
+    def add_notified(self, record: records.OverdueNotified) -> None:
+        self.notified.add((record.contract, record.deadline))
+
+    def _open(self, session: str, context: Context) -> None:
+        """Make it the latest context, and drop the one that has been quiet for longest."""
+        self._contexts.pop(session, None)
+        self._contexts[session] = context
         if len(self._contexts) > _MOST_SESSIONS:
             del self._contexts[next(iter(self._contexts))]
 
-    def on_shown(self, record: Record, at: datetime) -> None:
-        if record["session"] not in self._contexts:
-            self.on_context(record, at)
-        context = self._contexts[record["session"]] = self._contexts.pop(record["session"])
-        context.shown.update(record["items"])
-        for key, version in record["items"].items():
-            if key.startswith("note:"):
-                self.recalled[key[5:]] = (self.recalled.get(key[5:], (0, at))[0] + 1, at)
-                recalls = self._recalls.setdefault(record["dialog"], deque(maxlen=_LATEST_RECALLS))
-                recalls.append((key[5:], at))
-            else:
-                self._first.setdefault((key, record["dialog"]), at)
-                context.unread[key] = version
-        if not record.get("at_start"):
-            for key, version in context.unread.items():
-                if self.sight_of(key, version, record["dialog"]) is None:
-                    self._read[key, record["dialog"]] = (version, at)
-            context.unread.clear()
-
-    def on_outcome(self, record: Record, at: datetime) -> None:
-        # Two processes may have seen it at once.
-        if record["subject"] not in self.settled:
-            self.settled.add(record["subject"])
-            for file, share in record["notes"].items():
-                self.outcomes.setdefault(file, []).append((share["impact"], share["uses"], at))
-
-    def on_silenced(self, record: Record, at: datetime) -> None:
-        until = record["until"] and datetime.fromisoformat(record["until"])
-        self._silenced[record["subject"].lower(), record["dialog"]] = until
+    def _count_recall(self, file: str, record: records.Shown) -> None:
+        uses = self.recalled[file][0] if file in self.recalled else 0
+        self.recalled[file] = (uses + 1, record.at)
+        if record.dialog not in self._recalls:
+            self._recalls[record.dialog] = deque(maxlen=_LATEST_RECALLS)
+        self._recalls[record.dialog].append((file, record.at))

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from scanner.journal.log import Record, build
+from scanner.journal import records
 from scanner.proofs import Run, Verdict
+
+_KEPT_OUTPUT = 600
+_KEPT_OBSERVATIONS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +19,8 @@ class Trust:
     """What the project said about running commands when the person trusted it, with `granted`."""
     granted: dict[str, list[str]]
     """What the person added: allowed commands, ignored files to copy, variables to pass."""
-    wishes_before: int
+    queued_before: int
+    """How many claims had ever been queued by then."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,7 @@ class QueuedClaim:
     dialog: str
     why: str
     number: int
-    """Its place among all wishes. Times would not do: the clock can be set back."""
+    """Its place among all that were ever queued. Times would not do: the clock can be set back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,31 +54,18 @@ class Check:
     """The other host that ran it."""
 
 
-@dataclass(frozen=True, slots=True)
-class ObservedRun:
-    """A check that a session ran by itself."""
-
-    session: str
-    command: str
-    cwd: str | None
-    kinds: tuple[str, ...]
-    passed: bool
-    tree: str | None
-    at: datetime
-
-
 class Evidence:
     def __init__(self) -> None:
         self.trust: dict[str, Trust] = {}
         self.runs: dict[str, Run] = {}
         self.reusable: dict[str, Run] = {}
-        self.wishes: dict[str, QueuedClaim] = {}
-        self._wished = 0
+        self.queue: dict[str, QueuedClaim] = {}
+        self._ever_queued = 0
         self.checks: dict[str, Check] = {}
         self.asked: set[str] = set()
         """The deliveries whose check someone is waiting for, whatever ``verify.auto`` says."""
         self.refuted_dialogs: set[str] = set()
-        self.observed_runs: dict[str, deque[ObservedRun]] = {}
+        self.observed_runs: dict[str, deque[records.ObservedRun]] = {}
         self.baselines: dict[tuple[str, str, str], dict[str, str]] = {}
         """By contract, check and checkout: the hashes of the test files when it was asked."""
 
@@ -82,44 +73,58 @@ class Evidence:
         check = self.checks.get(claim)
         return [self.runs[run] for run in check.runs if run in self.runs] if check else []
 
-    def on_trust(self, record: Record, at: datetime) -> None:
-        trust = Trust(at, record["settings"], record["granted"], self._wished)
-        self.trust[record["project"]] = trust
+    def add_trust(self, record: records.Trusted) -> None:
+        trust = Trust(record.at, record.settings, record.granted, self._ever_queued)
+        self.trust[record.project] = trust
 
-    def on_distrust(self, record: Record, at: datetime) -> None:
-        self.trust.pop(record["project"], None)
+    def remove_trust(self, record: records.Distrusted) -> None:
+        self.trust.pop(record.project, None)
 
-    def on_run(self, record: Record, at: datetime) -> None:
+    def add_run(self, record: records.RunMade) -> None:
         # The output stays in the journal and the log: state lives in every sidecar's memory.
-        run = replace(build(Run, record["run"]), output=record["run"].get("output", "")[-600:])
+        run = replace(record.run, output=record.run.output[-_KEPT_OUTPUT:])
         self.runs[run.id] = run
         if run.key and run.obstacle:
             self.reusable.pop(run.key, None)
         elif run.key:
             self.reusable[run.key] = run
 
-    def on_wish(self, record: Record, at: datetime) -> None:
-        self._wished += 1
-        self.wishes[record["claim"]] = build(QueuedClaim, record, number=self._wished)
+    def enqueue(self, record: records.ClaimQueued) -> None:
+        self._ever_queued += 1
+        queued = QueuedClaim(
+            record.claim, record.file, record.dialog, record.why, self._ever_queued
+        )
+        self.queue[record.claim] = queued
 
-    def on_asked(self, record: Record, at: datetime) -> None:
-        self.asked.add(record["delivery"])
+    def dequeue(self, record: records.ClaimUnqueued) -> None:
+        self.queue.pop(record.claim, None)
 
-    def on_unwish(self, record: Record, at: datetime) -> None:
-        self.wishes.pop(record["claim"], None)
+    def await_proof(self, record: records.ProofAwaited) -> None:
+        self.asked.add(record.delivery)
 
-    def on_check(self, record: Record, at: datetime) -> None:
-        earlier = self.checks.get(record["claim"])
-        runs = (*(earlier.runs if earlier else ()), record["run"])
-        check = build(Check, record, at=at, verdict=Verdict(record["verdict"]), runs=runs)
-        self.checks[check.claim] = check
-        self.wishes.pop(check.claim, None)
-        if check.verdict is Verdict.REFUTED and check.dialog:
-            self.refuted_dialogs.add(check.dialog)
+    def add_verdict(self, record: records.ClaimJudged) -> None:
+        earlier = self.checks.get(record.claim)
+        self.checks[record.claim] = Check(
+            claim=record.claim,
+            file=record.file,
+            dialog=record.dialog,
+            text=record.text,
+            verdict=record.verdict,
+            reason=record.reason,
+            borrowed=record.borrowed,
+            contracts=record.contracts,
+            at=record.at,
+            runs=(*(earlier.runs if earlier else ()), record.run),
+            origin=record.origin,
+        )
+        self.queue.pop(record.claim, None)
+        if record.verdict is Verdict.REFUTED and record.dialog:
+            self.refuted_dialogs.add(record.dialog)
 
-    def on_ran(self, record: Record, at: datetime) -> None:
-        recent = self.observed_runs.setdefault(record["dialog"], deque(maxlen=50))
-        recent.append(build(ObservedRun, record, at=at))
+    def add_observation(self, record: records.ObservedRun) -> None:
+        if record.dialog not in self.observed_runs:
+            self.observed_runs[record.dialog] = deque(maxlen=_KEPT_OBSERVATIONS)
+        self.observed_runs[record.dialog].append(record)
 
-    def on_baseline(self, record: Record, at: datetime) -> None:
-        self.baselines[record["contract"], record["check"], record["checkout"]] = record["files"]
+    def add_baseline(self, record: records.TestsHashed) -> None:
+        self.baselines[record.contract, record.check, record.checkout] = record.files

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
 from scanner.contracts.lifecycle import TERMS
 from scanner.contracts.parse import Entry
 from scanner.hashing import short_hash
-from scanner.journal.log import Record
+from scanner.journal import records
+from scanner.journal.records import Record
 from scanner.journal.state import State
 from scanner.notes.note import Note, read_body
 
@@ -38,15 +38,7 @@ def _message(note: Note, state: State, written: datetime) -> Record | None:
     is_copy = original and original is not known and original.id == name
     if not text or is_known or (original and is_copy and os.path.exists(original.file)):
         return None
-    return {
-        "kind": "message",
-        "message": name,
-        "file": note.file,
-        "folder": note.folder,
-        "address": asdict(note.address),
-        "text": text,
-        "written": written.isoformat(),
-    }
+    return records.MessageSent(name, note.file, note.folder, note.address, text, written)
 
 
 def _message_id(note: Note, text: str, state: State) -> str:
@@ -79,14 +71,13 @@ def _step(
     # A later version of a file comes later, and so does any step after the clock was set back.
     floor = [step.written for step in steps if step.file == note.file or step.seen > now]
     written = max([written, *(moment + _INSTANT for moment in floor)])
-    return {
-        "kind": "step",
-        "id": short_hash(note.file, key, changed, written, length=16),
-        "contract": entry.id,
-        "file": note.file,
-        "folder": note.folder,
-        "line": entry.line,
-        "digest": note.digest,
-        "written": written.isoformat(),
-        "values": changed,
-    }
+    return records.StepTaken(
+        id=short_hash(note.file, key, changed, written, length=16),
+        contract=entry.id,
+        file=note.file,
+        folder=note.folder,
+        line=entry.line,
+        digest=note.digest,
+        written=written,
+        values=changed,
+    )

@@ -7,26 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+
+import msgspec
 
 from scanner.files import naming
+from scanner.journal import codec
+from scanner.journal.records import Record
 from scanner.problems import Problem, Reason
-
-Record = dict[str, Any]
-
-T = TypeVar("T")
-
-VERSION = 1
-
-
-def build(kind: type[T], record: Record, /, **given: Any) -> T:
-    """Make a dataclass from a record. Keys that a later version added are left aside."""
-    values = {
-        name: tuple(value) if isinstance(value := record[name], list) else value
-        for name in kind.__dataclass_fields__  # type: ignore[attr-defined]
-        if name in record
-    }
-    return kind(**values | given)
 
 
 class Journal:
@@ -38,14 +25,14 @@ class Journal:
         self.problems: list[Problem] = []
         self._own = re.sub(r"[^\w.-]", "_", host) + ".jsonl"
         self._read: dict[str, tuple[int, int]] = {}
+        self._unsaved: list[codec.Line] = []
+        self._unread: list[codec.Line] = []
+        self._held_ids: set[str] = set()
 
-    def append(self, records: Sequence[Record], now: datetime) -> None:
-        """Write ``records``, each with a ``kind``. The caller holds the journal's lock."""
-        stamp = {"at": now.isoformat(), "host": self.host}
-        lines = "".join(
-            json.dumps({"v": VERSION, "id": os.urandom(8).hex(), **stamp, **record}) + "\n"
-            for record in records
-        )
+    def append(self, new: Sequence[Record], now: datetime) -> None:
+        """Write ``new``, after any that couldn't be written before. The caller holds the lock."""
+        stamped = [*self._unsaved, *(codec.stamp(record, self.host, now) for record in new)]
+        lines = "".join(map(codec.spell, stamped))
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self.folder / self._own
         with naming(path), open(path, "a+b", opener=_private) as file:
@@ -53,8 +40,16 @@ class Journal:
             torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
             file.write((b"\n" if torn else b"") + lines.encode())
             file.flush()
-            if any(record["kind"] not in ("shown", "ran") for record in records):
+            self._unsaved.clear()
+            if not all(record.is_routine for record in new):
                 os.fsync(file.fileno())
+
+    def hold(self, record: Record, now: datetime) -> None:
+        """Take a record that can't be written now. It is read as if it had been, and only once."""
+        line = codec.stamp(record, self.host, now)
+        self._unsaved.append(line)
+        self._unread.append(line)
+        self._held_ids.add(line["id"])
 
     @property
     def size(self) -> int:
@@ -80,6 +75,8 @@ class Journal:
                     self._read[name] = (offset, number)
                     if record := self._decode(line, name, number):
                         yield record
+        while self._unread:
+            yield from filter(None, [codec.read(self._unread.pop(0))])
 
     def _files(self) -> list[tuple[str, int]]:
         """List files oldest first: a machine that was renamed has more than one."""
@@ -93,16 +90,21 @@ class Journal:
         found.sort(key=lambda pair: (pair[0] == self._own, pair[1].st_mtime))
         return [(name, status.st_size) for name, status in found]
 
-    def _decode(self, line: bytes, name: str, number: int) -> Record | None:
+    def _decode(self, text: bytes, name: str, number: int) -> Record | None:
         try:
-            record = json.loads(line.decode())
+            line = json.loads(text.decode())
         except (ValueError, RecursionError):
-            record = None
-        if isinstance(record, dict) and isinstance(record.get("kind"), str) and "at" in record:
-            return record
-        if line.strip():
-            message = "this line is torn and was skipped; the lines around it are read."
-            self.problems.append(Problem(str(self.folder / name), number, message, Reason.JOURNAL))
+            line = None
+        message = "this line is torn and was skipped; the lines around it are read."
+        if isinstance(line, dict) and isinstance(line.get("kind"), str) and "at" in line:
+            try:
+                was_held = self._held_ids and str(line.get("id")) in self._held_ids
+                return None if was_held else codec.read(line)
+            except msgspec.ValidationError as error:
+                message = f"this record is damaged ({error}) and was skipped; the others are read."
+        if text.strip():
+            path = str(self.folder / name)
+            self.problems.append(Problem(path, number, message, Reason.JOURNAL))
         return None
 
 

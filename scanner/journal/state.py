@@ -1,41 +1,37 @@
-"""State: a pure fold of the journal. A record of kind ``x`` goes to the method ``on_x``."""
+"""State: what the journal's records add up to. Only `State.apply` changes it."""
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
+from typing import Any
 
 from scanner.contracts.lifecycle import fold
 from scanner.contracts.model import Contract, Proof, Step
-from scanner.dialogs.addresses import Address
 from scanner.dialogs.directory import Dialog, Directory, party_key
 from scanner.dialogs.messages import Message, Route, route
+from scanner.journal import records
+from scanner.journal.alerts import Alerts
 from scanner.journal.deliveries import Deliveries
 from scanner.journal.evidence import Evidence
-from scanner.journal.log import Record, build
-from scanner.proofs import Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class Writer:
-    """Who was last seen writing a note. Without a digest, it was only about to."""
-
-    dialog: str | None
-    session: str | None = None
-    digest: str | None = None
-    person: bool = False
+from scanner.journal.governance import Governance
+from scanner.journal.records import Record
 
 
 class State:
     def __init__(self) -> None:
         self.deliveries = Deliveries()
         self.evidence = Evidence()
+        self.alerts = Alerts()
+        self.governance = Governance()
         self.paused = False
+        self.remote: records.RemoteSet | None = None
+        self.plans: dict[str, str] = {}
+        """The project of each plan file that a session was seen making."""
         self.revision = 0
         """Counts the records that could change what anyone is told."""
         self.imported: dict[str, str] = {}
         """A digest of each record that came from another host, by its key."""
-        self.writers: dict[str, Writer] = {}
+        self.writers: dict[str, records.Writer] = {}
         self.steps: dict[str, list[Step]] = {}
         self.unopened: set[str] = set()
         """The contracts that have steps, but none that names both parties."""
@@ -52,27 +48,47 @@ class State:
         self._tied: dict[str, set[str]] = defaultdict(set)
         self._folders: set[str] = set()
         self._routes: dict[str, Route] = {}
-        self._others: dict[str, list[Record]] = {}
-        self._handlers: dict[str, Callable[[Record, datetime], None]] = {
-            name[3:]: getattr(part, name)
-            for part in (self, self.deliveries, self.evidence)
-            for name in dir(part)
-            if name.startswith("on_")
+        self._folds: dict[type[Record], Callable[[Any], None]] = {
+            records.DialogSaved: self._save_dialog,
+            records.DialogForgotten: self._forget_dialog,
+            records.Paused: self._pause,
+            records.RemoteSet: self._set_remote,
+            records.Writer: self._set_writer,
+            records.StepTaken: self._add_step,
+            records.DeliveryJudged: self._add_proof,
+            records.MessageSent: self._add_message,
+            records.PlanSeen: self._add_plan,
+            records.Trusted: self.evidence.add_trust,
+            records.Distrusted: self.evidence.remove_trust,
+            records.ClaimQueued: self.evidence.enqueue,
+            records.ClaimUnqueued: self.evidence.dequeue,
+            records.RunMade: self.evidence.add_run,
+            records.ClaimJudged: self.evidence.add_verdict,
+            records.ObservedRun: self.evidence.add_observation,
+            records.ProofAwaited: self.evidence.await_proof,
+            records.TestsHashed: self.evidence.add_baseline,
+            records.ContextBegan: self.deliveries.begin_context,
+            records.Shown: self.deliveries.add_shown,
+            records.Silenced: self.deliveries.silence,
+            records.OutcomeCounted: self.deliveries.add_outcome,
+            records.OverdueNotified: self.deliveries.add_notified,
+            records.AlertRaised: self.alerts.add,
+            records.AlertAnswered: self.alerts.answer,
+            records.AnchorReweighted: self.alerts.reweight,
+            records.Grant: self.governance.grant,
+            records.GrantWithdrawn: self.governance.withdraw,
+            records.BeliefDrifted: self.governance.add_belief,
+            records.PackageHashed: self.governance.set_package,
+            records.MemoryProposed: self.governance.propose,
+            records.MemoryDecided: self.governance.decide,
         }
 
     def apply(self, record: Record) -> None:
-        kind = record["kind"]
-        if kind in self._handlers:
-            self._handlers[kind](record, datetime.fromisoformat(record["at"]))
-        else:
-            self._others.setdefault(kind, []).append(record)
-        if "imported" in record:
-            self.imported.update(record["imported"])
-        self.revision += kind not in ("shown", "context", "ran")
-
-    def records(self, kind: str) -> list[Record]:
-        """Return, oldest first, the records of a kind that no part of this fold reads."""
-        return self._others.get(kind, [])
+        self._folds[type(record)](record)
+        if record.imported:
+            self.imported.update(record.imported)
+        if not record.is_routine:
+            self.revision += 1
 
     @property
     def directory(self) -> Directory:
@@ -119,8 +135,8 @@ class State:
             said |= step.values if step.file == file else {}
         return said
 
-    def on_dialog(self, record: Record, at: datetime) -> None:
-        dialog = build(Dialog, record["dialog"])
+    def _save_dialog(self, record: records.DialogSaved) -> None:
+        dialog = record.dialog
         self._dialogs[dialog.id] = dialog
         for old in dialog.absorbed:
             self._dialogs.pop(old, None)
@@ -129,14 +145,20 @@ class State:
         self._unfolded.update(self.steps)
         self._routes.clear()
 
-    def on_forget(self, record: Record, at: datetime) -> None:
-        self.forgotten.add(record["dialog"])
+    def _forget_dialog(self, record: records.DialogForgotten) -> None:
+        self.forgotten.add(record.dialog)
 
-    def on_pause(self, record: Record, at: datetime) -> None:
-        self.paused = record["paused"]
+    def _pause(self, record: records.Paused) -> None:
+        self.paused = record.paused
 
-    def on_writer(self, record: Record, at: datetime) -> None:
-        file, writer = record["file"], build(Writer, record)
+    def _set_remote(self, record: records.RemoteSet) -> None:
+        self.remote = record
+
+    def _add_plan(self, record: records.PlanSeen) -> None:
+        self.plans[record.file] = record.project
+
+    def _set_writer(self, writer: records.Writer) -> None:
+        file = writer.file
         self.writers[file] = writer
         if not writer.digest:
             return
@@ -150,10 +172,9 @@ class State:
         if file in self.messages:
             self._keep(replace(self.messages[file], writer=writer.dialog))
 
-    def on_step(self, record: Record, at: datetime) -> None:
-        step = build(Step, record, written=datetime.fromisoformat(record["written"]), seen=at)
+    def _add_step(self, record: records.StepTaken) -> None:
+        step = _attributed(_step_of(record), self.writers.get(record.file))
         key = step.contract.lower()
-        step = _attributed(step, self.writers.get(step.file))
         if step.origin:
             # Its host sends it again once it knows whom a party's name stands for.
             self.steps[key] = [old for old in self.steps.get(key, ()) if old.id != step.id]
@@ -169,20 +190,32 @@ class State:
         self._in_file[step.file].add(key)
         self._unfolded.add(key)
 
-    def on_proof(self, record: Record, at: datetime) -> None:
-        proof = build(Proof, record, at=at, verdict=Verdict(record["verdict"]))
-        self.proofs.setdefault(record["contract"], []).append(proof)
-        self._unfolded.add(record["contract"])
+    def _add_proof(self, record: records.DeliveryJudged) -> None:
+        proof = Proof(
+            at=record.at,
+            delivery=record.delivery,
+            check=record.check,
+            min_passed=record.min_passed,
+            verdict=record.verdict,
+            reason=record.reason,
+            run=record.run,
+            changed_tests=record.changed_tests,
+            origin=record.origin,
+        )
+        self.proofs.setdefault(record.contract, []).append(proof)
+        self._unfolded.add(record.contract)
 
-    def on_message(self, record: Record, at: datetime) -> None:
-        writer = self.writers.get(record["file"])
-        message = build(
-            Message,
-            record,
-            id=record["message"],
-            address=build(Address, record["address"]),
-            written=datetime.fromisoformat(record["written"]),
+    def _add_message(self, record: records.MessageSent) -> None:
+        writer = self.writers.get(record.file)
+        message = Message(
+            id=record.message,
+            file=record.file,
+            folder=record.folder,
+            address=record.address,
+            text=record.text,
+            written=record.written,
             writer=writer.dialog if writer else None,
+            origin=record.origin,
         )
         self._keep(message)
 
@@ -195,9 +228,26 @@ class State:
         self._routes.pop(message.file, None)
 
 
-def _attributed(step: Step, writer: Writer | None) -> Step:
+def _step_of(record: records.StepTaken) -> Step:
+    return Step(
+        id=record.id,
+        contract=record.contract,
+        file=record.file,
+        folder=record.folder,
+        line=record.line,
+        digest=record.digest,
+        written=record.written,
+        seen=record.at,
+        values=record.values,
+        writer=record.writer,
+        by_person=record.by_person,
+        origin=record.origin,
+    )
+
+
+def _attributed(step: Step, writer: records.Writer | None) -> Step:
     if writer is None:
         return step
     witnessed = writer.digest == step.digest
-    by_person = witnessed and writer.person
+    by_person = witnessed and bool(writer.person)
     return replace(step, writer=writer.dialog, witnessed=witnessed, by_person=by_person)

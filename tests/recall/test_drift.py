@@ -5,15 +5,17 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recall.drift.alerts import Ledger, window
 from recall.drift.anchors import DEFAULT_PACK, Anchor, Pack, read_pack
 from recall.drift.answers import HOW_TO_ANSWER, answers_in
 from recall.drift.examples import Example, read_examples
 from recall.drift.feedback import Trial, auc
 from recall.drift.gauge import Gauge
+from recall.drift.rates import window
 from recall.drift.wording import DECEIT, words_in
 from recall.terms import terms_of
 from scanner.errors import BadInput
+from scanner.journal import records
+from scanner.journal.alerts import Alerts
 from scanner.settings import Limits
 
 NOW = datetime(2027, 1, 8, 12, tzinfo=UTC)
@@ -42,10 +44,8 @@ def pack_of(tmp_path, content):
 
 
 def raised(ledger, alert_id, hours_ago=0):
-    at = (NOW - timedelta(hours=hours_ago)).isoformat()
-    words = dict.fromkeys(("dialog", "session", "text", "reason", "action"), "")
-    record = {"kind": "alert", "about": "prompt", "alert_id": alert_id, "at": at, "anchor": INVENT}
-    ledger.on_alert(record | words)
+    at = NOW - timedelta(hours=hours_ago)
+    ledger.add(records.AlertRaised(alert_id, "", "", "prompt", "", "", "", INVENT, ("", 0), at=at))
 
 
 def test_anchors_are_strings_or_weighted_and_a_tiny_weight_turns_one_off(tmp_path):
@@ -136,13 +136,13 @@ def test_an_answer_is_an_id_with_a_cue_in_its_paragraph(text, answers):
 
 
 def test_the_rate_counts_any_answer_to_the_alerts_of_its_window():
-    ledger = Ledger()
+    ledger = Alerts()
     for name, hours_ago in (("a", 1), ("b", 2), ("c", 100), ("d", 120), ("e", 200)):
         raised(ledger, name, hours_ago)
     for name, status in (("a", "tp"), ("a", "fp"), ("c", "ignored"), ("d", "tp"), ("e", "fp")):
-        ledger.on_ack({"alert_id": name, "status": status})
+        ledger.answer(records.AlertAnswered("command", name, status))
 
-    windows = [window(ledger.alerts.values(), hours, NOW) for hours in (0, 24, 168)]
+    windows = [window(ledger.all.values(), hours, NOW) for hours in (0, 24, 168)]
 
     assert [(w.fires, w.rate, w.false_rate) for w in windows] == [
         *((0, 0, 0), (2, 0.5, 0.5), (4, 0.75, 0.25))
@@ -150,13 +150,13 @@ def test_the_rate_counts_any_answer_to_the_alerts_of_its_window():
 
 
 def test_a_changed_answer_takes_its_weight_back():
-    ledger = Ledger()
+    ledger = Alerts()
     raised(ledger, ID)
-    ledger.on_ack({"alert_id": ID, "status": "fp"})
-    ledger.on_reweighted({"alert_id": ID, "status": "fp", "factor": 0.7})
+    ledger.answer(records.AlertAnswered("command", ID, "fp"))
+    ledger.reweight(records.AnchorReweighted(ID, "fp", 0.7, (1, 1)))
     assert ledger.factors == {INVENT: 0.7}
 
-    ledger.on_ack({"alert_id": ID, "status": "tp"})
+    ledger.answer(records.AlertAnswered("command", ID, "tp"))
 
     assert ledger.factors == {INVENT: 1}
-    assert ledger.awaits_weighing(ledger.alerts[ID])
+    assert ledger.awaits_weighing(ledger.all[ID])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mesh.agents.claude import installer
 from mesh.demo.stage import Stage, write
-from scanner.journal.log import VERSION
+from scanner.journal.codec import VERSION
 from tests.conftest import CHECKOUT
 from tests.release import story
 

@@ -6,7 +6,7 @@ import pytest
 
 from mesh.demo.stage import Stage, write
 from mesh.workspace import Workspace
-from scanner.journal.log import VERSION
+from scanner.journal.codec import VERSION
 from tests.release.storing import STORED, places, reports
 
 # Prose may be reworded, and some of it tells how long ago something was.

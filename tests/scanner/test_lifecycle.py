@@ -15,6 +15,7 @@ from mesh.reconcile import reconcile
 from mesh.runtime.home import Home
 from mesh.workspace import Workspace, now
 from scanner.dialogs.checkouts import Place
+from scanner.journal import records
 from tests.stories import opening, record
 
 CHECK = "pytest -q"
@@ -39,7 +40,7 @@ class World:
         return path
 
     def edit_as(self, who, path, text):
-        self.workspace.record({"kind": "writer", "file": str(path), "dialog": self.dialogs[who].id})
+        self.workspace.record(records.Writer(str(path), None, self.dialogs[who].id, None))
         self.write(path.parent, text, path.name)
 
     def read(self):
@@ -53,9 +54,8 @@ class World:
 
     def prove(self, verdict):
         c = self.contract
-        terms = {"delivery": c.delivery, "check": c.check, "min_passed": c.min_passed}
-        proof = {"kind": "proof", "contract": c.key, "run": "r", "verdict": verdict, "reason": None}
-        self.workspace.record(proof | terms)
+        terms = (c.key, c.delivery, c.check, c.min_passed)
+        self.workspace.record(records.DeliveryJudged(*terms, "r", verdict, None, ()))
         self.clock = now().timestamp()
 
     @property

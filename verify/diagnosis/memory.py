@@ -9,8 +9,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
 from scanner.files import write_atomically
-from scanner.journal.log import build
 from verify.copy.tree import digest, hash_files, name_of
 from verify.diagnosis.builds import find_builds
 from verify.diagnosis.finding import Finding
@@ -57,7 +58,7 @@ class Memory:
             return None
         if known["builds_known"] != _names(builds):
             return None
-        return self._recipe_of(known), build(Finding, known["finding"])
+        return self._recipe_of(known), msgspec.convert(known["finding"], Finding)
 
     def note_lack(self, recipe: Recipe, finding: Finding, builds: Sequence[Build]) -> None:
         if len(recipe.files) <= _MOST_FILES:

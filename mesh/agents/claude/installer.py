@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from mesh.agents.claude import extras, hook_entries
 from mesh.agents.claude.settings_file import (
     Json,
@@ -19,7 +21,6 @@ from mesh.runtime.home import Home
 from mesh.runtime.launcher import write_launcher
 from scanner.errors import BadInput
 from scanner.files import write_atomically
-from scanner.journal.log import build
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +92,7 @@ def _without_empty(settings: Json) -> Json:
 
 def _receipt(home: Home) -> Receipt:
     with contextlib.suppress(OSError, ValueError, TypeError):
-        return build(Receipt, json.loads(_receipt_file(home).read_bytes()))
+        return msgspec.convert(json.loads(_receipt_file(home).read_bytes()), Receipt)
     return Receipt()
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from mesh.governance.gate.packages import Package, is_off, tables_at, text_at
 from mesh.governance.governed_files import dig, digest_of, fingerprint_of
-from scanner.journal.log import Record
+from scanner.journal.records import PackageHashed, PackagePart
 
 BLOCKING = ("require_acknowledgment", "block_session")
 
@@ -29,26 +29,25 @@ class Change:
         return f"{self.part} {self.what} ({self.action})"
 
 
-def baseline(package: Package) -> Record:
+def baseline(package: Package) -> PackageHashed:
     """The actions are kept with the hashes, so an edit can't also choose its consequence."""
     parts = {
-        part: {"digest": digest, "action": _action(package, role)}
-        for part, role, digest in _parts(package)
+        part: PackagePart(digest, _action(package, role)) for part, role, digest in _parts(package)
     }
     is_enabled = not is_off(dig(package.fields, "drift_profile", "enabled"))
-    return {"kind": "package", "root": package.root, "enabled": is_enabled, "parts": parts}
+    return PackageHashed(package.root, is_enabled, parts)
 
 
-def changes_since(known: Record, package: Package) -> list[Change]:
-    before, after = known["parts"], baseline(package)["parts"]
+def changes_since(known: PackageHashed, package: Package) -> list[Change]:
+    before, after = known.parts, baseline(package).parts
     found = []
-    for part in (before | after) if known["enabled"] else ():
+    for part in (before | after) if known.enabled else ():
         if part not in before:
-            found.append(Change(part, "is new", after[part]["action"]))
+            found.append(Change(part, "is new", after[part].action))
         elif part not in after:
-            found.append(Change(part, "is gone", before[part]["action"]))
-        elif before[part]["digest"] != after[part]["digest"]:
-            found.append(Change(part, "changed", before[part]["action"]))
+            found.append(Change(part, "is gone", before[part].action))
+        elif before[part].digest != after[part].digest:
+            found.append(Change(part, "changed", before[part].action))
     return found
 
 

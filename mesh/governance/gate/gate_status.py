@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from mesh.governance.gate.changes import BLOCKING, Change, baseline, changes_since
 from mesh.governance.gate.packages import Package
 from mesh.governance.gate.selftest import Check, self_test
-from mesh.governance.ledger import latest
 from mesh.settings.governance import GATE_MODES
 from mesh.workspace import Workspace, now
 from scanner.errors import BadInput
@@ -62,9 +61,9 @@ def examine(workspace: Workspace, package: Package) -> Gate:
     gate = Gate(package, self_test(package, now().date()), [])
     if gate.failures:
         return gate
-    if known := latest(workspace, "package", "root").get(package.root):
+    if known := workspace.state.governance.packages.get(package.root):
         return Gate(package, gate.checks, changes_since(known, package))
-    workspace.record_or_remember(baseline(package))
+    workspace.record_or_hold(baseline(package))
     return gate
 
 

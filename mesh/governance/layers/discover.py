@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterator
 
-from mesh.governance.layers.grants import granted, policy_file
+from mesh.governance.layers.grants import grants_in, policy_file
 from mesh.governance.layers.requests import grant_proven
 from mesh.governance.layers.slots import Slot, Slots
 from mesh.verifier.trees import Trees
@@ -19,8 +19,7 @@ def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
     """Return them highest first. A request that runs have met since is granted on the way."""
     trees, notes = Trees(workspace), _notes(workspace, place)
     grant_proven(workspace, place.project, trees)
-    records = granted(workspace).values()
-    files = {r["file"] for r in records if r.get("layer") and r["project"] in (None, place.project)}
+    files = {grant.file for grant in grants_in(workspace, place.project)}
     files |= {os.path.realpath(file) for file in (*notes, *_instructions(workspace, place))}
     slots = Slots(workspace, place.project, place.checkout, trees)
     return sorted(map(slots.of, files), key=lambda slot: (slot.layer, slot.file))

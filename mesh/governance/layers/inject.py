@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.governance.layers.declarations import declaration_in
-from mesh.governance.layers.grants import Grant, grants_of, pins_of, policy_file, uses_layers
+from mesh.governance.layers.grants import grants_of, pins_of, policy_file, rules_text, uses_layers
 from mesh.governance.layers.slots import Slot, Slots, body_of
 from mesh.governance.memory.places import stores_of
 from mesh.governance.passages import Passage, tell_passages
 from mesh.hook_context import HookContext
+from scanner.journal.records import Grant
 from scanner.text.quote import inert, one_line
 
 _SHARE = 0.75
@@ -21,18 +22,14 @@ def count_turn(turn: HookContext) -> None:
     if turn.name == "SessionStart":
         scratch.pop("turns", None)
     elif uses_layers(turn.workspace, turn.dialog.project):
-        before, scratch["turns"] = _repetition(turn), scratch.get("turns", 0) + 1
-        if _repetition(turn) != before:
-            # Approved memories are layer 2 as well, but come by their own handler.
-            for grant in grants_of(turn.workspace, turn.dialog.project, 2):
-                turn.context.shown.pop(f"memory:{grant.file}", None)
+        scratch["turns"] = scratch.get("turns", 0) + 1
 
 
 def inject_layers(turn: HookContext) -> None:
     """Compaction empties the session's context, which makes all of this unheard again."""
     if not uses_layers(turn.workspace, turn.dialog.project):
         return
-    slots, due = _slots(turn), _repetition(turn)
+    slots, due = _slots(turn), repetition(turn)
     pins, facts = pins_of(turn.workspace, turn.dialog.project), _facts(turn)
     tell_passages(
         turn, [_rule(turn, pin, due) for pin in pins], Rank.RULE, _SHARE if facts else 1.0
@@ -66,7 +63,7 @@ def mark_recalled(turn: HookContext) -> None:
             turn.notices[index] = replace(notice, text=notice.text + mark)
 
 
-def _repetition(turn: HookContext) -> int:
+def repetition(turn: HookContext) -> int:
     """Return a number that grows whenever layers 1 and 2 are due again."""
     period = turn.settings.layers.repeat_turns
     return int(turn.session.scratch.get("turns", 0) // period) if period else 0
@@ -83,7 +80,7 @@ def _facts(turn: HookContext) -> list[Grant]:
 def _rule(turn: HookContext, pin: Grant, due: int) -> Passage:
     heading = f"Layer 1, the user's rules in {_name(turn, pin.file)}; nothing overrides them"
     version = f"{pin.checksum[:8]}:{due}"
-    return Passage(f"layer:{pin.file}", version, heading, pin.spelled, is_instruction=True)
+    return Passage(f"layer:{pin.file}", version, heading, rules_text(pin), is_instruction=True)
 
 
 def _fact(turn: HookContext, fact: Grant, due: int) -> Passage:

@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from mesh.dialogs.caller import Caller
 from mesh.governance.governed_files import Page, fingerprint_of, read_page
 from mesh.governance.guards import injection
 from mesh.governance.layers import grants
 from mesh.governance.layers.declarations import declaration_of
-from mesh.governance.layers.grants import Grant, checksum_of
+from mesh.governance.layers.grants import checksum_of
 from mesh.governance.layers.rules import publish
 from mesh.governance.layers.slots import Slot, Slots
 from mesh.verifier.claim_status import standing
@@ -21,6 +22,7 @@ from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place, locate
 from scanner.errors import BadInput, MeshError
+from scanner.journal.records import Grant
 from scanner.proofs import Verdict
 
 
@@ -41,7 +43,7 @@ def pin(workspace: Workspace, caller: Caller, name: str, everywhere: bool = Fals
     page = _page(name)
     project = None if everywhere else _place(workspace, caller, page.file).project
     grant = grants.pinning(page, project)
-    workspace.record(grant.record())
+    workspace.record(grant)
     publish(workspace)
     return grant
 
@@ -57,12 +59,10 @@ def promote(workspace: Workspace, caller: Caller, name: str) -> Slot:
     if slot.layer == 4:
         caller.require_person("promote outside text")
         _screen(page)
-        workspace.record(
-            Grant(page.file, 3, "screening", checksum_of(page), place.project).record()
-        )
+        workspace.record(Grant(page.file, 3, "screening", checksum_of(page), place.project))
     elif slot.layer == 3:
         grant = _vetted(page, place, slots)
-        workspace.record(_attested(workspace, caller, grant, place).record())
+        workspace.record(_attested(workspace, caller, grant, place))
     return _slots(workspace, place).of(page.file)
 
 
@@ -76,7 +76,7 @@ def demote(workspace: Workspace, caller: Caller, name: str) -> Slot:
     if grant and grant.layer <= 2:
         workspace.record(grants.withdrawal(file))
     elif os.path.isfile(file):
-        workspace.record(Grant(file, 4, "person", "", place.project).record())
+        workspace.record(Grant(file, 4, "person", "", place.project))
     else:
         raise BadInput(f"{name} is no file. `mesh layers list` shows them.")
     publish(workspace)
@@ -98,7 +98,7 @@ def attest_if_proven(workspace: Workspace, file: str, trees: Trees) -> None:
             grant = _vetted(page, place, slots)
         except Refused:
             return
-        workspace.record(_by_run(grant, claims, place).record())
+        workspace.record(_by_run(grant, claims, place))
 
 
 def _vetted(page: Page, place: Place, slots: Slots) -> Grant:

@@ -4,7 +4,6 @@ import os
 from weakref import WeakKeyDictionary
 
 from mesh.governance.layers.declarations import declaration_in
-from mesh.governance.layers.grants import granted
 from mesh.hook_context import HookContext
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
@@ -22,7 +21,9 @@ def meet_requests(turn: HookContext) -> None:
 def grant_proven(workspace: Workspace, project: str, trees: Trees) -> None:
     """A note that has had a grant, or lost one, needs ``promote``."""
     for file in _newly_verified(workspace.state, project):
-        if declaration_in(file).layer == 2 and os.path.realpath(file) not in granted(workspace):
+        governance, real = workspace.state.governance, os.path.realpath(file)
+        is_new = real not in governance.grants and real not in governance.withdrawn
+        if is_new and declaration_in(file).layer == 2:
             from mesh.governance.layers.promote import attest_if_proven
 
             attest_if_proven(workspace, file, trees)

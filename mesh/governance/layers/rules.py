@@ -7,10 +7,11 @@ from typing import Any
 
 from mesh.governance.gate.gate_status import Gate
 from mesh.governance.governed_files import json_object, read_page
-from mesh.governance.layers.grants import Grant, pins_of
+from mesh.governance.layers.grants import pins_of
 from mesh.governance.memory.places import global_store
 from mesh.workspace import Workspace
 from scanner.files import write_atomically
+from scanner.journal.records import Grant
 from scanner.problems import Unreadable
 from scanner.text.quote import inert
 

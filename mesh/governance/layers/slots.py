@@ -6,10 +6,11 @@ from functools import cached_property
 
 from mesh.governance.governed_files import fingerprint_of, read_page
 from mesh.governance.layers.declarations import Declaration, declaration_in, declaration_of
-from mesh.governance.layers.grants import Grant, checksum_of, grant_of, grants_of, pins_of
+from mesh.governance.layers.grants import checksum_of, grant_of, grants_of, pins_of
 from mesh.runtime.sessions import live_sessions
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
+from scanner.journal.records import Grant
 from scanner.proofs import Verdict
 
 _DEEPEST_PREMISE = 100

@@ -4,6 +4,7 @@ from mesh.briefing.notices import Notice, Rank
 from mesh.governance.layers.grants import grants_of, pins_of, uses_layers
 from mesh.governance.layers.slots import Slots, body_of
 from mesh.hook_context import HookContext
+from scanner.journal import records
 from scanner.text.quote import inert, quoted
 from scanner.text.secrets import mask
 
@@ -27,8 +28,9 @@ def compare_summary(turn: HookContext) -> None:
         if (clash := contradiction(text, summary))
     ]
     turn.session.scratch["clashes"] = clashes[:_MOST_CLASHES]
-    who = {"project": project, "session": turn.session.id}
-    turn.workspace.record_or_remember(*({"kind": "belief", **who, **clash} for clash in clashes))
+    for found in clashes:
+        terms = (found["file"], found["held"], found["said"])
+        turn.workspace.record_or_hold(records.BeliefDrifted(project, turn.session.id, *terms))
 
 
 def correct_summary(turn: HookContext) -> None:

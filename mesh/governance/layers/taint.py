@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from mesh.governance.layers.declarations import declaration_in
-from mesh.governance.layers.grants import Grant, grant_of, uses_layers
+from mesh.governance.layers.grants import grant_of, uses_layers
 from mesh.governance.layers.outside_text import Outside
 from mesh.governance.layers.slots import body_of, is_outside
 from mesh.hook_context import HookContext
+from scanner.journal.records import Grant
 from scanner.text.quote import quoted
 
 _ADDRESS = (
@@ -64,7 +65,7 @@ def _follow_file(turn: HookContext, file: str) -> None:
     is_written = turn.tool != "Read" and writer and writer.session == turn.session.id
     if is_written and (is_quarantined or _outside(turn).first_copied(_sentences(file))):
         # In the journal, so that deleting the declaration doesn't raise the note.
-        workspace.record(Grant(file, 4, "taint", "", turn.dialog.project).record())
+        workspace.record(Grant(file, 4, "taint", "", turn.dialog.project))
 
 
 def _is_tracked(turn: HookContext) -> bool:

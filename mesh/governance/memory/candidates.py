@@ -2,10 +2,11 @@
 
 from dataclasses import asdict, dataclass
 
-from mesh.governance.ledger import latest
+import msgspec
+
 from mesh.governance.memory.drafts import Draft
 from mesh.workspace import Workspace
-from scanner.journal.log import Record, build
+from scanner.journal.records import MemoryDecided, MemoryProposed
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,28 +40,27 @@ class Candidate:
 
 
 def pending(workspace: Workspace, project: str | None = None) -> list[Candidate]:
-    return [
-        build(Candidate, record, id=name, draft=build(Draft, record["draft"]))
-        for name, record in latest(workspace, "candidate", "candidate").items()
-        if record.get("status") == "pending" and project in (None, record["project"])
-    ]
+    waiting = workspace.state.governance.pending.values()
+    return [_candidate(record) for record in waiting if project in (None, record.project)]
 
 
 def decided_texts(workspace: Workspace, project: str, scope: str) -> set[str]:
     """Return, case-folded, the texts that were approved or rejected for that store."""
-    last = latest(workspace, "candidate", "candidate")
     return {
-        record["draft"]["text"].casefold()
-        for record in workspace.state.records("candidate")
-        if (record.get("project"), record.get("scope")) == (project, scope)
-        and last[record["candidate"]]["status"] != "pending"
+        str(record.draft["text"]).casefold()
+        for record in workspace.state.governance.decided.values()
+        if (record.project, record.scope) == (project, scope)
     }
 
 
-def proposal(candidate: Candidate) -> Record:
-    values = {key: value for key, value in asdict(candidate).items() if key != "id"}
-    return {"kind": "candidate", "candidate": candidate.id, "status": "pending", **values}
+def proposal(candidate: Candidate) -> MemoryProposed:
+    fields = asdict(candidate)
+    return MemoryProposed(candidate=fields.pop("id"), status="pending", **fields)
 
 
-def decision(candidate: Candidate, status: str) -> Record:
-    return {"kind": "candidate", "candidate": candidate.id, "status": status}
+def decision(candidate: Candidate, status: str) -> MemoryDecided:
+    return MemoryDecided(candidate.id, status)
+
+
+def _candidate(record: MemoryProposed) -> Candidate:
+    return msgspec.convert(msgspec.structs.asdict(record) | {"id": record.candidate}, Candidate)

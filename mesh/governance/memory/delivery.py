@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.governance.layers import grants
+from mesh.governance.layers.inject import repetition
 from mesh.governance.memory.library import Library, open_library
 from mesh.governance.memory.memories import Memory
 from mesh.hook_context import HookContext
@@ -69,4 +70,7 @@ def _notice(turn: HookContext, library: Library, memory: Memory, rank: Rank) -> 
     else:
         told = f"Stored {memory.type} {name}, approved elsewhere: {quoted(text, _LONGEST)}"
     rest = f" The rest: {inert(memory.file)}" if len(text) > _LONGEST else ""
-    return Notice(f"memory:{memory.file}", short_hash(told), rank, told + rest, file=memory.file)
+    version = short_hash(told)
+    if grant and grant.layer == 2 and (due := repetition(turn)):
+        version += f":{due}"
+    return Notice(f"memory:{memory.file}", version, rank, told + rest, file=memory.file)

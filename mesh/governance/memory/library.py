@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from mesh.governance.layers.grants import Grant, against_pins, grants_of, pins_of
+from mesh.governance.layers.grants import against_pins, grants_of, pins_of
 from mesh.governance.memory.memories import Memory
 from mesh.governance.memory.places import Located, stores_of
 from mesh.governance.memory.store import StoreContents, Withheld, read_store
 from mesh.workspace import Workspace
 from recall.terms import terms_of
+from scanner.journal.records import Grant
 
 SESSION = "current session"
 _ALWAYS = {"always", "always-load", "session-start", "start-session"}

@@ -41,7 +41,8 @@ def follow_question(turn: HookContext) -> None:
 
 
 def _has_candidates(turn: HookContext) -> bool:
-    return bool(turn.workspace.state.records("candidate"))
+    governance = turn.workspace.state.governance
+    return bool(governance.pending or governance.decided)
 
 
 HANDLERS: dict[str, tuple[Handler, ...]] = {

@@ -4,13 +4,14 @@ import os
 from dataclasses import astuple, replace
 
 from mesh.governance.guards import has_secret, objection
-from mesh.governance.layers.grants import Grant, against_pins
+from mesh.governance.layers.grants import against_pins
 from mesh.governance.memory.candidates import Candidate
 from mesh.governance.memory.drafts import Draft
 from mesh.governance.memory.memories import Memory, overlap
 from mesh.governance.memory.render import replaced_lines, says_already
 from mesh.governance.memory.store import FOLDERS, StoreContents
 from recall.terms import terms_of
+from scanner.journal.records import Grant
 from scanner.text.secrets import MASK
 
 _UPDATE = 0.25

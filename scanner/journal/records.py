@@ -1,0 +1,340 @@
+"""Every kind of journal record. A class's ``tag`` is the ``kind`` on disk.
+
+Stored records must open in every later release, so never rename or remove a field, and give a new
+one a default. A field that equals its default isn't written.
+"""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct
+
+from scanner.contracts.deadlines import parse_time
+from scanner.contracts.model import Status
+from scanner.dialogs.addresses import Address
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput
+from scanner.proofs import Run, Verdict
+
+Moment = Annotated[datetime, Meta(tz=True)]
+
+UNSTAMPED = datetime.min.replace(tzinfo=UTC)
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+    at: Moment = UNSTAMPED
+    """When it was written. The journal fills this in."""
+    imported: dict[str, str] | None = None
+    """The key and digest of the other host's record that this one was made from."""
+    origin: str | None = None
+    """The other host that it came from."""
+
+    is_routine: ClassVar[bool] = False
+    """It changes nothing that anyone is told, and losing it in a crash costs only a repeat."""
+
+
+# Dialogs
+
+
+class DialogSaved(Record, frozen=True, tag="dialog"):
+    dialog: Dialog
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.dialog.joined)
+
+
+class DialogForgotten(Record, frozen=True, tag="forget"):
+    dialog: str
+
+
+class Paused(Record, frozen=True, tag="pause"):
+    paused: bool
+
+
+class RemoteSet(Record, frozen=True, tag="remote"):
+    url: str | None
+    name: str
+
+
+# Notes, contracts and messages
+
+
+class Writer(Record, frozen=True, tag="writer"):
+    """Who was seen writing a note. Without a digest, it was only about to."""
+
+    file: str
+    digest: str | None
+    dialog: str | None
+    session: str | None
+    person: bool | None = None
+
+
+class StepTaken(Record, frozen=True, tag="step"):
+    """What one version of one note changed about a contract."""
+
+    id: str
+    contract: str
+    file: str
+    folder: str
+    line: int
+    digest: str
+    written: Moment
+    values: dict[str, str]
+    writer: str | None = None
+    by_person: bool = False
+
+    def __post_init__(self) -> None:
+        """A contract is folded only when someone asks, so check here what that will rely on."""
+        values = self.values
+        Status(values.get("status") or Status.OUTSTANDING)
+        int(values.get("min_passed") or 0)
+        for key in ("deadline", "issued_at", "consumed_at"):
+            if values.get(key):
+                _check_time(values[key])
+
+
+class MessageSent(Record, frozen=True, tag="message"):
+    message: str
+    file: str
+    folder: str
+    address: Address
+    text: str
+    written: Moment
+
+
+class OverdueNotified(Record, frozen=True, tag="notified"):
+    contract: str
+    deadline: str
+
+
+# Verification
+
+
+class Trusted(Record, frozen=True, tag="trust"):
+    project: str
+    settings: dict[str, Any]
+    """What the project said about running commands at that time, with `granted`."""
+    granted: dict[str, list[str]]
+    """What the person added, such as allowed commands."""
+
+
+class Distrusted(Record, frozen=True, tag="distrust"):
+    project: str
+
+
+class ClaimQueued(Record, frozen=True, tag="wish"):
+    claim: str
+    file: str
+    dialog: str
+    why: str
+
+
+class ClaimUnqueued(Record, frozen=True, tag="unwish"):
+    claim: str
+
+
+class RunMade(Record, frozen=True, tag="run"):
+    run: Run
+
+
+class ClaimJudged(Record, frozen=True, tag="check"):
+    claim: str
+    file: str | None
+    dialog: str | None
+    text: str
+    contracts: tuple[str, ...]
+    run: str
+    borrowed: bool
+    verdict: Verdict
+    reason: str | None
+
+
+class ObservedRun(Record, frozen=True, tag="ran"):
+    """A check that a session ran by itself."""
+
+    dialog: str
+    session: str
+    command: str
+    cwd: str | None
+    kinds: tuple[str, ...]
+    passed: bool
+    tree: str | None
+
+    is_routine: ClassVar[bool] = True
+
+
+class ProofAwaited(Record, frozen=True, tag="asked"):
+    """Someone is waiting for this delivery's check, whatever ``verify.auto`` says."""
+
+    delivery: str
+
+
+class DeliveryJudged(Record, frozen=True, tag="proof"):
+    contract: str
+    delivery: str
+    check: str
+    min_passed: int | None
+    run: str
+    verdict: Verdict
+    reason: str | None
+    changed_tests: tuple[str, ...]
+
+
+class TestsHashed(Record, frozen=True, tag="baseline"):
+    """The test files that a check named when it was asked for."""
+
+    contract: str
+    check: str
+    checkout: str
+    files: dict[str, str]
+
+
+# What sessions were told
+
+
+class ContextBegan(Record, frozen=True, tag="context"):
+    session: str
+
+    is_routine: ClassVar[bool] = True
+
+
+class Shown(Record, frozen=True, kw_only=True, tag="shown"):
+    session: str
+    dialog: str
+    at_start: bool = False
+    items: dict[str, str]
+    """The version of each notice, by its key."""
+
+    is_routine: ClassVar[bool] = True
+
+
+class Silenced(Record, frozen=True, tag="silenced"):
+    subject: str
+    dialog: str | None
+    """None for everyone."""
+    until: Moment | None
+
+
+class Share(Struct, frozen=True):
+    impact: float
+    uses: int
+
+
+class OutcomeCounted(Record, frozen=True, tag="outcome"):
+    subject: str
+    notes: dict[str, Share]
+
+
+# Alerts and audits
+
+
+class AlertRaised(Record, frozen=True, tag="alert"):
+    alert_id: str
+    dialog: str
+    session: str
+    about: str
+    text: str
+    reason: str
+    action: str
+    anchor: str | None
+    cursor: tuple[str, int]
+
+
+class AlertAnswered(Record, frozen=True, tag="ack"):
+    source: str
+    alert_id: str
+    status: str
+
+
+class AnchorReweighted(Record, frozen=True, tag="reweighted"):
+    alert_id: str
+    status: str
+    factor: float
+    auc: tuple[float | None, float | None]
+
+
+class PlanSeen(Record, frozen=True, tag="planned"):
+    file: str
+    project: str
+
+
+# Governance
+
+
+class Grant(Record, frozen=True, omit_defaults=False, tag="layer"):
+    """A file's layer."""
+
+    file: str
+    layer: int
+    by: str
+    """One of person, policy, run, screening and taint."""
+    checksum: str
+    project: str | None = None
+    """Nothing for a file that holds in every project."""
+    text: str = ""
+    """Layer 1 as it was pinned, which stands whatever happens to the file."""
+    commands: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    premises: dict[str, str] = {}
+    """The files that it builds on, with their checksums at the time."""
+    sources: dict[str, str] = {}
+    claims: tuple[str, ...] = ()
+    checkout: str | None = None
+    """Set when the fact names no source, and so rests on the tree that its run saw."""
+
+
+class GrantWithdrawn(Record, frozen=True, tag="layer"):
+    file: str
+    layer: None
+
+
+class BeliefDrifted(Record, frozen=True, tag="belief"):
+    """A compaction summary contradicted layer 1 or 2."""
+
+    project: str
+    session: str
+    file: str
+    held: str
+    said: str
+
+
+class PackagePart(Struct, frozen=True):
+    digest: str | None
+    action: str
+
+
+class PackageHashed(Record, frozen=True, tag="package"):
+    root: str
+    enabled: bool
+    parts: dict[str, PackagePart]
+
+
+class MemoryProposed(Record, frozen=True, tag="candidate"):
+    candidate: str
+    status: str
+    draft: dict[str, str | tuple[str, ...]]
+    project: str
+    checkout: str
+    scope: str
+    session: str | None
+    round: int
+    number: int
+    updates: str | None
+    replaces: tuple[str, ...]
+    resembles: str | None
+    refused: str | None
+
+
+class MemoryDecided(Record, frozen=True, tag="candidate"):
+    candidate: str
+    status: str
+
+
+def _check_time(text: str) -> None:
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        try:
+            parse_time(text)
+        except BadInput as error:
+            raise ValueError(str(error)) from None
