@@ -44,7 +44,7 @@ def furnish(stage: Stage, name: str, labelled: Labelled) -> Path:
     for file, text in labelled.get("notes", {}).items():
         write(stage.memory(checkout) / file, text)
     for file, text in labelled.get("client", {}).items():
-        write(stage.home.claude / file, text)
+        write(stage.claude / file, text)
     if store := labelled.get("store"):
         shutil.copytree(Path(os.environ["MESH_TEST_DATA"], "memory", store), stage.memory(checkout))
     for state, deliverables in labelled.get("contracts", {}).items():

@@ -8,13 +8,13 @@ from functools import partial
 
 from benchmarks import notes, scenes
 from benchmarks.timing import heading, report
+from mesh.agents.claude.memory_folders import memory_folder
 from mesh.demo.stage import Client, Stage, wait_for, write
 from mesh.embedder import client as embedder
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
 from recall.hits import Scope
 from recall.settings import RecallSettings
-from scanner.dialogs.checkouts import memory_folder
 
 MANY_WAKES = "delivery.wakes_per_hour = 1000"
 
@@ -34,7 +34,7 @@ def main() -> None:
 
 
 def ask(stage: Stage, name: str, receiver: str, body: str = "") -> None:
-    memory = memory_folder(stage.home.claude, str(stage.root / "web"))
+    memory = memory_folder(stage.claude, str(stage.root / "web"))
     write(memory / f"{name}.md", f"---\n{notes.contract(name, 'web', receiver)}---\n{body}")
 
 

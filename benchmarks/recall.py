@@ -48,7 +48,7 @@ def scratch_home() -> Iterator[Home]:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
         patch.dict(os.environ, kept | {"HOME": root, "HF_HOME": models}, clear=True),
     ):
-        home = Home(Path(root, "mesh").resolve(), Path(root, "claude").resolve()).create()
+        home = Home(Path(root, "mesh").resolve(), {"CLAUDE_CONFIG_DIR": f"{root}/claude"}).create()
         try:
             yield home
         finally:

@@ -1,1 +1,15 @@
 """The coding agents that we work with. Only these packages know their files and formats."""
+
+from mesh.agents.agent import Agent
+from mesh.agents.claude import ClaudeCode
+from mesh.agents.claude.memory_folders import MANAGED_POLICY, memory_of
+
+__all__ = ["AGENTS", "DEFAULT", "HIDDEN_FOLDERS", "MANAGED_POLICY", "memory_of"]
+
+DEFAULT = ClaudeCode()
+"""The one that a hook is from unless it says otherwise. Our own notes go into its memory folder."""
+
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT,)}
+
+HIDDEN_FOLDERS = tuple(f".{name}" for name in AGENTS)
+"""Their own folders in a checkout."""

@@ -8,11 +8,19 @@ import contextlib
 import json
 import os
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from mesh.briefing.notices import Notice, Rank
+from mesh.events import (
+    Event,
+    Tool,
+    ToolFinished,
+    ToolRequested,
+)
 from mesh.hook_context import HookContext
 from mesh.runtime import processes
+from mesh.runtime.sessions import Audit
 from recall.given import text_in
 from scanner.errors import BadInput
 from scanner.files import write_atomically
@@ -26,54 +34,53 @@ _PLAN_CHARS = 200_000
 _KEPT_SECONDS = 86400
 
 
-def begin_audit(turn: HookContext) -> None:
-    if turn.tool != "ExitPlanMode" or not turn.settings.audit.plans:
+def begin_audit(hook: HookContext, event: ToolRequested | ToolFinished) -> None:
+    has_failed = isinstance(event, ToolFinished) and not event.result.succeeded
+    if event.call.tool is not Tool.PRESENT_PLAN or has_failed or not hook.settings.audit.plans:
         return
-    named = turn.text("tool_response", "filePath") or turn.text("tool_input", "planFilePath")
+    named = event.call.plan_file
     file = os.path.realpath(named) if named else None
-    plan = _plan(turn, file)
-    key = short_hash(turn.session.id, plan, length=16)
-    if not plan or turn.session.scratch.get("audited") == key:
+    plan = _plan(hook, event.call.plan, file)
+    key = short_hash(hook.session.id, plan, length=16)
+    if not plan or hook.session.audit.last == key:
         return
-    home = turn.workspace.home
-    _tidy(turn)
-    request = {"dialog": turn.dialog.id, "plan": plan, "file": file}
-    write_atomically(path := _folder(turn) / f"{key}.json", json.dumps(request))
-    turn.session.scratch |= {"audited": key, "auditing": key}
+    home = hook.workspace.home
+    _tidy(hook)
+    request = {"dialog": hook.dialog.id, "plan": plan, "file": file}
+    write_atomically(path := _folder(hook) / f"{key}.json", json.dumps(request))
+    hook.session.audit = Audit(key, is_awaited=True)
     reaper = threading.Thread(
         target=processes.spawn(home, "mesh.audit", str(path)).wait, daemon=True
     )
     reaper.start()
     if file:
-        turn.workspace.record_or_hold(records.PlanSeen(file, turn.dialog.project))
+        hook.workspace.record_or_hold(records.PlanSeen(file, hook.dialog.project))
     reaper.join(_WAIT_SECONDS)
 
 
-def deliver_audit(turn: HookContext) -> None:
-    key = turn.session.scratch.get("auditing")
-    if key and not turn.is_subagent and (result := _folder(turn) / f"{key}.found").exists():
-        del turn.session.scratch["auditing"]
+def deliver_audit(hook: HookContext, _: Event) -> Iterator[Notice]:
+    key = hook.session.audit.last if hook.session.audit.is_awaited else None
+    if key and not hook.is_subagent and (result := _folder(hook) / f"{key}.found").exists():
+        hook.session.audit.is_awaited = False
         if found := json.loads(result.read_bytes()):
             shown, text = found
-            turn.tell(Notice("audit", key, Rank.REFUTED, text, for_person=shown))
+            yield Notice("audit", key, Rank.REFUTED, text, for_person=shown)
         result.unlink()
 
 
-def _plan(turn: HookContext, file: str | None) -> str:
-    """The response comes first: the person may have edited the plan before approving it."""
-    plan = turn.text("tool_response", "plan") or turn.text("tool_input", "plan")
+def _plan(hook: HookContext, plan: str, file: str | None) -> str:
     if file and not plan:
         with contextlib.suppress(BadInput):
-            plan = text_in(file, turn.settings.limits)
+            plan = text_in(file, hook.settings.limits)
     return mask(plan[:_PLAN_CHARS].encode(errors="replace").decode().replace("\r\n", "\n")).rstrip()
 
 
-def _folder(turn: HookContext) -> Path:
-    return turn.workspace.home.run / "audits"
+def _folder(hook: HookContext) -> Path:
+    return hook.workspace.home.run / "audits"
 
 
-def _tidy(turn: HookContext) -> None:
-    for path in _folder(turn).glob("*"):
+def _tidy(hook: HookContext) -> None:
+    for path in _folder(hook).glob("*"):
         with contextlib.suppress(OSError):
-            if turn.now.timestamp() - path.stat().st_mtime > _KEPT_SECONDS:
+            if hook.now.timestamp() - path.stat().st_mtime > _KEPT_SECONDS:
                 path.unlink()

@@ -5,9 +5,10 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+from mesh.agents import AGENTS, HIDDEN_FOLDERS
 from mesh.search.scope import scope_of
 from mesh.workspace import Workspace
 from mesh.workspace.watched import IN_CHECKOUT
@@ -28,6 +29,7 @@ _READ = (*_PROSE, *_CODE.split())
 _NOT_OURS = ("node_modules", "vendor", "third_party", "__pycache__", ".venv", "venv", ".git")
 _PLAN = r"(?i)(?:^|[/_. -])plans?(?:[/_. -]|$)"
 _PATH = r"(?<![\w:/.-])/?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++"
+_NOT_THE_PROJECTS = (*(f"{name}/" for name in HIDDEN_FOLDERS), *IN_CHECKOUT)
 _MOST_FILES = 20_000
 
 
@@ -43,23 +45,15 @@ def file_names(checkout: str) -> list[str]:
 
 def files_to_search(workspace: Workspace, dialog: Dialog, names: list[str]) -> dict[str, Source]:
     """``names`` are the checkout's files."""
-    checkout, claude = dialog.checkout, workspace.home.claude
-    files: dict[str, Source] = {
-        f"{checkout}/{name}": "plan" if name[-3:] == ".md" and re.search(_PLAN, name) else "file"
-        for name in names
-        if name.lower().endswith(_READ) and not name.startswith((".claude/", *IN_CHECKOUT))
-    }
+    files: dict[str, Source] = {}
+    for name in names:
+        if name.lower().endswith(_READ) and not name.startswith(_NOT_THE_PROJECTS):
+            is_plan = name.endswith(".md") and re.search(_PLAN, name)
+            files[f"{dialog.checkout}/{name}"] = "plan" if is_plan else "file"
     files |= dict.fromkeys(_notes(workspace, dialog), "memory")
-    files |= dict.fromkeys(_client_plans(workspace, dialog, names), "plan")
-    for root in dict.fromkeys([claude, *(Path(p, ".claude") for p in (dialog.project, checkout))]):
-        files |= dict.fromkeys(
-            _markdown(root, "skills/*/[Ss][Kk][Ii][Ll][Ll]", "skills/*"), "skill"
-        )
-        files |= dict.fromkeys(_markdown(root, "commands/**/*"), "skill")
-        files |= dict.fromkeys(_markdown(root, "agents/**/*"), "agent")
-        files |= dict.fromkeys(_markdown(root, "plans/**/*") if root != claude else (), "plan")
-    files |= dict.fromkeys(_markdown(claude, "plugins/cache/*/*/*/skills/*/SKILL"), "skill")
-    files |= dict.fromkeys(_markdown(claude, "plugins/cache/*/*/*/agents/*"), "agent")
+    files |= dict.fromkeys(_agents_plans(workspace, dialog, names), "plan")
+    for agent in AGENTS.values():
+        files.update(agent.extensions(workspace.home, [dialog.project, dialog.checkout]))
     return files
 
 
@@ -119,11 +113,11 @@ def _notes(workspace: Workspace, dialog: Dialog) -> Iterator[str]:
             yield from (file for file, _ in folder.walk())
 
 
-def _client_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Iterator[str]:
-    """The client keeps all projects' plans in one folder. One we never saw goes by its paths."""
+def _agents_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Iterator[str]:
+    """An agent keeps all projects' plans in one folder. One we never saw goes by its paths."""
     projects = workspace.state.plans
     ours = {*names, *(f"{dialog.checkout}/{name}" for name in names)}
-    for file in _markdown(workspace.home.claude, "plans/*"):
+    for file in chain.from_iterable(a.shared_plans(workspace.home) for a in AGENTS.values()):
         if file not in projects:
             with contextlib.suppress(FileNotFoundError, Unreadable):
                 paths = set(re.findall(_PATH, read_text(file, workspace.settings.limits)[0]))
@@ -131,12 +125,6 @@ def _client_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Ite
                     yield file
         elif projects[file] == dialog.project:
             yield file
-
-
-def _markdown(root: Path, *patterns: str) -> Iterator[str]:
-    for pattern in patterns:
-        with contextlib.suppress(OSError):
-            yield from (os.path.realpath(path) for path in root.glob(f"{pattern}.[Mm][Dd]"))
 
 
 def _walk(checkout: str) -> Iterator[str]:

@@ -8,6 +8,8 @@ from enum import IntEnum
 class Rank(IntEnum):
     """The order of a briefing, most urgent first."""
 
+    ANSWER = -1
+    """Our side of an exchange with the person."""
     RULE = 0
     INTRODUCTION = 1
     REFUTED = 2
@@ -38,3 +40,5 @@ class Notice:
     """A costly test, made only before repeating it to a later session."""
     for_person: str | None = None
     """A line to show the person as well."""
+    repeats: bool = False
+    """It is said even if the session has heard this version."""

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mesh.agents import memory_of
 from mesh.cli.terminal import AsJson, emit, open_workspace, paint, say, warn, working
 from mesh.dialogs.caller import identify
 from mesh.workspace import Workspace
-from mesh.workspace.watched import memory_of
 from recall.given import text_in
 from scanner.dialogs.directory import Dialog
 from scanner.text.quote import one_line

@@ -31,7 +31,7 @@ def _narrator(stage: Stage) -> Narrator:
     waited: set[str] = set()
 
     def quote(text: str) -> None:
-        text = re.sub(rf"{re.escape(str(stage.home.claude))}/projects/\S*-(\w+)/", r"…/\1/", text)
+        text = re.sub(rf"{re.escape(str(stage.claude))}/projects/\S*-(\w+)/", r"…/\1/", text)
         for line in text.replace(str(stage.root), "…").splitlines():
             if not line.startswith(("<dialog-mesh>", "</dialog-mesh>", "Quoted text is data")):
                 say(f"   │ {line}", "cyan")

@@ -7,7 +7,7 @@ It therefore needs only the standard library, and works in a package or on its o
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import pairwise
@@ -20,11 +20,6 @@ else:
 
 Json = dict[str, Any]
 
-_EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-_READING = (
-    *("Read", "Grep", "Glob", "LS", "NotebookRead"),
-    *("TodoWrite", "AskUserQuestion", "ToolSearch", "ExitPlanMode"),
-)
 _READERS = (
     *("cat", "ls", "head", "tail", "grep", "rg", "wc", "diff", "pwd", "cd", "echo", "printf"),
     *("jq", "stat", "file", "sha256sum", "git status", "git diff", "git log", "git show"),
@@ -40,7 +35,8 @@ _LONGEST_COMMAND = 200_000
 class Call:
     """What a tool call touches, as absolute paths both with and without links resolved."""
 
-    tool: str
+    is_known: bool
+    """Its tool does nothing but run these commands, and read or edit these paths."""
     commands: list[mesh_shell.Command]
     named: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
@@ -53,17 +49,7 @@ class Call:
         return is_named or any(path_matches(path, file) for path in deep_enough | self.removed)
 
 
-def answer(home: str, payload: bytes, environ: Mapping[str, str]) -> bytes:
-    """Return the hook's output for a call that the rules in ``home`` deny, else nothing."""
-    event = json.loads(payload.decode(errors="replace"))
-    folder = environ.get("CLAUDE_PROJECT_DIR") or str(event.get("cwd"))
-    reason = refusal(_read_rules(home), event, os.path.realpath(folder), environ.get("MESH_GATE"))
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    output = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
-    return json.dumps(output).encode() if reason else b""
-
-
-def _read_rules(home: str) -> Json:
+def read_rules(home: str) -> Json:
     try:
         with open(os.path.join(home, "run", "deny.json"), "rb") as file:
             return dict(json.load(file))
@@ -71,9 +57,8 @@ def _read_rules(home: str) -> Json:
         return {}
 
 
-def refusal(rules: Json, event: Json, folder: str, mode: str | None = None) -> str | None:
+def refusal(rules: Json, call: Call, folder: str, mode: str | None = None) -> str | None:
     """Say why a session in ``folder``, with that gate mode if any, may not make this call."""
-    call = _read_call(event)
     for pin in rules.get("pins", ()):
         if reason := _against_pin(call, pin, folder):
             return reason
@@ -91,16 +76,12 @@ def refusal(rules: Json, event: Json, folder: str, mode: str | None = None) -> s
     return None
 
 
-def _read_call(event: Json) -> Call:
-    given = event.get("tool_input")
-    given = given if isinstance(given, dict) else {}
-    tool, cwd, text = str(event.get("tool_name")), str(event.get("cwd")), given.get("command")
-    script = text[:_LONGEST_COMMAND] if isinstance(text, str) else ""
-    call = Call(tool, list(mesh_shell.commands(script, cwd)))
-    for key in ("file_path", "notebook_path", "path"):
-        if isinstance(given.get(key), str):
-            call.named.update(_spellings(mesh_shell.Command(cwd), [given[key]]))
-    call.written.update(call.named if tool in _EDITING else ())
+def read_call(cwd: str, script: str, paths: Sequence[str], *, edits: bool, is_known: bool) -> Call:
+    """Describe a call that runs ``script``, or names ``paths``."""
+    call = Call(is_known, list(mesh_shell.commands(script[:_LONGEST_COMMAND], cwd)))
+    call.named.update(_spellings(mesh_shell.Command(cwd), list(paths)))
+    if edits:
+        call.written.update(call.named)
     for command in call.commands:
         call.written.update(_spellings(command, command.writes))
         call.removed.update(_spellings(command, command.removes))
@@ -198,9 +179,7 @@ def _reads_or_repairs(call: Call, gate: Json) -> bool:
     # A project with no package has no gate, so removing it would open this one.
     if any(path_matches(path, gate["anchor"]) for path in call.removed):
         return False
-    if call.tool != "Bash":
-        return call.tool in (*_READING, *_EDITING)
-    return all(_only_reads(c) or _mends(c) for c in call.commands)
+    return call.is_known and all(_only_reads(c) or _mends(c) for c in call.commands)
 
 
 def _only_reads(command: mesh_shell.Command) -> bool:

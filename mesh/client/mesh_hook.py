@@ -19,6 +19,7 @@ _FORWARDED = (
     "PATH",
     "VIRTUAL_ENV",
 )
+FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR",)
 _SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
 _CREDENTIALS = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"}
 _SECONDS = 1.85
@@ -39,9 +40,13 @@ def main(event: str, home: str) -> None:
     os._exit(status)
 
 
+def client_pid() -> int:
+    return int(os.environ.get("CLAUDE_PID") or os.getppid())
+
+
 def _forward(event: str, home: str, payload: bytes) -> int:
     began, allowed = time.monotonic(), _SECONDS_AT_START if event == "SessionStart" else _SECONDS
-    client = int(os.environ.get("CLAUDE_PID") or os.getppid())
+    client = client_pid()
     variables = [f"{name}={os.environ[name]}" for name in _FORWARDED if name in os.environ]
     request = _framed(os.fsencode("\0".join([_HERE, *variables]))) + _framed(payload)
     try:
@@ -117,7 +122,7 @@ def _start_sidecar(home: str, client: int) -> int | None:
         streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
         command = _python("mesh.sidecar", str(client))
         return os.posix_spawn(
-            command[0], command, _scrubbed(home), file_actions=streams, setsid=True
+            command[0], command, _environment(home), file_actions=streams, setsid=True
         )
     except BlockingIOError:
         return None
@@ -129,7 +134,7 @@ def _denial(home: str, payload: bytes) -> bytes:
     """Deny rules can't wait for a child that may be too slow, or as broken as the sidecar."""
     try:
         sys.path.append(_HERE)
-        return bytes(__import__("mesh_deny").answer(home, payload, os.environ))
+        return bytes(__import__("mesh_tools").denial(home, payload, os.environ))
     except Exception as error:
         _log(home, f"PreToolUse: can't apply the deny rules: {error!r}")
         return b""
@@ -139,7 +144,7 @@ def _without_sidecar(event: str, home: str, client: int, payload: bytes, deadlin
     import subprocess
 
     forwarded = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
-    environment = _scrubbed(home) | forwarded | {"CLAUDE_PID": str(client)}
+    environment = _environment(home) | forwarded | {"CLAUDE_PID": str(client)}
     try:
         answer = subprocess.run(
             _python("mesh.hooks"),
@@ -172,13 +177,16 @@ def _python(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments]
 
 
-def _scrubbed(home: str) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if name.startswith(("HF_", "CLAUDE_CONFIG_DIR"))
-        or not (name.startswith(_SESSION_VARIABLES) or _CREDENTIALS & set(name.split("_")))
-    } | {"MESH_HOME": home}
+def is_private(name: str) -> bool:
+    """Whether a daemon must not inherit this variable: it is a session's, or a credential."""
+    if name.startswith(("HF_", "GIT_CONFIG_", *FOLDER_VARIABLES)):
+        return False
+    return name.startswith(_SESSION_VARIABLES) or not _CREDENTIALS.isdisjoint(name.split("_"))
+
+
+def _environment(home: str) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if not is_private(name)}
+    return kept | {"MESH_HOME": home}
 
 
 def _log(home: str, message: str) -> None:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mesh.agents.claude.memory_folders import memory_folder
 from mesh.runtime import processes
 from mesh.runtime.home import Home
-from scanner.dialogs.checkouts import locate, memory_folder
+from scanner.dialogs.checkouts import locate
 from scanner.errors import MeshError
 
 T = TypeVar("T")
@@ -49,7 +50,8 @@ class Stage:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         user = self.root / "home"
-        self.home = Home(user / "mesh", user / ".claude").create()
+        self.claude = user / ".claude"
+        self.home = Home(user / "mesh", {"CLAUDE_CONFIG_DIR": str(self.claude)}).create()
         self.clients: list[Client] = []
         inherited = processes.scrubbed(os.environ).items()
         self.environ = {k: v for k, v in inherited if not k.startswith(("MESH_", "XDG_", "GIT_D"))}
@@ -57,7 +59,7 @@ class Stage:
             "HF_HOME": _model_cache(),
             "HOME": str(user),
             "MESH_HOME": str(self.home.root),
-            "CLAUDE_CONFIG_DIR": str(self.home.claude),
+            **self.home.agent_folders,
             "PATH": os.pathsep.join((os.path.dirname(sys.executable), os.environ["PATH"])),
         }
 
@@ -106,7 +108,7 @@ class Stage:
         return self.root / name
 
     def memory(self, checkout: Path) -> Path:
-        return memory_folder(self.home.claude, locate(checkout).project)
+        return memory_folder(self.claude, locate(checkout).project)
 
     def start(self, checkout: Path, **environ: str) -> "Client":
         client = Client(self, checkout, environ)
@@ -143,7 +145,7 @@ class Client:
         return self.stage.run(argv, self.checkout, environ, payload)
 
     def hook_command(self, event: str) -> tuple[list[str], dict[str, str]]:
-        settings = json.loads((self.stage.home.claude / "settings.json").read_bytes())
+        settings = json.loads((self.stage.claude / "settings.json").read_bytes())
         hook = settings["hooks"][event][-1]["hooks"][0]
         environ = self.stage.environ | self.environ | {"CLAUDE_PROJECT_DIR": str(self.checkout)}
         return [hook["command"], *hook["args"]], environ

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from mesh.agents import AGENTS
 from mesh.dialogs.membership import join
 from mesh.runtime import processes
 from mesh.runtime.sessions import Session, live_sessions
@@ -14,8 +15,6 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place, locate
 from scanner.dialogs.directory import Dialog
 from scanner.errors import NotPermitted
-
-_SESSION_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +42,32 @@ class Caller:
 
 
 def identify(workspace: Workspace, environ: Mapping[str, str] = os.environ) -> Caller:
-    """An agent can unset its variables, so look for a client among the ancestors too."""
+    """An agent can unset its variables, so look for a session among the ancestors too."""
     ancestors = [parent.pid for parent in psutil.Process().parents()]
-    sessions = {session.pid: session for session in live_sessions(workspace.home)}
-    named = [int(environ["CLAUDE_PID"])] if environ.get("CLAUDE_PID", "").isdecimal() else []
-    session = next((sessions[pid] for pid in named + ancestors if pid in sessions), None)
-    if session is None and (session_id := environ.get("CLAUDE_CODE_SESSION_ID")):
-        session = next((other for other in sessions.values() if other.id == session_id), None)
-    is_person = not (
-        session
-        or any(name in environ for name in _SESSION_VARIABLES)
-        # A test that the verifier runs is an agent's code.
-        or any(process.pid in ancestors for process in processes.running(workspace.home))
+    session = _session(live_sessions(workspace.home), ancestors, environ)
+    has_variables = any(
+        name in environ for agent in AGENTS.values() for name in agent.session_variables
     )
+    # A test that the verifier runs is an agent's code.
+    is_under_us = any(process.pid in ancestors for process in processes.running(workspace.home))
+    is_person = not (session or has_variables or is_under_us)
     return Caller(is_person, _place(workspace), environ.get("MESH_DIALOG") or None, session)
+
+
+def _session(
+    sessions: list[Session], ancestors: list[int], environ: Mapping[str, str]
+) -> Session | None:
+    """Go by the pid that a variable names, then by the ancestors, then by the session's id."""
+    by_pid = {str(session.pid): session for session in sessions}
+    by_id = {session.id: session for session in sessions if session.id}
+    named = [environ.get(agent.pid_variable or "", "") for agent in AGENTS.values()]
+    for pid in (*named, *map(str, ancestors)):
+        if pid in by_pid:
+            return by_pid[pid]
+    for agent in AGENTS.values():
+        if session := by_id.get(environ.get(agent.session_id_variable or "", "")):
+            return session
+    return None
 
 
 def _place(workspace: Workspace) -> Place:

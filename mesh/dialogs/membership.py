@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import replace
 
+from mesh.agents import memory_of
 from mesh.workspace import Workspace, now, watched
 from mesh.workspace.baselines import new_baselines
 from scanner.dialogs.checkouts import Place, fingerprint
@@ -93,7 +94,7 @@ def _is_current(workspace: Workspace, dialog: Dialog, place: Place) -> bool:
     return (
         dialog.id not in workspace.state.forgotten
         and dialog.project == place.project
-        and dialog.memory[:1] == (watched.memory_of(workspace.home, place.project),)
+        and dialog.memory[:1] == (memory_of(workspace.home, place.project),)
     )
 
 
@@ -102,7 +103,7 @@ def _join_project(workspace: Workspace, project: str) -> Dialog:
     moved = (d for d in directory if mark and d.fingerprint == mark and _is_gone(d))
     dialog = directory.at(project) or next(moved, None)
     dialog = dialog or _new(workspace, os.path.basename(project).removesuffix(".git"), project)
-    memory = tuple(dict.fromkeys((watched.memory_of(workspace.home, project), *dialog.memory)))
+    memory = tuple(dict.fromkeys((memory_of(workspace.home, project), *dialog.memory)))
     # A worktree whose main checkout has moved looks like a project until git repairs it.
     if dialog.is_main:
         _move_branches(workspace, dialog, project, memory)

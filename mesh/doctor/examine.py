@@ -1,17 +1,28 @@
 """Run every check. None of them changes or starts anything."""
 
+import os
 from collections.abc import Callable, Iterator
 
-from mesh.agents.claude import checks
+from mesh.agents import AGENTS
 from mesh.doctor import machine, own_files, package
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
+from mesh.workspace import Workspace
 from scanner.errors import MeshError
+
+
+def _hooks(home: Home) -> Iterator[Finding]:
+    for agent in AGENTS.values():
+        yield from agent.examine(home)
+    if os.environ.get("MESH_OFF", "0") not in ("", "0"):
+        yield Finding("hooks", "warning", "MESH_OFF silences sessions started here", "Unset it.")
+    if Workspace(home).state.paused:
+        yield Finding("hooks", "warning", "the mesh is paused", "Run `mesh resume`.")
+
 
 _CHECKS: dict[str, Callable[[Home], Iterator[Finding]]] = {
     "package": package.needs,
-    "hooks": checks.hooks,
-    "client": checks.version,
+    "hooks": _hooks,
     "settings": own_files.settings,
     "model": machine.model,
     "inotify": machine.inotify,

@@ -85,13 +85,6 @@ def json_object(page: Page) -> dict[str, Any]:
     return value
 
 
-def dig(value: object, *keys: str) -> Any:
-    """Return what lies at ``keys`` in nested mappings, or ``None``."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
 @lru_cache(maxsize=4096)
 def _read(file: str, stamp: tuple[int, ...]) -> Page | None:
     try:

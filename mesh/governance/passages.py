@@ -1,6 +1,6 @@
 """Fit texts of any length into a part of the briefing, so that mail still has room."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from mesh.briefing.notices import Notice, Rank
@@ -35,32 +35,34 @@ class Passage:
             most -= (_units(line) - room + 1) // 2
 
 
-def is_unheard(turn: HookContext, key: str, version: str) -> bool:
-    return turn.context.shown.get(key) != version
+def is_unheard(hook: HookContext, key: str, version: str) -> bool:
+    return hook.context.shown.get(key) != version
 
 
-def tell_passages(turn: HookContext, passages: Sequence[Passage], rank: Rank, share: float) -> None:
-    """Tell the unheard ones, cut to fit. One that gets no room comes with the next prompt."""
-    unheard = [p for p in passages if is_unheard(turn, p.key, p.version)]
+def fitted(
+    hook: HookContext, passages: Sequence[Passage], rank: Rank, share: float
+) -> Iterator[Notice]:
+    """Yield the unheard ones, cut to fit. One that gets no room comes with the next prompt."""
+    unheard = [p for p in passages if is_unheard(hook, p.key, p.version)]
     if not unheard:
         return
-    room = left = room_for(turn, rank, share)
+    room = left = room_for(hook, rank, share)
     chosen: list[Passage] = []
     for passage in unheard:
         left -= len(passage.heading) + min(_length(passage), _SHORTEST)
         # With the smallest briefing, waiting for more room would be waiting for ever.
-        if left >= 0 or not (chosen or turn.notices):
+        if left >= 0 or not (chosen or hook.told):
             chosen.append(passage)
     room -= sum(len(passage.heading) + 3 for passage in chosen)
     for passage, length in zip(chosen, shares(list(map(_length, chosen)), room), strict=True):
         text = passage.spelled(len(passage.heading) + length)
-        turn.tell(Notice(passage.key, passage.version, rank, text))
+        yield Notice(passage.key, passage.version, rank, text)
 
 
-def room_for(turn: HookContext, rank: Rank, share: float) -> int:
+def room_for(hook: HookContext, rank: Rank, share: float) -> int:
     """Return ``share`` of what is left by the notices before ``rank`` and by waiting mail."""
-    budget = min(max(turn.settings.briefing.characters, 500), 9000) - _FRAME
-    sizes = [(n.rank <= max(rank, Rank.INTRODUCTION), _units(n.text) + 3) for n in turn.notices]
+    budget = min(max(hook.settings.briefing.characters, 500), 9000) - _FRAME
+    sizes = [(n.rank <= max(rank, Rank.INTRODUCTION), _units(n.text) + 3) for n in hook.told]
     ahead = sum(size for is_ahead, size in sizes if is_ahead)
     mail = sum(size for is_ahead, size in sizes if not is_ahead)
     return int((budget - ahead - min(mail, budget * _SHARE_OF_MAIL)) * share)

@@ -4,6 +4,7 @@ import os
 import sys
 
 from mesh.briefing.mailbox import Mailbox
+from mesh.client.mesh_hook import client_pid
 from mesh.hooks.dispatch import Dispatcher
 from mesh.runtime import processes
 from mesh.runtime.home import Home
@@ -21,8 +22,7 @@ def main(is_for_client: bool = False) -> int:
     try:
         processes.end_frozen(home)
         workspace = Workspace(home, _LOCK_SECONDS)
-        client = int(os.environ.get("CLAUDE_PID") or os.getppid())
-        dispatcher = Dispatcher(workspace, Mailbox(workspace), client, workspace.scan)
+        dispatcher = Dispatcher(workspace, Mailbox(workspace), client_pid(), workspace.scan)
         answer = dispatcher.answer(payload, os.environ)
         stream = sys.stderr.buffer if answer.status and not is_for_client else sys.stdout.buffer
         status = bytes([answer.status]) if is_for_client else b""

@@ -1,23 +1,26 @@
-"""Answer one hook event: run its handlers, and spell their reply as the client expects."""
+"""Answer one hook event: run its handlers, and put what they return into one reply."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
+from mesh.agents import DEFAULT
 from mesh.briefing.compose import Briefing, compose
 from mesh.briefing.mailbox import Mailbox
-from mesh.hook_context import HookContext
-from mesh.hooks.session import attend
+from mesh.briefing.notices import Notice
+from mesh.events import Decision, Event, Prompted, Reply, SessionStarted, Wake, Watch
+from mesh.hook_context import Effect, HookContext
+from mesh.hooks.session import session_of
 from mesh.hooks.table import BRIEFED, EVEN_WHEN_PAUSED, HANDLERS
 from mesh.reconcile import reconcile
 from mesh.runtime.logs import log_failure
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
-from scanner.journal import records
-from scanner.journal.records import Record
+from scanner.journal.records import Record, Shown
 
 _TREE_SECONDS = 0.6
+_MOST_LINES_FOR_THE_PERSON = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,76 +41,92 @@ class Dispatcher:
     client: int
     catch_up: Callable[[], None]
 
-    def answer(self, payload: bytes, environ: Mapping[str, str]) -> Answer:
-        event = _parse(payload)
+    def answer(self, data: bytes, environ: Mapping[str, str]) -> Answer:
+        agent, payload = DEFAULT, _parse(data)
+        event = agent.read_event(payload, environ)
         if event is None:
             return Answer()
-        workspace, name = self.workspace, event["hook_event_name"]
+        workspace = self.workspace
         workspace.refresh()
-        session = attend(workspace, self.client, event, environ)
+        session, dialog = session_of(workspace, self.client, event.origin)
         before = session.to_json() if session.id else None
-        session.id = event["session_id"]
-        dialog = workspace.state.directory.get(session.dialog)
-        assert dialog
-        session.dialog = dialog.id
-        if name in BRIEFED and not workspace.state.paused:
-            self._guarded(self.catch_up)
-            self._guarded(lambda: reconcile(workspace, now()))
+        session.id, session.dialog = event.origin.session, dialog.id
+        if isinstance(event, BRIEFED) and not workspace.state.paused:
+            with self._guarded():
+                self.catch_up()
+            with self._guarded():
+                reconcile(workspace, now())
         trees = Trees(workspace, _TREE_SECONDS)
-        turn = HookContext(workspace, self.mailbox, session, dialog, event, environ, now(), trees)
-        handlers = () if workspace.state.paused else HANDLERS[name]
-        for handler in (*EVEN_WHEN_PAUSED.get(name, ()), *handlers):
-            self._guarded(lambda: handler(turn))  # noqa: B023
+        hook = HookContext(workspace, self.mailbox, session, dialog, event.origin, now(), trees)
+        effects = self._run_handlers(hook, event)
         if session.to_json() != before:
-            self._guarded(lambda: session.save(workspace.home))
-        return _spell(turn)
+            with self._guarded():
+                session.save(workspace.home)
+        briefing = _briefing(hook)
+        status, text = agent.spell_reply(payload, _reply(briefing, effects))
+        return Answer(status, text, _receipts(hook, event, briefing))
 
-    def _guarded(self, work: Callable[[], object]) -> None:
+    def _run_handlers(self, hook: HookContext, event: Event) -> list[Effect]:
+        """Put unheard notices into ``hook.told``, and return the other effects."""
+        effects: list[Effect] = []
+        is_paused = self.workspace.state.paused
+        for handler in HANDLERS[type(event)]:
+            if is_paused and handler not in EVEN_WHEN_PAUSED:
+                continue
+            with self._guarded():
+                for effect in handler(hook, event) or ():
+                    if not isinstance(effect, Notice):
+                        effects.append(effect)
+                    elif hook.is_unheard(effect):
+                        hook.told += (effect,)
+        return effects
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
         """One part that fails, on a full disk say, must not cost the session the others."""
         try:
-            work()
+            yield
         except Exception:
             log_failure(self.workspace.home, "sidecar")
 
 
-def _parse(payload: bytes) -> dict[str, Any] | None:
+def _parse(data: bytes) -> Mapping[str, object]:
     try:
-        event = json.loads(payload.decode(errors="replace"))
-        is_known = event["hook_event_name"] in HANDLERS and isinstance(event["session_id"], str)
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return None
-    return dict(event) if is_known else None
+        payload = json.loads(data.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return {}
+    return payload if isinstance(payload, dict) else {}
 
 
-def _spell(turn: HookContext) -> Answer:
-    if turn.wake:
-        return Answer(2, turn.wake)
-    briefing = Briefing()
-    if turn.notices:
-        briefing = compose(
-            turn.workspace, turn.notices, turn.settings.briefing.characters, turn.trees
-        )
-    output: dict[str, Any] = {}
-    specific: dict[str, Any] = {"watchPaths": turn.watch_paths} if turn.watch_paths else {}
-    if briefing.text and turn.name == "Stop":
-        output = {"decision": "block", "reason": briefing.text}
-    elif briefing.text:
-        specific["additionalContext"] = briefing.text
-    if turn.decision:
-        specific["permissionDecision"], specific["permissionDecisionReason"] = turn.decision
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": turn.name, **specific}
-    if lines := [notice.for_person for notice in briefing.told if notice.for_person]:
-        output["systemMessage"] = "Dialog Mesh: " + "\n".join(lines[:5])
-    receipts = list(briefing.to_queue)
-    is_first_prompt = turn.name == "UserPromptSubmit" and turn.context.unread
-    if (briefing.shown or is_first_prompt) and not turn.is_subagent:
-        receipts.append(
-            records.Shown(
-                session=turn.session.id,
-                dialog=turn.dialog.id,
-                at_start=turn.name == "SessionStart",
-                items=briefing.shown,
-            )
-        )
-    return Answer(0, json.dumps(output, ensure_ascii=False) if output else "", tuple(receipts))
+def _briefing(hook: HookContext) -> Briefing:
+    if not hook.told:
+        return Briefing()
+    return compose(hook.workspace, hook.told, hook.settings.briefing.characters, hook.trees)
+
+
+def _reply(briefing: Briefing, effects: list[Effect]) -> Reply:
+    decisions = [effect for effect in effects if isinstance(effect, Decision)]
+    wakes = [effect for effect in effects if isinstance(effect, Wake)]
+    lines = [notice.for_person for notice in briefing.told if notice.for_person]
+    return Reply(
+        briefing=briefing.text,
+        for_person="Dialog Mesh: " + "\n".join(lines[:_MOST_LINES_FOR_THE_PERSON]) if lines else "",
+        # A denial goes before a question.
+        decision=min(decisions, key=lambda decision: decision.may_ask, default=None),
+        wake=wakes[0] if wakes else None,
+        watches=tuple(effect for effect in effects if isinstance(effect, Watch)),
+    )
+
+
+def _receipts(hook: HookContext, event: Event, briefing: Briefing) -> tuple[Record, ...]:
+    """What a session was handed at its start counts as read only at its first prompt."""
+    is_first_prompt = isinstance(event, Prompted) and bool(hook.context.unread)
+    if hook.is_subagent or not (briefing.shown or is_first_prompt):
+        return tuple(briefing.to_queue)
+    shown = Shown(
+        session=hook.session.id,
+        dialog=hook.dialog.id,
+        at_start=isinstance(event, SessionStarted),
+        items=briefing.shown,
+    )
+    return (*briefing.to_queue, shown)

@@ -2,12 +2,12 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.dialogs.membership import join
+from mesh.events import Event, Origin, SessionStarted, Tool, ToolFinished
 from mesh.hook_context import HookContext
 from mesh.runtime import processes
 from mesh.runtime.launcher import write_launcher
@@ -19,65 +19,74 @@ from scanner.journal import records
 from scanner.text.quote import inert
 
 
-def attend(
-    workspace: Workspace, client: int, event: dict[str, Any], environ: Mapping[str, str]
-) -> Session:
+def session_of(workspace: Workspace, client: int, origin: Origin) -> tuple[Session, Dialog]:
     """Return the session of the process ``client``, joining its checkout on first sight."""
     session = find_session(workspace.home, client)
-    if session and workspace.state.directory.get(session.dialog):
-        return session
-    dialog = _dialog_at(workspace, str(event.get("cwd") or ""), environ)
-    attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-    tools = {name: environ[name] for name in ("PATH", "VIRTUAL_ENV") if name in environ}
-    started = processes.start_time(client) or 0.0
-    scratch = {"tools": tools, "claude": str(workspace.home.claude)}
-    return Session(client, started, dialog.id, attended=attended, scratch=scratch)
+    if session and (dialog := workspace.state.directory.get(session.dialog)):
+        return session, dialog
+    dialog = _dialog_at(workspace, origin)
+    tools = {
+        name: origin.environ[name] for name in ("PATH", "VIRTUAL_ENV") if name in origin.environ
+    }
+    session = Session(
+        pid=client,
+        started=processes.start_time(client) or 0.0,
+        dialog=dialog.id,
+        attended=origin.is_attended,
+        tools=tools,
+        agent_folders=dict(workspace.home.agent_folders),
+    )
+    return session, dialog
 
 
-def begin_context(turn: HookContext) -> None:
+def begin_context(hook: HookContext, event: Event) -> None:
     """After a start, ``/clear`` or compaction the model has been told nothing."""
-    is_known = turn.workspace.state.deliveries.context(turn.session.id) is not None
-    if not is_known or turn.text("source") == "compact":
-        turn.workspace.record_or_hold(records.ContextBegan(turn.session.id))
+    is_known = hook.workspace.state.deliveries.context(hook.session.id) is not None
+    if not is_known or (isinstance(event, SessionStarted) and event.is_compacted):
+        hook.workspace.record_or_hold(records.ContextBegan(hook.session.id))
 
 
-def offer_command(turn: HookContext) -> None:
-    write_launcher(turn.workspace.home)
-    if path := turn.environ.get("CLAUDE_ENV_FILE"):
+def offer_command(hook: HookContext, _: Event) -> None:
+    """Put ``mesh`` on the agent's PATH."""
+    write_launcher(hook.workspace.home)
+    if path := hook.origin.env_file:
         with open(path, "a", encoding="utf-8", errors="surrogateescape") as file:
-            file.write(f'export PATH={shlex.quote(str(turn.workspace.home.bin))}:"$PATH"\n')
+            file.write(f'export PATH={shlex.quote(str(hook.workspace.home.bin))}:"$PATH"\n')
 
 
-def introduce(turn: HookContext) -> None:
+def introduce(hook: HookContext, _: Event) -> Iterator[Notice]:
     text = (
-        f"This session is the dialog {inert(turn.dialog.name)}. Ask another one for something with "
+        f"This session is the dialog {inert(hook.dialog.name)}. Ask another one for something with "
         '`mesh contract new --to NAME --due 2h [--check CMD] "WHAT"`, answer with '
         "`mesh contract accept|decline|done ID`, and see what awaits you with `mesh inbox`. "
         "Claims that checks pass are re-run, so write the command beside them."
     )
-    turn.tell(Notice("introduction", turn.dialog.name, Rank.INTRODUCTION, text))
+    yield Notice("introduction", hook.dialog.name, Rank.INTRODUCTION, text)
 
 
-def follow_worktree(turn: HookContext) -> None:
-    if turn.tool in ("EnterWorktree", "ExitWorktree") and not turn.is_subagent:
-        turn.dialog = _dialog_at(turn.workspace, turn.text("cwd"), turn.environ)
-        turn.session.dialog = turn.dialog.id
-        introduce(turn)
+def follow_worktree(hook: HookContext, event: ToolFinished) -> Iterator[Notice]:
+    has_moved = event.call.tool is Tool.CHANGE_WORKTREE and event.result.succeeded
+    if has_moved and not hook.is_subagent:
+        hook.dialog = _dialog_at(hook.workspace, hook.origin)
+        hook.session.dialog = hook.dialog.id
+        yield from introduce(hook, event)
 
 
-def mark_busy(turn: HookContext) -> None:
-    turn.session.busy = True
+def mark_busy(hook: HookContext, _: Event) -> None:
+    hook.session.busy = True
 
 
-def mark_idle(turn: HookContext) -> None:
-    turn.session.busy = bool(turn.notices)
+def mark_idle(hook: HookContext, _: Event) -> None:
+    """A turn that is sent back goes on."""
+    hook.session.busy = bool(hook.told)
 
 
-def _dialog_at(workspace: Workspace, cwd: str, environ: Mapping[str, str]) -> Dialog:
-    """The launch directory names the project. ``cwd`` counts only for one of its worktrees."""
-    launch = environ.get("CLAUDE_PROJECT_DIR") or cwd
+def _dialog_at(workspace: Workspace, origin: Origin) -> Dialog:
+    """The launch folder names the project. ``cwd`` counts only for one of its worktrees."""
+    launch = origin.launch_folder or origin.cwd
     if not os.path.isabs(launch):
         raise ValueError("the event names no working directory")
-    place, current = locate(Path(launch)), locate(Path(cwd or launch))
-    place = current if current.project == place.project else place
-    return join(workspace, place, environ.get("MESH_DIALOG") or None)
+    place, current = locate(Path(launch)), locate(Path(origin.cwd or launch))
+    if current.project == place.project:
+        place = current
+    return join(workspace, place, origin.environ.get("MESH_DIALOG") or None)

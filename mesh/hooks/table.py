@@ -1,74 +1,103 @@
-"""The events that we hook, and the handlers of each in order."""
+"""What each event does. Handlers run in this order, and may see what earlier ones returned."""
 
-from mesh.alerts import alert_hooks as drift
-from mesh.audit import audit_hooks as audit
-from mesh.governance import events as governance
+from mesh import events
+from mesh.alerts import alert_hooks
+from mesh.audit import audit_hooks
+from mesh.governance.gate import gate_briefing
+from mesh.governance.layers import deny, inject, loads, requests, summaries, taint
+from mesh.governance.memory import memory_hooks
 from mesh.hook_context import Handler
-from mesh.hooks import authorship, collisions, deliver_mail, session, stop_gate, wake
+from mesh.hooks import (
+    authorship,
+    collisions,
+    deliver_mail,
+    observe_runs,
+    prompt_notes,
+    session,
+    stop_gate,
+    wake,
+)
 
-_OWN: dict[str, tuple[Handler, ...]] = {
-    "SessionStart": (
+_RULES = (
+    requests.meet_requests,
+    inject.count_turn,
+    gate_briefing.lead_briefing,
+    inject.inject_layers,
+    inject.report_policy,
+    summaries.correct_summary,
+    deny.publish_rules,
+)
+
+HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
+    events.SessionStarted: (
+        session.offer_command,
+        wake.watch_bell,
         session.begin_context,
         session.introduce,
         deliver_mail.deliver_mail,
         deliver_mail.deliver_handoff,
         wake.settle_bell,
-        drift.prepare,
+        alert_hooks.prepare,
+        *_RULES,
+        memory_hooks.deliver_memories,
+        gate_briefing.load_targets,
     ),
-    "UserPromptSubmit": (
+    events.Prompted: (
         session.begin_context,
         session.mark_busy,
-        stop_gate.observe_background_run,
+        observe_runs.observe_background_run,
         deliver_mail.deliver_mail,
-        deliver_mail.count_outcomes,
-        deliver_mail.recall_notes,
-        drift.score_prompt,
-        audit.deliver_audit,
+        prompt_notes.count_outcomes,
+        prompt_notes.recall_notes,
+        alert_hooks.score_prompt,
+        audit_hooks.deliver_audit,
         wake.settle_bell,
+        *_RULES,
+        taint.note_prompt,
+        memory_hooks.take_reply,
+        memory_hooks.deliver_memories,
+        gate_briefing.load_targets,
     ),
-    "PreToolUse": (
+    events.ToolRequested: (
         authorship.guard_state,
         authorship.announce_write,
         collisions.warn_of_collision,
-        drift.watch_command,
-        audit.begin_audit,
-        audit.deliver_audit,
+        alert_hooks.watch_command,
+        audit_hooks.begin_audit,
+        audit_hooks.deliver_audit,
+        deny.enforce_rules,
+        taint.question_copy,
+        memory_hooks.guard_stores,
     ),
-    "PostToolUse": (
+    events.ToolFinished: (
         session.follow_worktree,
-        stop_gate.observe_run,
+        observe_runs.observe_run,
         authorship.witness_write,
         collisions.note_edit,
-        stop_gate.warn_of_read_claims,
-        audit.begin_audit,
-        audit.deliver_audit,
+        prompt_notes.warn_of_read_claims,
+        audit_hooks.begin_audit,
+        audit_hooks.deliver_audit,
+        taint.note_result,
+        summaries.correct_summary,
+        memory_hooks.follow_question,
     ),
-    "PostToolUseFailure": (stop_gate.observe_run, authorship.witness_write),
-    "Stop": (
+    events.Stopping: (
         stop_gate.question_claims,
         deliver_mail.remind_of_contracts,
-        drift.hear_answers,
-        audit.deliver_audit,
+        alert_hooks.hear_answers,
+        audit_hooks.deliver_audit,
         session.mark_idle,
+        memory_hooks.follow_question,
     ),
-    "Interrupt": (session.mark_idle,),
-    "CwdChanged": (),
-    "FileChanged": (wake.answer_bell,),
+    events.Interrupted: (session.mark_idle, memory_hooks.follow_question),
+    events.FolderChanged: (wake.watch_bell,),
+    events.FileChanged: (wake.answer_bell,),
+    events.Compacted: (summaries.compare_summary,),
+    events.InstructionsLoaded: (loads.log_load,),
 }
 
-_TABLES = (_OWN, governance.HANDLERS)
+EVEN_WHEN_PAUSED = (session.offer_command, wake.watch_bell)
+"""These can only be set up at their event, and must be in place after ``mesh resume``."""
 
-HANDLERS = {
-    event: tuple(handler for table in _TABLES for handler in table.get(event, ()))
-    for table in _TABLES
-    for event in table
-}
-
-EVEN_WHEN_PAUSED: dict[str, tuple[Handler, ...]] = {
-    "SessionStart": (session.offer_command, wake.watch_bell),
-    "CwdChanged": (wake.watch_bell,),
-}
-"""What can be set up only at that moment, and must be there after ``mesh resume``."""
-
-BRIEFED = ("SessionStart", "UserPromptSubmit")
+BRIEFED = (events.SessionStarted, events.Prompted)
 """The events before which the notes are brought up to date."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from mcp.server.mcpserver.exceptions import ToolError
 
+from mesh.agents import AGENTS
 from mesh.dialogs.caller import Caller, identify
 from mesh.reconcile import reconcile
 from mesh.runtime.home import Home
@@ -19,8 +20,8 @@ from scanner.dialogs.checkouts import Place
 from scanner.errors import MeshError
 from scanner.text.quote import inert, printable
 
-# The client never sets the first for a server, and the second is stale after /clear.
-_MISLEADING = ("CLAUDE_PID", "CLAUDE_CODE_SESSION_ID")
+# A server's copy of these is another session's, or stale after /clear.
+_MISLEADING = {name for agent in AGENTS.values() for name in agent.session_variables}
 _PATHS = ("file", "checkout")
 _LONGEST_TEXT = 2000
 

@@ -1,16 +1,18 @@
-"""Where our state and the client's configuration are."""
+"""Where our state and the agents' configuration are."""
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from mesh.client.mesh_hook import FOLDER_VARIABLES
 
 
 @dataclass(frozen=True, slots=True)
 class Home:
     root: Path
-    claude: Path
-    """The client's configuration folder."""
+    agent_folders: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The variables that move an agent's configuration, as far as they are set."""
 
     @classmethod
     def locate(cls, environ: Mapping[str, str] = os.environ) -> "Home":
@@ -19,8 +21,14 @@ class Home:
             from platformdirs import user_state_dir
 
             root = user_state_dir("dialog-mesh")
-        claude = environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-        return cls(Path(root).expanduser().resolve(), Path(claude).expanduser().resolve())
+        folders = {
+            name: str(_real(environ[name])) for name in FOLDER_VARIABLES if environ.get(name)
+        }
+        return cls(_real(root), folders)
+
+    def agent_folder(self, variable: str, default: str) -> Path:
+        given = self.agent_folders.get(variable)
+        return Path(given) if given else _real(default)
 
     def create(self) -> "Home":
         for folder in (self.root, self.cache, self.run, self.logs):
@@ -65,3 +73,7 @@ class Home:
     def bin(self) -> Path:
         """Holds only our launcher, so that it can go on a session's PATH."""
         return self.root / "bin"
+
+
+def _real(path: str) -> Path:
+    return Path(path).expanduser().resolve()

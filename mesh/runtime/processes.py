@@ -13,11 +13,9 @@ from pathlib import Path
 import psutil
 
 from mesh import __version__
+from mesh.client.mesh_hook import FOLDER_VARIABLES, is_private
 from mesh.runtime.home import Home
 from scanner.files import write_atomically
-
-_SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
-_CREDENTIALS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +51,7 @@ def is_alive(pid: int, started: float) -> bool:
 
 def scrubbed(environ: Mapping[str, str], keep: tuple[str, ...] = ()) -> dict[str, str]:
     """Return ``environ`` without session variables and credentials, bar those in ``keep``."""
-    return {
-        name: value
-        for name, value in environ.items()
-        if name in keep
-        or name.startswith("HF_")
-        or not (name.startswith(_SESSION_VARIABLES) or set(name.split("_")) & set(_CREDENTIALS))
-    }
+    return {name: value for name, value in environ.items() if name in keep or not is_private(name)}
 
 
 def command(module: str, *arguments: str) -> list[str]:
@@ -68,8 +60,9 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 def environment(home: Home, keep: tuple[str, ...] = ()) -> dict[str, str]:
-    places = {"MESH_HOME": str(home.root), "CLAUDE_CONFIG_DIR": str(home.claude)}
-    return scrubbed(os.environ, keep) | places
+    places = {"MESH_HOME": str(home.root), **home.agent_folders}
+    inherited = {name: value for name, value in os.environ.items() if name not in FOLDER_VARIABLES}
+    return scrubbed(inherited, keep) | places
 
 
 def spawn(

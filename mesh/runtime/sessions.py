@@ -2,20 +2,74 @@
 
 import contextlib
 import json
-from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct, field
 
 from mesh.runtime.home import Home
 from mesh.runtime.processes import is_alive
 from scanner.files import write_atomically
 
 
-@dataclass(slots=True)
-class Session:
-    """A client process. Its ``id`` changes on ``/clear``; its pid and start time don't."""
+class Wakes(Struct):
+    times: list[float] = []
+    announced: list[str] = []
+    """The notices that the last wake or briefing was about."""
+
+
+class Launch(Struct, frozen=True):
+    """A check that runs in the background."""
+
+    command: str
+    cwd: str
+    output: str
+    tree: str | None
+
+
+class StopGate(Struct):
+    questioned: str = ""
+    """The prompt whose answer was last sent back."""
+    launches: dict[str, Launch] = {}
+
+
+class Question(StrEnum):
+    """What the last turn ended on, as far as approving memories goes."""
+
+    OURS = "ours"
+    OPEN = "open"
+    """It is still running, so the next prompt may have been typed before the candidates showed."""
+    OTHER = "other"
+    LETTERS = "letters"
+    """A choice between A and B of the agent's own."""
+
+
+class Approval(Struct):
+    question: Question | None = None
+    scheduled: list[str] = []
+    previewed: str = ""
+    round: int = 0
+
+
+class Layers(Struct):
+    turns: int = 0
+    clashes: list[tuple[str, str, str]] = []
+    """What a summary got wrong: the file, its sentence, and the summary's."""
+
+
+class Audit(Struct):
+    last: str = ""
+    is_awaited: bool = False
+
+
+class Session(Struct, kw_only=True):
+    """An agent's process. Its ``id`` changes on ``/clear``; its pid and start time don't.
+
+    The fields after ``busy`` are what each feature remembers between events. Losing them costs a
+    repeat at worst.
+    """
 
     pid: int
     started: float
@@ -23,15 +77,25 @@ class Session:
     id: str = ""
     attended: bool = False
     busy: bool = False
-    scratch: dict[str, Any] = field(default_factory=dict)
-    """What hooks remember between events, as JSON. Losing it costs a repeat at worst."""
+    tools: dict[str, str] = {}
+    """Its ``PATH`` and ``VIRTUAL_ENV``, with which its claims are re-run."""
+    agent_folders: dict[str, str] = {}
+    wakes: Wakes = field(default_factory=Wakes)
+    stop_gate: StopGate = field(default_factory=StopGate)
+    approval: Approval = field(default_factory=Approval)
+    layers: Layers = field(default_factory=Layers)
+    audit: Audit = field(default_factory=Audit)
+    alerts: list[str] = []
+    """The drift alerts raised in this turn."""
+    settled: int = -1
+    """The journal's revision when outcomes were last counted."""
 
     def bell(self, home: Home) -> Path:
         """The file that the client watches for us."""
         return home.run / f"bell-{self.pid}"
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(msgspec.to_builtins(self))
 
     def save(self, home: Home) -> None:
         write_atomically(_file(home, self.pid), self.to_json())
@@ -39,7 +103,9 @@ class Session:
 
 def find_session(home: Home, pid: int) -> Session | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
-        session = msgspec.convert(json.loads(_file(home, pid).read_bytes()), Session)
+        session = msgspec.convert(
+            _upgraded(json.loads(_file(home, pid).read_bytes()), home), Session
+        )
         if is_alive(session.pid, session.started):
             return session
     return None
@@ -65,6 +131,22 @@ def clear_session(home: Home, pid: int) -> None:
     ):
         with contextlib.suppress(OSError):
             (home.run / name).unlink()
+
+
+def _upgraded(saved: dict[str, Any], home: Home) -> dict[str, Any]:
+    """A session that began under the first release kept all its features' state in one mapping."""
+    if "scratch" not in saved:
+        return saved
+    old = saved["scratch"]
+    return saved | {
+        "tools": old.get("tools", {}),
+        "agent_folders": dict(home.agent_folders),
+        "wakes": {"times": old.get("wakes", []), "announced": old.get("announced", [])},
+        "stop_gate": old,
+        "approval": old,
+        "layers": {"turns": old.get("turns", 0)},
+        "alerts": old.get("alerts", []),
+    }
 
 
 def _pids(home: Home) -> list[int]:

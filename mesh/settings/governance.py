@@ -1,15 +1,11 @@
 """The ``[memory]``, ``[layers]`` and ``[gate]`` sections of the settings."""
 
-import sys
 from dataclasses import dataclass
 
+from mesh.agents import MANAGED_POLICY
 from scanner.settings import setting
 
 GATE_MODES = ("natural", "guided", "forced")
-
-_POLICY_FOLDER = (
-    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +24,7 @@ class MemorySettings:
 
 @dataclass(frozen=True, slots=True)
 class LayerSettings:
-    policy: str = setting(
-        f"{_POLICY_FOLDER}/CLAUDE.md", "The managed file, which needs no pin to be layer 1."
-    )
+    policy: str = setting(MANAGED_POLICY, "The managed file, which needs no pin to be layer 1.")
     repeat_turns: int = setting(
         15, "Inject layers 1 and 2 again after this many prompts; 0 for never.", project=True
     )

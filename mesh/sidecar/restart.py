@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 from dataclasses import replace
-from pathlib import Path
 
 from mesh.runtime import processes
 from mesh.runtime.home import Home
@@ -17,5 +16,5 @@ def revive_sidecars(home: Home) -> None:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             client = path.stem.removeprefix("sidecar-")
             if session := find_session(home, int(client)):
-                own = replace(home, claude=Path(session.scratch.get("claude", home.claude)))
+                own = replace(home, agent_folders=session.agent_folders)
                 processes.spawn(own, "mesh.sidecar", client, lock=lock.fileno())

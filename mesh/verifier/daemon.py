@@ -36,8 +36,8 @@ def _environment(workspace: Workspace, job: Contract | QueuedClaim) -> dict[str,
     """Use the tools of a session in that dialog, not those of whoever started us."""
     dialog = dialog_of(workspace, job)
     for session in live_sessions(workspace.home):
-        if dialog and session.dialog == dialog.id and (tools := session.scratch.get("tools")):
-            return {k: v for k, v in os.environ.items() if k != "VIRTUAL_ENV"} | dict(tools)
+        if dialog and session.dialog == dialog.id and session.tools:
+            return {k: v for k, v in os.environ.items() if k != "VIRTUAL_ENV"} | session.tools
     return dict(os.environ)
 
 

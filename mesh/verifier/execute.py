@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mesh import __version__
+from mesh.agents import AGENTS
 from mesh.runtime import processes
 from mesh.verifier.claim_status import distrust, venue
 from mesh.verifier.note_claims import NoteClaim, trees_seen_passing, with_command
@@ -136,7 +137,7 @@ def obtain_run(
         cache=home.cache / "trees",
         scratch=plain_folder(home.cache) / "copies",
         release=__version__,
-        private=(home.root, home.claude),
+        private=(home.root, *(agent.config_folder(home) for agent in AGENTS.values())),
     )
     request = Request(
         Path(place.checkout),

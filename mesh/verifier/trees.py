@@ -5,20 +5,22 @@ import os
 import threading
 from pathlib import Path
 
+from mesh.agents import AGENTS
 from mesh.workspace import Workspace, watched
 from scanner.errors import MeshError
 
 
 def not_in_tree(workspace: Workspace, checkout: str) -> tuple[Path, ...]:
-    """Return the folders of notes and state that a user has put inside ``checkout``."""
+    """Return the folders of notes and state and the agents' own files, inside ``checkout``."""
     dialog = workspace.state.directory.at(checkout)
     folders = [f.path for f in watched.folders_of(dialog) if not f.is_checkout] if dialog else []
     folders += [
         *watched.shared_folders(workspace.home, workspace.settings),
         str(workspace.home.root),
     ]
-    usual = {os.path.join(checkout, name) for name in watched.IN_CHECKOUT}
-    return tuple(Path(f) for f in folders if f.startswith(checkout + os.sep) and f not in usual)
+    usual = [*watched.IN_CHECKOUT, *(name for a in AGENTS.values() for name in a.not_in_tree)]
+    folders += [os.path.join(checkout, name) for name in usual]
+    return tuple(Path(f) for f in dict.fromkeys(folders) if f.startswith(checkout + os.sep))
 
 
 class Trees:

@@ -1,17 +1,15 @@
 """Which folders hold notes, and how their notes are read."""
 
-import contextlib
-import json
 import os
 from collections.abc import Iterable
 from dataclasses import astuple
 from pathlib import Path
 
 from mesh import __version__
+from mesh.agents import AGENTS
 from mesh.runtime.home import Home
 from mesh.settings import config
 from mesh.settings.sections import Settings
-from scanner.dialogs.checkouts import memory_folder
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
@@ -21,7 +19,10 @@ from scanner.problems import Unreadable
 from scanner.proofs import Claim
 from scanner.settings import Limits
 
-IN_CHECKOUT = (".claude/memory", ".claude/agent-memory", ".agents/.engram")
+IN_CHECKOUT = (
+    *(folder for agent in AGENTS.values() for folder in agent.notes_in_checkout),
+    ".agents/.engram",
+)
 
 
 class Reader:
@@ -69,15 +70,14 @@ def watched_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -
 
 def possible_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
     folders = {folder for dialog in dialogs for folder in folders_of(dialog)}
-    paths = [project / "memory" for project in project_folders(home)]
+    paths = [folder for agent in AGENTS.values() for folder in agent.memory_folders(home)]
     paths += map(Path, shared_folders(home, settings))
-    paths += filter(None, [_chosen_memory(home.claude / "settings.json")])
     return sorted(folders | {Folder(os.path.realpath(p)) for p in paths if os.path.isdir(p)})
 
 
 def landmarks(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> set[str]:
     """Return the paths whose mtime changes when a watched folder appears or goes."""
-    paths = {str(path) for path in (home.claude / "projects", *project_folders(home))}
+    paths = {str(path) for agent in AGENTS.values() for path in agent.landmarks(home)}
     for folder in possible_folders(home, settings, dialogs):
         if folder.is_checkout:
             paths |= {folder.path, os.path.join(folder.path, config.PROJECT_FILE)}
@@ -89,25 +89,3 @@ def landmarks(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> set[
 def shared_folders(home: Home, settings: Settings) -> list[str]:
     """Return the folders that the user added for every project."""
     return [os.path.realpath(home.root / os.path.expanduser(f)) for f in settings.watch.folders]
-
-
-def project_folders(home: Home) -> list[Path]:
-    try:
-        return list((home.claude / "projects").iterdir())
-    except OSError:
-        return []
-
-
-def memory_of(home: Home, project: str) -> str:
-    """Return the memory folder that the client uses for ``project``."""
-    local = Path(project, ".claude")
-    files = (local / "settings.local.json", local / "settings.json", home.claude / "settings.json")
-    chosen = next(filter(None, map(_chosen_memory, files)), None)
-    return os.path.realpath(Path(project) / (chosen or memory_folder(home.claude, project)))
-
-
-def _chosen_memory(client_settings: Path) -> Path | None:
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, RuntimeError):
-        if chosen := json.loads(client_settings.read_bytes())["autoMemoryDirectory"]:
-            return Path(chosen).expanduser()
-    return None

@@ -35,16 +35,6 @@ def fingerprint(project: str) -> str | None:
     return None
 
 
-def memory_folder(claude: Path, project: str) -> Path:
-    """Return the client's default memory folder for ``project``."""
-    raw = project.encode("utf-16-le", "surrogatepass")
-    units = [int.from_bytes(raw[start : start + 2], "little") for start in range(0, len(raw), 2)]
-    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
-    if len(name) > 200:
-        name = f"{name[:200]}-{_base36(_string_hash(units))}"
-    return claude / "projects" / name / "memory"
-
-
 def _main_checkout(git_file: Path) -> Path | None:
     """Follow a worktree's ``.git`` file. A submodule has no ``commondir``, and stands alone."""
     try:
@@ -54,16 +44,3 @@ def _main_checkout(git_file: Path) -> Path | None:
     except (OSError, ValueError):
         return None
     return common.parent if common.name in (".git", ".bare") else common
-
-
-def _string_hash(units: list[int]) -> int:
-    """Return the magnitude of Java's 32-bit string hash, which the client uses."""
-    value = 0
-    for unit in units:
-        value = (value * 31 + unit) & 0xFFFFFFFF
-    return min(value, 2**32 - value)
-
-
-def _base36(number: int) -> str:
-    rest, digit = divmod(number, 36)
-    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]

@@ -126,7 +126,7 @@ class Terminal:
             "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []},
             "projects": {str(cwd): {"hasTrustDialogAccepted": True}},
         }
-        write(claude.stage.home.claude / ".claude.json", json.dumps(onboarded))
+        write(claude.stage.claude / ".claude.json", json.dumps(onboarded))
         options = ["--permission-mode", "default", "--allowedTools", "Bash,Write,Edit,Read"]
         command = "exec " + shlex.join([claude.binary, *options])
         self._tmux("new-session", "-d", "-x", "160", "-y", "50", "-c", str(cwd), command)

@@ -16,7 +16,7 @@ def offer_server(stage, checkout):
     command, *arguments = processes.command("mesh", "mcp")
     server = {"mcpServers": {"mesh": {"command": command, "args": arguments}}}
     write(checkout / ".mcp.json", json.dumps(server))
-    path = stage.home.claude / "settings.json"
+    path = stage.claude / "settings.json"
     allowed = {"enableAllProjectMcpServers": True, "permissions": {"allow": ["mcp__mesh"]}}
     write(path, json.dumps(json.loads(path.read_bytes()) | allowed))
 

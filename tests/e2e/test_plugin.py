@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from mesh.agents.claude.payloads import HOOKED
 from mesh.agents.claude.plugin import plugin_hooks
 from mesh.demo.stage import Client, wait_for, write
-from mesh.hooks.table import HANDLERS
 from mesh.runtime.sessions import live_sessions
 from tests.e2e.claude import Model, bash
 from tests.stories import ask
@@ -71,7 +71,7 @@ def test_with_mesh_install_as_well_each_event_is_answered_once(claude, stage, pl
     run = claude.run(stage.project("api"))
 
     assert run.heard.count("This session is the dialog api") == 1
-    assert not list(stage.home.claude.glob("plugins/data/*/links"))
+    assert not list(stage.claude.glob("plugins/data/*/links"))
 
 
 def test_the_plugins_hook_wakes_an_idle_terminal(claude, stage, plugin):
@@ -93,7 +93,7 @@ def test_without_our_command_the_plugins_hooks_exit_0_in_silence(stage, mesh):
         write(programs / "mesh", mesh).chmod(0o755)
 
     path = os.pathsep.join((str(programs), os.defpath))
-    results = [forward(stage, session, event, PATH=path) for event in HANDLERS]
+    results = [forward(stage, session, event, PATH=path) for event in HOOKED]
 
     assert {(r.exit_code, r.stdout, r.stderr) for r in results} == {(0, "", "")}
 

@@ -13,8 +13,8 @@ import pytest
 
 import mesh
 from mesh.agents.claude import installer
+from mesh.agents.claude.payloads import HOOKED
 from mesh.demo.stage import Client, Stage, wait_for, write
-from mesh.hooks.table import HANDLERS
 from mesh.runtime import processes
 from mesh.sidecar.__main__ import _HEARTBEAT_SECONDS
 from tests.environments import copied_installation
@@ -90,9 +90,7 @@ def test_a_hook_given_garbage_exits_0_and_prints_nothing(api):
     garbage = ["", "not json", "[]", "{", "{}", '{"hook_event_name": []}', "{" + '"a":{' * 10**5]
     results = {api.send("UserPromptSubmit", payload) for payload in garbage}
     odd = dict.fromkeys(("prompt", "tool_name", "tool_input", "tool_response", "cwd"), (1, None))
-    results |= {
-        api.hook(event, **odd) for event in HANDLERS.keys() - {"SessionStart", "CwdChanged"}
-    }
+    results |= {api.hook(event, **odd) for event in set(HOOKED) - {"SessionStart", "CwdChanged"}}
 
     assert {(result.exit_code, result.stdout, result.stderr) for result in results} == {(0, "", "")}
 

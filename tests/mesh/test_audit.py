@@ -18,7 +18,7 @@ def found(report):
 
 def leave_plan_mode(client, plan):
     """Return what the session is told, at once or at a later tool call."""
-    file = write(client.stage.home.claude / "plans" / "quiet-otter.md", plan)
+    file = write(client.stage.claude / "plans" / "quiet-otter.md", plan)
     call = {"tool_name": "ExitPlanMode", "tool_input": {"plan": plan, "planFilePath": str(file)}}
     told = client.hook("PreToolUse", **call).briefing
     wait_for(lambda: not list(client.stage.home.run.glob("audits/*.json")), "the audit")
@@ -28,7 +28,7 @@ def leave_plan_mode(client, plan):
 
 def test_each_source_gives_its_finding_with_evidence(stage, web, api):
     skill = "---\ndescription: Draft release notes from merged pull requests\n---\n"
-    write(stage.home.claude / "skills/changelog/SKILL.md", skill)
+    write(stage.claude / "skills/changelog/SKILL.md", skill)
     write(web.checkout / ".claude/agents/licences.md", "Checks the licences of npm packages.")
     write(web.memory / "login.md", "Login attempts are limited per IP address.")
     earlier = "- [x] Email receipts to buyers\n\n## Locked decisions\n- No GraphQL API\n"
@@ -56,7 +56,7 @@ def test_each_source_gives_its_finding_with_evidence(stage, web, api):
 
 def test_a_plan_is_no_evidence_against_itself_and_nor_is_another_projects(stage):
     shop = stage.project("shop", {"docs/plans/next.md": PLAN, "shop/mail.py": ""})
-    plans = stage.home.claude / "plans"
+    plans = stage.claude / "plans"
     write(plans / "copy.md", PLAN)
     write(plans / "theirs.md", "- Add dark mode\n- Restyle `blog/theme.css`\n")
     write(plans / "ours.md", "- Email receipts to buyers\n- Tidy `shop/mail.py`\n")

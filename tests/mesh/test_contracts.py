@@ -159,7 +159,7 @@ def test_bad_input_is_named_and_writes_nothing(stage, arguments, cause):
 
     assert (result.exit_code, result.json["error"]["code"]) == (2, "bad_input")
     assert cause in result.json["error"]["message"]
-    assert list(stage.home.claude.rglob("*.md")) == []
+    assert list(stage.claude.rglob("*.md")) == []
 
 
 def test_a_broken_note_is_a_problem_for_its_author_and_hides_no_other(stage, web, api):

@@ -58,7 +58,7 @@ def test_a_healthy_machine_passes_every_check(stage, api):
     ids=["missing", "moved", "incomplete", "outdated"],
 )
 def test_broken_hooks_are_named_and_installing_mends_them(stage, damage, finding):
-    path = stage.home.claude / "settings.json"
+    path = stage.claude / "settings.json"
     write(path, damage(path.read_text(encoding="utf-8")))
 
     assert re.search(f"{finding}.*`mesh install`", faults(stage)["hooks"])
@@ -67,7 +67,7 @@ def test_broken_hooks_are_named_and_installing_mends_them(stage, damage, finding
 
 
 def test_broken_settings_files_hide_no_other_check(stage):
-    write(stage.home.claude / "settings.json", "{,")
+    write(stage.claude / "settings.json", "{,")
     configure(stage, "recall.notez = 1")
 
     found = faults(stage)
@@ -84,7 +84,7 @@ def test_a_project_that_turns_hooks_off_is_named(stage):
 
 def test_the_plugin_counts_as_hooks_only_with_mesh_on_the_path(stage, programs):
     enabled = {"enabledPlugins": {"mesh@dialog-mesh": True}}
-    write(stage.home.claude / "settings.json", json.dumps(enabled))
+    write(stage.claude / "settings.json", json.dumps(enabled))
     assert "can't find `mesh`" in faults(stage)["hooks"]
 
     write(programs / "mesh", "").chmod(0o755)

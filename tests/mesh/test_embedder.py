@@ -37,7 +37,7 @@ def ask(home, query, settings=SETTINGS, wait=True):
 
 
 def furnish(root):
-    home = Home(root / "mesh", root / "claude").create()
+    home = Home(root / "mesh", {"CLAUDE_CONFIG_DIR": str(root / "claude")}).create()
     notes = Notes(root / "notes", home.cache)
     notes.write(
         "shop/pool.md", "The Postgres connection pool is capped at 20; requests then queue."

@@ -13,8 +13,8 @@ import pytest
 
 from mesh import client
 from mesh.agents.claude.extras import RULES
+from mesh.agents.claude.payloads import HOOKED
 from mesh.demo.stage import Client, Stage, write
-from mesh.hooks.table import HANDLERS
 from mesh.runtime import processes
 from tests.stories import configure
 
@@ -37,7 +37,7 @@ def fresh(tmp_path):
 
 @pytest.fixture
 def path(fresh):
-    return fresh.home.claude / "settings.json"
+    return fresh.claude / "settings.json"
 
 
 def read(path):
@@ -73,7 +73,7 @@ def test_install_merges_backs_up_and_is_idempotent(fresh, path):
     merged, installed = read(path), path.read_bytes()
     assert merged | {"hooks": OWN["hooks"]} == OWN
     assert merged["hooks"]["PreToolUse"][0] == OWN["hooks"]["PreToolUse"][0]
-    assert set(merged["hooks"]) == set(HANDLERS)
+    assert set(merged["hooks"]) == set(HOOKED)
     assert fresh.mesh("install", "--json").json["changed"] is False
     assert path.read_bytes() == installed
     fresh.mesh(*EVERYTHING)
@@ -181,7 +181,7 @@ def test_a_terminal_is_asked_and_a_pipe_gets_only_the_hooks(fresh, path):
 def test_an_agent_can_neither_grant_itself_rules_nor_lift_them(stage, api):
     for command in (("install", "--permissions"), ("uninstall",), ("uninstall", "--purge")):
         assert "only the person" in api.mesh(*command).stderr
-    assert list(read(stage.home.claude / "settings.json")) == ["hooks"]
+    assert list(read(stage.claude / "settings.json")) == ["hooks"]
 
 
 def test_uninstall_stops_our_processes_and_purge_spares_what_is_not_ours(stage, web, api):
@@ -199,14 +199,14 @@ def test_uninstall_stops_our_processes_and_purge_spares_what_is_not_ours(stage, 
 
 
 def test_hooks_keep_working_when_an_upgrade_moves_the_package(stage):
-    path = stage.home.claude / "settings.json"
+    path = stage.claude / "settings.json"
     move_installation(path, Path(client.__file__).parent, stage.root / "python3.0" / "client")
 
     assert "the dialog api" in stage.start(stage.project("api")).opening.briefing
 
 
 def test_installing_again_mends_the_hooks_of_a_moved_installation(stage):
-    path = stage.home.claude / "settings.json"
+    path = stage.claude / "settings.json"
     working = read(path)
     move_installation(path, sys.executable, stage.root / "old" / "python")
 
@@ -215,13 +215,13 @@ def test_installing_again_mends_the_hooks_of_a_moved_installation(stage):
 
 
 def test_every_hook_of_a_deleted_installation_exits_0_in_silence(stage):
-    path, python = stage.home.claude / "settings.json", python_without_us(stage)
+    path, python = stage.claude / "settings.json", python_without_us(stage)
     move_installation(path, sys.executable, python)
     move_installation(path, Path(client.__file__).parent, stage.root / "gone")
     session = Client(stage, stage.project("api"))
 
     def outcomes():
-        return {(r.exit_code, r.stdout, r.stderr) for r in map(session.hook, HANDLERS)}
+        return {(r.exit_code, r.stdout, r.stderr) for r in map(session.hook, HOOKED)}
 
     assert outcomes() == {(0, "", "")}
     shutil.rmtree(python.parent.parent)

@@ -1,7 +1,7 @@
 import shutil
 
+from mesh.agents.claude.memory_folders import memory_folder
 from mesh.demo.stage import write
-from scanner.dialogs.checkouts import memory_folder
 from tests.stories import ask, contract, opening
 
 

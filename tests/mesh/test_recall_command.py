@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from mesh.agents import DEFAULT
 from mesh.runtime.home import Home
 
 POOL = "The Postgres connection pool is capped at twenty."
@@ -25,7 +26,7 @@ def mesh(*arguments, stdin=""):
 def folder():
     home = Home.locate().create()
     home.config.write_text('[recall]\nmodel = ""\n', encoding="utf-8")
-    folder = home.claude / "projects" / "-shop" / "memory"
+    folder = DEFAULT.config_folder(home) / "projects" / "-shop" / "memory"
     folder.mkdir(parents=True)
     (folder / "pool.md").write_text(POOL, encoding="utf-8")
     (folder / "style.md").write_text("Use tabs in the Makefile.", encoding="utf-8")

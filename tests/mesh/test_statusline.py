@@ -11,7 +11,7 @@ from tests.stories import FAILING, PASSING, PYTEST, ask, trust
 @pytest.fixture
 def line_of(stage):
     stage.mesh("install", "--statusline")
-    settings = json.loads((stage.home.claude / "settings.json").read_bytes())
+    settings = json.loads((stage.claude / "settings.json").read_bytes())
 
     def line_of(client):
         event = json.dumps({"session_id": client.session, "cwd": str(client.checkout)})

@@ -221,7 +221,7 @@ def test_reading_an_unproven_claim_warns_and_the_reader_hears_when_it_is_refuted
 
 def test_a_file_is_verified_with_no_install_daemon_or_model(stage):
     project = stage.project("alone", {"test_it.py": FAILING, "docs/status.md": GREEN})
-    (stage.home.claude / "settings.json").unlink()
+    (stage.claude / "settings.json").unlink()
 
     result = stage.mesh(
         "verify", "docs/status.md", "--junit", str(stage.root / "r.xml"), cwd=project

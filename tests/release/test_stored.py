@@ -71,4 +71,4 @@ def test_its_hooks_can_be_updated_and_its_rules_are_enforced(stored):
     stage.mesh("uninstall")
 
     assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
-    assert not (stage.home.claude / "settings.json").exists()
+    assert not (stage.claude / "settings.json").exists()

@@ -24,7 +24,7 @@ CHECK = "pytest -q"
 class World:
     def __init__(self, root):
         self.root, self.clock = root, 1_700_000_000
-        self.workspace = Workspace(Home(root / "mesh", root / "claude"))
+        self.workspace = Workspace(Home(root / "mesh", {"CLAUDE_CONFIG_DIR": str(root / "claude")}))
         self.dialogs = {name: self.join(name) for name in ("web", "api", "docs")}
 
     def join(self, name):

@@ -20,11 +20,11 @@ USES_SHOP = "import shop\ndef test_it(): assert shop.PRICE == 2"
 
 def test_a_tree_is_its_contents_without_notes_and_caches(project):
     def tree():
-        return tree_id(project.path, project.state, project.environ)
+        return tree_id(project.path, project.state, project.environ, [project.path / "notes"])
 
     project.write({"a.py": "1"}).commit()
     first = tree()
-    project.write({"handoff-2.MD": "", ".claude/memory/a.md": "", "__pycache__/a.pyc": ""})
+    project.write({"handoff-2.MD": "", "notes/a.md": "", "__pycache__/a.pyc": ""})
     assert tree() == first
     project.shell("git", "update-index", "--assume-unchanged", "a.py")
     project.write({"a.py": "2"})

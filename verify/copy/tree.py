@@ -20,11 +20,7 @@ CACHES = frozenset(
     ".venv node_modules .nyc_output .eslintcache .turbo .coverage .DS_Store".split()
 )
 _FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
-_NOT_TREE = (
-    r"(?i:(?:handoff|_inbound_|_outbound_)[^/]*\.md$)"
-    r"|(?:\.claude/(?:memory|agent-memory|worktrees)|\.agents/\.engram)(?:/|$)"
-    r"|\.claude/settings\.local\.json$"
-)
+_NOTES_AT_THE_ROOT = r"(?i:(?:handoff|_inbound_|_outbound_)[^/]*\.md$)"
 _MOST_LOOSE_FILES = 100_000
 # A write this soon after the last one can leave the file's times as they were.
 _SETTLED_NS = 2_000_000_000
@@ -60,7 +56,7 @@ def list_tree(checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path
         for note in notes
         if root in note.parents
     ]
-    listing = Listing(re.compile("|".join([_NOT_TREE, *left_out])).match)
+    listing = Listing(re.compile("|".join([_NOTES_AT_THE_ROOT, *left_out])).match)
     if is_repository(root):
         names = set(_repository_files(root, "", environ, listing))
     else:

@@ -1,1 +1,68 @@
-"""Claude Code."""
+"""Claude Code. A command needs only its folders, so the rest is imported when it is used."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from mesh.agents.agent import Agent, Extension
+from mesh.agents.claude import memory_folders
+from mesh.events import Event, Reply
+from mesh.runtime.diagnostics import Finding
+from mesh.runtime.home import Home
+
+
+class ClaudeCode(Agent):
+    name = "claude"
+    title = "Claude Code"
+    session_variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID")
+    pid_variable = "CLAUDE_PID"
+    session_id_variable = "CLAUDE_CODE_SESSION_ID"
+    notes_in_checkout = (".claude/memory", ".claude/agent-memory")
+    not_in_tree = (".claude/worktrees", ".claude/settings.local.json")
+    instruction_files = r"(?i)(?:.*/)?(?:claude(?:\.local)?|\.claude/rules/.*)\.md"
+
+    def config_folder(self, home: Home) -> Path:
+        return memory_folders.config_folder(home)
+
+    def read_event(self, payload: Mapping[str, object], environ: Mapping[str, str]) -> Event | None:
+        from mesh.agents.claude.payloads import read_event
+
+        return read_event(payload, environ)
+
+    def spell_reply(self, payload: Mapping[str, object], reply: Reply) -> tuple[int, str]:
+        from mesh.agents.claude.payloads import spell_reply
+
+        return spell_reply(str(payload["hook_event_name"]), reply)
+
+    def examine(self, home: Home) -> Iterator[Finding]:
+        from mesh.agents.claude import checks
+
+        yield from checks.hooks(home)
+        yield from checks.version(home)
+
+    def memory_folders(self, home: Home) -> list[Path]:
+        return memory_folders.all_memory_folders(home)
+
+    def landmarks(self, home: Home) -> list[Path]:
+        return [self.config_folder(home) / "projects", *memory_folders.project_folders(home)]
+
+    def own_instructions(self, home: Home, checkout: str) -> list[str]:
+        return [f"{self.config_folder(home)}/CLAUDE.md", f"{checkout}/CLAUDE.local.md"]
+
+    def extensions(self, home: Home, roots: list[str]) -> Iterator[tuple[str, Extension]]:
+        from mesh.agents.claude.extensions import extensions
+
+        return extensions(self.config_folder(home), roots)
+
+    def shared_plans(self, home: Home) -> Iterator[str]:
+        from mesh.agents.claude.extensions import markdown_in
+
+        return markdown_in(self.config_folder(home), "plans/*")
+
+    def chats(self, home: Home, checkout: str) -> list[Path]:
+        folder = memory_folders.memory_folder(self.config_folder(home), checkout).parent
+        return list(folder.glob("*.jsonl"))
+
+    def messages(self, chat: Path) -> Iterator[tuple[bool, str]]:
+        from mesh.agents.claude.chats import messages
+
+        return messages(chat)

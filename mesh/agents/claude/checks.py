@@ -12,7 +12,6 @@ from mesh.agents.claude.hook_entries import Installation, installed_hooks, wante
 from mesh.agents.claude.settings_file import Json, read_settings, settings_file
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
-from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import locate
 from scanner.errors import BadInput
 
@@ -31,10 +30,6 @@ def hooks(home: Home) -> Iterator[Finding]:
     yield _installed(home, settings) if installed_hooks(settings) else _plugin(path, settings)
     for file in filter(_disables_hooks, dict.fromkeys((path, *_project_settings()))):
         yield Finding("hooks", "problem", f"{file} turns off all hooks", "Remove disableAllHooks.")
-    if os.environ.get("MESH_OFF", "0") not in ("", "0"):
-        yield Finding("hooks", "warning", "MESH_OFF silences sessions started here", "Unset it.")
-    if Workspace(home).state.paused:
-        yield Finding("hooks", "warning", "the mesh is paused", "Run `mesh resume`.")
 
 
 def version(_: Home) -> Iterator[Finding]:

@@ -5,8 +5,8 @@ import sys
 from dataclasses import dataclass
 
 from mesh import client
+from mesh.agents.claude.payloads import HOOKED
 from mesh.agents.claude.settings_file import Json
-from mesh.hooks.table import HANDLERS
 from mesh.runtime.home import Home
 
 MARK = "import mesh_hook"
@@ -59,7 +59,7 @@ def hook_for(home: Home, event: str, python: str | None = None) -> Json:
 
 
 def wanted_hooks(home: Home, python: str | None = None) -> dict[str, list[Json]]:
-    return {event: [hook_for(home, event, python)] for event in HANDLERS}
+    return {event: [hook_for(home, event, python)] for event in HOOKED}
 
 
 def installed_hooks(settings: Json) -> dict[str, list[Json]]:

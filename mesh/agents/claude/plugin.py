@@ -5,8 +5,8 @@ from dataclasses import astuple
 from pathlib import Path
 
 from mesh.agents.claude.hook_entries import Installation, entry
+from mesh.agents.claude.payloads import HOOKED
 from mesh.agents.claude.settings_file import Json
-from mesh.hooks.table import HANDLERS
 from mesh.runtime.home import Home
 from scanner.files import write_atomically
 
@@ -16,7 +16,7 @@ PLUGIN = "mesh@dialog-mesh"
 def plugin_hooks() -> Json:
     """Return the plugin's ``hooks.json``."""
     script = "${CLAUDE_PLUGIN_ROOT}/hooks/forward"
-    return {"hooks": {event: [{"hooks": [entry(event, script, [event])]}] for event in HANDLERS}}
+    return {"hooks": {event: [{"hooks": [entry(event, script, [event])]}] for event in HOOKED}}
 
 
 def is_enabled(settings: Json) -> bool:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from mesh.agents.claude.memory_folders import config_folder
 from mesh.runtime.home import Home
 from scanner.errors import BadInput
 from scanner.files import write_atomically
@@ -12,11 +13,11 @@ Json = dict[str, Any]
 
 
 def settings_file(home: Home) -> Path:
-    return home.claude / "settings.json"
+    return config_folder(home) / "settings.json"
 
 
 def backup_file(home: Home) -> Path:
-    return home.claude / "settings.json.before-mesh"
+    return config_folder(home) / "settings.json.before-mesh"
 
 
 def read_settings(path: Path) -> tuple[str | None, Json]:

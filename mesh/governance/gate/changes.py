@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from mesh.agents.json_paths import dig
 from mesh.governance.gate.packages import Package, is_off, tables_at, text_at
-from mesh.governance.governed_files import dig, digest_of, fingerprint_of
+from mesh.governance.governed_files import digest_of, fingerprint_of
 from scanner.journal.records import PackageHashed, PackagePart
 
 BLOCKING = ("require_acknowledgment", "block_session")

@@ -4,11 +4,11 @@ import json
 import os
 from typing import Any
 
+from mesh.agents.json_paths import dig
 from mesh.governance.gate.changes import stale_hashes
 from mesh.governance.gate.gate_status import Gate
 from mesh.governance.gate.packages import Package, count_at, text_at
 from mesh.governance.gate.targets import Target, read_targets
-from mesh.governance.governed_files import dig
 from scanner.text.secrets import mask
 
 _DIRECTIVES = {

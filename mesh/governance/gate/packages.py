@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from mesh.governance.governed_files import Page, dig, json_object, read_page
+from mesh.agents.json_paths import dig
+from mesh.governance.governed_files import Page, json_object, read_page
 from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits

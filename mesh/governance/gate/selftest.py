@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
+from mesh.agents.json_paths import dig
 from mesh.governance.gate.packages import Package, count_at, text_at
-from mesh.governance.governed_files import dig
 from scanner.notes.fields import as_list, is_true
 
 Outcome = tuple[str, str]

@@ -1,9 +1,11 @@
 """Find a project's slots: its notes, its instruction files, and whatever has been granted."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 
+from mesh.agents import AGENTS, HIDDEN_FOLDERS, memory_of
 from mesh.governance.layers.grants import grants_in, policy_file
 from mesh.governance.layers.requests import grant_proven
 from mesh.governance.layers.slots import Slot, Slots
@@ -11,8 +13,6 @@ from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, watched
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
-
-_INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md")
 
 
 def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
@@ -26,7 +26,7 @@ def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
 
 
 def _notes(workspace: Workspace, place: Place) -> set[str]:
-    memory = (watched.memory_of(workspace.home, place.project),)
+    memory = (memory_of(workspace.home, place.project),)
     unjoined = Dialog("", "", place.checkout, place.project, "", memory=memory)
     dialogs = (unjoined, *workspace.state.directory.of_project(place.project))
     folders = {folder for dialog in dialogs for folder in watched.folders_of(dialog)}
@@ -35,10 +35,11 @@ def _notes(workspace: Workspace, place: Place) -> set[str]:
 
 def _instructions(workspace: Workspace, place: Place) -> list[str]:
     files = [policy_file(workspace) or ""]
-    files += [f"{workspace.home.claude}/CLAUDE.md", f"{place.checkout}/CLAUDE.local.md"]
+    for agent in AGENTS.values():
+        files += agent.own_instructions(workspace.home, place.checkout)
+    patterns = [r"(?i)(?:.*/)?agents\.md", *(agent.instruction_files for agent in AGENTS.values())]
     for path in _paths(place):
-        is_rule = "/.claude/rules/" in f"/{path}" and path.lower().endswith(".md")
-        if is_rule or os.path.basename(path).lower() in _INSTRUCTIONS:
+        if any(re.fullmatch(pattern, path) for pattern in patterns):
             files.append(f"{place.checkout}/{path}")
     return [file for file in files if os.path.isfile(file)]
 
@@ -52,6 +53,8 @@ def _paths(place: Place) -> Iterator[str]:
         return
     for folder, folders, names in os.walk(place.checkout):
         inner = folder[len(place.checkout) :]
-        wanted = (n for n in folders if n == ".claude" or not n.startswith((".", "node_modules")))
+        wanted = (
+            n for n in folders if n in HIDDEN_FOLDERS or not n.startswith((".", "node_modules"))
+        )
         folders[:] = list(wanted) if inner.count("/") < 3 else []
         yield from (f"{inner}/{name}".lstrip("/") for name in names)

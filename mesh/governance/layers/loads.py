@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from mesh.events import InstructionsLoaded
 from mesh.governance.governed_files import fingerprint_of
 from mesh.governance.layers.slots import Slots
 from mesh.hook_context import HookContext
@@ -14,24 +15,24 @@ from mesh.runtime.home import Home
 _LONGEST_LOG = 512 * 1024
 
 
-def log_load(turn: HookContext) -> None:
-    if not os.path.isfile(turn.text("file_path")):
+def log_load(hook: HookContext, event: InstructionsLoaded) -> None:
+    if not os.path.isfile(event.path):
         return
-    file, dialog = os.path.realpath(turn.text("file_path")), turn.dialog
-    slot = Slots(turn.workspace, dialog.project, dialog.checkout, turn.trees).alone(file)
+    file, dialog = os.path.realpath(event.path), hook.dialog
+    slot = Slots(hook.workspace, dialog.project, dialog.checkout, hook.trees).alone(file)
     entry = {
-        "at": turn.now.isoformat(timespec="seconds"),
+        "at": hook.now.isoformat(timespec="seconds"),
         "project": dialog.project,
         "dialog": dialog.name,
-        "session": turn.session.id,
+        "session": hook.session.id,
         "file": file,
         "sha256": fingerprint_of(file),
         "layer": slot.layer,
         "declared_layer": slot.declared_layer,
-        "memory_type": turn.text("memory_type") or None,
-        "load_reason": turn.text("load_reason") or None,
+        "memory_type": event.kind or None,
+        "load_reason": event.why or None,
     }
-    older, log = _logs(turn.workspace.home)
+    older, log = _logs(hook.workspace.home)
     with open(log, "a", encoding="utf-8") as stream:
         stream.write(json.dumps(entry) + "\n")
         is_full = stream.tell() > _LONGEST_LOG

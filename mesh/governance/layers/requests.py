@@ -3,6 +3,7 @@
 import os
 from weakref import WeakKeyDictionary
 
+from mesh.events import Event
 from mesh.governance.layers.declarations import declaration_in
 from mesh.hook_context import HookContext
 from mesh.verifier.trees import Trees
@@ -14,8 +15,8 @@ from scanner.proofs import Verdict
 _SEEN: WeakKeyDictionary[State, dict[str, Check]] = WeakKeyDictionary()
 
 
-def meet_requests(turn: HookContext) -> None:
-    grant_proven(turn.workspace, turn.dialog.project, turn.trees)
+def meet_requests(hook: HookContext, _: Event) -> None:
+    grant_proven(hook.workspace, hook.dialog.project, hook.trees)
 
 
 def grant_proven(workspace: Workspace, project: str, trees: Trees) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from mesh.events import Decision, Prompted, Tool, ToolCall, ToolFinished, ToolRequested
 from mesh.governance.layers.declarations import declaration_in
 from mesh.governance.layers.grants import grant_of, uses_layers
 from mesh.governance.layers.outside_text import Outside
@@ -19,84 +20,83 @@ _ADDRESS = (
 _LOOPBACK = r"\w+://(?:localhost|127\.0\.0\.1)(?:[:/]|$)"
 _FETCHING = r"(?:^|[\s;&|(`/])(?:curl|wget|xh|https?|lynx|w3m|gh (?:api|issue|pr|release|gist))\s"
 _EVERYDAY = r"(?:cd|ls|git (?:status|diff|log))\b"
-_OWN_TOOLS = ("mcp__mesh__", "mcp__plugin_mesh_mesh__")
 _SHORTEST_COMMAND, _SHORTEST_SENTENCE = 8, 40
 _MOST_PIECES, _LONGEST_INPUT = 200, 100_000
 
 
-def note_prompt(turn: HookContext) -> None:
-    if turn.is_typed and _is_tracked(turn):
-        _outside(turn).clear(turn.text("prompt"))
+def note_prompt(hook: HookContext, event: Prompted) -> None:
+    if event.is_typed and _is_tracked(hook):
+        _outside(hook).clear(event.text)
 
 
-def note_result(turn: HookContext) -> None:
-    if turn.settings.layers.taint == "off":
+def note_result(hook: HookContext, event: ToolFinished) -> None:
+    if hook.settings.layers.taint == "off":
         return
-    files, is_tracked = _markdown_files(turn), _is_tracked(turn)
+    files, is_tracked = _markdown_files(event.call, hook.origin.cwd), _is_tracked(hook)
     for file in files:
-        _follow_file(turn, file)
-    if is_tracked and _acts(turn):
-        _outside(turn).clear(_text_of(turn.event.get("tool_input")))
-    if is_tracked and _fetches(turn):
-        _outside(turn).take_in(_text_of([turn.event.get("tool_response"), turn.text("error")]))
+        _follow_file(hook, event.call, file)
+    if is_tracked and _acts(event.call):
+        _outside(hook).clear(_text_of(event.call.arguments))
+    if is_tracked and _fetches(event.call):
+        _outside(hook).take_in(_text_of(event.result.content))
 
 
-def question_copy(turn: HookContext) -> None:
-    outside = _outside(turn)
-    if not _acts(turn) or outside.is_empty or (setting := turn.settings.layers.taint) == "off":
+def question_copy(hook: HookContext, event: ToolRequested) -> Iterator[Decision]:
+    outside = _outside(hook)
+    if (
+        not _acts(event.call)
+        or outside.is_empty
+        or (setting := hook.settings.layers.taint) == "off"
+    ):
         return
-    if copied := outside.first_copied(_pieces(turn)[:_MOST_PIECES]):
+    if copied := outside.first_copied(_pieces(event.call)[:_MOST_PIECES]):
         reason = (
             f"{quoted(copied, 200)} was copied from outside text (layer 4), not from the user. "
             "It needs the user's word."
         )
-        turn.decide("deny" if setting == "deny" else "ask", reason)
+        yield Decision(reason, may_ask=setting != "deny")
 
 
-def _follow_file(turn: HookContext, file: str) -> None:
+def _follow_file(hook: HookContext, call: ToolCall, file: str) -> None:
     """Reading a note of layer 4 takes in outside text; copying such text makes a note one."""
-    workspace, grant = turn.workspace, grant_of(turn.workspace, file)
+    workspace, grant = hook.workspace, grant_of(hook.workspace, file)
     is_quarantined = is_outside(grant, file, declaration_in(file))
-    if is_quarantined and not turn.edited_file:
-        _outside(turn).take_in(body_of(file))
-    if (grant and grant.layer != 3) or (_outside(turn).is_empty and not is_quarantined):
+    if is_quarantined and not call.edited:
+        _outside(hook).take_in(body_of(file))
+    if (grant and grant.layer != 3) or (_outside(hook).is_empty and not is_quarantined):
         return
     writer = workspace.state.writers.get(file)
-    is_written = turn.tool != "Read" and writer and writer.session == turn.session.id
-    if is_written and (is_quarantined or _outside(turn).first_copied(_sentences(file))):
+    is_written = call.tool is not Tool.READ and writer and writer.session == hook.session.id
+    if is_written and (is_quarantined or _outside(hook).first_copied(_sentences(file))):
         # In the journal, so that deleting the declaration doesn't raise the note.
-        workspace.record(Grant(file, 4, "taint", "", turn.dialog.project))
+        workspace.record(Grant(file, 4, "taint", "", hook.dialog.project))
 
 
-def _is_tracked(turn: HookContext) -> bool:
-    setting = turn.settings.layers.taint
+def _is_tracked(hook: HookContext) -> bool:
+    setting = hook.settings.layers.taint
     if setting != "auto":
         return setting != "off"
-    return uses_layers(turn.workspace, turn.dialog.project) or not _outside(turn).is_empty
+    return uses_layers(hook.workspace, hook.dialog.project) or not _outside(hook).is_empty
 
 
-def _acts(turn: HookContext) -> bool:
-    return turn.tool in ("Bash", "WebFetch") or _is_outside_tool(turn.tool)
+def _acts(call: ToolCall) -> bool:
+    return call.tool in (Tool.SHELL, Tool.FETCH, Tool.OUTSIDE)
 
 
-def _fetches(turn: HookContext) -> bool:
-    if turn.tool != "Bash":
-        return turn.tool in ("WebFetch", "WebSearch") or _is_outside_tool(turn.tool)
-    return bool(re.search(_FETCHING, turn.text("tool_input", "command")[:_LONGEST_INPUT]))
+def _fetches(call: ToolCall) -> bool:
+    if call.tool is not Tool.SHELL:
+        return call.tool in (Tool.FETCH, Tool.WEB_SEARCH, Tool.OUTSIDE)
+    return bool(re.search(_FETCHING, call.command[:_LONGEST_INPUT]))
 
 
-def _is_outside_tool(tool: str) -> bool:
-    return tool.startswith("mcp__") and not tool.startswith(_OWN_TOOLS)
-
-
-def _pieces(turn: HookContext) -> list[str]:
+def _pieces(call: ToolCall) -> list[str]:
     """Return the commands and addresses in a call."""
     from mesh.client import mesh_shell
 
-    script = turn.text("tool_input", "command")[:_LONGEST_INPUT]
+    script = call.command[:_LONGEST_INPUT]
     parsed = [c.words for c in mesh_shell.commands(script, "/") if len(c.words) > 1]
     commands = [text for text in map(" ".join, parsed) if len(text) >= _SHORTEST_COMMAND]
-    given = script or _text_of(turn.event.get("tool_input"))[:_LONGEST_INPUT]
+    given = script or _text_of(call.arguments)[:_LONGEST_INPUT]
     addresses = [address.rstrip(".,:/") for address in re.findall(_ADDRESS, given)]
     return [
         *(command for command in commands if not re.match(_EVERYDAY, command)),
@@ -104,11 +104,11 @@ def _pieces(turn: HookContext) -> list[str]:
     ]
 
 
-def _markdown_files(turn: HookContext) -> list[str]:
-    command = turn.text("tool_input", "command")[:_LONGEST_INPUT]
+def _markdown_files(call: ToolCall, cwd: str) -> list[str]:
+    command = call.command[:_LONGEST_INPUT]
     words = re.split(r"""[\s"'<>|;&()=]+""", command) if ".md" in command else []
-    names = [n for n in (turn.text("tool_input", "file_path"), *words) if n[-3:].lower() == ".md"]
-    paths = (os.path.join(turn.text("cwd"), os.path.expanduser(name)) for name in names[:20])
+    names = [n for n in (*call.files, *words) if n[-3:].lower() == ".md"]
+    paths = (os.path.join(cwd, os.path.expanduser(name)) for name in names[:20])
     return [os.path.realpath(path) for path in paths if os.path.isfile(path)]
 
 
@@ -129,5 +129,5 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(item)
 
 
-def _outside(turn: HookContext) -> Outside:
-    return Outside(turn.workspace.home, turn.session.id)
+def _outside(hook: HookContext) -> Outside:
+    return Outside(hook.workspace.home, hook.session.id)

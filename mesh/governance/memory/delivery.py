@@ -20,39 +20,36 @@ _HOW = (
 )
 
 
-def deliver(turn: HookContext) -> None:
-    library = open_library(turn.workspace, turn.dialog)
-    recalled = _take_recalled(turn, library)
-    notices = {notice.key: notice for notice in _standing(turn, library)}
-    task = turn.text("prompt")[:_LONGEST_TASK] if turn.is_typed else ""
-    if task and turn.settings.recall.enabled:
+def deliver(hook: HookContext, prompt: str) -> Iterator[Notice]:
+    library = open_library(hook.workspace, hook.dialog)
+    recalled = _recalled(hook, library)
+    notices = {notice.key: notice for notice in _standing(hook, library)}
+    task = prompt[:_LONGEST_TASK]
+    if task and hook.settings.recall.enabled:
         matches = list(dict.fromkeys([*recalled, *library.matches(task, _LEAST_SHARED)]))
-        best = matches[: turn.settings.recall.notes]
+        best = matches[: hook.settings.recall.notes]
         for memory in library.with_prerequisites(best, library.limit):
-            notice = _notice(turn, library, memory, Rank.RECALLED)
+            notice = _notice(hook, library, memory, Rank.RECALLED)
             notices.setdefault(notice.key, notice)
-    for notice in notices.values():
-        turn.tell(notice)
+    yield from notices.values()
     if withheld := library.withheld:
         first = inert(f"{withheld[0].file}: {withheld[0].reason}", _LONGEST)
         text = f"Memory files withheld: {len(withheld)} (`mesh memory verify`). {first}"
-        turn.tell(Notice("memory:withheld", short_hash(withheld), Rank.PROBLEM, text))
-    turn.tell(Notice("memory:how", "", Rank.INTRODUCTION, _HOW))
+        yield Notice("memory:withheld", short_hash(withheld), Rank.PROBLEM, text)
+    yield Notice("memory:how", "", Rank.INTRODUCTION, _HOW)
 
 
-def _take_recalled(turn: HookContext, library: Library) -> list[Memory]:
-    """Take recall's hits in our stores out of the briefing, to tell them by role and variant."""
-    roots = tuple(f"note:{shelf.store.root}/" for shelf in library.shelves)
-    files = {notice.file for notice in turn.notices if notice.key.startswith(roots)}
-    turn.notices[:] = [notice for notice in turn.notices if not notice.key.startswith(roots)]
+def _recalled(hook: HookContext, library: Library) -> list[Memory]:
+    hits = hook.found.hits if hook.found else []
+    files = {hit.file for hit in hits if hit.inject}
     return [memory for memory in library.memories if memory.file in files]
 
 
-def _standing(turn: HookContext, library: Library) -> Iterator[Notice]:
+def _standing(hook: HookContext, library: Library) -> Iterator[Notice]:
     """Half of the briefing stays free for refuted claims and contracts."""
-    standing, room = library.standing, turn.settings.briefing.characters // 2
+    standing, room = library.standing, hook.settings.briefing.characters // 2
     for count, memory in enumerate(standing):
-        notice = _notice(turn, library, memory, Rank.RULE)
+        notice = _notice(hook, library, memory, Rank.RULE)
         room -= len(notice.text)
         if room < 0:
             text = f"{len(standing) - count} more rules apply. Read them: `mesh memory load`"
@@ -61,16 +58,16 @@ def _standing(turn: HookContext, library: Library) -> Iterator[Notice]:
         yield notice
 
 
-def _notice(turn: HookContext, library: Library, memory: Memory, rank: Rank) -> Notice:
+def _notice(hook: HookContext, library: Library, memory: Memory, rank: Rank) -> Notice:
     """A file that came with the repository has a hash, but not this person's approval."""
     text, name = memory.text(library.variant).removeprefix("- "), inert(memory.id, 100)
-    grant = grants.grant_of(turn.workspace, memory.file)
+    grant = grants.grant_of(hook.workspace, memory.file)
     if grant and grant.checksum == grants.checksum_of(memory.page):
         told = f"Approved {memory.type} {name}: {inert(text, _LONGEST)}"
     else:
         told = f"Stored {memory.type} {name}, approved elsewhere: {quoted(text, _LONGEST)}"
     rest = f" The rest: {inert(memory.file)}" if len(text) > _LONGEST else ""
     version = short_hash(told)
-    if grant and grant.layer == 2 and (due := repetition(turn)):
+    if grant and grant.layer == 2 and (due := repetition(hook)):
         version += f":{due}"
     return Notice(f"memory:{memory.file}", version, rank, told + rest, file=memory.file)

@@ -1,56 +1,53 @@
-"""Approved memory's hook handlers, by event. Its code is imported only once it is in use."""
+"""Approved memory's hook handlers. Its code is imported only once it is in use."""
 
+from collections.abc import Iterator
+
+from mesh.briefing.notices import Notice
+from mesh.events import Decision, Event, Interrupted, Prompted, Stopping, ToolRequested
 from mesh.governance.memory.places import has_store, may_name_store, stores_of
-from mesh.hook_context import Handler, HookContext
+from mesh.governance.tool_calls import call_of
+from mesh.hook_context import HookContext
+from mesh.runtime.sessions import Question
 
 
-def deliver_memories(turn: HookContext) -> None:
-    if not turn.is_subagent and has_store(turn.workspace, turn.dialog):
+def deliver_memories(hook: HookContext, event: Event) -> Iterator[Notice]:
+    if not hook.is_subagent and has_store(hook.workspace, hook.dialog):
         from mesh.governance.memory import delivery
 
-        delivery.deliver(turn)
+        task = event.text if isinstance(event, Prompted) and event.is_typed else ""
+        yield from delivery.deliver(hook, task)
 
 
-def guard_stores(turn: HookContext) -> None:
-    given = turn.edited_file or turn.text("tool_input", "command")
-    if given and may_name_store(turn.workspace, turn.dialog, f"{turn.text('cwd')} {given}"):
+def guard_stores(hook: HookContext, event: ToolRequested) -> Iterator[Decision]:
+    given = " ".join(event.call.edited) or event.call.command
+    if given and may_name_store(hook.workspace, hook.dialog, f"{hook.origin.cwd} {given}"):
         from mesh.client.mesh_deny import refusal
 
-        roots = [store.root for store in stores_of(turn.workspace, turn.dialog)]
-        if reason := refusal({"stores": roots}, turn.event, turn.dialog.checkout):
-            turn.decide("deny", reason)
+        roots = [store.root for store in stores_of(hook.workspace, hook.dialog)]
+        if reason := refusal({"stores": roots}, call_of(event), hook.dialog.checkout):
+            yield Decision(reason)
 
 
-def take_reply(turn: HookContext) -> None:
-    if turn.is_typed and _has_candidates(turn):
+def take_reply(hook: HookContext, event: Prompted) -> Iterator[Notice]:
+    if not event.is_typed:
+        return
+    if _has_candidates(hook):
         from mesh.governance.memory import chat
 
-        chat.take_reply(turn)
-    if turn.is_typed:
-        turn.session.scratch.pop("question", None)
+        yield from chat.take_reply(hook, event.text)
+    hook.session.approval.question = None
 
 
-def follow_question(turn: HookContext) -> None:
-    if _has_candidates(turn):
+def follow_question(hook: HookContext, event: Event) -> Iterator[Notice]:
+    if _has_candidates(hook):
         from mesh.governance.memory import chat
 
-        chat.follow_question(turn)
-    elif turn.name in ("Stop", "Interrupt"):
+        yield from chat.follow_question(hook, event)
+    elif isinstance(event, Stopping | Interrupted):
         # A background job may yet propose something, which this turn has not asked about.
-        turn.session.scratch["question"] = "other"
+        hook.session.approval.question = Question.OTHER
 
 
-def _has_candidates(turn: HookContext) -> bool:
-    governance = turn.workspace.state.governance
+def _has_candidates(hook: HookContext) -> bool:
+    governance = hook.workspace.state.governance
     return bool(governance.pending or governance.decided)
-
-
-HANDLERS: dict[str, tuple[Handler, ...]] = {
-    "SessionStart": (deliver_memories,),
-    "UserPromptSubmit": (take_reply, deliver_memories),
-    "PreToolUse": (guard_stores,),
-    "PostToolUse": (follow_question,),
-    "PostToolUseFailure": (follow_question,),
-    "Stop": (follow_question,),
-    "Interrupt": (follow_question,),
-}

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from mesh.agents.json_paths import dig
 from mesh.client.mesh_deny import path_matches
-from mesh.governance.governed_files import dig, json_object, read_page
+from mesh.governance.governed_files import json_object, read_page
 from mesh.governance.memory.memories import VARIANTS
 from mesh.governance.memory.places import CONFIG, Store
 from scanner.notes.fields import as_list, is_true

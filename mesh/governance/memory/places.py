@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Protocol
 
-from mesh.governance.governed_files import dig, json_object, read_page
+from mesh.agents.json_paths import dig
+from mesh.governance.governed_files import json_object, read_page
 from mesh.workspace import Workspace
 from scanner.problems import Unreadable
 
@@ -54,6 +55,12 @@ def has_store(workspace: Workspace, place: Located) -> bool:
     homes = {place.project, place.checkout}
     folders = [f"{home}/{name}" for home in homes for name in _NAMES]
     return any(map(os.path.isdir, [*folders, _global_path(workspace, None)]))
+
+
+def is_in_a_store(workspace: Workspace, place: Located, file: str) -> bool:
+    if not has_store(workspace, place):
+        return False
+    return any(file.startswith(f"{store.root}/") for store in stores_of(workspace, place))
 
 
 def may_name_store(workspace: Workspace, place: Located, text: str) -> bool:

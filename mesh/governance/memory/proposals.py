@@ -47,7 +47,7 @@ def propose_drafts(
     local, shared = stores_of(workspace, dialog)
     shelf = read_store(shared if scope == "global" else local)
     pins = pins_of(workspace, dialog.project)
-    asker, turn = (session.id, session.scratch.get("round", 0)) if session else (None, 0)
+    asker, turn = (session.id, session.approval.round) if session else (None, 0)
     where = (dialog.project, dialog.checkout, scope)
     found: list[Candidate] = []
     with workspace.lock():

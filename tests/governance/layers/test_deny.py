@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from mesh.client import mesh_deny
+from mesh.client import mesh_tools
 from mesh.demo.stage import Client
 from mesh.runtime import processes
 from tests.governance.layers.conftest import Project, Session
@@ -122,7 +122,7 @@ def test_a_store_is_guarded_without_a_sidecar(shop):
 
     def is_denied(command):
         event = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(shop.root)}
-        return mesh_deny.answer(str(shop.stage.home.root), json.dumps(event).encode(), {})
+        return mesh_tools.denial(str(shop.stage.home.root), json.dumps(event).encode(), {})
 
     assert list(filter(is_denied, [*denied, "rm -rf api/.agents", "ls .agents"])) == denied
 

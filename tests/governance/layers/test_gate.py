@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from mesh.client import mesh_deny
+from mesh.client import mesh_tools
 from tests.governance.layers.conftest import configure
 
 ARCHIVE, PLAYBOOK = "memory/mica_archive.json", "memory/mica_playbook.md"
@@ -282,7 +282,7 @@ def test_forced_and_blocked_allows_only_reading_and_repair(shop):
 
     def without_sidecar():
         event = {"tool_name": "Bash", "tool_input": {"command": "make"}, "cwd": str(shop.root)}
-        return mesh_deny.answer(str(shop.stage.home.root), json.dumps(event).encode(), {})
+        return mesh_tools.denial(str(shop.stage.home.root), json.dumps(event).encode(), {})
 
     assert b"BLOCKED" in without_sidecar()
     agent.write(PLAYBOOK, "Mended.")

@@ -7,10 +7,11 @@ import subprocess
 
 import pytest
 
+from mesh.agents import DEFAULT
+from mesh.agents.claude.memory_folders import memory_folder
 from mesh.demo.stage import write
 from mesh.governance.memory.drafts import Draft, parse
 from mesh.runtime import processes
-from scanner.dialogs.checkouts import memory_folder
 
 THREE = "rule: Pin every dependency.\nrule: Squash before merging.\nrule: Tag each release."
 IDS = ["pin-every-dependency", "squash-before-merging", "tag-each-release"]
@@ -151,7 +152,7 @@ def test_bad_input_gets_its_cause(person, arguments, stdin, status, words):
 
 
 def record_chat(person, name, age, *entries):
-    folder = memory_folder(person.home.claude, str(person.project)).parent
+    folder = memory_folder(DEFAULT.config_folder(person.home), str(person.project)).parent
     lines = (json.dumps({"type": who, "message": {"content": said}}) for who, said in entries)
     file = write(folder / f"{name}.jsonl", "\n".join([*lines, '{"torn']))
     os.utime(file, (1e9 - age, 1e9 - age))

@@ -1,11 +1,14 @@
 """Bring a project's package to its session: the verdict, the invariants and the read targets."""
 
+from collections.abc import Iterator
+
 from mesh.briefing.notices import Notice, Rank
+from mesh.events import Event
 from mesh.governance.gate.gate_status import Gate, examine, mode_for
 from mesh.governance.gate.packages import Package, load_package
 from mesh.governance.gate.targets import Target, read_targets
 from mesh.governance.governed_files import read_page
-from mesh.governance.passages import Passage, is_unheard, room_for, shares, tell_passages
+from mesh.governance.passages import Passage, fitted, is_unheard, room_for, shares
 from mesh.hook_context import HookContext
 from scanner.hashing import short_hash
 from scanner.text.quote import inert, one_line
@@ -14,48 +17,48 @@ _SHARE_OF_INVARIANTS = 0.6
 _SHORTEST_INVARIANT = 40
 
 
-def lead_briefing(turn: HookContext) -> None:
-    package = load_package(turn.dialog.checkout)
-    if package.exists and _mode(turn) != "off":
-        _tell_invariants(turn, package)
-        _tell_verdict(turn, examine(turn.workspace, package))
+def lead_briefing(hook: HookContext, _: Event) -> Iterator[Notice]:
+    package = load_package(hook.dialog.checkout)
+    if package.exists and _mode(hook) != "off":
+        yield from _invariants(hook, package)
+        yield from _verdict(hook, examine(hook.workspace, package))
 
 
-def load_targets(turn: HookContext) -> None:
+def load_targets(hook: HookContext, _: Event) -> Iterator[Notice]:
     """They get the room that the rest of the briefing has left."""
-    package = load_package(turn.dialog.checkout)
-    if package.exists and _mode(turn) in ("guided", "forced"):
+    package = load_package(hook.dialog.checkout)
+    if package.exists and _mode(hook) in ("guided", "forced"):
         wanted = (target for target in read_targets(package) if target.is_read_at_start)
         passages = [passage for target in wanted if (passage := _passage(package, target))]
-        tell_passages(turn, passages, Rank.RECALLED, 1.0)
+        yield from fitted(hook, passages, Rank.RECALLED, 1.0)
 
 
-def _mode(turn: HookContext) -> str:
-    return mode_for(turn.workspace, turn.dialog.project, turn.environ)
+def _mode(hook: HookContext) -> str:
+    return mode_for(hook.workspace, hook.dialog.project, hook.origin.environ)
 
 
-def _tell_invariants(turn: HookContext, package: Package) -> None:
+def _invariants(hook: HookContext, package: Package) -> Iterator[Notice]:
     lines = [f"{i.id} {i.label}: {i.statement}" for i in package.invariants("critical")]
     version = short_hash(lines)
-    if not (lines and is_unheard(turn, "gate:invariants", version)):
+    if not (lines and is_unheard(hook, "gate:invariants", version)):
         return
     archive = next(layer.path for layer in package.layers if layer.role == "archive")
     heading = f"Keep the {len(lines)} critical invariants, which are whole in {inert(archive)}:"
-    room = room_for(turn, Rank.RULE, _SHARE_OF_INVARIANTS) - len(heading)
+    room = room_for(hook, Rank.RULE, _SHARE_OF_INVARIANTS) - len(heading)
     lines = lines[: max(room // _SHORTEST_INVARIANT, 0)]
     lengths = shares([len(line) for line in lines], room - 3 * len(lines))
     text = "\n  ".join([heading, *map(inert, lines, lengths)])
-    turn.tell(Notice("gate:invariants", version, Rank.RULE, text))
+    yield Notice("gate:invariants", version, Rank.RULE, text)
 
 
-def _tell_verdict(turn: HookContext, gate: Gate) -> None:
-    mode, version = _mode(turn), short_hash(gate.verdict, gate.cause)
+def _verdict(hook: HookContext, gate: Gate) -> Iterator[Notice]:
+    mode, version = _mode(hook), short_hash(gate.verdict, gate.cause)
     text = " ".join(filter(None, (f"MICA gate: {gate.verdict}.", inert(gate.cause, 500))))
     if gate.is_blocked and mode == "forced":
         text += " Until it passes, you may only read, and repair the package."
     text += _directions(gate.package, mode)
     for_person = one_line(f"the gate is {gate.verdict}: {gate.cause}", 300) if gate.cause else None
-    turn.tell(Notice("gate:verdict", version, Rank.RULE, text, for_person=for_person))
+    yield Notice("gate:verdict", version, Rank.RULE, text, for_person=for_person)
 
 
 def _directions(package: Package, mode: str) -> str:

@@ -1,0 +1,148 @@
+"""Turn Claude Code's hook payloads into events, and our reply into what it expects."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from mesh import events
+from mesh.agents.json_paths import dig, text_at
+from mesh.client.mesh_tools import EDITING, LOOKING
+from mesh.events import Event, Origin, Reply, Tool, ToolCall, ToolResult
+
+Payload = Mapping[str, object]
+
+_TOOLS = {
+    **dict.fromkeys(LOOKING, Tool.LOOK),
+    **dict.fromkeys(EDITING, Tool.EDIT),
+    "Bash": Tool.SHELL,
+    "Read": Tool.READ,
+    "WebFetch": Tool.FETCH,
+    "WebSearch": Tool.WEB_SEARCH,
+    "ExitPlanMode": Tool.PRESENT_PLAN,
+    "EnterWorktree": Tool.CHANGE_WORKTREE,
+    "ExitWorktree": Tool.CHANGE_WORKTREE,
+}
+_OUR_TOOLS = ("mcp__mesh__", "mcp__plugin_mesh_mesh__")
+_WAKE_STATUS = 2
+
+
+def read_event(payload: Payload, environ: Mapping[str, str]) -> Event | None:
+    read = _READERS.get(text_at(payload, "hook_event_name"))
+    session = payload.get("session_id")
+    if read is None or not isinstance(session, str):
+        return None
+    origin = Origin(
+        agent="claude",
+        session=session,
+        prompt=text_at(payload, "prompt_id"),
+        cwd=text_at(payload, "cwd"),
+        launch_folder=environ.get("CLAUDE_PROJECT_DIR", ""),
+        subagent=str(payload["agent_id"]) if "agent_id" in payload else None,
+        is_attended=environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1",
+        env_file=environ.get("CLAUDE_ENV_FILE"),
+        environ=environ,
+    )
+    return read(origin, payload)
+
+
+def spell_reply(name: str, reply: Reply) -> tuple[int, str]:
+    if reply.wake:
+        return _WAKE_STATUS, reply.wake.text
+    output: dict[str, Any] = {}
+    specific: dict[str, Any] = {}
+    if reply.watches:
+        specific["watchPaths"] = [watch.path for watch in reply.watches]
+    if reply.briefing and name == "Stop":
+        output = {"decision": "block", "reason": reply.briefing}
+    elif reply.briefing:
+        specific["additionalContext"] = reply.briefing
+    if reply.decision:
+        specific["permissionDecision"] = "ask" if reply.decision.may_ask else "deny"
+        specific["permissionDecisionReason"] = reply.decision.reason
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": name, **specific}
+    if reply.for_person:
+        output["systemMessage"] = reply.for_person
+    return 0, json.dumps(output, ensure_ascii=False) if output else ""
+
+
+def _session_started(origin: Origin, payload: Payload) -> Event:
+    source = text_at(payload, "source")
+    return events.SessionStarted(origin, source == "resume", source == "compact")
+
+
+def _prompted(origin: Origin, payload: Payload) -> Event:
+    text = text_at(payload, "prompt")
+    is_typed = origin.subagent is None and not text.lstrip().startswith("<task-notification>")
+    task = None if is_typed else re.search(r"<task-id>(\w+)</task-id>", text[:5000])
+    if task is None:
+        return events.Prompted(origin, text, is_typed)
+    succeeded = "<status>completed</status>" in text[:5000]
+    return events.Prompted(origin, text, is_typed, events.FinishedTask(task[1], succeeded))
+
+
+def _tool_finished(origin: Origin, payload: Payload) -> Event:
+    response, took = payload.get("tool_response"), payload.get("duration_ms")
+    task = text_at(response, "backgroundTaskId")
+    result = ToolResult(
+        succeeded=payload["hook_event_name"] == "PostToolUse",
+        was_interrupted=bool(payload.get("is_interrupt")),
+        output=text_at(response, "stdout") or text_at(payload, "error"),
+        output_file=text_at(response, "backgroundOutputPath" if task else "persistedOutputPath"),
+        task=task,
+        seconds=took / 1000 if isinstance(took, int | float) else 0.0,
+        content=[response, text_at(payload, "error")],
+    )
+    return events.ToolFinished(origin, _call(payload), result)
+
+
+def _call(payload: Payload) -> ToolCall:
+    given, response = payload.get("tool_input"), payload.get("tool_response")
+    paths = (text_at(given, key) for key in ("file_path", "notebook_path", "path"))
+    return ToolCall(
+        tool=_tool(text_at(payload, "tool_name")),
+        command=text_at(given, "command"),
+        files=tuple(filter(None, paths)),
+        new_text=text_at(given, "content") or text_at(given, "new_string"),
+        # The response comes first: the person may have edited the plan before approving it.
+        plan=text_at(response, "plan") or text_at(given, "plan"),
+        plan_file=text_at(response, "filePath") or text_at(given, "planFilePath"),
+        arguments=given,
+    )
+
+
+def _tool(name: str) -> Tool:
+    if name.startswith("mcp__") and not name.startswith(_OUR_TOOLS):
+        return Tool.OUTSIDE
+    return _TOOLS.get(name, Tool.OTHER)
+
+
+def _stopping(origin: Origin, payload: Payload) -> Event:
+    jobs = payload.get("session_crons")
+    scheduled = [str(dig(job, "prompt")) for job in jobs] if isinstance(jobs, list) else []
+    message = text_at(payload, "last_assistant_message")
+    return events.Stopping(origin, message, bool(payload.get("stop_hook_active")), tuple(scheduled))
+
+
+def _instructions_loaded(origin: Origin, payload: Payload) -> Event:
+    details = (text_at(payload, key) for key in ("file_path", "memory_type", "load_reason"))
+    return events.InstructionsLoaded(origin, *details)
+
+
+_READERS: dict[str, Callable[[Origin, Payload], Event]] = {
+    "SessionStart": _session_started,
+    "UserPromptSubmit": _prompted,
+    "PreToolUse": lambda origin, payload: events.ToolRequested(origin, _call(payload)),
+    "PostToolUse": _tool_finished,
+    "PostToolUseFailure": _tool_finished,
+    "Stop": _stopping,
+    "Interrupt": lambda origin, _: events.Interrupted(origin),
+    "CwdChanged": lambda origin, _: events.FolderChanged(origin),
+    "FileChanged": lambda origin, body: events.FileChanged(origin, text_at(body, "file_path")),
+    "PostCompact": lambda origin, body: events.Compacted(origin, text_at(body, "compact_summary")),
+    "InstructionsLoaded": _instructions_loaded,
+}
+
+HOOKED = tuple(_READERS)
+"""The events that we install a hook for."""
