@@ -72,6 +72,10 @@ class Run:
     """Its author's session had been seen passing on this tree."""
     ignored: str | None = None
     """A stamp of the checkout's ignored files, if the result depends on them."""
+    history: str | None = None
+    """A stamp of the checkout's branches and index, if the command used git."""
+    unproved: tuple[Kind, ...] = ()
+    """The kinds of check that may have failed though the command passed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,13 @@
 import glob
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.errors import BadInput
-from scanner.git import main_checkout
+from scanner.git import is_repository, main_checkout
 from scanner.settings import Limits
 from scanner.shell import split
 from verify.commands.admission import Admitted, admit
@@ -24,6 +25,7 @@ from verify.copy.tree import Listing, hash_files, list_tree, name_of
 from verify.copy.venv import find_venv, is_venv
 from verify.settings import VerifySettings
 
+_LARGEST_READ = 256 * 1024
 _BUILD_FOLDERS = {"dist", "build", "out", "target", "lib", ".next", ".nuxt", ".output"}
 
 
@@ -91,6 +93,15 @@ class Plan:
     def tree(self) -> str:
         return self.commit or name_of(self.hashes)
 
+    def read(self, name: str) -> str:
+        """Return the start of one of the checkout's files, or nothing if it can't be read."""
+        path = self.checkout / name
+        with suppress(OSError):
+            if path.is_file():
+                with path.open(encoding="utf-8", errors="replace") as file:
+                    return file.read(_LARGEST_READ)
+        return ""
+
 
 def make_plan(request: Request, config: RunConfig) -> Plan:
     """Raise `BadInput` or `OSError` if there can be no run."""
@@ -99,6 +110,7 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
     admitted = admit(request.command, settings, environ, request.checkout.absolute(), request.cwd)
     listing = list_tree(checkout, environ, request.exclude)
     originals = (checkout, *filter(None, [main_checkout(checkout)]))
+    _require_this_checkout(admitted.steps, originals)
     dependencies = find_dependencies(originals, listing.files)
     ignored = find_ignored(checkout, listing, dependencies)
     listed = _listed_files(checkout, settings) - set(listing.files)
@@ -120,6 +132,19 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
         siblings=find_siblings(checkout, listing.files),
         variables=inherited(environ, settings, any(step.installs for step in admitted.steps)),
     )
+
+
+def _require_this_checkout(steps: Sequence[Step], originals: tuple[Path, ...]) -> None:
+    """A run in one checkout says nothing about a command that goes into another."""
+    checkout, main = originals[0], originals[-1]
+    for step in steps:
+        commands = [] if step.call else split(step.argv[-1])
+        targets = [command.argv[-1] for command in commands if command.argv[:1] == ["cd"]]
+        for target in (".", *targets):
+            folder = Path(os.path.normpath(checkout / step.cwd / target))
+            root = next(filter(is_repository, (folder, *folder.parents)), checkout)
+            if root != checkout and (main_checkout(root) or root) == main:
+                raise BadInput(f"it goes into another checkout, {root}. Verify it there")
 
 
 def _venv_of(step: Step, originals: tuple[Path, ...], environ: Mapping[str, str]) -> Path | None:

@@ -3,13 +3,15 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from scanner.errors import BadInput
+from scanner.git import GitError, git
 from scanner.proofs import Run
 from verify.copy.dependencies import CACHE_PREFIXES
 from verify.copy.ignored import walk
-from verify.copy.tree import digest, tree_id
+from verify.copy.siblings import files_of
+from verify.copy.tree import digest
 from verify.copy.venv import site_packages
 from verify.plan import Plan
 
@@ -37,7 +39,7 @@ def key_of(plan: Plan) -> str:
                 sorted((plan.variables | {"PATH": ""}).items()),
                 [_stamp(plan.checkout / name) for name in plan.extras],
                 sorted(plan.listed_output),
-                [_tree_of(sibling, plan) for sibling in plan.siblings],
+                [_stamp(path) for sibling in plan.siblings for path in files_of(sibling)],
                 tools_stamp(plan),
             )
         )
@@ -53,7 +55,24 @@ def can_reuse(run: Run, plan: Plan) -> bool:
         return False
     if (has_failed or is_short) and run.seen_passing != (run.tree in plan.request.seen_passing):
         return False
+    if run.history is not None and run.history != history_stamp(plan):
+        return False
     return run.ignored is None or run.ignored == ignored_stamp(plan)
+
+
+def history_stamp(plan: Plan) -> str:
+    """Changes whenever a branch, a tag or what is staged does."""
+    questions = (
+        ("for-each-ref",),
+        ("ls-files", "--stage"),
+        ("rev-parse", "HEAD"),
+        ("symbolic-ref", "HEAD"),
+    )
+    answers = []
+    for question in questions:
+        with suppress(GitError):
+            answers.append(git(plan.checkout, plan.config.environ, *question))
+    return digest(repr(answers))
 
 
 def ignored_stamp(plan: Plan) -> str:
@@ -101,14 +120,6 @@ def _listing(folder: Path) -> object:
             for entry in entries
             if not entry.name.startswith(CACHE_PREFIXES) and (not is_python or "." in entry.name)
         )
-
-
-def _tree_of(sibling: Path, plan: Plan) -> object:
-    try:
-        return tree_id(sibling, plan.config.cache, plan.config.environ)
-    except (BadInput, OSError):
-        # We can't tell whether it has changed, so nothing is reused.
-        return os.urandom(8)
 
 
 def _stamp(path: Path) -> tuple[str, int, int]:

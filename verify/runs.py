@@ -11,9 +11,10 @@ from scanner.proofs import Run
 from scanner.text.secrets import mask
 from verify.commands.kinds import kinds_of_line
 from verify.diagnosis.diagnose import diagnose
+from verify.diagnosis.exit_status import unproved_kinds
 from verify.diagnosis.finding import Conclusion
 from verify.plan import Plan, Request, RunConfig, make_plan
-from verify.reuse import ignored_stamp, key_of
+from verify.reuse import history_stamp, ignored_stamp, key_of
 from verify.trials.series import Series, TreeChanged
 from verify.trials.steps import TimedOut
 
@@ -107,4 +108,6 @@ def _concluded(run: Run, plan: Plan, conclusion: Conclusion) -> Run:
         claimed=plan.request.claimed,
         seen_passing=run.tree in plan.request.seen_passing,
         ignored=ignored_stamp(plan) if conclusion.depends_on_ignored else None,
+        history=history_stamp(plan) if trial.used_git else None,
+        unproved=unproved_kinds(plan, trial),
     )

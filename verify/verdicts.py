@@ -1,6 +1,7 @@
 """What the runs of a claim show about it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scanner.proofs import Claim, Judgement, Run, Verdict
 
@@ -56,16 +57,25 @@ def _shown_by(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:
         reason = f"`{run.command}` checks {kinds[0]}, not {claim.kind}. Name the right command"
         return Verdict.UNVERIFIABLE, reason
     if run.exit_code or run.failed:
-        if borrowed and _may_be_another_failure(claim, run):
-            reason = f"it failed, but checks more than {claim.kind}. Name the claim's own command"
-            return Verdict.UNVERIFIABLE, reason
-        counts = f"{run.passed or 0} passed, {run.failed} failed"
-        reason = _because(counts if run.failed else f"exit {run.exit_code}", run)
-        return Verdict.REFUTED, reason + _how(run, bool(run.failed))
+        return _shown_by_failure(claim, run, borrowed)
+    if claim.kind in run.unproved:
+        reason = f"it would exit 0 even if its {claim.kind} check failed. Name that check alone"
+        return Verdict.UNVERIFIABLE, reason
     if claim.kind != "tests" or _needs_no_count(claim, run):
         return Verdict.VERIFIED, "exit 0" + _how(run, has_count=False)
     verdict, reason = _by_count(claim, run, borrowed)
+    if verdict is Verdict.REFUTED:
+        run = replace(run, brought=())
     return verdict, reason if verdict is Verdict.UNVERIFIABLE else reason + _how(run, True)
+
+
+def _shown_by_failure(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, str]:
+    if borrowed and _may_be_another_failure(claim, run):
+        reason = f"it failed, but checks more than {claim.kind}. Name the claim's own command"
+        return Verdict.UNVERIFIABLE, reason
+    counts = f"{run.passed or 0} passed, {run.failed} failed"
+    reason = _because(counts if run.failed else f"exit {run.exit_code}", run)
+    return Verdict.REFUTED, reason + _how(run, bool(run.failed))
 
 
 def _needs_no_count(claim: Claim, run: Run) -> bool:

@@ -100,6 +100,8 @@ def _shell_word(word: str) -> str:
 def _run(workspace: Workspace, caller: Caller, found: list[NoteClaim], force: bool) -> Judged:
     from mesh.verifier.execute import verify_claims
 
+    if workspace.awaits_trust(caller.place.project):
+        warn("The [verify] settings in .mesh.toml count once the person has run `mesh trust`.")
     with working("Verifying") as progress:
         return verify_claims(workspace, found, caller.is_person, force, progress)
 

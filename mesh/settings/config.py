@@ -3,7 +3,7 @@
 import math
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import Field, dataclass, fields, replace
 from functools import cache
 from pathlib import Path
@@ -64,6 +64,13 @@ def apply(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def covers(counted: object, written: object) -> bool:
+    """Whether a trusted value holds all that was written. Trusting may add to a list."""
+    if isinstance(counted, list | tuple) and isinstance(written, list | tuple):
+        return set(written) <= set(counted)
+    return counted == written
+
+
 def as_trusted(values: Mapping[str, Any], granted: Mapping[str, list[str]]) -> dict[str, Any]:
     """Return a project's word on running commands, with what the person granted beside it."""
     said = {
@@ -101,7 +108,7 @@ def read_source(path: Path, *, project: bool = False) -> Source:
 
 
 def _without_typing_slips(text: str) -> str:
-    """Mend no-break spaces and ``True``, which TOML refuses and nobody means otherwise."""
+    """Fix no-break spaces and ``True``, which TOML refuses and nobody means otherwise."""
     text = re.sub(r"(?m)^[\w. \xa0-]*+(=[ \xa0]*)?", lambda m: m[0].replace("\xa0", " "), text)
     return re.sub(r"(?mi)(= *)(true|false)(?= *(#.*)?$)", lambda m: m[1] + m[2].lower(), text)
 
@@ -134,31 +141,54 @@ def _checked(name: str, value: Any, project: bool) -> Any:
 
 def _like(default: Any, value: Any, name: str) -> Any:
     """Return ``value`` as the type of ``default``."""
+    convert, wanted = _TYPES[type(default)]
+    converted = convert(value)
+    if converted is None:
+        raise BadInput(f"{name} must be {wanted}.")
+    return converted
+
+
+def _as_switch(value: Any) -> bool | None:
+    return _SWITCHES.get(str(value).strip().lower())
+
+
+def _as_number(value: Any) -> float | None:
     spelled = str(value).strip()
-    if isinstance(default, bool):
-        if spelled.lower() in _SWITCHES:
-            return _SWITCHES[spelled.lower()]
-        wanted = "true or false"
-    elif isinstance(default, int | float):
-        number = float(spelled) if re.fullmatch(r"\d+(\.\d+)?(e[+-]?\d+)?", spelled) else math.inf
-        if math.isfinite(number) and type(default)(number) == number:
-            return type(default)(number)
-        wanted = "a whole number" if isinstance(default, int) else "a number"
-        wanted += ", 0 or more"
-    elif isinstance(default, tuple):
-        items = [value] if isinstance(value, str) else value
-        if isinstance(items, list) and all(isinstance(item, str) for item in items):
-            return tuple(item.strip() for item in items)
-        wanted = 'a list such as ["a", "b"]'
-    elif isinstance(default, dict):
-        if isinstance(value, dict) and all(type(item) in (str, int) for item in value.values()):
-            return {key.strip(): str(item) for key, item in value.items()}
-        wanted = 'a table such as { name = "value" }'
-    elif isinstance(value, str):
-        return spelled
-    else:
-        wanted = "text in quotes"
-    raise BadInput(f"{name} must be {wanted}.")
+    if re.fullmatch(r"\d+(\.\d+)?(e[+-]?\d+)?", spelled) and math.isfinite(float(spelled)):
+        return float(spelled)
+    return None
+
+
+def _as_whole_number(value: Any) -> int | None:
+    number = _as_number(value)
+    return int(number) if number is not None and number.is_integer() else None
+
+
+def _as_list(value: Any) -> tuple[str, ...] | None:
+    items = [value] if isinstance(value, str) else value
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
+        return tuple(item.strip() for item in items)
+    return None
+
+
+def _as_table(value: Any) -> dict[str, str] | None:
+    if isinstance(value, dict) and all(type(item) in (str, int) for item in value.values()):
+        return {key.strip(): str(item) for key, item in value.items()}
+    return None
+
+
+def _as_text(value: Any) -> str | None:
+    return value.strip() if isinstance(value, str) else None
+
+
+_TYPES: dict[type, tuple[Callable[[Any], Any], str]] = {
+    bool: (_as_switch, "true or false"),
+    int: (_as_whole_number, "a whole number, 0 or more"),
+    float: (_as_number, "a number, 0 or more"),
+    tuple: (_as_list, 'a list such as ["a", "b"]'),
+    dict: (_as_table, 'a table such as { name = "value" }'),
+    str: (_as_text, "text in quotes"),
+}
 
 
 def _line_of(key: str, text: str) -> int | None:

@@ -99,6 +99,13 @@ class Workspace:
             self._settings[project] = (values, config.apply(Settings(), values))
         return self._settings[project][1]
 
+    def awaits_trust(self, project: str) -> bool:
+        """Whether the project's ``.mesh.toml`` says things about runs that don't count yet."""
+        trust = self.state.evidence.trust.get(project)
+        written = config.as_trusted(self.source(project).values, {})
+        counted = trust.settings if trust else {}
+        return any(not config.covers(counted.get(key), value) for key, value in written.items())
+
     def source(self, project: str | None) -> config.Source:
         """Return a project's ``.mesh.toml`` or, without one, ``config.toml``."""
         path = Path(project, config.PROJECT_FILE) if project else self.home.config

@@ -14,6 +14,7 @@ from mesh.demo.stage import wait_for, write
 from mesh.runtime import processes
 from tests.environments import LIBRARIES, empty_environment
 from tests.stories import configure, trust
+from tests.verify.conftest import PATH, has_sandbox
 
 
 @pytest.fixture(autouse=True)
@@ -23,6 +24,10 @@ def programs(stage):
     write(folder / "claude", "#!/bin/sh\necho '2.1.358 (Claude Code)'\n").chmod(0o755)
     for name in ("git", "sh", "rm"):
         (folder / name).symlink_to(shutil.which(name))
+    if not has_sandbox():
+        pytest.skip("a healthy machine has a working bubblewrap")
+    for name in ("bwrap", "true"):
+        (folder / name).symlink_to(shutil.which(name, path=PATH))
     stage.environ["PATH"] = str(folder)
     return folder
 
@@ -41,7 +46,7 @@ def test_a_healthy_machine_passes_every_check(stage, api):
     result = stage.mesh("doctor")
 
     assert result.exit_code == 0
-    checks = "package hooks client settings model inotify sockets trust journal cache"
+    checks = "package hooks client settings model inotify sockets sandbox trust journal cache"
     assert [line.split()[:2] for line in result.stdout.splitlines()] == [
         ["ok", check] for check in checks.split()
     ]

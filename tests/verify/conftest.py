@@ -42,14 +42,14 @@ def needs(*tools):
     return pytest.mark.skipif(bool(absent), reason=reason)
 
 
-def _has_sandbox():
+def has_sandbox():
     try:
         return bool(find_bubblewrap({"PATH": PATH}))
     except NoSandbox:
         return False
 
 
-needs_sandbox = pytest.mark.skipif(not _has_sandbox(), reason="bubblewrap doesn't work here")
+needs_sandbox = pytest.mark.skipif(not has_sandbox(), reason="bubblewrap doesn't work here")
 
 
 def eventually(condition):

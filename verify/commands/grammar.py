@@ -33,6 +33,13 @@ class Step:
         return [word.text for word in self.words]
 
     @property
+    def inner_words(self) -> list[str]:
+        """Its words or, for a shell, those of the line that the shell is given."""
+        if self.call:
+            return self.argv
+        return [word for command in split(self.argv[-1]) for word in command.argv]
+
+    @property
     def tool(self) -> str:
         return self.call.runners[-1].name if self.call else "sh"
 

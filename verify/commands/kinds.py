@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import dropwhile, pairwise
 
 from scanner.proofs import Kind
 from scanner.shell import is_assignment, split
@@ -45,11 +46,18 @@ _RUNS = frozenset(
     "uv poetry pdm pipenv hatch rye pixi conda mamba micromamba pipx coverage bundle npm pnpm "  # noqa: SIM905
     "yarn bun docker docker-compose podman mise".split()
 )
-_INTERPRETERS = r"python[\d.]*|pypy3?|py|bash|sh|zsh|node|tsx|ruby|php"
+INTERPRETERS = r"python[\d.]*|pypy3?|py|bash|sh|zsh|node|tsx|ts-node|ruby|php|perl"
 _NO_CHECK = frozenset(
     "--version --help -h --collect-only --co --listTests --dry-run --init --fixtures --markers "  # noqa: SIM905
     "--showConfig --no-run -list --list".split()
 )
+_JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew")
+_TAKE_A_VALUE = ("--filter", "-F", "-C", "-f", "--prefix", "--cwd", "--dir", "-pl", "-p", "-x")
+_SUBCOMMANDS: dict[tuple[str, str], Kinds] = {
+    ("cargo", "check"): ("types", "build"),
+    ("npm", "t"): ("tests",),
+    ("cypress", "run"): ("tests",),
+}
 _CHORES = frozenset(
     "install i ci add remove uninstall update init new create get mod view info why list ls "  # noqa: SIM905
     "publish deploy release sync lock".split()
@@ -69,9 +77,7 @@ def merged(groups: Iterable[Kinds]) -> Kinds:
 
 def kinds_of(argv: Sequence[str], depth: int = 0) -> Kinds:
     """What one command checks; nothing if it is no check."""
-    words = list(argv[:200])
-    while words and is_assignment(words[0]):
-        del words[0]
+    words = list(dropwhile(is_assignment, argv[:200]))
     if not words or depth > 4 or _NO_CHECK.intersection(words):
         return ()
     name, rest = words[0].rpartition("/")[2], words[1:]
@@ -83,8 +89,14 @@ def kinds_of(argv: Sequence[str], depth: int = 0) -> Kinds:
         return ("lint", "types") if "run" in rest else ()
     if name == "mesh":
         return kinds_of(rest[rest.index("--") + 1 :], depth + 1) if "--" in rest else ()
-    if re.fullmatch(_INTERPRETERS, name):
+    if re.fullmatch(INTERPRETERS, name):
         return _of_interpreter(rest, depth)
+    return _of_wrapper(words[0], rest, depth)
+
+
+def _of_wrapper(program: str, rest: list[str], depth: int) -> Kinds:
+    """What a launcher, a task runner or a script of the project's checks."""
+    name = program.rpartition("/")[2]
     launches = name in _LAUNCHERS or (name in _RUNS and {"run", "exec", "dlx", "x"} & {*rest[:4]})
     if launches and (kinds := _of_launched(rest, depth)):
         return kinds
@@ -92,7 +104,7 @@ def kinds_of(argv: Sequence[str], depth: int = 0) -> Kinds:
         return kinds_of(rest, depth + 1) or _of_tasks(name, rest)
     if name in _TASK_RUNNERS:
         return _of_tasks(name, rest)
-    return _of_script(words[0], rest) if "/" in words[0] else ()
+    return _of_script(program, rest) if "/" in program else ()
 
 
 def _of_tool(name: str, rest: list[str]) -> Kinds:
@@ -138,32 +150,40 @@ def _of_script(path: str, rest: list[str]) -> Kinds:
 
 
 def _of_tasks(name: str, rest: list[str]) -> Kinds:
-    before_dashes = rest[: rest.index("--")] if "--" in rest else rest
-    takes_value = ("--filter", "-F", "-C", "-f", "--prefix", "--cwd", "--dir", "-pl", "-p", "-x")
-    tasks = [
-        word
-        for previous, word in zip(["", *rest], before_dashes, strict=False)
-        if not word.startswith(("-", "+")) and previous not in takes_value and "=" not in word
-    ]
+    tasks = _tasks_among(rest)
     first = tasks[0] if tasks else ""
-    if name in ("mvn", "mvnw", "gradle", "gradlew") and {"install", "package", "build"} & {*tasks}:
+    if name in _JAVA_BUILDERS and {"install", "package", "build"} & {*tasks}:
         skips = "-x" in rest or any("skip" in word for word in rest)
         return ("build",) if skips else ("tests", "build")
     if first in _CHORES and name not in ("make", "just", "task"):
         return ()
+    if (name, first) in _SUBCOMMANDS:
+        return _SUBCOMMANDS[name, first]
     if name in ("go", "cargo", "docker", "dotnet", "uv", "poetry"):
-        if (name, first) == ("cargo", "check"):
-            return ("types", "build")
         return kinds_of_task(first)
-    if name in ("make", "gmake") and all(
-        task in ("all", "clean") or task.isdigit() for task in tasks
-    ):
-        return () if tasks == ["clean"] else ("build",)
+    if name in ("make", "gmake"):
+        return _of_targets(tasks)
     if "--build" in rest:
         return ("build",)
-    if (name, first) in (("npm", "t"), ("cypress", "run")):
-        return ("tests",)
     if name in _PACKAGE_MANAGERS:
         tasks = [task for task in tasks if task not in ("run", "run-script")]
         tasks = tasks[2:3] if first == "workspace" else tasks[:1]
     return merged(map(kinds_of_task, tasks))
+
+
+def _tasks_among(words: list[str]) -> list[str]:
+    tasks = []
+    for previous, word in pairwise(["", *words]):
+        if word == "--":
+            break
+        if not (word.startswith(("-", "+")) or previous in _TAKE_A_VALUE or "=" in word):
+            tasks.append(word)
+    return tasks
+
+
+def _of_targets(targets: list[str]) -> Kinds:
+    if targets == ["clean"]:
+        return ()
+    if all(target in ("all", "clean") or target.isdigit() for target in targets):
+        return ("build",)
+    return merged(map(kinds_of_task, targets))

@@ -38,7 +38,7 @@ def observe(command: str, output: str, succeeded: bool) -> Observation | None:
     printed = _without_echoes(output, commands)
     summary = summarise(printed)
     count = summary.count if "tests" in kinds else None
-    if succeeded and all(_status_shows(commands, index) for index in found):
+    if succeeded and all(status_shows(commands, index) for index in found):
         passed = True
     elif not succeeded and max(found) == len(commands) - 1:
         passed = False
@@ -75,7 +75,7 @@ def _in_background(commands: Sequence[Simple], index: int) -> bool:
     return next(ends, "") == "&" and not any(simple.argv[:1] == ["wait"] for simple in commands)
 
 
-def _status_shows(commands: Sequence[Simple], index: int) -> bool:
+def status_shows(commands: Sequence[Simple], index: int) -> bool:
     """Whether the whole line can only succeed if this command does."""
     if commands[index].argv[0] == "!" or (index and commands[index - 1].then == "||"):
         return False
@@ -86,6 +86,8 @@ def _status_shows(commands: Sequence[Simple], index: int) -> bool:
     if re.search(r" -[a-z]*e|errexit", options):
         carries.update(";\n")
     operators = [simple.then for simple in commands[index:]]
+    if operators[0] == "||" and any(c.argv[:1] == ["exit"] for c in commands[index + 1 :][:1]):
+        return commands[index + 1].argv[1:] != ["0"]
     return carries.issuperset(operators[:-1]) and operators[-1] != "&"
 
 

@@ -17,7 +17,7 @@ from scanner.files import write_atomically
 from verify.copy.clean_copy import CleanCopy, remove
 from verify.copy.files import copy_file, make_folders
 from verify.copy.tree import digest
-from verify.runners import beside_manifests
+from verify.runners import RUNNERS, beside_manifests
 
 CACHE_PREFIXES = (".cache", ".vite", ".tmp")
 _PACKAGE_STORES = (".pnpm", ".bun", ".store", ".bin")
@@ -71,6 +71,7 @@ def lent(place: str, source: Path, copy: CleanCopy, store: Path, link: bool) -> 
         return
     if source.is_file():
         copy_file(str(source), str(target), source.stat())
+        _relocate(source, target)
         yield []
         return
     kept = store / digest(f"{copy.originals} {link}") / digest(f"{place} {source}")
@@ -81,6 +82,13 @@ def lent(place: str, source: Path, copy: CleanCopy, store: Path, link: bool) -> 
         # The run may have put something else in its place, even a link to the user's own.
         if target.lstat().st_ino == identity and target.resolve() == target:
             _keep(kept, target, mirror)
+
+
+def _relocate(source: Path, target: Path) -> None:
+    for runner in RUNNERS:
+        if runner.relocate and source.name in runner.dependencies.split():
+            text = runner.relocate(os.fsdecode(target.read_bytes()), source.parent, target.parent)
+            target.write_bytes(os.fsencode(text))
 
 
 def _take(kept: Path, source: Path, target: Path) -> _Mirror | None:

@@ -30,7 +30,8 @@ _COMMENT = r"(?m)^[ \t]*+(?:#(?!define)|//|--|/?\*|<!--).*"
 _DOCSTRING = r'(?s)""".*?"""'
 _GENERATORS_WORDS = (
     r"(?i)\b(?:auto-?generated|(?:automatically|machine)[ -]generated|generated automatically"
-    r"|(?:code|file|was|is|been) generated|do not (?:edit|modify))\b|@generated|^\W*generated\b"
+    r"|(?:code|file|was|is|been) generated)\b|@generated|^\W*generated\b"
+    r"|\bdo not (?:edit|modify)\b.{0,30}\b(?:by hand|manually|directly|overwritten)"
 )
 _LITERAL = r"""\"[^"\n]*"|'[^'\n]*'|\bv?\d[\w.+-]*"""
 _AROUND_A_VERSION = (

@@ -1,9 +1,10 @@
 """Give a copy a repository of its own, with the checkout's branches and index.
 
-It borrows the checkout's objects and has no remote, so nothing that a test does with git can
-reach the user's repository.
+It borrows the checkout's objects and can't push to its remotes, so what a test does with git
+doesn't reach the user's repository.
 """
 
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -25,7 +26,7 @@ def give_history(source: Path, target: Path, environ: Mapping[str, str]) -> Path
     for folder in ("objects/info", "refs/heads", "refs/tags", "info"):
         (own / folder).mkdir(parents=True)
     extensions = "" if hashing == "sha1" else f"[extensions]\nobjectformat = {hashing}\n"
-    _write(own / "config", _CONFIG + extensions)
+    _write(own / "config", _CONFIG + extensions + _remotes(source, environ))
     _write(own / "objects/info/alternates", f"{shared / 'objects'}\n")
     _copy_refs(source, own, environ)
     for name in ("shallow", "info/exclude"):
@@ -71,9 +72,20 @@ def check_out(
     return borrowed
 
 
+def _remotes(source: Path, environ: Mapping[str, str]) -> str:
+    """The configuration of the remotes' addresses, without the passwords in them."""
+    sections = []
+    listed = git(source, environ, "remote", "--verbose")
+    for name, url in re.findall(r"(?m)^([\w.-]+)\t([^\s\"\\]+) \(fetch\)", listed):
+        public = re.sub(r"(?<=^https://)[^/]*@|(?<=^http://)[^/]*@", "", url)
+        sections.append(f'[remote "{name}"]\nurl = "{public}"\npushurl = {os.devnull}\n')
+    return "".join(sections)
+
+
 def _copy_refs(source: Path, own: Path, environ: Mapping[str, str]) -> None:
     fields = "--format=%(HEAD)%00%(objectname)%00%(refname)%00%(symref)"
-    head, packed = None, []
+    # Libraries that read a repository without git insist on the header.
+    head, packed = None, ["# pack-refs with: sorted \n"]
     for line in git(source, environ, "for-each-ref", fields).splitlines():
         mark, commit, name, points_to = line.split("\0")
         if points_to:

@@ -1,4 +1,7 @@
-"""Stand before the runners that load no plugin, so that they report through any script."""
+"""Stand before the runners that load no plugin, so that they report through any script.
+
+One for git notes that the result may depend on the checkout's history.
+"""
 
 import shlex
 import shutil
@@ -10,6 +13,7 @@ from verify.runners import RUNNERS
 from verify.runners.runner import Runner
 
 PROBES = Path(__file__).parent.parent / "probes"
+GIT_WAS_USED = "git.used"
 
 
 def write_shims(copy: CleanCopy, path: str) -> Path:
@@ -23,16 +27,20 @@ def write_shims(copy: CleanCopy, path: str) -> Path:
             continue
         program = shlex.quote(found)
         cases = [_case(runner, program) for runner in runners if runner.program == name]
-        script = (
-            "#!/bin/sh\n"
-            f'[ -n "$MESH_REPORTS" ] && case " $* " in\n{"".join(cases)}esac\n'
-            f'exec {program} "$@"\n'
-        )
-        # An earlier step may have left a link here.
-        (folder / name).unlink(missing_ok=True)
-        (folder / name).write_text(script, encoding="utf-8", errors="surrogateescape")
-        (folder / name).chmod(0o700)
+        choice = f'[ -n "$MESH_REPORTS" ] && case " $* " in\n{"".join(cases)}esac'
+        _write(folder / name, choice, program)
+    if git := shutil.which("git", path=path):
+        mark = shlex.quote(str(copy.reports / GIT_WAS_USED))
+        _write(folder / "git", f"true 2>/dev/null >{mark}", shlex.quote(git))
     return folder
+
+
+def _write(shim: Path, first: str, program: str) -> None:
+    # An earlier step may have left a link here.
+    shim.unlink(missing_ok=True)
+    script = f'#!/bin/sh\n{first}\nexec {program} "$@"\n'
+    shim.write_text(script, encoding="utf-8", errors="surrogateescape")
+    shim.chmod(0o700)
 
 
 def _case(runner: Runner, program: str) -> str:

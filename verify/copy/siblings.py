@@ -3,11 +3,16 @@
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from verify.copy.clean_copy import CleanCopy
+from verify.copy.credentials import is_credential
+from verify.copy.file_types import SOURCE
+from verify.copy.files import copy_file
+from verify.copy.tree import CACHES
 
 _MANIFEST = re.compile(
     r"Cargo\.toml|go\.(?:mod|work)|package\.json|pnpm-workspace\.yaml|tsconfig[\w.-]*\.json"
@@ -17,6 +22,8 @@ _MANIFEST = re.compile(
 )
 _UPWARD_PATH = r"(?<![\w./])(?:\./)?((?:\.\./)++[\w@][\w.@+/-]*+)"
 _MOST = 50
+_MOST_FILES = 100_000
+_LARGEST_COPIED = 16 * 1024 * 1024
 
 
 def find_siblings(checkout: Path, files: Iterable[str]) -> list[Path]:
@@ -38,20 +45,68 @@ def depth_for(checkout: Path, siblings: Sequence[Path]) -> int:
     return len(checkout.parts) - len(shared.parts)
 
 
-def link_siblings(copy: CleanCopy, siblings: Sequence[Path]) -> None:
-    """Link each from where its path parts from the checkout's, to keep its workspace round it."""
+def copy_siblings(copy: CleanCopy, siblings: Sequence[Path]) -> list[Path]:
+    """Copy each, since a build writes into the projects that it depends on.
+
+    Return what the copies link to instead: installed dependencies, and large files.
+    """
     checkout = copy.originals[0]
-    for sibling in siblings:
-        top = branch_of(checkout, sibling)
-        link = Path(os.path.normpath(copy.root / os.path.relpath(top, checkout)))
-        with suppress(FileExistsError):
-            link.symlink_to(top)
+    linked = []
+    for top in sorted({_with_its_workspace(checkout, sibling) for sibling in siblings}):
+        place = Path(os.path.normpath(copy.root / os.path.relpath(top, checkout)))
+        for path in () if place.exists() else files_of(top):
+            name = path.relative_to(top)
+            if _is_withheld(name):
+                continue
+            target = place / name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            status = path.lstat()
+            if stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_COPIED:
+                copy_file(str(path), str(target), status)
+            else:
+                target.symlink_to(path)
+                linked.append(path)
+    return linked
 
 
-def branch_of(checkout: Path, sibling: Path) -> Path:
-    """Return the outermost folder that holds ``sibling`` but not ``checkout``."""
-    shared = Path(os.path.commonpath([checkout, sibling]))
-    return shared / sibling.relative_to(shared).parts[0]
+def files_of(project: Path) -> list[Path]:
+    """List a sibling's files, build output included. Its dependencies count as one entry."""
+    found: list[Path] = []
+    pending = [project]
+    while pending and len(found) < _MOST_FILES:
+        with suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                path = Path(entry.path)
+                if entry.name in ("node_modules", ".venv"):
+                    found.append(path)
+                elif entry.name in CACHES or entry.name == ".git":
+                    continue
+                elif not entry.is_dir(follow_symlinks=False):
+                    found.append(path)
+                elif not (path / "CACHEDIR.TAG").exists():
+                    pending.append(path)
+    return sorted(found)
+
+
+def credentials_of(siblings: Sequence[Path]) -> list[Path]:
+    """An installed link may lead the sandbox to a sibling itself, so these must be hidden there."""
+    return [
+        path
+        for sibling in siblings
+        for path in files_of(sibling)
+        if _is_withheld(path.relative_to(sibling)) and not path.is_symlink()
+    ]
+
+
+def _is_withheld(name: Path) -> bool:
+    """Code may be named `auth` or `secrets` and hold nothing secret."""
+    return is_credential(name.name) and not name.name.endswith(SOURCE)
+
+
+def _with_its_workspace(checkout: Path, sibling: Path) -> Path:
+    """Return the outermost project that holds ``sibling`` but not ``checkout``."""
+    around = [folder for folder in sibling.parents if not checkout.is_relative_to(folder)]
+    return next((folder for folder in reversed(around) if _manifests_in(folder)), sibling)
 
 
 def _named_in(manifest: Path) -> list[Path]:

@@ -14,6 +14,7 @@ from verify.copy.venv import is_installed
 from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Finding, obstacle
 from verify.runners import RUNNERS
+from verify.runners.package_json import declares_dependencies
 
 _NO_PROGRAM = (
     r"(?m)^\S+: (?:(?:line )?\d+: )?(?:exec: )?([\w./+-]+): (?:command )?not found",
@@ -60,6 +61,18 @@ def absent_tool(evidence: RunEvidence) -> Finding | None:
     return None
 
 
+def absent_packages(evidence: RunEvidence) -> Finding | None:
+    """A package manager's task that ran no test, where nothing has been installed."""
+    plan, trial = evidence.plan, evidence.trial
+    call = trial.step.call
+    if call is None or trial.counts or plan.dependencies:
+        return None
+    is_node = any(runner.manifest == "package.json" for runner in call.runners)
+    if is_node and declares_dependencies(plan.checkout / trial.step.cwd):
+        return obstacle(f"dependency missing: there is no node_modules. {_INSTALL}")
+    return None
+
+
 def absent_module(evidence: RunEvidence) -> Finding | None:
     """A module that is or was the project's own is the project's fault."""
     errors = evidence.errors
@@ -75,7 +88,7 @@ def absent_module(evidence: RunEvidence) -> Finding | None:
     for package in list(dict.fromkeys(re.findall(_NO_NODE_PACKAGE, errors)))[:20]:
         is_there = any(os.path.lexists(f / package) for f in evidence.plan.dependencies.values())
         # An alias such as `src/…` or `utils/…` begins with a name in the project.
-        if not is_there and not _has_path_part(package, evidence):
+        if not is_there and package != "node_modules" and not _has_path_part(package, evidence):
             return obstacle(f"dependency missing: {package} isn't installed. {_INSTALL}")
     return None
 
@@ -91,7 +104,7 @@ def absent_service(evidence: RunEvidence) -> Finding | None:
 
 
 def empty_submodule(evidence: RunEvidence) -> Finding | None:
-    for name in re.findall(r"(?m)^\s*+path *+= *+(.+)$", evidence.read(".gitmodules")):
+    for name in re.findall(r"(?m)^\s*+path *+= *+(.+)$", evidence.plan.read(".gitmodules")):
         is_named = re.search(rf"\b{re.escape(os.path.basename(name))}\b", evidence.errors)
         if is_named and not any((evidence.plan.checkout / name).glob("*")):
             advice = "Run `git submodule update --init`"
@@ -117,7 +130,7 @@ def _is_projects(module: str, evidence: RunEvidence) -> bool:
     if any(f"test_{module}" not in name and "tests/" not in name for name in found):
         return True
     manifests = [n for n in plan.hashes if re.search(r"requirements.*\.txt|pyproject|setup\.", n)]
-    if any(re.search(rf"(?i)\b{module}\b", evidence.read(name)) for name in manifests):
+    if any(re.search(rf"(?i)\b{module}\b", evidence.plan.read(name)) for name in manifests):
         return False
     if found or not is_repository(plan.checkout):
         return bool(found)
@@ -140,7 +153,7 @@ def _is_uninstalled(module: str, evidence: RunEvidence) -> bool:
 
 def _has_path_part(name: str, evidence: RunEvidence) -> bool:
     is_declared = any(
-        f'"{name}":' in evidence.read(manifest)
+        f'"{name}":' in evidence.plan.read(manifest)
         for manifest in evidence.plan.hashes
         if manifest.endswith("package.json")
     )

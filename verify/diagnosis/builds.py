@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from scanner.shell import split
 from verify.commands.kinds import kinds_of_line
 from verify.plan import Plan
 from verify.runners import RUNNERS
@@ -14,16 +13,13 @@ def find_builds(plan: Plan, ignored: Sequence[str]) -> tuple[Build, ...]:
     if prepare := plan.config.settings.prepare:
         return (Build(prepare),)
     last = plan.steps[-1]
-    argv = last.argv if last.call else [w for part in split(last.argv[-1]) for w in part.argv]
-    project = Project(plan.checkout, plan.listing.files, ignored, last.cwd, argv)
+    project = Project(plan.checkout, plan.listing.files, ignored, last.cwd, last.inner_words)
     is_a_build = kinds_of_line(plan.request.command) == ("build",)
     builds: list[Build] = []
     for runner in RUNNERS:
         if runner.build is None or (is_a_build and not runner.needs_build):
             continue
-        # A Makefile's build usually only starts one of the others.
-        if runner.name == "make" and builds:
-            continue
         if build := runner.build(project):
             builds.append(build)
-    return tuple(builds)
+    known = [build for build in builds if not build.is_a_guess]
+    return tuple(known or builds)

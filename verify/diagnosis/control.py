@@ -9,10 +9,10 @@ from verify.diagnosis.finding import Conclusion, Finding, obstacle, some
 from verify.diagnosis.goal import claimed_goal
 from verify.diagnosis.inventory import Inventory, binaries_stamp, take_inventory, with_groups
 from verify.diagnosis.memory import Memory
-from verify.diagnosis.mishaps import mishap
 from verify.diagnosis.outside import cause_outside
 from verify.diagnosis.roles import Role, Roles
 from verify.diagnosis.search import Needed, find_needed
+from verify.diagnosis.spoiled_trials import why_spoiled
 from verify.trials.series import Series
 from verify.trials.trial import Recipe, Trial
 
@@ -121,7 +121,9 @@ class Control:
     def _failed(self, trial: Trial) -> Conclusion:
         """It fails with all that the author has, so the claim is false unless we are to blame."""
         evidence = RunEvidence(self._plan, trial, self._inventory)
-        finding = mishap(trial, self._plan) or cause_outside(evidence, self._series, self._first)
+        finding = why_spoiled(trial, self._plan) or cause_outside(
+            evidence, self._series, self._first
+        )
         if finding:
             return Conclusion(trial, finding)
         cause = _build_error(trial) or (first_error(trial) if trial.has_failed else None)

@@ -3,17 +3,19 @@
 from dataclasses import replace
 
 from verify.counts.printed import says_failure
+from verify.diagnosis.broken_source import ask_if_it_checks, ignores_failures
 from verify.diagnosis.builds import find_builds
 from verify.diagnosis.control import Control
 from verify.diagnosis.finding import Conclusion, Finding, obstacle
 from verify.diagnosis.goal import claimed_goal
-from verify.diagnosis.idle import ask_if_it_checks
 from verify.diagnosis.inventory import binaries_stamp, ignored_files
 from verify.diagnosis.memory import Memory
-from verify.diagnosis.mishaps import mishap
+from verify.diagnosis.spoiled_trials import why_spoiled
 from verify.plan import Plan
 from verify.trials.series import Series
 from verify.trials.trial import Recipe, Trial
+
+_KEEP_STATUS = "Make it keep its exit status"
 
 
 def diagnose(series: Series) -> Conclusion:
@@ -21,7 +23,7 @@ def diagnose(series: Series) -> Conclusion:
     plan = series.plan
     memory = Memory(plan)
     first = series.make(_first_recipe(plan, memory))
-    if finding := mishap(first, plan):
+    if finding := why_spoiled(first, plan):
         return Conclusion(first, finding)
     if claimed_goal(plan).is_met_by(first) and not _may_hide_tests(first, plan, memory):
         conclusion = Conclusion(first, depends_on_ignored=bool(first.recipe.files))
@@ -30,7 +32,12 @@ def diagnose(series: Series) -> Conclusion:
     if conclusion.finding or not claimed_goal(plan).is_met_by(conclusion.trial):
         return conclusion
     conclusion = ask_if_it_checks(series, conclusion, memory)
-    return replace(conclusion, finding=conclusion.finding or _uncounted(conclusion, plan))
+    finding = (
+        conclusion.finding
+        or _hidden_test_failure(series, conclusion.trial, memory)
+        or _uncounted(conclusion, plan)
+    )
+    return replace(conclusion, finding=finding)
 
 
 def _first_recipe(plan: Plan, memory: Memory) -> Recipe:
@@ -48,13 +55,24 @@ def _may_hide_tests(trial: Trial, plan: Plan, memory: Memory) -> bool:
     return not memory.skips_are_unrelated(trial, binaries)
 
 
+def _hidden_test_failure(series: Series, trial: Trial, memory: Memory) -> Finding | None:
+    """A script may start several runners, of which only some report, and still exit 0."""
+    if trial.counts is None or not any(step.is_opaque for step in series.plan.steps):
+        return None
+    if trial.was_cut_short:
+        return obstacle(f"it exited 0, but a runner ended before its report. {_KEEP_STATUS}")
+    if says_failure(trial.output) and ignores_failures(series, trial, memory):
+        return obstacle(f"it exited 0, but printed that a test failed. {_KEEP_STATUS}")
+    return None
+
+
 def _uncounted(conclusion: Conclusion, plan: Plan) -> Finding | None:
     """With no count, only a script that is known to notice errors can vouch for tests."""
     trial = conclusion.trial
     if trial.counts or not claimed_goal(plan).runs_tests:
         return None
     if says_failure(trial.output):
-        return obstacle("it exited 0, but printed that a test failed. Make it keep its exit status")
+        return obstacle(f"it exited 0, but printed that a test failed. {_KEEP_STATUS}")
     if not trial.was_cut_short and (conclusion.notices_errors or plan.admitted.is_allowed):
         return None
     return obstacle("count unreadable: no known runner reported. Name the runner's own command")

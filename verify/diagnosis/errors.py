@@ -20,6 +20,8 @@ def first_error(trial: Trial) -> str:
         text = ": ".join(filter(None, (name, _gist(plain(error)))))
     elif "Traceback (most recent call last)" in trial.output:
         text = _gist(trial.output)
+    elif marked := re.findall(r"(?m)^E   +(\w+(?:Error|Exception)\b.*)", trial.output):
+        text = marked[-1]
     elif found := re.search(_ERROR_LINE, trial.output):
         text = found[0]
     else:

@@ -1,6 +1,5 @@
 """What a failed trial said, and the project round it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,6 @@ from verify.plan import Plan
 from verify.trials.trial import Trial
 
 _MOST_SOURCES = 3000
-_LARGEST_READ = 256 * 1024
 _LONGEST_LINE = 500
 
 
@@ -41,12 +39,4 @@ class RunEvidence:
     def sources(self) -> list[str]:
         """The text of the project's source files."""
         names = [name for name in self.plan.hashes if name.endswith(SOURCE)]
-        return [self.read(name) for name in names[:_MOST_SOURCES]]
-
-    def read(self, name: str) -> str:
-        path = self.plan.checkout / name
-        with suppress(OSError):
-            if path.is_file():
-                with path.open(encoding="utf-8", errors="replace") as file:
-                    return file.read(_LARGEST_READ)
-        return ""
+        return [self.plan.read(name) for name in names[:_MOST_SOURCES]]

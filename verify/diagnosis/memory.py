@@ -43,13 +43,16 @@ class Memory:
             return None
         known = dict(self._known["recipe"])
         if known["files"]:
+            # A build that has appeared since may make those files afresh.
+            if known.get("builds_known") != _names(self._builds()):
+                return None
             groups = take_inventory(self._plan).groups
             harmless = {name for g in groups if g.role is Role.HARMLESS for name in g.files}
             known["files"] = harmless.intersection(known["files"])
         return self._recipe_of(known)
 
     def note_recipe(self, recipe: Recipe) -> None:
-        self._note("recipe", _stored(recipe))
+        self._note("recipe", _stored(recipe) | {"builds_known": _names(self._builds())})
 
     def lack(self, builds: Sequence[Build]) -> tuple[Recipe, Finding] | None:
         """Return what a clean copy last lacked, if those files and ``builds`` are the same."""
@@ -72,20 +75,23 @@ class Memory:
     def note_unrelated_skips(self, trial: Trial, binaries: str | None) -> None:
         self._note("skips", [len(trial.skips), binaries])
 
-    def idle_steps(self, configuration: str) -> list[int] | None:
+    def unfailing_steps(self, configuration: str) -> list[int] | None:
         """Return the steps that passed on broken source, if that has been tried."""
-        answer: list[int] | None = self._known.get("idle", {}).get(configuration)
+        answer: list[int] | None = self._known.get("unfailing", {}).get(configuration)
         return answer
 
-    def note_idle_steps(self, configuration: str, steps: list[int]) -> None:
-        earlier = list(self._known.get("idle", {}).items())[-_KEPT_ANSWERS:]
-        self._note("idle", dict([*earlier, (configuration, steps)]))
+    def note_unfailing_steps(self, configuration: str, steps: list[int]) -> None:
+        earlier = list(self._known.get("unfailing", {}).items())[-_KEPT_ANSWERS:]
+        self._note("unfailing", dict([*earlier, (configuration, steps)]))
 
     def _recipe_of(self, known: dict[str, Any]) -> Recipe:
         plan = self._plan
-        builds = find_builds(plan, ignored_files(plan)) if known["builds"] else ()
+        builds = self._builds() if known["builds"] else ()
         folders = [name for name in known["folders"] if (plan.checkout / name).is_dir()]
         return Recipe(frozenset(known["files"]), frozenset(folders), builds)
+
+    def _builds(self) -> tuple[Build, ...]:
+        return find_builds(self._plan, ignored_files(self._plan))
 
     def _content_of(self, names: list[str]) -> str:
         ignored = [name for name in names if name not in self._plan.hashes]

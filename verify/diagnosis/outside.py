@@ -3,16 +3,24 @@
 import os
 import re
 
-from verify.diagnosis.absent import absent_module, absent_service, absent_tool, empty_submodule
+from verify.diagnosis.absent import (
+    absent_module,
+    absent_packages,
+    absent_service,
+    absent_tool,
+    empty_submodule,
+)
 from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Finding, obstacle
-from verify.diagnosis.misfits import misfit, no_manifest, no_test_ran, wrong_folder
 from verify.diagnosis.withheld import withheld_file, withheld_variable
+from verify.diagnosis.wrong_command import no_manifest, no_test_ran, wrong_command, wrong_folder
 from verify.trials.series import Series
 from verify.trials.trial import Trial
 
 _DENIED = (
-    r"Read-only file system|\bEROFS\b|Operation not permitted|\bEPERM\b|Permission denied"
+    r"Read-only file system|\bEROFS\b|Operation not permitted|\bEPERM\b"
+    # As the system words it, not a test's own message.
+    r"|(?<=[\]:] )Permission denied(?!: [^'\"/])"
     r"|\bEACCES\b|Could not resolve host|unknown host|UnknownHostException|dns error"
 )
 _PATH = r"(?<![\w./-])(?:\.\./|~/|/)[\w.@+/-]{2,200}"
@@ -32,9 +40,10 @@ def cause_outside(evidence: RunEvidence, series: Series, first: Trial) -> Findin
         or _stopped_by_the_sandbox(evidence)
         or absent_tool(evidence)
         or no_manifest(evidence)
-        or misfit(evidence)
+        or wrong_command(evidence)
         or empty_submodule(evidence)
         or absent_module(evidence)
+        or absent_packages(evidence)
         or absent_service(evidence)
         or withheld_variable(evidence, series, first)
         or withheld_file(evidence)

@@ -110,9 +110,13 @@ class Roles:
         if suffixes not in self._newest:
             sources = [source for source in self._plan.hashes if source.endswith(suffixes)]
             if suffixes is not COMPILED_SOURCE:
-                sources = [source for source in sources if not is_test_file(source)]
+                sources = [source for source in sources if _may_be_built(source)]
             self._newest[suffixes] = max((_written(checkout / s) for s in sources), default=0)
         return _written(checkout / name) >= self._newest[suffixes]
+
+
+def _may_be_built(source: str) -> bool:
+    return not is_test_file(source) and ".config." not in source
 
 
 def _written(path: Path) -> int:

@@ -6,33 +6,37 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
+from verify.commands.kinds import INTERPRETERS
+from verify.copy.file_types import SHELL_SOURCE
 from verify.plan import Plan
 
-_INTERPRETER = r"\b(?:python[\d.]*|node|tsx|ts-node|bun|deno|ruby|php|perl|bash|sh|source|uv run)"
+_INTERPRETER = rf"\b(?:{INTERPRETERS}|bun|deno|source|uv run)"
 _PROGRAM = (
     rf"""(?m)(?:{_INTERPRETER}(?: +-[\w-]+)* +|(?:^|[;&|(]|\bexec )[ \t@]*)["']?([\w$./-]+)"""
 )
 _RECIPE = r"(?m)^@?([\w.:/ -]+?)(?: [^:\n]*)?:(?!=)(.*\n(?:[ \t].*\n?|\n)*)"
 _TASK_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "Justfile")
-_LARGEST_READ = 256 * 1024
 _MOST_ROUNDS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class Followed:
     text: str
     """The command, with the text of each task and shell script that it may start."""
     programs: frozenset[str]
     """The project's files that are started as programs on the way."""
+    helpers: frozenset[str]
+    """The shell files that those name, and so may load."""
 
 
-def follow(plan: Plan) -> Reach:
+def follow(plan: Plan) -> Followed:
     tasks = _tasks(plan)
     by_name: dict[str, list[str]] = {}
     for name in plan.hashes:
         by_name.setdefault(posixpath.basename(name), []).append(name)
     text = newest = plan.request.command
     programs: set[str] = set()
+    helpers: set[str] = set()
     for _ in range(_MOST_ROUNDS):
         found = [tasks.pop(word) for word in set(re.findall(r"[\w:.-]+", newest)) if word in tasks]
         for written in re.findall(_PROGRAM, newest):
@@ -41,9 +45,14 @@ def follow(plan: Plan) -> Reach:
                 if name.lstrip(".").endswith(tail) and name not in programs:
                     programs.add(name)
                     found.append(_shell_text(plan, name))
+        for word in set(re.findall(r"[\w.-]+", newest)):
+            for name in by_name.get(word, ()):
+                if name.endswith(SHELL_SOURCE) and name not in programs | helpers:
+                    helpers.add(name)
+                    found.append(_shell_text(plan, name))
         newest = "\n".join(found)
         text += f"\n{newest}"
-    return Reach(text, frozenset(programs))
+    return Followed(text, frozenset(programs), frozenset(helpers))
 
 
 def _tasks(plan: Plan) -> dict[str, str]:
@@ -53,22 +62,14 @@ def _tasks(plan: Plan) -> dict[str, str]:
         base, found = posixpath.basename(name), []
         if base in ("package.json", "composer.json"):
             with suppress(ValueError, LookupError, TypeError, AttributeError):
-                found = list(json.loads(_read(plan, name))["scripts"].items())
+                found = list(json.loads(plan.read(name))["scripts"].items())
         elif base in _TASK_FILES:
-            found = re.findall(_RECIPE, _read(plan, name))
+            found = re.findall(_RECIPE, plan.read(name))
         for task, text in found:
             tasks[task] = f"{tasks.get(task, '')}\n{text}"
     return tasks
 
 
 def _shell_text(plan: Plan, name: str) -> str:
-    text = _read(plan, name)
+    text = plan.read(name)
     return text if name.endswith(".sh") or re.match(r"#!.*\b(?:ba|z|da)?sh\b", text) else ""
-
-
-def _read(plan: Plan, name: str) -> str:
-    path = plan.checkout / name
-    with suppress(OSError):
-        if path.is_file() and path.stat().st_size <= _LARGEST_READ:
-            return path.read_text(encoding="utf-8", errors="replace")
-    return ""

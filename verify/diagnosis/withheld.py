@@ -34,7 +34,8 @@ def withheld_variable(evidence: RunEvidence, series: Series, first: Trial) -> Fi
     in_shell = (named | used).intersection(plan.config.environ) | secrets
     suspects = _unset(in_shell | defined.keys(), evidence)
     if suspects:
-        trial = series.make(replace(evidence.trial.recipe, placeholders=frozenset(suspects)))
+        values = frozenset((name, _made_up_value(name, evidence)) for name in suspects)
+        trial = series.make(replace(evidence.trial.recipe, placeholders=values))
         if _has_changed(evidence.trial, trial, first):
             in_sight = named | set(re.findall(_NAME, evidence.trial.output))
             likeliest = suspects & named or suspects & in_sight or suspects & used or suspects
@@ -71,6 +72,15 @@ def withheld_file(evidence: RunEvidence) -> Finding | None:
     return None
 
 
+def _made_up_value(name: str, evidence: RunEvidence) -> str:
+    """A switch does nothing unless it has the value that the source compares it with."""
+    compared = rf"""\b{name}\b.{{0,60}}?(?:[!=]==?| in| =) *[(\[{{]?["']([\w.-]+)["']"""
+    for text in evidence.sources:
+        if name in text and (found := re.search(compared, text)):
+            return found[1]
+    return "0000"
+
+
 def _unset(names: set[str], evidence: RunEvidence) -> set[str]:
     given = {*evidence.plan.variables, *dict(evidence.trial.step.variables)}
     return {name for name in names - given if not re.fullmatch(_OF_THE_MACHINE, name)}
@@ -82,7 +92,7 @@ def _defined_in_files(evidence: RunEvidence) -> dict[str, str]:
         name: file
         for file in reversed(evidence.inventory.credentials)
         if is_env_file(file)
-        for name in re.findall(r"(?m)^\W*(?:export +)?([A-Za-z_]\w*) *=", evidence.read(file))
+        for name in re.findall(r"(?m)^\W*(?:export +)?([A-Za-z_]\w*) *=", evidence.plan.read(file))
     }
 
 

@@ -71,7 +71,11 @@ function playwright() {
   addArguments(["--reporter=list,junit"]);
 }
 
-if (folder && script) {
+const onlyInforms = process.argv.some((word) =>
+  /^--(version|help|listTests|showConfig|clearCache)$/.test(word),
+);
+
+if (folder && script && !onlyInforms) {
   const start = [
     [/\/jest(-cli)?\/bin\/jest\.js$/, jest],
     [/\/react-scripts\/scripts\/test\.js$/, reactScripts],

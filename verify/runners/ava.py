@@ -12,6 +12,6 @@ RUNNERS = (
         variables=node.VARIABLES,
         subcommands="debug reset-cache",
         printed_passed=r"^ *+(\d+) tests? passed\b",
-        misfit=r"Couldn.t find any files to test",
+        wrong_command=r"Couldn.t find any files to test",
     ),
 )

@@ -20,7 +20,7 @@ RUNNERS = (
         unwrap=package_json.runs_script,
         manifest="package.json",
         inherits="BUN_INSTALL",
-        misfit=r'Script not found "\S+"',
+        wrong_command=r'Script not found "\S+"',
     ),
     Runner("bunx", "--bun --no-install", unwrap=launches),
 )

@@ -10,6 +10,6 @@ RUNNERS = (
         "--ignore-pattern= --report-unused-disable-directives --no-warn-ignored",
         kind="lint",
         variables=f"{node.VARIABLES} ESLINT_USE_FLAT_CONFIG",
-        misfit=r"couldn't find an? (?:eslint\.config|configuration file)",
+        wrong_command=r"couldn't find an? (?:eslint\.config|configuration file)",
     ),
 )

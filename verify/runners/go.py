@@ -19,13 +19,14 @@ RUNNERS = (
         relayed='" test "*',
         absent=r"module lookup disabled by GOPROXY=off|C compiler \S+ not found"
         r"|toolchain not available|requires go >= \S+|replacement directory \S+ does not exist",
-        misfit=r"does not contain main module|no packages to (?:vet|build|test)|no Go files in .*",
+        wrong_command=r"does not contain main module"
+        r"|no packages to (?:vet|build|test)|no Go files in .*",
     ),
     Runner("go vet", _FLAGS, variables=_VARIABLES),
     Runner(
         "go build",
         f"{_FLAGS} -o=",
         variables=_VARIABLES,
-        idle=r"go: warning: \S+ matched no packages",
+        nothing_built=r"go: warning: \S+ matched no packages",
     ),
 )

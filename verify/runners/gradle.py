@@ -27,6 +27,6 @@ RUNNERS = (
         report_files="build/test-results/*/*.xml */build/test-results/*/*.xml",
         absent=r"No cached version (?:of \S+ )?available for offline mode"
         r"|Cannot find a Java installation|Plugin \[id: .+\] was not found",
-        misfit=r"Task '\S+' not found in",
+        wrong_command=r"Task '\S+' not found in",
     ),
 )

@@ -8,6 +8,6 @@ RUNNERS = (
         "-q --quiet -f= --justfile= -d= --working-directory=",
         unwrap=runs_tasks,
         manifest="justfile Justfile .justfile",
-        misfit=r"[Jj]ustfile does not contain recipes? .*",
+        wrong_command=r"[Jj]ustfile does not contain recipes? .*",
     ),
 )

@@ -23,7 +23,7 @@ def _find_build(project: Project) -> Build | None:
     text = (project.root / "Makefile").read_text(encoding="utf-8", errors="replace")
     for target in ("build", "all"):
         if re.search(rf"(?m)^{target} *:(?!=)", text):
-            return Build(f"make {target}")
+            return Build(f"make {target}", is_a_guess=True)
     return None
 
 
@@ -34,7 +34,7 @@ RUNNERS = (
         unwrap=_runs_targets,
         manifest="Makefile makefile GNUmakefile",
         build=_find_build,
-        misfit=r"No rule to make target [`'][\w:-]+'\.  Stop",
-        idle=r"make: (?:Nothing to be done for .*|.* is up to date\.)",
+        wrong_command=r"No rule to make target [`'][\w:-]+'\.  Stop",
+        nothing_built=r"\Amake: (?:Nothing to be done for .*|.* is up to date\.)\Z",
     ),
 )

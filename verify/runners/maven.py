@@ -21,7 +21,7 @@ RUNNERS = (
         "-pl= --projects= -am --also-make -f= --file= -s= --settings= -P= -T= -D~",
         aliases="./mvnw",
         unwrap=_runs_phases,
-        inherits="JAVA_HOME MAVEN_HOME",
+        inherits="JAVA_HOME MAVEN_HOME MAVEN_OPTS",
         home_folders=".m2/repository .m2/wrapper",
         manifest="pom.xml",
         added_flags="--offline",

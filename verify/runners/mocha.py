@@ -12,6 +12,6 @@ RUNNERS = (
         variables=node.VARIABLES,
         subcommands="init",
         printed_passed=r"^ *+(\d+) passing\b",
-        misfit=r"No test files found",
+        wrong_command=r"No test files found",
     ),
 )

@@ -11,6 +11,6 @@ RUNNERS = (
         variables=cargo.VARIABLES,
         relayed='" nextest run "*',
         printed_passed=r"\btests? run: (\d+) passed",
-        misfit=r"error: no tests to run",
+        wrong_command=r"error: no tests to run",
     ),
 )

@@ -26,6 +26,6 @@ RUNNERS = (
         manifest="noxfile.py",
         installs=True,
         absent=r"Python interpreter \S+ not found",
-        misfit=r"Sessions not found: .*",
+        wrong_command=r"Sessions not found: .*",
     ),
 )

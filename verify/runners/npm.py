@@ -35,7 +35,7 @@ RUNNERS = (
         build=package_json.find_build,
         absent=r"npx canceled due to missing packages|ENOTCACHED"
         r"|could not determine executable to run",
-        misfit=r"Missing script: .*|no test specified",
+        wrong_command=r"Missing script: .*|no test specified",
     ),
     Runner("npm exec", "--no --offline", unwrap=launches),
     Runner("npx", "--no-install --no --offline", unwrap=launches),

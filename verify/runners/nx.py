@@ -30,7 +30,7 @@ RUNNERS = (
             "NX_NO_CLOUD": "true",
             "NX_TUI": "false",
         },
-        misfit=r"Cannot find (?:project|configuration for task) .*",
-        idle=r"No tasks were run",
+        wrong_command=r"Cannot find (?:project|configuration for task) .*",
+        nothing_built=r"No tasks were run",
     ),
 )

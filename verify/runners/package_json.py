@@ -1,9 +1,13 @@
 """What npm, pnpm, yarn and bun share: the scripts of ``package.json``."""
 
+import glob
 import json
 import posixpath
 import re
+import shlex
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +31,7 @@ _MANAGERS = {
     "bun.lock": "bun",
     "bun.lockb": "bun",
 }
-_BUILD_WORKSPACES = {
-    "npm": "npm run build --workspaces --if-present",
-    "pnpm": "pnpm --recursive run build",
-    "yarn": "yarn workspaces run build",
-    "bun": "bun run --filter '*' build",
-}
+_DEPENDENCY_KEYS = ("dependencies", "devDependencies", "peerDependencies")
 
 
 def runs_script(manager: Runner, arguments: Sequence[str]) -> Inner:
@@ -81,12 +80,12 @@ def find_build(project: Project) -> Build | None:
         if any(name.startswith(f"{folder}/") for name in project.ignored)
     ]
     for folder in (*sorted(around, key=len), *sorted(built_before, key=len)):
-        if command := _build_command(project, folder, folders):
-            return Build(command, folder)
+        if build := _build_in(project, folder, folders):
+            return build
     return None
 
 
-def _build_command(project: Project, folder: str, packages: Sequence[str]) -> str | None:
+def _build_in(project: Project, folder: str, packages: Sequence[str]) -> Build | None:
     path = project.root / folder
     manager = _manager(project, folder)
     script = next((name for name in _BUILD_SCRIPTS if name in _scripts(path)), None)
@@ -95,11 +94,45 @@ def _build_command(project: Project, folder: str, packages: Sequence[str]) -> st
             check_script(path, script)
         except Refused:
             return None
-        return f"{manager} run {script}"
-    has_workspaces = "workspaces" in _manifest(path) or (path / "pnpm-workspace.yaml").exists()
-    if has_workspaces and any("build" in _scripts(project.root / inner) for inner in packages):
-        return _BUILD_WORKSPACES[manager]
-    return None
+        return Build(f"{manager} run {script}", folder)
+    if not any("build" in _scripts(project.root / inner) for inner in packages):
+        return None
+    if (path / "pnpm-workspace.yaml").exists():
+        return Build("pnpm --recursive run build", folder)
+    commands = [
+        f"(cd {shlex.quote(str(member.relative_to(path)))} && {manager} run build)"
+        for member in _in_build_order(_workspaces(path, [project.root / name for name in packages]))
+        if "build" in _scripts(member)
+    ]
+    if not commands:
+        return None
+    return Build(" && ".join(commands), folder, f"{manager} run build, in each workspace")
+
+
+def _workspaces(root: Path, packages: Sequence[Path]) -> list[Path]:
+    patterns = _manifest(root).get("workspaces") or []
+    if isinstance(patterns, dict):
+        patterns = patterns.get("packages", [])
+    globs = [posixpath.normpath(f"{glob.escape(str(root))}/{pattern}") for pattern in patterns]
+    inner = [package for package in packages if root in package.parents]
+    return [package for package in inner if any(fnmatchcase(str(package), g) for g in globs)]
+
+
+def _in_build_order(members: Sequence[Path]) -> Sequence[Path]:
+    """npm and yarn 1 would go by name, not by what depends on what."""
+    by_name = {str(_manifest(member).get("name")): member for member in members}
+    sorter: TopologicalSorter[Path] = TopologicalSorter()
+    for member in members:
+        names = [name for key in _DEPENDENCY_KEYS for name in _manifest(member).get(key) or ()]
+        sorter.add(member, *(by_name[name] for name in names if name in by_name))
+    try:
+        return list(sorter.static_order())
+    except CycleError:
+        return members
+
+
+def declares_dependencies(folder: Path) -> bool:
+    return any(_manifest(folder).get(key) for key in _DEPENDENCY_KEYS[:2])
 
 
 def _manager(project: Project, folder: str) -> str:

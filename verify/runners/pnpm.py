@@ -19,7 +19,7 @@ RUNNERS = (
         inherits="PNPM_HOME",
         home_folders=".local/share/pnpm",
         absent=r'Command "\S+" not found',
-        misfit=r"None of the selected packages has .*|No projects matched the filters",
-        idle=r"No projects matched the filters.*",
+        wrong_command=r"None of the selected packages has .*|No projects matched the filters",
+        nothing_built=r"No projects matched the filters.*",
     ),
 )

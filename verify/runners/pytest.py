@@ -26,6 +26,6 @@ RUNNERS = (
         variables=python.VARIABLES,
         printed_passed=r"^[= ]*+(?:\d+ \w+, )*(\d+) passed(?:, \d+ [\w ]+?)*(?: in [\d.]+ ?m?s|$)",
         absent=r"Missing required plugins.*",
-        misfit=r"unrecognized arguments: .*",
+        wrong_command=r"unrecognized arguments: .*",
     ),
 )

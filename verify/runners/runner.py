@@ -40,6 +40,8 @@ class Build:
     """What to call it in a verdict, if the command is too long for that."""
     installs: bool = False
     """It fetches its own tools, so it is told where packages come from."""
+    is_a_guess: bool = False
+    """Only its name suggests a build. It may do anything, or only start another tool's build."""
 
     @property
     def label(self) -> str:
@@ -81,6 +83,8 @@ class Runner:
     """The files, one of which marks a folder as this tool's project. ``*`` is a wildcard."""
     dependencies: str = ""
     """The installed dependencies beside a manifest."""
+    relocate: Callable[[str, Path, Path], str] | None = None
+    """Given the text of a file among those, and its old and new folder, correct its paths."""
 
     build: Callable[[Project], Build | None] | None = None
     """Find the project's own build step, if it is this tool's."""
@@ -100,9 +104,9 @@ class Runner:
 
     absent: str = ""
     """A pattern for its message that a tool or a dependency isn't installed."""
-    misfit: str = ""
+    wrong_command: str = ""
     """A pattern for its message that the command doesn't fit the project."""
-    idle: str = ""
+    nothing_built: str = ""
     """A pattern for its message that it had nothing to build."""
     advice: str = ""
     """The usual fix when it passes without checking anything."""

@@ -21,6 +21,6 @@ RUNNERS = (
         manifest="tox.ini tox.toml pyproject.toml setup.cfg",
         installs=True,
         absent=r"could not find python interpreter|InterpreterNotFound",
-        misfit=r"provided environments not found",
+        wrong_command=r"provided environments not found",
     ),
 )

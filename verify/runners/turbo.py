@@ -27,7 +27,7 @@ RUNNERS = (
             "TURBO_TELEMETRY_DISABLED": "1",
             "TURBO_NO_UPDATE_NOTIFIER": "1",
         },
-        misfit=r"Could not find task `\S+` in project",
-        idle=r"No tasks were executed as part of this run",
+        wrong_command=r"Could not find task `\S+` in project",
+        nothing_built=r"No tasks were executed as part of this run",
     ),
 )

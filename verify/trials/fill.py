@@ -3,12 +3,11 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from scanner.git import is_repository
 from verify.copy.clean_copy import CleanCopy
 from verify.copy.dependencies import lent
 from verify.copy.files import copy_files, make_folders, repoint
 from verify.copy.history import check_out, give_history
-from verify.copy.siblings import branch_of, link_siblings
+from verify.copy.siblings import copy_siblings
 from verify.copy.toolchains import package_folder
 from verify.copy.venv import overlay_venv
 from verify.plan import Plan
@@ -56,8 +55,4 @@ def add_dependencies(copy: CleanCopy, plan: Plan, stack: ExitStack) -> list[Path
         for name in plan.ignored.venvs:
             overlay_venv(plan.checkout / name, copy)
             outside.append(plan.checkout / name)
-    link_siblings(copy, plan.siblings)
-    for sibling in plan.siblings:
-        branch = branch_of(plan.checkout, sibling)
-        outside.append(branch if is_repository(branch) else sibling)
-    return outside
+    return outside + copy_siblings(copy, plan.siblings)

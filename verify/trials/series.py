@@ -4,9 +4,10 @@ from collections.abc import Collection
 from contextlib import ExitStack
 from pathlib import Path
 
+from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
 from verify.copy.clean_copy import CleanCopy, new_copy
 from verify.copy.sandbox import Sandbox, make_sandbox
-from verify.copy.siblings import depth_for
+from verify.copy.siblings import credentials_of, depth_for
 from verify.copy.toolchains import toolchain_folders
 from verify.copy.tree import hash_files, list_tree
 from verify.plan import Plan
@@ -52,7 +53,9 @@ class Series:
             if source == plan.checkout and not plan.commit:
                 self._require_unchanged()
             outside += add_dependencies(copy, plan, stack)
-            trial = Steps(plan, copy, self._sandbox(copy, outside)).run(recipe, ignored)
+            sandbox = self._sandbox(plan.admitted.bubblewrap, copy, outside)
+            build_sandbox = sandbox or self._sandbox(self._for_builds(recipe), copy, outside)
+            trial = Steps(plan, copy, sandbox, build_sandbox).run(recipe, ignored)
         self.made += 1
         self._results[recipe] = trial
         return trial
@@ -72,16 +75,28 @@ class Series:
         if now != plan.hashes:
             raise TreeChanged(sorted({name for name, _ in now.items() ^ plan.hashes.items()}))
 
-    def _sandbox(self, copy: CleanCopy, outside: list[Path]) -> Sandbox | None:
+    def _for_builds(self, recipe: Recipe) -> str | None:
+        """Nobody claimed a build that we guessed, so confine it where that is possible."""
+        config = self.plan.config
+        if config.settings.sandbox == "off" or not any(b.is_a_guess for b in recipe.builds):
+            return None
+        try:
+            return find_bubblewrap(config.environ, self.plan.checkout)
+        except NoSandbox:
+            return None
+
+    def _sandbox(
+        self, bubblewrap: str | None, copy: CleanCopy, outside: list[Path]
+    ) -> Sandbox | None:
         plan, config = self.plan, self.plan.config
-        if plan.admitted.bubblewrap is None:
+        if bubblewrap is None:
             return None
         venvs = [venv for venv in plan.venvs.values() if venv]
         return make_sandbox(
-            plan.admitted.bubblewrap,
+            bubblewrap,
             copy,
             toolchain_folders(plan.variables, [*venvs, *outside]),
-            (*config.private, config.scratch.parent),
+            (*config.private, config.scratch.parent, *credentials_of(plan.siblings)),
             plan.variables,
             config.settings.network,
         )

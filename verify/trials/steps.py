@@ -15,17 +15,19 @@ from verify.copy.clean_copy import CleanCopy
 from verify.copy.environment import for_step, inherited
 from verify.copy.process import run_to_end
 from verify.copy.sandbox import Sandbox
+from verify.copy.shims import GIT_WAS_USED
 from verify.copy.venv import overlay_venv
+from verify.counts.outcomes import TestCounts
 from verify.counts.printed import plain, printed_counts
 from verify.counts.reports import read_reports, reports_in_project
 from verify.plan import Plan
+from verify.trials.keep_tree import keeping_the_tree
 from verify.trials.origins import foreign_code
 from verify.trials.trial import BuildResult, Recipe, Trial
 
 NOT_FOUND = 127
 # However little is kept, the cause is looked for in this much.
 _LEAST_READ = 256 * 1024
-_PLACEHOLDER = "0000"
 
 
 class TimedOut(BadInput):
@@ -39,18 +41,24 @@ class TimedOut(BadInput):
 class Steps:
     """Runs things in one copy, all within one time limit."""
 
-    def __init__(self, plan: Plan, copy: CleanCopy, sandbox: Sandbox | None) -> None:
+    def __init__(
+        self, plan: Plan, copy: CleanCopy, sandbox: Sandbox | None, build_sandbox: Sandbox | None
+    ) -> None:
         self._plan = plan
         self._copy = copy
         self._sandbox = sandbox
+        self._build_sandbox = build_sandbox
         self._started = time.monotonic()
 
     def run(self, recipe: Recipe, ignored: Collection[str]) -> Trial:
         """Build if ``recipe`` says so, noting which ``ignored`` files that makes. Then check."""
         plan, copy = self._plan, self._copy
-        build = self._build(recipe, ignored)
+        build = BuildResult()
+        if recipe.builds:
+            with keeping_the_tree(copy, plan.listing.files):
+                build = self._build(recipe, ignored)
         old_reports = _times(reports_in_project(copy.root, plan.listing.files))
-        placeholders = dict.fromkeys(recipe.placeholders, _PLACEHOLDER)
+        placeholders = dict(recipe.placeholders)
         exit_codes, output = {}, ""
         for step in plan.steps:
             code, printed = self._start(step, plan.venvs[step], placeholders, is_counted=True)
@@ -61,7 +69,7 @@ class Steps:
                 break
         new_reports = _times(reports_in_project(copy.root, plan.listing.files)) - old_reports
         counts = read_reports(sorted({*copy.reports.iterdir(), *(p for p, _ in new_reports)}))
-        was_cut_short = counts is None and any(copy.reports.glob("*.started"))
+        was_cut_short = _was_cut_short(copy.reports, counts)
         kinds = kinds_of_line(plan.request.command)
         if counts is None and not was_cut_short and ("tests" in kinds or not kinds):
             counts = printed_counts(output)
@@ -74,11 +82,10 @@ class Steps:
             was_cut_short,
             foreign_code(copy, self._sandbox is not None) if counts else None,
             build,
+            (copy.reports / GIT_WAS_USED).exists(),
         )
 
     def _build(self, recipe: Recipe, ignored: Collection[str]) -> BuildResult:
-        if not recipe.builds:
-            return BuildResult()
         paths = [self._copy.root / name for name in ignored]
         before = _times(paths)
         failed, output = None, ""
@@ -111,7 +118,8 @@ class Steps:
         if not shutil.which(cwd / program if "/" in program else program, path=env["PATH"]):
             return NOT_FOUND, f"sh: {program}: command not found\n"
         argv = _expanded(step, cwd) + _added_flags(step, copy)
-        return self._finish(self._sandbox.around(argv, cwd) if self._sandbox else argv, cwd, env)
+        sandbox = self._sandbox if is_counted else self._build_sandbox
+        return self._finish(sandbox.around(argv, cwd) if sandbox else argv, cwd, env)
 
     def _finish(self, argv: list[str], cwd: Path, env: Mapping[str, str]) -> tuple[int, str]:
         limits = self._plan.config.limits
@@ -122,6 +130,15 @@ class Steps:
         if ended.code is None:
             raise TimedOut(limits.run_seconds, output)
         return ended.code, output
+
+
+def _was_cut_short(reports: Path, counts: TestCounts | None) -> bool:
+    """One runner's report doesn't speak for another that began and wrote none."""
+    started = {path.stem for path in reports.glob("*.started")}
+    reported = {
+        path.stem for path in reports.iterdir() if path.is_file() and path.suffix != ".started"
+    }
+    return bool(started - reported if counts else started)
 
 
 def _expanded(step: Step, cwd: Path) -> list[str]:

@@ -17,8 +17,8 @@ class Recipe:
     folders: frozenset[str] = frozenset()
     """Ignored folders to make, empty."""
     builds: tuple[Build, ...] = ()
-    placeholders: frozenset[str] = frozenset()
-    """Variables to set to a made-up value."""
+    placeholders: frozenset[tuple[str, str]] = frozenset()
+    """Variables to set, each with a made-up value."""
     broken: frozenset[str] = frozenset()
     """Source files to replace by a syntax error."""
 
@@ -46,6 +46,7 @@ class Trial:
     foreign_code: str | None = None
     """A part of the project that was imported from outside the copy."""
     build: BuildResult = field(default_factory=BuildResult)
+    used_git: bool = False
 
     @property
     def step(self) -> Step:

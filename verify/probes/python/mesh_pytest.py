@@ -16,9 +16,9 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, None, No
     plugins = os.environ.pop("PYTEST_PLUGINS", "").split(",")
     if others := [name for name in plugins if name and name != __name__]:
         os.environ["PYTEST_PLUGINS"] = ",".join(others)
-    if folder := mesh_report.claim_folder():
-        early_config.pluginmanager.register(Outcomes(folder))
-        options = early_config.known_args_namespace
+    options = early_config.known_args_namespace
+    if not (options.version or options.help) and (stem := mesh_report.begin()):
+        early_config.pluginmanager.register(Outcomes(stem))
         if os.environ.get("MESH_COVERAGE") and getattr(options, "cov_source", None) == []:
             options.cov_source = [coverage_source()]
     yield
@@ -31,8 +31,8 @@ def coverage_source() -> str | bool:
 
 
 class Outcomes:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, stem: str) -> None:
+        self.stem = stem
         self.passed: list[str] = []
         self.failures: dict[str, str] = {}
         self.skips: dict[str, str] = {}
@@ -55,12 +55,12 @@ class Outcomes:
             self.passed.append(report.nodeid)
 
     def pytest_unconfigure(self, config: Any) -> None:
-        mesh_report.write(
-            self.folder,
+        mesh_report.finish(
+            self.stem,
             passed=sum(test not in self.failures for test in self.passed),
             failures=list(self.failures.items()),
             skips=list(self.skips.values()),
             coverage=getattr(config.pluginmanager.getplugin("_cov"), "cov_total", None),
         )
         # A script may call pytest.main() again.
-        os.environ.update(MESH_REPORTS=self.folder, PYTEST_PLUGINS=__name__)
+        os.environ["PYTEST_PLUGINS"] = __name__

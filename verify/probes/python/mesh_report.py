@@ -12,18 +12,22 @@ from typing import Any
 _runs_tests = "MESH_REPORTS" not in os.environ
 
 
-def claim_folder() -> str | None:
-    """The folder for reports, unless an outer runner has taken it."""
+def begin() -> str | None:
+    """Return the path of this runner's report, less its suffix. An inner runner gets none."""
     global _runs_tests  # noqa: PLW0603
     folder = os.environ.pop("MESH_REPORTS", None)
-    if folder:
-        _runs_tests = True
-        _write(folder, "started", {})
-    return folder
+    if not folder:
+        return None
+    _runs_tests = True
+    stem = _new_stem(folder)
+    _write(f"{stem}.started", {})
+    return stem
 
 
-def write(folder: str, **fields: object) -> None:
-    _write(folder, "json", fields)
+def finish(stem: str, **fields: object) -> None:
+    _write(f"{stem}.json", fields)
+    # A script may start another runner in this process.
+    os.environ["MESH_REPORTS"] = os.path.dirname(stem)
 
 
 def write_origins(places: dict[str, Any]) -> None:
@@ -31,11 +35,15 @@ def write_origins(places: dict[str, Any]) -> None:
     if not (_runs_tests or sys.prefix.startswith(places["scratch"])):
         return
     with contextlib.suppress(OSError):
-        _write(os.path.join(places["scratch"], "reports"), "origins", origins(places))
+        stem = _new_stem(os.path.join(places["scratch"], "reports"))
+        _write(f"{stem}.origins", origins(places))
 
 
-def _write(folder: str, suffix: str, content: object) -> None:
-    path = os.path.join(folder, f"{os.urandom(6).hex()}.{suffix}")
+def _new_stem(folder: str) -> str:
+    return os.path.join(folder, os.urandom(6).hex())
+
+
+def _write(path: str, content: object) -> None:
     with open(path, "w", encoding="utf-8") as file:
         json.dump(content, file)
 

@@ -39,25 +39,24 @@ def count_unittest() -> None:
     original = unittest.TextTestRunner.run
 
     def run(runner: Any, suite: Any) -> Any:
-        folder = mesh_report.claim_folder()
+        stem = mesh_report.begin()
         result = original(runner, suite)
-        if folder:
-            report_unittest(folder, result)
-            os.environ["MESH_REPORTS"] = folder
+        if stem:
+            report_unittest(stem, result)
         return result
 
     unittest.TextTestRunner.run = run  # type: ignore[method-assign,assignment]
 
 
-def report_unittest(folder: str, result: Any) -> None:
+def report_unittest(stem: str, result: Any) -> None:
     problems = result.failures + result.errors
     problems += [(test, "unexpected success") for test in result.unexpectedSuccesses]
     # A subtest stands for its test, and a failed or skipped setUpClass never counted as run.
     failures = {getattr(test, "test_case", test).id(): text[-4000:] for test, text in problems}
     others = [test for test, _ in result.skipped + result.expectedFailures]
     not_passed = {*failures, *(test.id() for test in others if not hasattr(test, "test_case"))}
-    mesh_report.write(
-        folder,
+    mesh_report.finish(
+        stem,
         passed=max(result.testsRun - sum(" (" not in name for name in not_passed), 0),
         failures=list(failures.items()),
         skips=[reason for _, reason in result.skipped],

@@ -12,7 +12,7 @@ _KILLED = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _DISK_FULL = r"No space left on device|\bENOSPC\b|Disk quota exceeded"
 
 
-def mishap(trial: Trial, plan: Plan) -> Finding | None:
+def why_spoiled(trial: Trial, plan: Plan) -> Finding | None:
     if trial.foreign_code:
         return obstacle(
             f"the tests imported {trial.foreign_code} from outside the clean copy. "

@@ -5,7 +5,6 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from scanner.shell import split
 from verify.commands.grammar import Step
 from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Finding, obstacle
@@ -25,7 +24,13 @@ def wrong_folder(evidence: RunEvidence) -> Finding | None:
     folder = os.path.normpath(os.path.join(step.cwd, step.call.folder if step.call else "."))
     if not (plan.checkout / folder).is_dir() and not trial.recipe.builds:
         return obstacle(f"the project has no folder {folder}. Correct the command, or its cwd")
-    words = step.argv if step.call else [w for part in split(step.argv[-1]) for w in part.argv]
+    return _path_elsewhere(evidence)
+
+
+def _path_elsewhere(evidence: RunEvidence) -> Finding | None:
+    """Find a path that the command names and the error misses, but that another folder holds."""
+    plan, step = evidence.plan, evidence.trial.step
+    words = step.inner_words
     for word in words:
         path = os.path.normpath(word.partition("::")[0])
         is_operand = step.call is not None and word in step.call.operands
@@ -74,11 +79,13 @@ def _is_reached(folder: str, step: Step) -> bool:
     return any(os.path.relpath(folder, step.cwd) in word for word in step.argv[1:])
 
 
-def misfit(evidence: RunEvidence) -> Finding | None:
+def wrong_command(evidence: RunEvidence) -> Finding | None:
     if evidence.trial.failures:
         return None
     for runner in RUNNERS:
-        if runner.misfit and (said := re.search(runner.misfit, evidence.trial.output)):
+        if runner.wrong_command and (
+            said := re.search(runner.wrong_command, evidence.trial.output)
+        ):
             return obstacle(
                 f"the command doesn't fit this project: {said[0][:120]}. "
                 "Correct it or its cwd, or install its plugin"
