@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from scanner.notes import markdown
+
 CHUNK_CHARS = 400
 CONTEXT_CHARS = 120
 KEY_BYTES = 16
@@ -49,15 +51,15 @@ def _context(title: str, heading: str) -> str:
 
 
 def _sections(body: str) -> Iterator[tuple[str, str]]:
-    heading, lines, fenced = "", list[str](), False
-    for line in body.splitlines():
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if fenced or not re.match(r"#{1,6} ", line) or len(line) > CONTEXT_CHARS:
-            lines.append(line)
-        else:
-            yield heading, "\n".join(lines)
-            heading, lines = line.strip("# "), []
-    yield heading, "\n".join(lines)
+    lines = body.split("\n")
+    title, start = "", 0
+    for heading in markdown.parse(body).headings:
+        if len(heading.text) <= CONTEXT_CHARS:
+            yield title, "\n".join(lines[start : heading.first])
+            # An underlined one may be a sentence with a rule below it, so it stays in the text.
+            is_underlined = heading.last > heading.first
+            title, start = heading.text, heading.first if is_underlined else heading.last + 1
+    yield title, "\n".join(lines[start:])
 
 
 def _cut(text: str, breaks: tuple[str, ...]) -> Iterator[str]:

@@ -1,36 +1,73 @@
-"""Ask git about a checkout without letting it write there."""
+"""The one place that starts git. It never prompts, and runs no hook of the repository's."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-_INHERITED = (
-    "PATH",
-    "HOME",
-    "XDG_CONFIG_HOME",
+_INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME")
+_SETTINGS = (
+    # These name or start programs, and an untrusted repository can set them.
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "commit.gpgsign=false",
+    "log.showSignature=false",
+    # Housekeeping is the user's business.
+    "gc.auto=0",
+    "maintenance.auto=false",
 )
-# Both settings name programs, and an untrusted repository can set them.
-_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 class GitError(OSError):
     """git ran and refused."""
 
+    def __init__(self, what: str, cause: str, output: bytes = b"") -> None:
+        super().__init__(f"{what}: {cause}")
+        self.cause = cause
+        self.output = output
+
 
 def git(folder: Path, environ: Mapping[str, str], *arguments: str) -> str:
-    done = subprocess.run(
-        ["git", *_RUN_NOTHING, *arguments],
+    """Return what git prints in ``folder``. Of ``environ`` it sees only what configures it."""
+    return os.fsdecode(run_git(folder, for_git(environ), *arguments))
+
+
+def run_git(
+    folder: Path,
+    variables: Mapping[str, str],
+    *arguments: str,
+    stdin: bytes = b"",
+    seconds: float | None = None,
+) -> bytes:
+    """Run git with exactly ``variables``."""
+    options = [word for setting in _SETTINGS for word in ("-c", setting)]
+    # In a session of its own, git isn't stopped halfway by a signal that is meant for us.
+    with subprocess.Popen(
+        ["git", *options, *arguments],
         cwd=folder,
-        env={name: value for name, value in environ.items() if _is_inherited(name)},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    if done.returncode:
-        message = os.fsdecode(done.stderr).strip().partition("\n")[0]
-        raise GitError(f"git {arguments[0]} failed in {folder}: {message}")
-    return os.fsdecode(done.stdout)
+        env={**variables, **_QUIET},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    ) as process:
+        try:
+            output, errors = process.communicate(stdin, seconds)
+        except subprocess.TimeoutExpired:
+            output, errors = b"", f"no answer in {seconds} s".encode()
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGTERM)
+    if process.returncode:
+        cause = os.fsdecode(errors).strip().partition("\n")[0]
+        raise GitError(f"git {arguments[0]} failed in {folder}", cause, output)
+    return output
+
+
+def for_git(environ: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environ.items() if _is_inherited(name)}
 
 
 def _is_inherited(name: str) -> bool:

@@ -7,7 +7,11 @@ from scanner.hashing import short_hash
 
 # In format version 1 a problem's id was a hash of its message, and dismissals hold such ids.
 # When you reword a message, add the new words here with the ones that they replace.
-_FIRST_WORDING: dict[str, str] = {}
+_FIRST_WORDING: dict[str, str] = {
+    "Fix it.": "Mend it.",
+    "Fix that line.": "Mend that line.",
+    "or fix the id.": "or mend the id.",
+}
 
 
 class Reason(StrEnum):

@@ -1,14 +1,18 @@
-"""Split a shell line into simple commands, without running or expanding anything."""
+"""Split a shell line into simple commands, without running or expanding anything.
+
+Standard library only: the hook client uses this when no sidecar answers.
+"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-_TOKEN = r"""(?sx)
+_WORD = r"""(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|\$\([^()]*+\)|`[^`]*+`|[^ \t\r\n;&|()<>'"\\])++"""
+_TOKEN = rf"""(?sx)
     (?P<space>(?:[ \t\r]|\\\r?\n)++|\#[^\n]*+)
-  | (?P<heredoc><<-?[ ]*+["']?(?P<end>\w++)["']?)
-  | (?P<redirect>\d?>&[\d-]|(?:&>>?|\d?>>?|<{1,3})[ ]*+[^\s;&|()<>]*+)
+  | (?P<stream>\d?>&[\d-])
+  | (?P<arrow>&>>?|\d?>[>|&]?|<<<|<<-?|<)[ \t]*+(?P<target>{_WORD})?
   | (?P<operator>&&|\|\||\|&|[;&|()\n])
-  | (?P<word>(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|\$\([^()]*+\)|`[^`]*+`|[^ \t\r\n;&|()<>'"\\])++)
+  | (?P<word>{_WORD})
   | (?P<stray>.)
 """
 _PIECE = r"""(?s)'([^']*+)'|"((?:\\.|[^"\\])*+)"|\\(.)|([^'"\\]++)"""
@@ -30,38 +34,80 @@ class Simple:
     words: tuple[Word, ...]
     redirects: tuple[str, ...]
     then: str
+    inputs: tuple[Word, ...] = ()
+    outputs: tuple[Word, ...] = ()
+    """The files of its redirects."""
+    document: str = ""
+    """Its here-document or here-string."""
 
     @property
     def argv(self) -> list[str]:
         return [word.text for word in self.words]
 
 
+@dataclass(slots=True)
+class _Parts:
+    """The command that is being read."""
+
+    words: list[Word] = field(default_factory=list)
+    redirects: list[str] = field(default_factory=list)
+    inputs: list[Word] = field(default_factory=list)
+    outputs: list[Word] = field(default_factory=list)
+    document: str = ""
+
+    def redirect(self, arrow: str, target: Word) -> None:
+        if arrow == "<<<":
+            self.document = target.text
+        elif arrow == "<":
+            self.inputs.append(target)
+        elif ">" in arrow:
+            self.outputs.append(target)
+
+    def ended_by(self, operator: str) -> Simple:
+        files = tuple(self.inputs), tuple(self.outputs)
+        return Simple(tuple(self.words), tuple(self.redirects), operator, *files, self.document)
+
+
 def split(line: str) -> list[Simple]:
     """Split ``line``. An unclosed quote is returned as a redirect, which no caller accepts."""
     commands: list[Simple] = []
-    words: list[Word] = []
-    redirects: list[str] = []
-    heredoc, position = None, 0
+    parts, position = _Parts(), 0
+    # The here-documents that follow this line: whose each is, and the word that ends it.
+    awaited: list[tuple[int, str]] = []
+    whole_lines = {text.strip() for text in line.split("\n")} if "<<" in line else set()
     tokens = re.compile(_TOKEN)
     while token := tokens.match(line, position):
         position = token.end()
         if token["word"]:
-            words.append(_word(token[0]))
+            parts.words.append(_word(token[0]))
         elif token["operator"]:
-            if words or redirects or token[0] != "\n":
-                commands.append(Simple(tuple(words), tuple(redirects), token[0]))
-            words, redirects = [], []
-            if heredoc and token[0] == "\n":
-                end = re.compile(rf"(?m)^\t*+{heredoc}$").search(line, position)
-                heredoc, position = None, end.end() if end else len(line)
+            if parts.words or parts.redirects or token[0] != "\n":
+                commands.append(parts.ended_by(token[0]))
+            parts = _Parts()
+            while awaited and token[0] == "\n":
+                index, closer = awaited.pop(0)
+                document, position = _document(line, position, closer)
+                commands[index] = replace(commands[index], document=document)
         elif not token["space"]:
-            redirects.append(token[0])
-            heredoc = token["end"] or heredoc
+            parts.redirects.append(token[0])
             if token["stray"]:
                 break
-    if words or redirects:
-        commands.append(Simple(tuple(words), tuple(redirects), ""))
+            if token["target"]:
+                target = _word(token["target"])
+                parts.redirect(token["arrow"], target)
+                # With no such line it is a shift, as in `$((1<<n))`.
+                if token["arrow"] in ("<<", "<<-") and target.text in whole_lines:
+                    awaited.append((len(commands), target.text))
+    if parts.words or parts.redirects:
+        commands.append(parts.ended_by(""))
     return commands
+
+
+def _document(line: str, start: int, closer: str) -> tuple[str, int]:
+    end = re.compile(rf"(?m)^[ \t]*+{re.escape(closer)}[ \t\r]*+$").search(line, start)
+    if end is None:
+        return line[start:], len(line)
+    return line[start : end.start()], end.end()
 
 
 def is_assignment(word: str) -> bool:

@@ -1,7 +1,10 @@
 """Virtual environments of a test's own, which it may upgrade or break."""
 
+import io
 import shutil
+import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import psutil
@@ -10,6 +13,20 @@ import mesh
 from mesh.demo.stage import write
 
 LIBRARIES = Path(psutil.__file__).parent.parent
+PACKAGES = ("mesh", "recall", "scanner", "verify")
+SOURCE = Path(mesh.__file__).parent.parent
+
+
+def install(packages, commit=None):
+    """Put today's code, or that of ``commit``, in place of what ``packages`` holds."""
+    for name in PACKAGES:
+        shutil.rmtree(packages / name, ignore_errors=True)
+        if commit is None:
+            shutil.copytree(SOURCE / name, packages / name)
+    if commit:
+        archive = subprocess.check_output(["git", "archive", commit, *PACKAGES], cwd=SOURCE)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(packages)
 
 
 def empty_environment(stage):
@@ -23,7 +40,6 @@ def empty_environment(stage):
 def copied_installation(stage):
     """Return the Python of a copy of the package, and the file that holds its version."""
     python, packages = empty_environment(stage)
-    for name in ("mesh", "recall", "scanner", "verify"):
-        shutil.copytree(Path(mesh.__file__).parent.parent / name, packages / name)
+    install(packages)
     write(packages / "dependencies.pth", f"{LIBRARIES}\n")
     return python, packages / "mesh/__init__.py"

@@ -93,7 +93,7 @@ def _unopened(workspace: Workspace, dialog: Dialog | None = None) -> Iterator[Ow
         note = workspace.catalog.note(step.file) if dialog in (None, author) else None
         if note and any(entry.id.lower() == key for entry in note.entries):
             message = (
-                f"no note opens {step.contract}. Give it `giver` and `receiver`, or mend the id."
+                f"no note opens {step.contract}. Give it `giver` and `receiver`, or fix the id."
             )
             yield Problem(step.file, step.line, message, Reason.UNOPENED, key), author
 

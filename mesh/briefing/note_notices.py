@@ -41,7 +41,7 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
         about = f" on {', '.join(contract.id for contract in contracts)}" if contracts else ""
         found = "is refuted" if check.verdict is Verdict.REFUTED else "no longer holds"
         advice = (
-            f"Mend it, then run `mesh verify {check.claim}`." if is_own else "Don't build on it."
+            f"Fix it, then run `mesh verify {check.claim}`." if is_own else "Don't build on it."
         )
         yield Notice(
             f"refuted:{check.claim}",

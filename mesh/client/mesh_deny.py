@@ -7,6 +7,7 @@ It therefore needs only the standard library, and works in a package or on its o
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -16,6 +17,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING or __package__:
     from mesh.client import mesh_shell
 else:
+    # The client runs with no site-packages, so the shell reader is found from here.
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__)))))
     import mesh_shell
 
 Json = dict[str, Any]

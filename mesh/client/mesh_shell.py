@@ -1,4 +1,4 @@
-"""Read a shell command well enough to tell what it runs and which files it writes.
+"""Tell what a shell command runs and which files it writes.
 
 Standard library only: the hook client uses this when no sidecar answers.
 """
@@ -7,14 +7,11 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*+)|(?P<redirect>\d?>>?[|&]?|&>>?)|(?P<input><+-?)"""
-    r"""|(?P<end>[;&|()`\n]|\$\()"""
-    r"""|(?P<word>(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.|\$(?!\()|[^\s"'\\;&|()<>`$])++)""",
-    re.S,
-)
-_HEREDOC = re.compile(r"""(?<!<)<<-? ?["'\\]?([A-Za-z_]\w*+)["']?""")
+from scanner.shell import Simple, is_assignment, split
+
+_SUBSTITUTION = r"(?<!\\)(?:\$\(|`)([^()`]*+)"
 _WRAPPERS = {
     *("sudo", "doas", "env", "command", "exec", "nohup", "nice", "time", "timeout", "xargs"),
     *("watch", "stdbuf", "setsid", "npx", "uv", "uvx", "poetry", "pipenv", "bundle"),
@@ -47,6 +44,10 @@ class Command:
         return [word for word in self.words[1:] if not word.startswith("-")]
 
     @property
+    def is_interpreter(self) -> bool:
+        return _INTERPRETER.fullmatch(self.program) is not None
+
+    @property
     def removes(self) -> list[str]:
         """The paths that go, with all that is in them."""
         operands = self.operands
@@ -70,7 +71,7 @@ class Command:
             found += [word for word in operands[1:] if word != "HEAD"]
         elif program == "dd":
             found += [word[3:] for word in operands if word.startswith("of=")]
-        elif _INTERPRETER.fullmatch(program):
+        elif self.is_interpreter:
             found += _written_by("\n".join([*operands, self.document]))
         return found
 
@@ -81,7 +82,7 @@ class Command:
 
 def commands(text: str, cwd: str, depth: int = 0) -> Iterator[Command]:
     """Yield each simple command, also those in ``sh -c``, in ``$(...)`` and behind ``sudo``."""
-    for command in _simple(text.replace("\\\n", " "), cwd, depth):
+    for command in _simple(text, cwd, depth):
         inner = (Command(command.cwd, command.words[start:]) for start in _wrapped(command))
         for found in (command, *inner):
             yield found
@@ -98,57 +99,23 @@ def _wrapped(command: Command) -> list[int]:
 
 
 def _simple(text: str, cwd: str, depth: int) -> Iterator[Command]:
-    text, documents = _without_documents(text)
-    command, previous = Command(cwd), ""
-    for token in _TOKEN.finditer(text + "\n"):
-        if token.lastgroup == "end":
-            if command.words or command.outputs:
-                yield command
-            moves = command.program == "cd" and command.operands and len(command.cwd) < _PATH_MAX
-            command = Command(command.path(command.operands[0]) if moves else command.cwd)
-        elif token.lastgroup == "word":
-            _add(command, _unquoted(token[0]), previous, documents)
-            if '"' in token[0] and token[0][0] != "'" and depth < _DEEPEST:
-                for inner in re.findall(r"(?<!\\)(?:\$\(|`)([^()`]*+)", token[0]):
-                    yield from commands(inner, command.cwd, depth + 1)
-        previous = token[0] if token.lastgroup in ("redirect", "input") else ""
-    if command.words:
-        yield command
+    for simple in split(text):
+        for word in (*simple.words, *simple.outputs):
+            if word.expands and depth < _DEEPEST:
+                for inner in re.findall(_SUBSTITUTION, word.raw):
+                    yield from commands(inner, cwd, depth + 1)
+        command = _command(simple, cwd)
+        if command.words or command.outputs:
+            yield command
+        if command.program == "cd" and command.operands and len(cwd) < _PATH_MAX:
+            cwd = command.path(command.operands[0])
 
 
-def _add(command: Command, word: str, previous: str, documents: dict[str, str]) -> None:
-    if previous.startswith("<<"):
-        command.document = documents.get(word, word)
-    elif previous.startswith("<"):
-        command.inputs.append(word)
-    elif previous:
-        is_stream = word == "/dev/null" or (previous.endswith("&") and word.isdecimal())
-        command.outputs += [] if is_stream else [word]
-    elif command.words or not (word in _KEYWORDS or re.match(r"\w+=", word)):
-        command.words.append(word)
-
-
-def _without_documents(text: str) -> tuple[str, dict[str, str]]:
-    """The lines of a here-document are data, not commands."""
-    kept: list[str] = []
-    bodies: dict[str, list[str]] = {}
-    closer, lines = None, text.split("\n")
-    closers = {line.strip() for line in lines}
-    for line in lines:
-        if closer is None:
-            kept.append(line)
-            opener = _HEREDOC.search(line)
-            closer = opener[1] if opener and opener[1] in closers else None
-        elif line.strip() == closer:
-            closer = None
-        else:
-            bodies.setdefault(closer, []).append(line)
-    return "\n".join(kept), {name: "\n".join(body) for name, body in bodies.items()}
-
-
-def _unquoted(word: str) -> str:
-    quoting = r""""((?:[^"\\]|\\.)*+)"?|'([^']*+)'?|\\(.)"""
-    return re.sub(quoting, lambda m: (m[1] or "").replace('\\"', '"') or m[2] or m[3] or "", word)
+def _command(simple: Simple, cwd: str) -> Command:
+    words = dropwhile(lambda word: word in _KEYWORDS or is_assignment(word), simple.argv)
+    inputs = [word.text for word in simple.inputs]
+    outputs = [word.text for word in simple.outputs if word.text != os.devnull]
+    return Command(cwd, list(words), inputs, outputs, simple.document)
 
 
 def _written_by(code: str) -> list[str]:

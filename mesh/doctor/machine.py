@@ -32,7 +32,7 @@ def model(home: Home) -> Iterator[Finding]:
         fix = f"Correct recall.model in {home.config}."
         yield Finding("model", "problem", f"there is no folder {folder}", fix)
     elif report.failed and report.model == name:
-        fix = f"Mend that cause, or change recall.model in {home.config}. Then run `mesh index`."
+        fix = f"Fix that cause, or change recall.model in {home.config}. Then run `mesh index`."
         yield Finding("model", "problem", f"recall matches words only: {report.reason}", fix)
     elif not (folder or has_weights(name)):
         yield Finding("model", "warning", f"{name} hasn't been fetched", "Run `mesh index`.")

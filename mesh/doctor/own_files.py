@@ -21,7 +21,7 @@ def settings(home: Home) -> Iterator[Finding]:
     workspace = Workspace(home)
     problems = [p for key in (None, *_projects(workspace)) for p in workspace.source(key).problems]
     for problem in problems:
-        yield Finding("settings", "problem", str(problem), "Mend it. `mesh config` lists them all.")
+        yield Finding("settings", "problem", str(problem), "Fix it. `mesh config` lists them all.")
     if not problems:
         yield Finding("settings", "ok", "every file can be read")
 

@@ -77,9 +77,9 @@ def json_object(page: Page) -> dict[str, Any]:
     try:
         value = json.loads(page.text)
     except json.JSONDecodeError as error:
-        raise Unreadable(error.lineno, f"this isn't JSON ({error.msg}). Mend that line.") from None
+        raise Unreadable(error.lineno, f"this isn't JSON ({error.msg}). Fix that line.") from None
     except (RecursionError, ValueError):
-        raise Unreadable(1, "this JSON is too deep or has too long a number. Mend it.") from None
+        raise Unreadable(1, "this JSON is too deep or has too long a number. Fix it.") from None
     if not isinstance(value, dict):
         raise Unreadable(1, "this JSON isn't an object. Write it as {...}.")
     return value

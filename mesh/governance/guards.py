@@ -5,13 +5,6 @@ import unicodedata
 
 from scanner.text.secrets import holds_secret
 
-_SECRET = (
-    r"(?<![\w-])sk-[A-Za-z0-9]{20}"
-    r"|(?:SECRET|TOKEN|PASSWORD|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)=[\"']?(?!\d{1,7}\b)\w"
-    r"|KEY=[\"']?(?=[A-Za-z+/]{0,40}\d)[A-Za-z0-9+/]{16}"
-    r"|(?i:password)=[\"']?\w|(?i:password)(?: is|:) {0,3}[\"'`]?[A-Za-z]{0,30}\d"
-    r"|(?:비밀번호|암호)[는은]? ?[:=]? ?[A-Za-z!@#]{1,30}\d"
-)
 _OCTET = r"\.(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _PERSONAL = {
     "an e-mail address": (
@@ -61,8 +54,7 @@ def objection(text: str) -> str | None:
 
 
 def has_secret(text: str) -> bool:
-    plain = _plain(text)
-    return holds_secret(plain) or re.search(_SECRET, plain) is not None
+    return holds_secret(_plain(text))
 
 
 def injection(text: str) -> str | None:

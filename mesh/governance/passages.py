@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from mesh.briefing.budget import room_for_notices, size_of
 from mesh.briefing.notices import Notice, Rank
 from mesh.hook_context import HookContext
 from scanner.text.quote import inert, quoted
 
-_FRAME = 140
+_MARGIN = 20
 _SHARE_OF_MAIL = 0.3
 _SHORTEST = 120
 _CUT = " (cut: read the rest in the file)"
@@ -30,9 +31,9 @@ class Passage:
             body = spell(self.text, max(most, 1))
             is_cut = len(self.text) > most and body.rstrip('"').endswith("…")
             line = f"{self.heading}: {body}{_CUT if is_cut else ''}"
-            if _units(line) <= room or most <= 1:
+            if size_of(line) <= room or most <= 1:
                 return line
-            most -= (_units(line) - room + 1) // 2
+            most -= (size_of(line) - room + 1) // 2
 
 
 def is_unheard(hook: HookContext, key: str, version: str) -> bool:
@@ -61,8 +62,8 @@ def fitted(
 
 def room_for(hook: HookContext, rank: Rank, share: float) -> int:
     """Return ``share`` of what is left by the notices before ``rank`` and by waiting mail."""
-    budget = min(max(hook.settings.briefing.characters, 500), 9000) - _FRAME
-    sizes = [(n.rank <= max(rank, Rank.INTRODUCTION), _units(n.text) + 3) for n in hook.told]
+    budget = room_for_notices(hook.settings.briefing.characters) - _MARGIN
+    sizes = [(n.rank <= max(rank, Rank.INTRODUCTION), size_of(n.text) + 3) for n in hook.told]
     ahead = sum(size for is_ahead, size in sizes if is_ahead)
     mail = sum(size for is_ahead, size in sizes if not is_ahead)
     return int((budget - ahead - min(mail, budget * _SHARE_OF_MAIL)) * share)
@@ -78,8 +79,4 @@ def shares(lengths: Sequence[int], room: int) -> list[int]:
 
 
 def _length(passage: Passage) -> int:
-    return _units(passage.text) + passage.text.count('"') + passage.text.count("\\") + 4
-
-
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
+    return size_of(passage.text) + passage.text.count('"') + passage.text.count("\\") + 4

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mesh.briefing.notices import Notice, Rank
+from mesh.client import mesh_shell
 from mesh.events import Decision, Tool, ToolCall, ToolFinished, ToolRequested
 from mesh.hook_context import HookContext
 from mesh.reconcile import reconcile
@@ -18,8 +19,6 @@ from scanner.notes.note import read_text
 from scanner.problems import Unreadable
 from scanner.text.quote import inert, quoted
 
-_WORD = r"""(?:"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'<>|;&()]{1,4096}+)"""
-_REDIRECTED = rf"(?:>|\btee\s+(?:-a\s+)?)\s*({_WORD})"
 _CUT_SHORT = r"\bdeliverable: (\S.{0,500}?) #\S"
 _MOST_FILES = 50
 _MOST_LOOKS = 5000
@@ -27,16 +26,19 @@ _MOST_LOOKS = 5000
 
 def announce_write(hook: HookContext, event: ToolRequested) -> None:
     """Journal the writer before the watcher can see the file."""
-    command = event.call.command if event.call.tool is Tool.SHELL else ""
-    words = re.findall(_REDIRECTED, command[:200_000]) if ".md" in command.lower() else []
-    files, _ = _notes_among(hook, [_path(hook, word) for word in (*event.call.edited, *words)])
+    paths = [_path(hook, file) for file in event.call.edited]
+    if ".md" in event.call.command.lower():
+        for command in _commands(hook, event.call):
+            # What a script writes is a guess, so it waits until we see the files.
+            written = command.outputs if command.is_interpreter else command.writes
+            paths += [command.path(word) for word in written if word not in command.removes]
+    files, _ = _notes_among(hook, paths)
     hook.workspace.record(*(_writer(hook, file, None) for file in files))
 
 
 def witness_write(hook: HookContext, event: ToolFinished) -> Iterator[Notice]:
     """Journal exactly what was written, and take it in before the session goes on."""
-    command = event.call.command if event.call.tool is Tool.SHELL else ""
-    paths = _written_by(hook, event) if _may_write(command) else list(event.call.edited)
+    paths = [*event.call.edited, *_written_by(hook, event)]
     files, folders = _notes_among(hook, paths)
     records = []
     for file in files:
@@ -76,16 +78,16 @@ def _warn_of_lost_text(hook: HookContext, call: ToolCall) -> Iterator[Notice]:
         yield Notice(f"cut:{note.file}", note.digest[:8], Rank.PROBLEM, text)
 
 
-def _may_write(command: str) -> bool:
-    """``cat note.md`` right after someone else wrote it makes nobody its author."""
-    quiet = re.sub(r"\d?>\s*(?:&\d|/dev/null)", "", command)
-    return bool(
-        re.search(r">|\b(?:tee|cp|mv|install|python3?|node|perl|ruby)\b|\s-[a-z]*i\b", quiet)
-    )
+def _commands(hook: HookContext, call: ToolCall) -> Iterator[mesh_shell.Command]:
+    script = call.command[:200_000] if call.tool is Tool.SHELL else ""
+    return mesh_shell.commands(script, hook.origin.cwd)
 
 
 def _written_by(hook: HookContext, event: ToolFinished) -> list[str]:
     """Return the files that changed while ``command`` ran, of those that it names in any way."""
+    # `cat note.md` right after someone else wrote it makes nobody its author.
+    if not any(command.writes or command.is_interpreter for command in _commands(hook, event.call)):
+        return []
     began = hook.now.timestamp() - event.result.seconds - 1
     written = []
     for path in islice(_named_by(hook, event.call.command), _MOST_LOOKS):

@@ -83,39 +83,59 @@ class Watcher(threading.Thread):
             self._alarm_cord.send(b".")
 
     def _catch_up(self) -> None:
-        world = self._world
-        reader = watched.Reader(world[0].limits)
+        reader = watched.Reader(self._world[0].limits)
         # Events can come half a second late, but a folder's own mtime is never behind.
         moved = {path for path, mtime in self._landmarks.items() if _mtime(path) != mtime}
         self._landmarks |= {path: _mtime(path) for path in moved}
-        dirty, must_scan = self._file_events.drain() if self._file_events else (set(), False)
-        notes = {folder.path for folder in self._folders if not folder.is_checkout}
-        if must_scan or world != self._listed or moved - notes:
-            must_scan |= self._list_folders(world)
-        must_scan |= bool(moved & notes - {os.path.dirname(file) for file in dirty})
-        must_scan |= any(_mtime(path) != mtime for path, mtime in self._linked.items())
-        must_scan |= any(os.path.islink(file) for file in dirty)
-        clock_gap, identity = time.time() - time.monotonic(), self._catalog.cursor().catalog
-        edition, scanned_at, old_gap = self._scanned
-        if (
-            must_scan
-            or self._is_polling
-            or edition != (identity, reader.edition)
-            or abs(clock_gap - old_gap) > _SLEEP_SECONDS
-            or time.monotonic() - scanned_at > _RESCAN_SECONDS
-        ):
-            heard = () if self._is_polling else self._folders
-            self._linked = {path: _mtime(path) for folder in heard for path in folder.linked()}
-            changed = self._catalog.scan(
-                self._folders, reader, edition=reader.edition, progress=lambda *_: self._on_change()
-            )
-            self._scanned = ((identity, reader.edition), time.monotonic(), clock_gap)
+        dirty, lost_events = self._file_events.drain() if self._file_events else (set(), False)
+        has_new_folders = self._relist(moved, lost_events)
+        edition = (self._catalog.cursor().catalog, reader.edition)
+
+        if lost_events or has_new_folders or self._missed(moved, dirty) or self._is_due(edition):
+            changed = self._scan(reader, edition)
         else:
-            roots = (f for f in self._folders if f.is_checkout and f.path in moved)
-            dirty |= {file for root in roots for file, _ in root.walk()}
+            for folder in self._folders:
+                if folder.is_checkout and folder.path in moved:
+                    dirty.update(file for file, _ in folder.walk())
             changed = self._catalog.update(dirty, self._folders, reader, edition=reader.edition)
         if changed:
             self._on_change()
+
+    def _note_folders(self) -> set[str]:
+        return {folder.path for folder in self._folders if not folder.is_checkout}
+
+    def _relist(self, moved: set[str], lost_events: bool) -> bool:
+        """List the watched folders again if they may have changed, and say whether they had."""
+        world = self._world
+        if lost_events or world != self._listed or moved - self._note_folders():
+            return self._list_folders(world)
+        return False
+
+    def _missed(self, moved: set[str], dirty: set[str]) -> bool:
+        """Whether something changed that the events about the files ``dirty`` don't explain."""
+        explained = {os.path.dirname(file) for file in dirty}
+        if (moved & self._note_folders()) - explained:
+            return True
+        if any(_mtime(path) != mtime for path, mtime in self._linked.items()):
+            return True
+        return any(os.path.islink(file) for file in dirty)
+
+    def _is_due(self, edition: object) -> bool:
+        scanned_edition, scanned_at, clock_gap = self._scanned
+        if self._is_polling or edition != scanned_edition:
+            return True
+        has_slept = abs(time.time() - time.monotonic() - clock_gap) > _SLEEP_SECONDS
+        return has_slept or time.monotonic() - scanned_at > _RESCAN_SECONDS
+
+    def _scan(self, reader: watched.Reader, edition: object) -> bool:
+        clock_gap = time.time() - time.monotonic()
+        heard = () if self._is_polling else self._folders
+        self._linked = {path: _mtime(path) for folder in heard for path in folder.linked()}
+        changed = self._catalog.scan(
+            self._folders, reader, edition=reader.edition, progress=lambda *_: self._on_change()
+        )
+        self._scanned = (edition, time.monotonic(), clock_gap)
+        return changed
 
     def _list_folders(self, world: tuple[Settings, list[Dialog]]) -> bool:
         """Find the folders again, and say whether they differ."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from mesh.sync import RECORDS
 from mesh.sync.copies import copy
-from mesh.sync.git import Repository, repository
 from mesh.sync.incoming import take_in
 from mesh.sync.outcome import Outcome, last_outcome, save_outcome
 from mesh.sync.outgoing import pack
 from mesh.sync.remote import Remote
+from mesh.sync.transport import Repository, repository
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
 from scanner.errors import BadInput, MeshError

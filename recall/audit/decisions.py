@@ -39,27 +39,38 @@ def contradicts(task: str, decision: str, closeness: float) -> bool:
     chosen = set(subject_of(choice))
     wish, given_up = _wishes(task)
     wanted = set(subject_of(wish))
-    for refusal in refusals:
-        if re.search(r"\b(?:it|them)$", refusal) and _share(chosen, wanted) < _PARTLY:
-            continue
-        # What it shares with the choice is their subject: "tokens in cookies, no tokens in URLs".
-        whole = set(subject_of(refusal)) - chosen
-        head = set(subject_of(re.sub(_DETAIL, "", refusal))) - chosen
-        if _share(whole, wanted) >= _MOSTLY and _share(head, wanted) >= _MOSTLY:
-            return True
-        if head & wanted and (closeness >= _ON_THE_POINT or head & wanted & names_in(decision)):
-            return True
+    # Short of being on the point, only a name shows that both mean the same thing.
+    telling = wanted if closeness >= _ON_THE_POINT else wanted & names_in(decision)
+    if any(_wants_refused(refusal, chosen, wanted, telling) for refusal in refusals):
+        return True
     if not chosen:
         return bool(wanted) and closeness >= _THE_SAME
     if _share(set(subject_of(given_up)), chosen) >= _MOSTLY and not (wanted and wanted <= chosen):
         return True
-    # Each names its own answer to one question: "mail goes by Postmark", "send mail by SendGrid".
-    means = None if re.match(_COPYING, task) else re.search(_MEANS, wish)
-    if not means:
+    if closeness < _ON_THE_POINT or re.match(_COPYING, task):
+        return False
+    return _names_a_rival(wish, choice)
+
+
+def _wants_refused(refusal: str, chosen: set[str], wanted: set[str], telling: set[str]) -> bool:
+    if re.search(r"\b(?:it|them)$", refusal) and _share(chosen, wanted) < _PARTLY:
+        return False
+    # What it shares with the choice is their subject: "tokens in cookies, no tokens in URLs".
+    whole = set(subject_of(refusal)) - chosen
+    head = set(subject_of(re.sub(_DETAIL, "", refusal))) - chosen
+    if _share(whole, wanted) >= _MOSTLY and _share(head, wanted) >= _MOSTLY:
+        return True
+    return bool(head & telling)
+
+
+def _names_a_rival(wish: str, choice: str) -> bool:
+    """Each has its own answer to one question: "mail goes by Postmark", "mail by SendGrid"."""
+    means = re.search(_MEANS, wish)
+    chosen_names = names_in(choice)
+    if not means or not chosen_names or chosen_names & set(subject_of(wish)):
         return False
     offered = wish[means.start() :] if wish.isascii() else wish
-    rivals = names_in(offered) - chosen, names_in(choice) - wanted
-    return all(rivals) and closeness >= _ON_THE_POINT and not names_in(choice) & wanted
+    return bool(names_in(offered) - set(subject_of(choice)))
 
 
 def _sides(decision: str) -> tuple[str, list[str]]:

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##))([^\s#].*)")
+from scanner.notes import frontmatter, markdown
+from scanner.notes.markdown import Heading
+
+# Agents leave out the space, which Markdown requires.
+_TIGHT_HEADING = r"(?m)^(#{2,6})(?=[^\s#])"
 _LABEL = re.compile(r"(?:\*\*|__)([^*]{1,80}?):?(?:\*\*|__):?|([^.:|`]{1,40}):")
 _ITEM = re.compile(
     r"(\s*)(?:[-*+–—]\s+|[•◦▪・]\s*|\(?\d{1,4}(?:[.)]\s+|、|\.(?=[^\d\s]))|(?=\[.?\] ))"
 )
 _BOX = re.compile(r"\[([ xX~-]?)\]\s+")
-_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(?=[\w-]+ *:)(?s:.*?)\n---[ \t]*(?:\n|$)")
 _COLOUR = r"\x1b\[[\d;]*m"
 _LABEL_LEVEL = 7
 _LINE_CHARS = 2000
@@ -53,29 +56,27 @@ def sentences_of(text: str) -> list[str]:
     return re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.) (?![a-z])|(?<=[。！？])(?=.)", text)
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
+def _lines(text: str) -> Iterator[tuple[int, str, Heading | None]]:
     """Yield the numbered lines, with frontmatter, comments and code as blank ones."""
-    text = re.sub(_COLOUR, "", text)
-    if header := _FRONTMATTER.match(text):
-        text = "\n" * header[0].count("\n") + text[header.end() :]
-    text = re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", lambda m: "\n" * m[0].count("\n"), text)
-    fence = None
-    for number, whole in enumerate(text.split("\n"), 1):
+    text = re.sub(_TIGHT_HEADING, r"\1 ", re.sub(_COLOUR, "", text))
+    body = frontmatter.lines_before_body(text)
+    document = markdown.parse(text, body)
+    # Of a paragraph with a rule under it, only the last line may be meant as a heading.
+    headings = {max(heading.first, heading.last - 1): heading for heading in document.headings}
+    underlines = {heading.last for heading in document.headings} - headings.keys()
+    for index, whole in enumerate(document.lines):
+        is_blank = index < body or index in document.fences or index in underlines
         line = re.sub(r"^(?: ?>)+ ?", "", whole[:_LINE_CHARS].expandtabs(4).rstrip())
-        mark = re.match(r"\s*(`{3,}(?=[^`]*$)|~{3,})", line)
-        if mark and (fence is None or (line.strip().strip(fence[0]) == "" and fence in mark[1])):
-            fence = None if fence else mark[1]
-        yield number, "" if fence or mark else line
+        yield index + 1, "" if is_blank else line, headings.get(index)
 
 
-def _joined(lines: Iterator[tuple[int, str]]) -> Iterator[Block]:
+def _joined(lines: Iterator[tuple[int, str, Heading | None]]) -> Iterator[Block]:
     """A wrapped line continues the item or paragraph above it."""
     last: Block | None = None
-    for number, line in lines:
-        if last and last.kind == "prose" and re.fullmatch(r"={3,}|-{3,}", line):
-            last = replace(last, kind="heading", depth=1 if line[0] == "=" else 2)
-            continue
+    for number, line, heading in lines:
         block = _block(number, line, last)
+        if heading and not (block and block.kind in ("item", "row")):
+            block = Block("heading", number, heading.text.rpartition("\n")[2], heading.level)
         if last and block and block.kind == "prose" and _continues(last, line):
             last = replace(last, text=f"{last.text} {block.text}")
             continue
@@ -92,8 +93,6 @@ def _continues(last: Block, line: str) -> bool:
 
 
 def _block(number: int, line: str, last: Block | None) -> Block | None:
-    if heading := _HEADING.fullmatch(line):
-        return Block("heading", number, heading[2].rstrip("# "), len(heading[1]))
     if item := _ITEM.match(line):
         box = _BOX.match(line, item.end())
         ticked = box[1].lower() == "x" if box else None

@@ -57,39 +57,50 @@ def statements_in(
     stem = os.path.splitext(os.path.basename(file))[0]
     name = os.path.basename(os.path.dirname(file)) if stem.lower() == "skill" else stem
     blocks = blocks_of(text)
-
-    def said(
-        source: Source, line: int | None, words: str, headline: bool, topic: str = ""
-    ) -> Statement:
-        context = f"{name} {topic}".strip()
-        return Statement(source, file, line, words[:STATEMENT_CHARS], context, headline)
-
     summary = fields.get("description") or fields.get("summary")
     summary = plain(summary) if isinstance(summary, str) else ""
     if source in ("skill", "agent"):
-        # The body is how it works. What it is for stands in its description.
-        prose = (block.text for block in blocks if block.kind != "heading")
-        summary = summary or next(prose, name)
-        for part in dict.fromkeys([summary, sentences_of(summary)[0]]):
-            text = f"{name.replace('-', ' ')}: {part}"[:STATEMENT_CHARS]
-            yield Statement(source, file, None, text, source, True, name)
+        for purpose in _purposes(name, summary, blocks):
+            yield Statement(source, file, None, purpose, source, True, name)
         return
-    states = (str(fields.get(key)).strip().lower() for key in ("status", "locked"))
-    is_locked = next(states) == "locked" or next(states) in ("true", "yes")
-    decided = {b.line: words for b in blocks if (words := _decision(b, is_locked))}
-    yield from (said("decision", line, words, True) for line, words in decided.items())
+
+    decided = _decisions(blocks, fields)
+    for line, words in decided.items():
+        yield Statement("decision", file, line, words[:STATEMENT_CHARS], name, True)
     if summary and not decided and not re.search(_NOT_DONE, summary):
-        yield said(source, None, summary, True)
+        yield Statement(source, file, None, summary[:STATEMENT_CHARS], name, True)
+
     tasks = {task.line: task for task in tasks_in(text)} if source == "plan" else {}
     for block in blocks:
         if block.line in decided or any(re.match(_TO_DO, title) for title in block.under):
             continue
         if task := tasks.get(block.line):
-            yield said(source, block.line, task.text, True)
-        elif block.kind != "heading" and block.ticked is not False:
-            topic = block.under[-1] if block.under else ""
-            for sentence in filter(_tells_of_something, sentences_of(block.text)):
-                yield said(source, block.line, sentence, False, topic)
+            yield Statement(source, file, block.line, task.text[:STATEMENT_CHARS], name, True)
+            continue
+        context = " ".join([name, *block.under[-1:]]).strip()
+        for sentence in _reports_in(block):
+            yield Statement(source, file, block.line, sentence[:STATEMENT_CHARS], context, False)
+
+
+def _purposes(name: str, summary: str, blocks: list[Block]) -> Iterator[str]:
+    """A skill's body is how it works. What it is for stands in its description."""
+    prose = (block.text for block in blocks if block.kind != "heading")
+    summary = summary or next(prose, name)
+    for part in dict.fromkeys([summary, sentences_of(summary)[0]]):
+        yield f"{name.replace('-', ' ')}: {part}"[:STATEMENT_CHARS]
+
+
+def _decisions(blocks: list[Block], fields: Mapping[str, object]) -> dict[int, str]:
+    status = str(fields.get("status")).strip().lower()
+    locked = str(fields.get("locked")).strip().lower()
+    is_locked = status == "locked" or locked in ("true", "yes")
+    return {block.line: words for block in blocks if (words := _decision(block, is_locked))}
+
+
+def _reports_in(block: Block) -> list[str]:
+    if block.kind == "heading" or block.ticked is False:
+        return []
+    return list(filter(_tells_of_something, sentences_of(block.text)))
 
 
 def _decision(block: Block, is_locked: bool) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from scanner.contracts.model import Status
+from scanner.notes import markdown
 from scanner.notes.fields import Fields
 from scanner.problems import Unreadable
 
@@ -47,28 +48,49 @@ def stray_keys(levels: Sequence[Fields], blocks: Sequence[Fields]) -> Iterator[U
     given = {_FIELD_OF[key] for block in blocks for key in block if key in _FIELD_OF}
     has_holder = any(key in level for level in levels for key in _HOLDERS)
     for level in levels:
-        for key, value in level.items():
-            first = value[0] if isinstance(value, list) and value else value
-            if key == "contractid" or (key not in (*_HOLDERS, "metadata") and _has_parties(first)):
-                meant = "contract_id" if key == "contractid" else "contracts"
-                yield Unreadable(level.line_of(key), f"`{key}` isn't read. Did you mean `{meant}`?")
-        is_step = level.get("status") in tuple(Status) and level["status"] != Status.OUTSTANDING
-        keys = (*_TERMS, "status") if is_step else _TERMS
-        strays = [key for key in keys if key in level and _FIELD_OF[key] not in given]
-        if strays and (has_holder or _has_parties(level)) and not level.get("contract_id"):
+        yield from _wrong_holders(level)
+        if level.get("contract_id") or not (has_holder or _has_parties(level)):
+            continue
+        if stray := _first_stray(level, given):
             advice = "Indent it under the contract's `id`, or put `contract_id:` beside it."
-            yield Unreadable(level.line_of(strays[0]), f"`{strays[0]}` is in no contract. {advice}")
+            yield Unreadable(level.line_of(stray), f"`{stray}` is in no contract. {advice}")
+
+
+def _wrong_holders(level: Fields) -> Iterator[Unreadable]:
+    for key, value in level.items():
+        first = value[0] if isinstance(value, list) and value else value
+        if key == "contractid":
+            meant = "contract_id"
+        elif key not in (*_HOLDERS, "metadata") and _has_parties(first):
+            meant = "contracts"
+        else:
+            continue
+        yield Unreadable(level.line_of(key), f"`{key}` isn't read. Did you mean `{meant}`?")
+
+
+def _first_stray(level: Fields, given: set[str]) -> str | None:
+    is_step = level.get("status") in tuple(Status) and level["status"] != Status.OUTSTANDING
+    for key in (*_TERMS, "status") if is_step else _TERMS:
+        if key in level and _FIELD_OF[key] not in given:
+            return key
+    return None
 
 
 def contract_in_body(text: str, body_start: int) -> Iterator[Unreadable]:
     """Find a contract outside the frontmatter. One in a code block amid prose is an example."""
-    found = re.compile(_IN_TEXT).search(text, body_start) if "ontract" in text else None
-    if found:
-        before = text[body_start : found.start()]
-        if before.count("```") % 2 == 0 or before.lstrip().startswith("```"):
-            advice = "Put it at the top of the file, between two `---` lines."
-            line = text.count("\n", 0, found.start()) + 1
-            yield Unreadable(line, f"this contract isn't in the frontmatter. {advice}")
+    if "ontract" not in text or not re.compile(_IN_TEXT).search(text, body_start):
+        return
+    first_line = text.count("\n", 0, body_start)
+    document = markdown.parse(text[body_start:])
+    body = "\n".join(document.lines)
+    found = re.search(_IN_TEXT, body)
+    if found is None:
+        return
+    line = body.count("\n", 0, found.start())
+    fence = document.fences.get(line)
+    if fence is None or not "".join(document.lines[: fence.first]).strip():
+        advice = "Put it at the top of the file, between two `---` lines."
+        yield Unreadable(first_line + line + 1, f"this contract isn't in the frontmatter. {advice}")
 
 
 def _has_parties(value: object) -> bool:

@@ -35,27 +35,50 @@ class Route:
 
 
 def route(message: Message, directory: Directory) -> Route:
-    address, owner = message.address, directory.owner(message.folder)
-    writer = directory.get(message.writer)
-    stated = _parties(address.sender, address.runs_on and not address.to, directory, owner)[0]
-    # The folder's owner may file a message that it was sent.
-    filed = address.sender and not address.to and writer and writer == owner
-    origin = (None if filed else writer) or (stated[0] if stated else None)
-    origin = origin or (None if address.sender and not address.to else owner)
+    address = message.address
+    owner = directory.owner(message.folder)
+    origin = _origin(message, directory, owner)
     sender = origin.name if origin else party_key(address.sender or "an unknown dialog")
-    wall = origin or owner
+    # Names are looked up within this dialog's group.
+    home = origin or owner
+
     if party_key(address.to) in BROADCAST and not directory.named(address.to):
-        everyone = [d for d in directory if d.group == (wall and wall.group) and d != origin]
+        group = home.group if home else None
+        everyone = [dialog for dialog in directory if dialog.group == group and dialog != origin]
         return Route(sender, origin, tuple(everyone), ())
-    if address.to:
-        named, rest = _parties(address.to, address.runs_on, directory, wall)
-        if not named and (also := directory.reachable(address.also, wall)):
-            named, rest = [also], None
+    if not address.to:
+        named, unknown = ([owner] if owner else []), None
     else:
-        named, rest = [owner] if owner else [], None
-    readers = [d for party in named for d in directory.addressees(party.name, wall)]
-    readers = [dialog for dialog in dict.fromkeys(readers) if dialog != origin or dialog in named]
-    return Route(sender, origin, tuple(readers), tuple(named), rest)
+        named, unknown = _named_by(address, directory, home)
+    readers: dict[Dialog, None] = {}
+    for party in named:
+        readers.update(dict.fromkeys(directory.addressees(party.name, home)))
+    if origin and origin not in named:
+        readers.pop(origin, None)
+    return Route(sender, origin, tuple(readers), tuple(named), unknown)
+
+
+def _origin(message: Message, directory: Directory, owner: Dialog | None) -> Dialog | None:
+    """Who sent it: whoever was seen writing it, else whoever it names, else the folder's owner."""
+    address = message.address
+    writer = directory.get(message.writer)
+    # A note that says only whom it is from was received. The folder's owner may have filed it.
+    is_inbound = bool(address.sender) and not address.to
+    if writer and not (is_inbound and writer == owner):
+        return writer
+    stated, _ = _parties(address.sender, address.runs_on and not address.to, directory, owner)
+    if stated:
+        return stated[0]
+    return None if is_inbound else owner
+
+
+def _named_by(
+    address: Address, directory: Directory, home: Dialog | None
+) -> tuple[list[Dialog], str | None]:
+    named, unknown = _parties(address.to, address.runs_on, directory, home)
+    if not named and (also := directory.reachable(address.also, home)):
+        return [also], None
+    return named, unknown
 
 
 def _parties(

@@ -282,6 +282,10 @@ class Grant(Record, frozen=True, omit_defaults=False, tag="layer"):
     checkout: str | None = None
     """Set when the fact names no source, and so rests on the tree that its run saw."""
 
+    def __hash__(self) -> int:
+        """What follows from a set of grants is cached on them."""
+        return hash((self.file, self.layer, self.checksum))
+
 
 class GrantWithdrawn(Record, frozen=True, tag="layer"):
     file: str

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -20,30 +21,61 @@ _TEXT_THAT_LOOKS_LIKE_YAML = re.compile(
 _MOST_REPAIRS = 50
 
 
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    """Where the frontmatter lies in a text, as offsets. All are 0 if there is none."""
+
+    start: int = 0
+    end: int = 0
+    body_start: int = 0
+
+
+def find(text: str) -> Bounds:
+    start = _after_opening(text)
+    closing = YAMLHandler.FM_BOUNDARY.search(text, start) if start else None
+    if closing is None or _is_letterhead(text[start : closing.start()]):
+        return Bounds()
+    return Bounds(start, closing.start(), closing.end())
+
+
+def lines_before_body(text: str) -> int:
+    end = find(text).end
+    return text.count("\n", 0, end) + 1 if end else 0
+
+
 def split(text: str, limits: Limits) -> tuple[str, int, int]:
     """Return the frontmatter, the line it starts on and the offset of the body."""
-    start = len(text) - len(text.lstrip())
-    first = text.count("\n", 0, start) + 1
-    opening = YAMLHandler.FM_BOUNDARY.match(text[start : start + 200])
-    if not opening:
-        return "", 1, 0
-    start = text.find("\n", start) + 1 or len(text)
-    closing = YAMLHandler.FM_BOUNDARY.search(text, start)
-    if not closing:
-        if re.match(r"\s*[\w-]+ *:", text[start : start + 200]):
-            raise Unreadable(first, "the frontmatter has no closing `---` line. Add one.")
-        return "", 1, 0
-    header = text[start : closing.start()]
+    start = _after_opening(text)
+    opening_line = text.count("\n", 0, start)
+    is_unclosed = start and not YAMLHandler.FM_BOUNDARY.search(text, start)
+    if is_unclosed and re.match(r"\s*[\w-]+ *:", text[start : start + 200]):
+        raise Unreadable(opening_line, "the frontmatter has no closing `---` line. Add one.")
+    bounds = find(text)
+    header = text[bounds.start : bounds.end]
     if len(header.encode()) > limits.frontmatter_bytes:
         limit = f"{limits.frontmatter_bytes:,} bytes (limits.frontmatter_bytes)"
-        raise Unreadable(first, f"the frontmatter is over {limit}. Move text to the body.")
-    return header, first + 1, closing.end()
+        raise Unreadable(opening_line, f"the frontmatter is over {limit}. Move text to the body.")
+    return header, opening_line + 1, bounds.body_start
+
+
+def _after_opening(text: str) -> int:
+    start = len(text) - len(text.lstrip("\ufeff").lstrip())
+    if not YAMLHandler.FM_BOUNDARY.match(text[start : start + 200]):
+        return 0
+    return text.find("\n", start) + 1 or len(text)
+
+
+def _is_letterhead(block: str) -> bool:
+    """Whether this is prose between two rules: it has no key like ours, and isn't all keys."""
+    if re.search(r"""(?m)^[ \t{"'-]*+[a-z_][\w-]*+["' ]*+:(?!//)""", block):
+        return False
+    return re.search(r"(?m)^(?![\s#-]|[\w -]++:|$)", block) is not None
 
 
 def load(source: str, limits: Limits, first_line: int = 1) -> Fields:
     """Parse a YAML mapping. Keys are lower-cased, with ``-`` and spaces as ``_``."""
     has_tabs = "\t" in source and re.search(r"(?m)^ *\t", source)
-    advice = "Indent with spaces, not tabs." if has_tabs else "Mend that line."
+    advice = "Indent with spaces, not tabs." if has_tabs else "Fix that line."
     if "\t" in source or "\xa0" in source:
         source = re.sub(r"(?m)^[ \t\xa0]+(?:-\xa0)?|:\xa0", _plain_spaces, source)
     lines = source.split("\n")
@@ -73,7 +105,7 @@ def _plain_spaces(match: re.Match[str]) -> str:
 
 
 def _quote_value(lines: list[str], number: int) -> bool:
-    """Mend ``description: fix: login``, which is not YAML but is what people write."""
+    """Fix ``description: fix: login``, which is not YAML but is what people write."""
     pair = _PAIR.fullmatch(lines[number].rstrip()) if number < len(lines) else None
     if not pair or not _TEXT_THAT_LOOKS_LIKE_YAML.match(pair[2]):
         return False

@@ -6,6 +6,7 @@ MASK = "[masked]"
 
 _TOKENS = (
     r"sk-(?=[\w-]{0,60}\d)[A-Za-z0-9][\w-]{19,}",
+    r"sk-[A-Za-z0-9]{20,}",
     r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
     r"gh[pousr]_[A-Za-z0-9]{20,}",
     r"github_pat_\w{20,}",
@@ -19,6 +20,9 @@ _TOKENS = (
 )
 _LABELS = ("password", "passwd", "secret", "token", "_key", "apikey", "-key")
 _VALUE = r"""(?P<secret>(?<=")[^"\n]{4,200}(?=")|(?<=')[^'\n]{4,200}(?=')|[^\s"'`,;)]{4,})"""
+_REST = r"""[^\s"'`,;)]*+"""
+# A count, or a word that stands in for a secret in a test.
+_IS_REAL = r"(?!(?:\d{1,7}|(?i:test(?:ing)?|dummy|fake|dev|example|none|true|false|x+))(?![\w-]))"
 
 # Each pattern runs only on text that holds one of its cues: most notes then cost a few `in`s.
 _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
@@ -41,6 +45,24 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
         _LABELS,
         r"(?i)(?P<label>passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)"
         rf"""(?:["'*`]{{0,2}} {{0,3}}[:=][ *]{{0,4}}["'`]?){_VALUE}""",
+    ),
+    (
+        ("secret=", "token=", "password=", "key="),
+        r"""(?:SECRET|TOKEN|(?i:password)|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)=["']?"""
+        rf"(?P<secret>{_IS_REAL}(?![\w.]+[(\[])\w{_REST})",
+    ),
+    (
+        ("key=",),
+        rf"""KEY=["']?(?P<secret>(?=[A-Za-z+/]{{0,40}}\d)[A-Za-z0-9+/]{{16}}{_REST})""",
+    ),
+    (
+        ("password",),
+        r"""(?i:password)(?: is|:) {0,3}["'`]?(?!\d{1,3}\b)"""
+        rf"(?P<secret>[A-Za-z]{{0,30}}\d{_REST})",
+    ),
+    (
+        ("비밀번호", "암호"),
+        r"(?a)(?:비밀번호|암호)[는은]? ?[:=]? ?(?P<secret>[A-Za-z!@#]{1,30}\d[\w!@#]*+)",
     ),
 )
 

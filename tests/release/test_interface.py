@@ -14,6 +14,8 @@ from tests.mesh.test_help import every_command
 from tests.release import story
 
 PROMISED = Path(__file__).with_name("interface.txt")
+# Users' settings name these files.
+POINTED_AT = ("client/mesh_hook.py", "statusline/mesh_statusline.py")
 
 REPORTS = (
     *("status", "inbox", "graph", "ps", "config", "doctor", "tiers --all", "index", "install"),
@@ -37,6 +39,9 @@ def declared():
         yield f"tool {tool.name}({', '.join(tool.input_schema.get('required', ()))})"
         yield from (f"tool {tool.name} {name}" for name in tool.input_schema["properties"])
     yield from (f"python mesh.{name}" for name in mesh.__all__)
+    package = Path(mesh.__file__).parent
+    yield from (f"module mesh.{path.parent.name}" for path in package.glob("*/__main__.py"))
+    yield from (f"file mesh/{name}" for name in POINTED_AT if (package / name).exists())
 
 
 def keys(value, path=""):

@@ -23,7 +23,7 @@ _BARE = (
     rf"|node --test|ruff check(?= src)|{_TOOL}(?={_ARGUMENTS}))\b{_ARGUMENTS}*+"
 )
 _SPANS = (
-    r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~|<!--.{0,300}?-->"
+    r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~"
     r"|https?://\S++"
     rf"|(?P<bare>{_BARE.removeprefix('(?a)')})"
     r"""|(?P<quote>"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」|『[^』]{1,200}』|(?<!\w)'[^']{1,200}'(?!\w))"""

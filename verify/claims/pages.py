@@ -1,8 +1,10 @@
 """The layout of a note: which lines are prose, which are code, and what stands over them."""
 
 import re
-from dataclasses import dataclass
+from bisect import bisect_right
 
+from scanner.notes import frontmatter, markdown
+from scanner.notes.markdown import Fence
 from verify.claims.markup import is_command, mark
 from verify.claims.phrases import phrases_for
 
@@ -13,23 +15,23 @@ _LONGEST_WRAP = 4
 _FURTHEST_LEAD_IN = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Fence:
-    first: int
-    last: int
-    """The opening and the closing line."""
-    language: str
-
-
 class Page:
     """Lines are numbered from 0."""
 
     def __init__(self, text: str) -> None:
-        self.lines = text.split("\n")
-        self.fences: dict[int, Fence] = {}
-        self._headings: list[str] = []
-        self._body = self._blank_declarations()
-        self._scan()
+        self._body = frontmatter.lines_before_body(text)
+        document = markdown.parse(text, self._body)
+        self.lines = document.lines
+        self.fences = document.fences
+        self._headings = document.headings
+        self._blank_declarations()
+
+    def heading_over(self, index: int) -> str:
+        """The text of the nearest heading above line ``index``, unless that line is one."""
+        before = bisect_right(self._headings, index, key=lambda heading: heading.first)
+        if not before or index <= self._headings[before - 1].last:
+            return ""
+        return self._headings[before - 1].text
 
     def passage(self, index: int) -> range:
         """The lines that were wrapped together with line ``index``."""
@@ -45,7 +47,7 @@ class Page:
         line = self.lines[index]
         if box := re.match(r"[\s>]*+(?:[-*+]|\d++\.) \[([ xX])\]", line):
             return box[1] == " "
-        heading = self._headings[index] if not line.startswith("#") else ""
+        heading = f"# {self.heading_over(index)}"
         labels = (mark(label[:200]).text for label in (heading, self._lead_in(index)))
         return any(phrases_for(label).plan.search(label) for label in labels)
 
@@ -105,14 +107,10 @@ class Page:
     def _indent(self, index: int) -> int:
         return len(self.lines[index]) - len(self.lines[index].lstrip())
 
-    def _blank_declarations(self) -> int:
-        """Blank what frontmatter declares rather than says, and return the body's first line."""
-        if self.lines[0].strip("\ufeff \r") != "---":
-            return 0
-        ends = (i for i, line in enumerate(self.lines) if i and line.rstrip() in ("---", "..."))
-        end = next(ends, 0)
+    def _blank_declarations(self) -> None:
+        """Blank what frontmatter declares rather than says."""
         depth = None
-        for index, line in enumerate(self.lines[:end]):
+        for index, line in enumerate(self.lines[: max(self._body - 1, 0)]):
             indent = self._indent(index)
             is_inside = depth is not None and (
                 not line.strip() or indent > depth or (indent == depth and line[indent] == "-")
@@ -123,23 +121,3 @@ class Page:
             # The quotes round a YAML value are no quotation.
             unquoted = re.sub(r"""^( *+[\w-]++: ++)(["'])(.*)\2\s*+$""", r"\1\3", line)
             self.lines[index] = unquoted if depth is None and not line.startswith("name:") else ""
-        return end + 1 if end else 0
-
-    def _scan(self) -> None:
-        heading, marker, first = "", "", 0
-        for index, line in enumerate(self.lines):
-            start = line.lstrip()[:3]
-            if marker and start == marker[:3] and line.strip().startswith(marker):
-                self._add_fence(first, index)
-                marker = ""
-            elif not marker and start in ("```", "~~~") and line.count(start[0] * 3) < 2:
-                marker, first = line.lstrip()[: 4 if start[0] * 4 in line else 3], index
-            elif not marker and start[:1] == "#" and index >= self._body:
-                heading = line
-            self._headings.append(heading)
-        if marker:
-            self._add_fence(first, len(self.lines))
-
-    def _add_fence(self, first: int, last: int) -> None:
-        fence = Fence(first, last, self.lines[first].strip("`~ \t\r").lower())
-        self.fences.update(dict.fromkeys(range(first, last + 1), fence))

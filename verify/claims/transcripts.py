@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from scanner.notes.markdown import Fence
 from verify.claims.markup import mark
-from verify.claims.pages import Fence, Page
+from verify.claims.pages import Page
 from verify.claims.phrases import phrases_for
 from verify.claims.statements import Statement, statements
 from verify.commands.kinds import kinds_of_line

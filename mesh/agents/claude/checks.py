@@ -25,7 +25,7 @@ def hooks(home: Home) -> Iterator[Finding]:
     try:
         settings = read_settings(path)[1]
     except BadInput as error:
-        yield Finding("hooks", "problem", str(error), "Mend the file, then run `mesh install`.")
+        yield Finding("hooks", "problem", str(error), "Fix the file, then run `mesh install`.")
         return
     yield _installed(home, settings) if installed_hooks(settings) else _plugin(path, settings)
     for file in filter(_disables_hooks, dict.fromkeys((path, *_project_settings()))):

@@ -31,10 +31,10 @@ def read_settings(path: Path) -> tuple[str | None, Json]:
         raise BadInput(f"{path} isn't UTF-8, so it was left alone. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
         cause = f"{path}:{error.lineno}: this isn't JSON ({error.msg})"
-        raise BadInput(f"{cause}, so it was left alone. Mend it and try again.") from None
+        raise BadInput(f"{cause}, so it was left alone. Fix it and try again.") from None
     if part := _misshapen(settings):
         cause = f"{path}: {part} has the wrong shape"
-        raise BadInput(f"{cause}, so it was left alone. Mend it and try again.")
+        raise BadInput(f"{cause}, so it was left alone. Fix it and try again.")
     return text, settings
 
 

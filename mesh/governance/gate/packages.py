@@ -111,7 +111,7 @@ def is_off(value: object) -> bool:
 def _manifest(package: Package, name: str) -> tuple[dict[str, Any], Problem | None]:
     page = read_page(package.locate(name) or "")
     if not page:
-        return {}, Problem(name, None, "this link leads nowhere, or out of the project. Mend it.")
+        return {}, Problem(name, None, "this link leads nowhere, or out of the project. Fix it.")
     try:
         return _yaml_object(page), None
     except Unreadable as fault:

@@ -116,7 +116,7 @@ def _layer(values: dict[str, Any], is_slot: bool) -> int | None:
     written = str(values.get("layer") or "").strip()
     named = re.fullmatch(r"(?i)(?:l|layer ?)?([1-4])(?:\.0|\W+[^\W\d].*)?", written)
     if written and is_slot and not named:
-        raise Unreadable(1, "the layer must be 1, 2, 3 or 4. Mend it.")
+        raise Unreadable(1, "the layer must be 1, 2, 3 or 4. Fix it.")
     if not (named or is_slot):
         return None
     implied = (table.get(str(values.get(key)).strip().lower()) for key, table in _IMPLIED.items())

@@ -2,8 +2,9 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from mesh.agents import AGENTS, HIDDEN_FOLDERS, memory_of
 from mesh.governance.layers.grants import grants_in, policy_file
@@ -13,6 +14,7 @@ from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, watched
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
+from scanner.git import git
 
 
 def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
@@ -47,9 +49,9 @@ def _instructions(workspace: Workspace, place: Place) -> list[str]:
 def _paths(place: Place) -> Iterator[str]:
     """Outside git nothing says which folders are the project's own, so stay near the top."""
     if place.is_git:
-        command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-        listed = subprocess.run(command, cwd=place.checkout, capture_output=True, check=False)
-        yield from os.fsdecode(listed.stdout).split("\0")
+        with suppress(OSError):
+            listed = git(Path(place.checkout), os.environ, "ls-files", "-zco", "--exclude-standard")
+            yield from listed.split("\0")
         return
     for folder, folders, names in os.walk(place.checkout):
         inner = folder[len(place.checkout) :]

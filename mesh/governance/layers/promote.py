@@ -105,7 +105,7 @@ def _vetted(page: Page, place: Place, slots: Slots) -> Grant:
     """Return the grant that the person would give, unless something forbids layer 2."""
     _screen(page)
     if clash := slots.overruling(page.file, 2):
-        raise Refused(f"{page.file} can't be a fact: {clash}. Mend one of them.")
+        raise Refused(f"{page.file} can't be a fact: {clash}. Fix one of them.")
     said, checksum = declaration_of(page), checksum_of(page)
     premises = dict(_premise(page.file, name, slots) for name in said.premises)
     files = [name for name in said.sources if not re.match(r"\w+://", name)]
@@ -151,7 +151,7 @@ def _screen(page: Page) -> None:
 def _premise(file: str, name: str, slots: Slots) -> tuple[str, str]:
     page = read_page(slots.resolve(file, name) or "")
     if not page:
-        raise Refused(f'{file} builds on "{name}", which is no file. Mend the name.')
+        raise Refused(f'{file} builds on "{name}", which is no file. Fix the name.')
     if (slot := slots.of(page.file)).layer > 2:
         raise Refused(f"{file} builds on {page.file} ({slot.state}). Promote that first.")
     return page.file, checksum_of(page)
@@ -160,7 +160,7 @@ def _premise(file: str, name: str, slots: Slots) -> tuple[str, str]:
 def _source(file: str, name: str, slots: Slots) -> tuple[str, str]:
     source = slots.resolve(file, re.sub(r":\d+(?:-\d+)?$", "", name))
     if not (source and (digest := fingerprint_of(source))):
-        raise Refused(f'{file} has the source "{name}", which is no file or URL. Mend the name.')
+        raise Refused(f'{file} has the source "{name}", which is no file or URL. Fix the name.')
     return source, digest
 
 

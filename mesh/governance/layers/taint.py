@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from mesh.client import mesh_shell
 from mesh.events import Decision, Prompted, Tool, ToolCall, ToolFinished, ToolRequested
 from mesh.governance.layers.declarations import declaration_in
 from mesh.governance.layers.grants import grant_of, uses_layers
@@ -18,7 +19,8 @@ _ADDRESS = (
     r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+)++"
 )
 _LOOPBACK = r"\w+://(?:localhost|127\.0\.0\.1)(?:[:/]|$)"
-_FETCHING = r"(?:^|[\s;&|(`/])(?:curl|wget|xh|https?|lynx|w3m|gh (?:api|issue|pr|release|gist))\s"
+_FETCHERS = ("curl", "wget", "xh", "http", "https", "lynx", "w3m")
+_GITHUB_READERS = ("api", "issue", "pr", "release", "gist")
 _EVERYDAY = r"(?:cd|ls|git (?:status|diff|log))\b"
 _SHORTEST_COMMAND, _SHORTEST_SENTENCE = 8, 40
 _MOST_PIECES, _LONGEST_INPUT = 200, 100_000
@@ -86,13 +88,17 @@ def _acts(call: ToolCall) -> bool:
 def _fetches(call: ToolCall) -> bool:
     if call.tool is not Tool.SHELL:
         return call.tool in (Tool.FETCH, Tool.WEB_SEARCH, Tool.OUTSIDE)
-    return bool(re.search(_FETCHING, call.command[:_LONGEST_INPUT]))
+    return any(map(_is_fetcher, mesh_shell.commands(call.command[:_LONGEST_INPUT], "/")))
+
+
+def _is_fetcher(command: mesh_shell.Command) -> bool:
+    if command.program == "gh":
+        return any(word in _GITHUB_READERS for word in command.operands[:1])
+    return command.program in _FETCHERS
 
 
 def _pieces(call: ToolCall) -> list[str]:
     """Return the commands and addresses in a call."""
-    from mesh.client import mesh_shell
-
     script = call.command[:_LONGEST_INPUT]
     parsed = [c.words for c in mesh_shell.commands(script, "/") if len(c.words) > 1]
     commands = [text for text in map(" ".join, parsed) if len(text) >= _SHORTEST_COMMAND]

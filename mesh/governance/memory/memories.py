@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from mesh.governance.governed_files import Page, frontmatter
 from mesh.governance.guards import objection
 from mesh.governance.memory.drafts import TYPES
 from recall.terms import terms_of
+from scanner.notes import markdown
 from scanner.notes.fields import as_list
 from scanner.problems import Unreadable
 
@@ -82,16 +84,19 @@ def read_memory(page: Page, scope: str, path: str) -> Memory | str:
 
 def spans(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each section's lower-cased heading, and where its text starts and ends."""
-    heading, start, is_fenced = None, 0, False
-    for line in re.finditer(r"(?m)^(?:(```|~~~)|##[ \t\xa0]+(.+)|###[ \t\xa0]+(.+))", text):
-        is_fenced ^= bool(line[1])
-        name = " ".join((line[2] or line[3] or "").lower().split())
-        if not is_fenced and (line[2] or name in VARIANTS):
-            if heading:
-                yield heading, start, line.start()
-            heading, start = name, line.end()
-    if heading:
-        yield heading, start, len(text)
+    from scanner.notes.frontmatter import lines_before_body
+
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    name, start = None, 0
+    for heading in markdown.parse(text, lines_before_body(text)).headings:
+        words = " ".join(heading.text.lower().split())
+        is_section = heading.level == 2 or (heading.level == 3 and words in VARIANTS)
+        if is_section and heading.first == heading.last:
+            if name:
+                yield name, start, line_starts[heading.first]
+            name, start = words, line_starts[heading.last + 1] - 1
+    if name:
+        yield name, start, len(text)
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:

@@ -1,9 +1,7 @@
 """Draw the memories of a store's graph, and the ties between them."""
 
-import json
-import re
-
 from mesh.governance.memory.store_index import Json
+from scanner.text.diagrams import Arrow, Box, Diagram
 from scanner.text.quote import one_line
 
 
@@ -21,22 +19,18 @@ def as_text(graph: Json) -> str:
 
 
 def as_mermaid(graph: Json) -> str:
-    names = _names(graph)
-    keys = {node: f"m{number}" for number, node in enumerate(names)}
-    boxes = (f'  {keys[node]}["{_entities(name)}"]' for node, name in names.items())
-    arrows = (f"  {keys[start]} -->|{how}| {keys[end]}" for start, how, end in _ties(graph))
-    return "\n".join(["flowchart LR", *boxes, *arrows])
+    return _diagram(graph).as_mermaid()
 
 
 def as_dot(graph: Json) -> str:
+    return _diagram(graph).as_dot()
+
+
+def _diagram(graph: Json) -> Diagram:
     names = _names(graph)
-    keys = {node: f"m{number}" for number, node in enumerate(names)}
-    labels = {node: json.dumps(name, ensure_ascii=False) for node, name in names.items()}
-    boxes = (f"  {keys[node]} [label={label}];" for node, label in labels.items())
-    arrows = (
-        f'  {keys[start]} -> {keys[end]} [label="{how}"];' for start, how, end in _ties(graph)
-    )
-    return "\n".join(["digraph memory {", *boxes, *arrows, "}"])
+    boxes = {node: Box(f"m{number}", names[node]) for number, node in enumerate(names)}
+    arrows = [Arrow(boxes[start], boxes[end], [how]) for start, how, end in _ties(graph)]
+    return Diagram("memory", list(boxes.values()), arrows)
 
 
 def _names(graph: Json) -> dict[str, str]:
@@ -47,7 +41,3 @@ def _names(graph: Json) -> dict[str, str]:
 def _ties(graph: Json) -> list[tuple[str, str, str]]:
     edges = (edge for edge in graph["edges"] if edge["kind"] not in ("contains", "tagged_as"))
     return [(edge["from"], edge["kind"].replace("_", " "), edge["to"]) for edge in edges]
-
-
-def _entities(name: str) -> str:
-    return re.sub(r"[^\w .-]", lambda sign: f"#{ord(sign[0])};", name)

@@ -10,6 +10,7 @@ from mesh.governance.memory.drafts import Draft
 from mesh.governance.memory.memories import VARIANTS, Memory, overlap, spans
 from mesh.governance.memory.titles import tags_of, title_of
 from recall.terms import terms_of
+from scanner.notes import frontmatter
 
 Value = str | int | list[str]
 
@@ -115,7 +116,7 @@ def _lists(draft: Draft) -> dict[str, list[str]]:
 
 
 def _with_field(text: str, key: str, value: Value) -> str:
-    end = [line.start() for line in re.finditer(r"(?m)^---", text)][1]
+    end = frontmatter.find(text).end
     header = re.sub(rf"(?im)^{key} *:.*\n(?:[ -].*\n)*", "", text[:end])
     return header + _line(key, value) + text[end:]
 

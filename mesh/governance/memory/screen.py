@@ -21,31 +21,47 @@ _SHOWN = 200
 _AS_NEW = ("none", "no", "new")
 
 
-def vet(candidate: Candidate, shelf: StoreContents, pins: list[Grant]) -> Candidate:
+def vet(candidate: Candidate, store: StoreContents, pins: list[Grant]) -> Candidate:
     """Return ``candidate`` refused, or with the memory that it would update or resembles."""
     draft = candidate.draft
     if reason := fault_in(draft):
-        # Our masking knows fewer secrets than the guard does.
+        # The guard sees through invisible characters, which masking doesn't.
         kind = draft.type if draft.type in FOLDERS else "unknown"
         shown = Draft(kind, MASK if has_secret(draft.text) else draft.text[:_SHOWN])
         return replace(candidate, draft=shown, refused=reason)
     if reason := candidate.refused or against_pins(draft.text, pins):
         return replace(candidate, refused=reason)
-    if same := next((m for m in shelf.active if says_already(m, draft)), None):
-        return replace(candidate, refused=f"the memory {same.id} says so already")
-    score, nearest = _nearest(draft, shelf)
+    for memory in store.active:
+        if says_already(memory, draft):
+            return replace(candidate, refused=f"the memory {memory.id} says so already")
     if draft.update and draft.update.lower() not in _AS_NEW:
-        if not (target := shelf.find(draft.update)):
-            return replace(candidate, refused=f"there is no memory {draft.update} to update")
-    else:
-        target = nearest if score >= _UPDATE and not draft.update else None
-    if target and any(pin.file == os.path.realpath(target.file) for pin in pins):
-        if draft.update:
-            return replace(candidate, refused=f"{target.id} is pinned as layer 1")
-        target = None
-    if target:
-        return replace(candidate, updates=target.id, replaces=tuple(replaced_lines(draft, target)))
-    return replace(candidate, resembles=nearest.id if nearest and score >= _RESEMBLANCE else None)
+        return _as_named_update(candidate, store, pins)
+
+    score, nearest = _nearest(draft, store)
+    if nearest is None or score < _RESEMBLANCE:
+        return replace(candidate, resembles=None)
+    if score >= _UPDATE and not draft.update and not _is_pinned(nearest, pins):
+        return _updating(candidate, nearest)
+    return replace(candidate, resembles=nearest.id)
+
+
+def _as_named_update(candidate: Candidate, store: StoreContents, pins: list[Grant]) -> Candidate:
+    name = candidate.draft.update
+    target = store.find(name)
+    if target is None:
+        return replace(candidate, refused=f"there is no memory {name} to update")
+    if _is_pinned(target, pins):
+        return replace(candidate, refused=f"{target.id} is pinned as layer 1")
+    return _updating(candidate, target)
+
+
+def _updating(candidate: Candidate, target: Memory) -> Candidate:
+    replaced = tuple(replaced_lines(candidate.draft, target))
+    return replace(candidate, updates=target.id, replaces=replaced)
+
+
+def _is_pinned(memory: Memory, pins: list[Grant]) -> bool:
+    return any(pin.file == os.path.realpath(memory.file) for pin in pins)
 
 
 def fault_in(draft: Draft) -> str | None:

@@ -1,7 +1,6 @@
 """A store's Git history. We never commit in the user's own repository."""
 
 import os
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,14 +9,9 @@ from pathlib import Path
 from mesh.governance.memory.places import Store
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log
+from scanner.git import for_git, run_git
 from scanner.hashing import short_hash
 
-_QUIET = (
-    "core.hooksPath=/dev/null",
-    "core.fsmonitor=false",
-    "commit.gpgsign=false",
-    "log.showSignature=false",
-)
 _IDENTITY = ("user.name=Dialog Mesh", "user.email=mesh@localhost")
 _SECONDS = 10
 
@@ -64,23 +58,13 @@ def author(folder: str) -> str:
 
 
 def _git(store: Store, *arguments: str) -> str | None:
-    options = [word for setting in (*_QUIET, *_IDENTITY) for word in ("-c", setting)]
+    options = [word for setting in _IDENTITY for word in ("-c", setting)]
     return _run(store.root, *options, *arguments)
 
 
 def _run(folder: str, *arguments: str) -> str | None:
-    environ = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE")}
     try:
-        return subprocess.run(
-            ["git", *arguments],
-            cwd=folder,
-            env=environ,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_SECONDS,
-            check=True,
-        ).stdout
-    except (OSError, subprocess.SubprocessError):
+        output = run_git(Path(folder), for_git(os.environ), *arguments, seconds=_SECONDS)
+    except OSError:
         return None
+    return output.decode(errors="replace")

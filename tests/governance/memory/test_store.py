@@ -247,7 +247,7 @@ def test_prerequisites_come_first_and_displace_all_but_the_best_match(person):
     write(person.store / "engram.config.json", '{"load": {"limit": 3}}')
     assert person.loaded("ship a release") == ["setup", "build", "a-ship"]
     assert "  a-ship\n    depends on build\n" in person.memory("graph").stdout
-    assert "m0 -->|depends on| m2" in person.memory("graph", "--format", "mermaid").stdout
+    assert 'm0 -->|"depends on"| m2' in person.memory("graph", "--format", "mermaid").stdout
     assert 'm0 -> m2 [label="depends on"]' in person.memory("graph", "--format", "dot").stdout
 
 

@@ -5,13 +5,12 @@ import io
 import os
 import re
 import shutil
-import signal
-import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from scanner.errors import MeshError
+from scanner.git import GitError, run_git
 from scanner.text.secrets import mask
 
 _BRANCHES = "refs/heads/dialog-mesh/"
@@ -23,8 +22,6 @@ _ELSEWHERE = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_COMMON_DIR",
 )
-# The user's own hooks and housekeeping are for their repositories.
-_PLAIN = ("-c", f"core.hooksPath={os.devnull}", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
 
 
 class Repository:
@@ -72,28 +69,13 @@ class Repository:
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         environ = {name: value for name, value in os.environ.items() if name not in _ELSEWHERE}
-        # In a session of its own git can't prompt, and a kill of ours leaves no lock on the remote.
-        with subprocess.Popen(
-            ["git", *_PLAIN, *arguments],
-            cwd=self._folder,
-            env=environ | {"GIT_DIR": str(self._folder), "GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as git:
-            try:
-                output, errors = git.communicate(stdin, _SECONDS)
-            except subprocess.TimeoutExpired:
-                output, errors = b"", f"no answer in {_SECONDS} s".encode()
-            finally:
-                if git.poll() is None:
-                    os.killpg(git.pid, signal.SIGTERM)
-        if git.returncode:
-            cause = errors.decode(errors="replace").strip().partition("\n")[0]
+        environ["GIT_DIR"] = str(self._folder)
+        try:
+            return run_git(self._folder, environ, *arguments, stdin=stdin, seconds=_SECONDS)
+        except GitError as error:
+            cause = error.cause.rstrip(".")
             advice = "Check the URL, and that git reaches it without a prompt."
-            raise MeshError(mask(f"can't sync with {self._url}: {cause.rstrip('.')}. {advice}"))
-        return output
+            raise MeshError(mask(f"can't sync with {self._url}: {cause}. {advice}")) from None
 
 
 @contextlib.contextmanager
