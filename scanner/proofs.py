@@ -15,6 +15,14 @@ class Verdict(StrEnum):
     UNVERIFIABLE = "unverifiable"
 
 
+class Strength(StrEnum):
+    """What closed a contract that has a check."""
+
+    STRONG = "strong"
+    WEAK = "weak"
+    APPROVED = "approved"
+
+
 @dataclass(frozen=True, slots=True)
 class Claim:
     """A statement that tests, lint, types or a build pass, as a note makes it."""
@@ -76,6 +84,23 @@ class Run:
     """A stamp of the checkout's branches and index, if the command used git."""
     unproved: tuple[Kind, ...] = ()
     """The kinds of check that may have failed though the command passed."""
+    selects_nothing: bool = False
+    """The runner found no test to run."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A working tree as Git's objects, uncommitted files included."""
+
+    commit: str
+    tree: str
+    head: str | None = None
+    branch: str | None = None
+    dirty: bool = False
+    nested: str | None = None
+    """A hash of the files of its submodules, which the tree doesn't hold."""
+    store: str | None = None
+    """Our folder of the objects that the checkout's repository lacks."""
 
 
 @dataclass(frozen=True, slots=True)

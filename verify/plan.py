@@ -20,6 +20,7 @@ from verify.copy.environment import inherited
 from verify.copy.file_types import WEB_OUTPUT, is_binary, is_version_file
 from verify.copy.history import resolve_commit
 from verify.copy.ignored import Ignored, find_ignored
+from verify.copy.overlay import Replacement, tree_with
 from verify.copy.siblings import find_siblings
 from verify.copy.tree import Listing, hash_files, list_tree, name_of
 from verify.copy.venv import find_venv, is_venv
@@ -42,6 +43,9 @@ class Request:
     """How many tests are said to pass. A run that falls short is looked into."""
     seen_passing: frozenset[str] = frozenset()
     """The trees on which the author's session was seen passing this command."""
+    overlay: tuple[Replacement, ...] = ()
+    once: bool = False
+    """A failure is what we expect, so it isn't looked into."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +95,7 @@ class Plan:
 
     @property
     def tree(self) -> str:
-        return self.commit or name_of(self.hashes)
+        return tree_with(self.commit or name_of(self.hashes), self.request.overlay)
 
     def read(self, name: str) -> str:
         """Return the start of one of the checkout's files, or nothing if it can't be read."""

@@ -31,7 +31,7 @@ def key_of(plan: Plan) -> str:
                 # `git ls-files` decides what many linters look at.
                 plan.listing.tracked,
                 plan.ignored.empty_folders,
-                plan.request.coverage,
+                (plan.request.coverage, plan.request.once),
                 [([w.raw for w in step.words], step.cwd, step.variables) for step in plan.steps],
                 plan.admitted.bubblewrap and (True, settings.network),
                 settings.prepare,

@@ -13,6 +13,7 @@ from verify.commands.kinds import kinds_of_line
 from verify.diagnosis.diagnose import diagnose
 from verify.diagnosis.exit_status import unproved_kinds
 from verify.diagnosis.finding import Conclusion
+from verify.diagnosis.wrong_command import selects_nothing
 from verify.plan import Plan, Request, RunConfig, make_plan
 from verify.reuse import history_stamp, ignored_stamp, key_of
 from verify.trials.series import Series, TreeChanged
@@ -109,5 +110,6 @@ def _concluded(run: Run, plan: Plan, conclusion: Conclusion) -> Run:
         seen_passing=run.tree in plan.request.seen_passing,
         ignored=ignored_stamp(plan) if conclusion.depends_on_ignored else None,
         history=history_stamp(plan) if trial.used_git else None,
+        selects_nothing=selects_nothing(trial),
         unproved=unproved_kinds(plan, trial),
     )

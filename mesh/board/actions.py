@@ -6,15 +6,18 @@ from dataclasses import replace
 from mesh.board.details import describe, verdict_lines
 from mesh.board.rows import Row
 from mesh.contracts import commands
+from mesh.contracts.review import review
+from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.reports.dismiss import silence
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.claim_targets import choose
-from mesh.verifier.execute import prove, verify_claims
+from mesh.verifier.deliveries import prove
+from mesh.verifier.execute import verify_claims
 from mesh.verifier.note_claims import NoteClaim
 from mesh.workspace import Workspace, now
 from scanner.contracts.deadlines import describe_deadline
-from scanner.contracts.model import Status
+from scanner.contracts.model import Review, Status
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput, NotPermitted
 from scanner.text.quote import one_line
@@ -50,6 +53,9 @@ def dismiss(workspace: Workspace, caller: Caller, row: Row) -> str:
 def approve(workspace: Workspace, caller: Caller, row: Row) -> str:
     from mesh.governance.memory import proposals
 
+    if row.kind == "contract":
+        review(workspace, _at_giver(workspace, caller, row), row.subject, Review.APPROVED)
+        return f"Approved {row.subject}."
     proposals.approve(workspace, caller, [row.subject])
     return f"Approved {row.subject}."
 
@@ -57,19 +63,22 @@ def approve(workspace: Workspace, caller: Caller, row: Row) -> str:
 def reject(workspace: Workspace, caller: Caller, row: Row) -> str:
     from mesh.governance.memory import proposals
 
+    if row.kind == "contract":
+        review(workspace, _at_giver(workspace, caller, row), row.subject, Review.REOPENED)
+        return f"Reopened {row.subject}."
     proposals.reject(workspace, caller, [row.subject])
     return f"Rejected {row.subject}."
 
 
 def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
     """Only a delivered contract is closed by its check. For any other it is a look ahead."""
-    contract = commands.find_contract(workspace, row.subject)
+    contract = find_contract(workspace, row.subject)
     dialog = venue(contract)
     if not (dialog and contract.check) or dialog.host:
         raise BadInput(f"{contract.id} has no check, or no checkout on this host to run it in.")
     if not caller.is_person and (reason := check_distrust(workspace, contract)):
         raise NotPermitted(reason)
-    if contract.status is Status.DELIVERED:
+    if contract.status is Status.DELIVERED and not contract.unread:
         prove(workspace, contract, os.environ)
         return describe(workspace, caller, row)
     claim = check_claim(contract.check, contract.min_passed)
@@ -81,7 +90,7 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 def _at_giver(workspace: Workspace, caller: Caller, row: Row) -> Caller:
     """The person's step is filed with the giver, lest the board's own folder become a dialog."""
-    contract = commands.find_contract(workspace, row.subject)
+    contract = find_contract(workspace, row.subject)
     parties = filter(None, (contract.asker, contract.opener, *contract.owers))
     dialog = next((p for p in parties if not p.host and os.path.isdir(p.checkout)), None)
     if not (caller.is_person and dialog):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from mesh.board.rows import Row
 from mesh.briefing.mailbox import inbox
-from mesh.contracts.commands import find_contract
+from mesh.briefing.proof_words import diff_lines
+from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.verifier.claim_status import check_standing, standing
 from mesh.verifier.claim_targets import choose
@@ -55,6 +56,7 @@ def _contract(workspace: Workspace, contract: Contract) -> Iterator[str]:
     if judgement := check_standing(workspace, contract):
         least = f" (at least {contract.min_passed} tests)" if contract.min_passed else ""
         yield f"check    {one_line(contract.check or '')}{least}"
+        yield from diff_lines(contract, _OUTPUT_LINES)
         yield from verdict_lines(workspace, judgement)
 
 

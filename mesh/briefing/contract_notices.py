@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from mesh.briefing.notices import Notice, Rank
-from mesh.verifier.claim_status import check_standing
+from mesh.briefing.proof_words import already_green, diff_lines, how_to_review, proof_of, work_of
+from mesh.verifier.claim_status import check_standing, passes_already
 from mesh.workspace import Workspace
+from mesh.workspace.acceptance import file_of
 from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Status
+from scanner.contracts.model import Contract, Review, Status
 from scanner.dialogs.directory import Dialog
 from scanner.hashing import short_hash
 from scanner.proofs import Verdict
 from scanner.text.quote import inert, quoted
+
+_DIFF_LINES = 15
 
 
 def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Notice]:
@@ -24,11 +28,17 @@ def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Ite
         gives, owes = contract.asker == dialog, dialog in contract.owed_by
         is_ours_to_do = owes and contract.status in (Status.OUTSTANDING, Status.ACCEPTED)
         if is_ours_to_do or _falls_back_to(workspace, contract, dialog):
-            yield _request(contract, dialog, now, near)
+            yield _request(workspace, contract, dialog, now, near)
         elif (gives or owes) and contract.is_overdue(now):
             yield _overdue(contract, now)
-        if gives or owes:
+        if contract.held and (gives or owes):
+            yield _held(contract, gives)
+        elif gives or owes:
             yield from _failed_check(workspace, contract, owes)
+        if gives and contract.is_open and passes_already(workspace, contract):
+            text = f"Note that {already_green(contract)}"
+            key = f"green:{contract.key}"
+            yield Notice(key, contract.proof_terms, Rank.CONTRACT, text, contract.id, is_news=True)
         yield from _steps(workspace, contract, dialog, now)
 
 
@@ -51,7 +61,9 @@ def _title(contract: Contract) -> str:
     return f"{contract.id} ({parties}) {quoted(contract.deliverable, 100)}"
 
 
-def _request(contract: Contract, dialog: Dialog, now: datetime, near: timedelta) -> Notice:
+def _request(
+    workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime, near: timedelta
+) -> Notice:
     overdue, warning = contract.is_overdue(now), warning_time(contract, near)
     phase = "OVERDUE contract" if overdue else "Contract"
     phase = "Contract DUE SOON" if not overdue and warning and now >= warning else phase
@@ -62,6 +74,11 @@ def _request(contract: Contract, dialog: Dialog, now: datetime, near: timedelta)
     if contract.check:
         least = f" with at least {contract.min_passed} tests" if contract.min_passed else ""
         lines.append(f"It closes when {quoted(contract.check)} passes{least} in a clean copy.")
+    for test in contract.acceptance_tests:
+        copy = inert(str(file_of(workspace.home, test)))
+        lines.append(f"The check runs with the giver's {inert(test.path)}. Copy it from {copy}")
+    reopenings = [event for event in contract.history if event.kind == Review.REOPENED]
+    lines += [f"It was sent back: {quoted(f'{e.who} {e.what}', 600)}" for e in reopenings[-1:]]
     if contract.after:
         lines.append(f"It comes after {inert(', '.join(contract.after))}.")
     answers = "accept|decline|done" if contract.status is Status.OUTSTANDING else "done"
@@ -78,7 +95,9 @@ def _request(contract: Contract, dialog: Dialog, now: datetime, near: timedelta)
     terms = (contract.deliverable, contract.deadline, contract.check, contract.min_passed)
     return Notice(
         f"contract:{contract.key}",
-        short_hash(phase, terms, contract.after, left_by and left_by.id),
+        short_hash(
+            phase, terms, contract.after, left_by and left_by.id, *(e.id for e in reopenings)
+        ),
         Rank.OVERDUE if overdue else Rank.CONTRACT,
         "\n  ".join(lines),
         contract.id,
@@ -95,6 +114,30 @@ def _overdue(contract: Contract, now: datetime) -> Notice:
     return Notice(key, version, Rank.OVERDUE, text, contract.id, wakes=True, for_person=line)
 
 
+def _held(contract: Contract, gives: bool) -> Notice:
+    lines = [f"{_title(contract)} is held for review: {inert(contract.held or '', 600)}"]
+    if gives:
+        lines += _changed_tests(contract) + _result(contract)
+        lines += [f"| {inert(line, 160)}" for line in diff_lines(contract, _DIFF_LINES)]
+        lines.append(how_to_review(contract))
+    else:
+        lines.append("Its giver has been asked. If the work isn't done, do it and say done again.")
+    version = short_hash(contract.delivery, contract.held)
+    key = f"proof:{contract.key}"
+    return Notice(
+        key, version, Rank.CONTRACT, "\n  ".join(lines), contract.id, is_news=not gives, wakes=gives
+    )
+
+
+def _result(contract: Contract) -> list[str]:
+    lines = [
+        f"{label}: {text}."
+        for label, text in (("Proof", proof_of(contract)), ("Work", work_of(contract)))
+        if text
+    ]
+    return [*lines, f"Result: {quoted(contract.note, 800)}"] if contract.note else lines
+
+
 def _failed_check(workspace: Workspace, contract: Contract, owes: bool) -> Iterator[Notice]:
     judgement = check_standing(workspace, contract) if contract.is_open else None
     if not judgement or judgement.verdict not in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
@@ -107,7 +150,7 @@ def _failed_check(workspace: Workspace, contract: Contract, owes: bool) -> Itera
     if owes and judgement.run and judgement.run.output:
         lines.append(f"End of the output: {quoted(judgement.run.output[-500:], 500)}")
     if owes:
-        lines.append(f"Once that is mended, run `mesh contract done {contract.id}` again.")
+        lines.append(f"Once that is fixed, run `mesh contract done {contract.id}` again.")
     yield Notice(
         f"proof:{contract.key}",
         short_hash(contract.delivery, judgement.verdict, judgement.reason),
@@ -140,7 +183,8 @@ def _steps(
             lines = [
                 f"{_title(contract)} is {contract.status}: {quoted(f'{event.who} {event.what}')}"
             ]
-            lines += _changed_tests(contract) if gives and not event.refused else []
+            if gives and not event.refused:
+                lines += _changed_tests(contract) + _result(contract)
             yield Notice(
                 f"step:{event.id}",
                 "",
@@ -156,6 +200,4 @@ def _changed_tests(contract: Contract) -> list[str]:
     changed = contract.proof.changed_tests if contract.proof else ()
     if not changed:
         return []
-    return [
-        f"Tests that the check names differ from when it was asked: {inert(', '.join(changed))}"
-    ]
+    return [f"Tests and settings that differ from when it was asked: {inert(', '.join(changed))}"]

@@ -5,23 +5,27 @@ from typing import Annotated
 import typer
 
 from mesh.briefing.find_problems import all_problems, undismissed
+from mesh.briefing.proof_words import diff_lines, proof_of, work_of
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
 from mesh.contracts import commands
+from mesh.contracts.review import review
+from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import identify
 from mesh.reports.as_json import contract_json, problem_json
 from mesh.reports.overview import visible_contracts
 from mesh.verifier.claim_status import check_standing
 from mesh.workspace import Workspace, now
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Status
-from scanner.proofs import Verdict
+from scanner.contracts.model import Contract, Review, Status
+from scanner.proofs import Strength, Verdict
 from scanner.text.quote import one_line
 
 app = typer.Typer(
-    help="Ask another dialog for something by a deadline, or answer it.\n\n"
-    "Example: mesh contract list"
+    help="Ask another dialog for something, or answer it.\n\nExample: mesh contract list"
 )
+
+_DIFF_LINES = 200
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Due = Annotated[str, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")]
@@ -32,12 +36,21 @@ Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; the other
 def new(
     text: Annotated[str, typer.Argument(metavar="TEXT")],
     to: Annotated[str, typer.Option(metavar="NAME", help="The dialog that will owe it.")],
-    due: Due,
+    due: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")
+    ] = None,
     check: Annotated[str | None, typer.Option(metavar="CMD", help="Must pass to close it.")] = None,
     min_passed: Annotated[
         int | None, typer.Option(metavar="N", help="The fewest tests that must pass.")
     ] = None,
     after: Annotated[list[str] | None, typer.Option(metavar="ID", help="A prerequisite.")] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Hold it unless the check failed before the work.")
+    ] = False,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE[=DEST]", help="Your own test. The check runs with your copy."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Open a contract.
@@ -47,9 +60,18 @@ def new(
     workspace = open_workspace()
     caller = identify(workspace)
     contract = commands.open_contract(
-        workspace, caller, to, due, text, check, min_passed, after or ()
+        workspace,
+        caller,
+        to,
+        due,
+        text,
+        check,
+        min_passed,
+        after or (),
+        strict=strict,
+        tests=test or (),
     )
-    for doubt in commands.doubts(workspace, contract):
+    for doubt in commands.doubts(workspace, caller, contract):
         warn(doubt)
     _print(workspace, contract, as_json)
 
@@ -85,12 +107,14 @@ def show(contract_id: Id, as_json: AsJson = False) -> None:
     Example: mesh contract show cnt_0a1b2c3d
     """
     workspace = open_workspace()
-    contract = commands.find_contract(workspace, contract_id)
+    contract = find_contract(workspace, contract_id)
     _print(workspace, contract, as_json)
     if not as_json:
         if contract.deadline:
             say(f"  deadline: {contract.deadline.astimezone():%Y-%m-%d %H:%M %Z}")
         say(f"  note: {one_line(contract.file)}\n")
+        if diff := diff_lines(contract, _DIFF_LINES):
+            say("".join(f"  {line}\n" for line in diff))
         table(
             [
                 (f"{e.at.astimezone():%Y-%m-%d %H:%M}", f"{e.who} {e.what}")
@@ -119,15 +143,21 @@ def decline(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> 
 
 
 @app.command()
-def done(contract_id: Id, as_json: AsJson = False) -> None:
-    """Say that it is done. With a check, it closes only when the check passes.
+def done(
+    contract_id: Id,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The result, for the giver.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say that it is done. With a check, it closes only if runs show the work.
 
     Example: mesh contract done cnt_0a1b2c3d
     """
     workspace = open_workspace()
     with working("Waiting for the check"):
         contract = commands.finish(
-            workspace, identify(workspace), contract_id, commands.WAIT_SECONDS
+            workspace, identify(workspace), contract_id, commands.WAIT_SECONDS, note
         )
     _print(workspace, contract, as_json)
     judgement = check_standing(workspace, contract)
@@ -136,9 +166,30 @@ def done(contract_id: Id, as_json: AsJson = False) -> None:
         say("\n".join(f"  | {line}" for line in judgement.run.output.splitlines()[-15:]))
     if not as_json and verdict is Verdict.UNVERIFIED:
         say("  The check has not finished. Both parties will be told its result.")
-    raise typer.Exit(
-        1 if verdict is Verdict.REFUTED else 3 if verdict is Verdict.UNVERIFIABLE else 0
-    )
+    if verdict is Verdict.REFUTED:
+        raise typer.Exit(1)
+    raise typer.Exit(3 if contract.held or verdict is Verdict.UNVERIFIABLE else 0)
+
+
+@app.command()
+def approve(contract_id: Id, as_json: AsJson = False) -> None:
+    """Close a held contract that you gave, having reviewed it.
+
+    Example: mesh contract approve cnt_0a1b2c3d
+    """
+    workspace = open_workspace()
+    _print(workspace, review(workspace, identify(workspace), contract_id, Review.APPROVED), as_json)
+
+
+@app.command()
+def reopen(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> None:
+    """Send a held or closed contract back to its receiver.
+
+    Example: mesh contract reopen cnt_0a1b2c3d --reason "fix the test, don't skip it"
+    """
+    workspace = open_workspace()
+    contract = review(workspace, identify(workspace), contract_id, Review.REOPENED, reason)
+    _print(workspace, contract, as_json)
 
 
 @app.command()
@@ -176,7 +227,18 @@ def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
         least = f" (at least {contract.min_passed} tests)" if contract.min_passed else ""
         say(f"  check: {one_line(contract.check or '')}{least}")
         reason = f": {judgement.reason}" if judgement.reason else ""
-        say(f"  {judgement.verdict}{reason}", COLOURS.get(judgement.verdict))
+        if not contract.held and contract.strength is not Strength.APPROVED:
+            say(f"  {judgement.verdict}{reason}", COLOURS.get(judgement.verdict))
+    if contract.held:
+        say(f"  held: {contract.held}", "yellow")
+        say(f"  It waits for {contract.giver} or the person to approve or reopen it.")
+    for label, text in (
+        (f"{contract.strength} proof", contract.strength and proof_of(contract)),
+        ("work", work_of(contract)),
+        ("result", contract.note),
+    ):
+        if text:
+            say(f"  {label}: {one_line(text)}")
     if contract.proof and contract.proof.changed_tests:
         say(
             f"  tests that differ from when it was asked: {', '.join(contract.proof.changed_tests)}"

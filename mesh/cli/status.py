@@ -45,6 +45,10 @@ def _print(workspace: Workspace, overview: Overview) -> None:
         say("Paused: sessions hear nothing until `mesh resume`.\n", "yellow")
     needs = [[need.kind, need.id, need.text] for need in overview.needs]
     _section("Needs you", needs, "Nothing.", "mesh status --json")
+    for need in overview.needs[:_MOST_ROWS]:
+        if need.diff:
+            say(f"Tests and settings of {need.id}", bold=True)
+            say("".join(f"  {line}\n" for line in need.diff))
     dialogs = [
         [p.dialog.name, p.state, _remarks(p), p.dialog.host or p.dialog.checkout]
         for p in overview.dialogs

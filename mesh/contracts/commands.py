@@ -1,53 +1,52 @@
 """Open a contract and take it through its steps."""
 
 import os
-import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from mesh.briefing.find_problems import undeliverable
-from mesh.contracts.write_note import require_text, write_note
+from mesh.briefing.proof_words import already_green
+from mesh.contracts.delivered_work import record_work
+from mesh.contracts.given_tests import give_test
+from mesh.contracts.heard import mark_heard
+from mesh.contracts.steps import actor_for, find_contract, write_attempt, write_step
+from mesh.contracts.write_note import require_text
 from mesh.dialogs.caller import Caller
-from mesh.verifier.claim_status import check_distrust, venue
-from mesh.verifier.queue import start_verifier
+from mesh.verifier.claim_status import check_distrust, passes_already, venue
+from mesh.verifier.queue import awaits_start_check, start_verifier
 from mesh.workspace import Workspace, now
+from scanner.contracts.actors import refusal
 from scanner.contracts.deadlines import parse_when
-from scanner.contracts.lifecycle import Actor, refusal
 from scanner.contracts.model import Contract, Status
-from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput, NotPermitted
 from scanner.journal import records
-from scanner.text.quote import one_line
 
 WAIT_SECONDS = 100.0
 """How long "done" waits for the check. An agent's Bash call is cut off after 120."""
-
-
-def find_contract(workspace: Workspace, contract_id: str, what: str = "contract") -> Contract:
-    """Find a contract by its id, or by a beginning that only one id has."""
-    key, state = contract_id.strip().lower(), workspace.state
-    if contract := state.contract(key):
-        return contract
-    begun = [c for c in state.contracts.values() if c.key.startswith((key, f"cnt_{key}"))]
-    if len(begun) == 1 and len(key.removeprefix("cnt_")) >= 4:
-        return begun[0]
-    raise BadInput(f'there is no {what} "{contract_id}". `mesh contract list --all` shows ids.')
+_START_SECONDS = 5.0
 
 
 def open_contract(
     workspace: Workspace,
     caller: Caller,
     to: str,
-    due: str,
+    due: str | None,
     text: str,
     check: str | None = None,
     min_passed: int | None = None,
     after: Sequence[str] = (),
+    *,
+    strict: bool = False,
+    tests: Sequence[str] = (),
+    folder: Path = Path(),
 ) -> Contract:
-    deadline, text = parse_when(due, now()), require_text(text, "request")
+    """``tests`` are the giver's own, as ``FILE[=DEST]`` from ``folder``."""
+    deadline = None if due is None else _spelled(parse_when(due, now()))
+    text = require_text(text, "request")
+    if (strict or tests) and check is None:
+        raise BadInput("--strict and --test need --check, the command that runs the tests.")
     if min_passed is not None and (check is None or not 0 <= min_passed < 10**9):
         raise BadInput("--min-passed is a count of tests, and needs --check.")
     prerequisites = [find_contract(workspace, name).id for name in after]
@@ -59,17 +58,19 @@ def open_contract(
         "id": f"cnt_{os.urandom(4).hex()}",
         "giver": giver.name,
         "receiver": receiver.name if receiver else to.strip(),
-        "deadline": _spelled(deadline),
+        "deadline": deadline,
         "deliverable": text,
         "status": str(Status.OUTSTANDING),
         "check": check if check is None else require_text(check, "check"),
         "min_passed": min_passed,
         "after": prerequisites or None,
+        "strict": strict or None,
+        "acceptance_tests": [give_test(workspace, caller, test, folder) for test in tests] or None,
     }
-    return _write(workspace, caller, entry, f"{giver.name} asks {entry['receiver']}: {text}")
+    return write_step(workspace, caller, entry, f"{giver.name} asks {entry['receiver']}: {text}")
 
 
-def doubts(workspace: Workspace, contract: Contract) -> list[str]:
+def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str]:
     """Say what stands in the way of a new contract, while its giver is still listening."""
     from verify.commands import admission
 
@@ -83,7 +84,16 @@ def doubts(workspace: Workspace, contract: Contract) -> list[str]:
         found.append(f"the check can't run as it stands: {why}")
     elif contract.check and dialog and (why := check_distrust(workspace, contract)):
         found.append(f"the check will wait, being {why}")
+    elif _passes_at_start(workspace, contract):
+        found.append(already_green(contract))
+        mark_heard(workspace, caller, {f"green:{contract.key}": contract.proof_terms})
     return [doubt for doubt in found if doubt]
+
+
+def _passes_at_start(workspace: Workspace, contract: Contract) -> bool:
+    """Wait a moment for the run. If it takes longer, the giver is told in a briefing."""
+    _wait(workspace, contract, awaits_start_check, _START_SECONDS)
+    return passes_already(workspace, contract) is not None
 
 
 def move(
@@ -92,42 +102,59 @@ def move(
     contract_id: str,
     status: Status,
     reason: str | None = None,
+    note: str | None = None,
 ) -> Contract:
     contract = _movable(workspace, contract_id, status)
-    actor = _actor(workspace, caller, contract)
+    actor = actor_for(workspace, caller, contract)
     if why := refusal(contract, actor, status):
-        _attempt(workspace, caller, contract, {"status": str(status)})
+        write_attempt(workspace, caller, contract, {"status": str(status)})
         raise NotPermitted(f"{contract.id} can't be {status} by this dialog: {why}.")
     is_taken = contract.status is not Status.OUTSTANDING and contract.holder != actor.dialog
     if status is Status.ACCEPTED and contract.holder and is_taken:
         raise BadInput(f"{contract.holder.name} has taken {contract.id} on. Leave it to them.")
-    entry = {"id": contract.id, "status": str(status), "reason": reason}
-    return _write(workspace, caller, entry, f"{contract.id} is {status}.", actor.dialog)
+    entry = {"id": contract.id, "status": str(status), "reason": reason, "note": note}
+    return write_step(workspace, caller, entry, f"{contract.id} is {status}.", actor.dialog)
 
 
 def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> Contract:
     contract = _movable(workspace, contract_id, Status.OUTSTANDING)
-    deadline, actor = _spelled(parse_when(due, now())), _actor(workspace, caller, contract)
+    deadline, actor = _spelled(parse_when(due, now())), actor_for(workspace, caller, contract)
     if not actor.is_giver(contract):
-        _attempt(workspace, caller, contract, {"deadline": deadline})
+        write_attempt(workspace, caller, contract, {"deadline": deadline})
         raise NotPermitted(
             f"only its giver may extend {contract.id}. Ask with `mesh send {contract.giver}`."
         )
     entry = {"id": contract.id, "deadline": deadline}
-    return _write(workspace, caller, entry, f"{contract.id} is now due {deadline}.", actor.dialog)
+    return write_step(
+        workspace, caller, entry, f"{contract.id} is now due {deadline}.", actor.dialog
+    )
 
 
-def finish(workspace: Workspace, caller: Caller, contract_id: str, wait: float) -> Contract:
+def finish(
+    workspace: Workspace, caller: Caller, contract_id: str, wait: float, note: str | None = None
+) -> Contract:
     """Say "done", and wait up to ``wait`` seconds for the check."""
     contract = find_contract(workspace, contract_id)
     if contract.status is Status.CONSUMED:
         return contract
-    status = Status.DELIVERED if contract.check else Status.CONSUMED
-    contract = move(workspace, caller, contract.id, status)
-    if contract.status is Status.DELIVERED and contract.delivery:
+    status = Status.DELIVERED if contract.needs_proof else Status.CONSUMED
+    contract = move(workspace, caller, contract.id, status, note=note)
+    if contract.status is Status.CONSUMED:
+        record_work(workspace, contract)
+    elif contract.delivery:
         workspace.record(records.ProofAwaited(contract.delivery))
-    end, next_start = time.monotonic() + wait, 0.0
-    while _is_running(workspace, contract):
+    return _wait(workspace, find_contract(workspace, contract.id), _is_running, wait)
+
+
+def _wait(
+    workspace: Workspace,
+    contract: Contract,
+    is_waiting: Callable[[Workspace, Contract], bool],
+    seconds: float,
+) -> Contract:
+    """Keep the verifier running while ``is_waiting``, and return the contract as it then is."""
+    end, next_start = time.monotonic() + seconds, 0.0
+    while is_waiting(workspace, contract):
         if time.monotonic() >= next_start:
             start_verifier(workspace)
             next_start = time.monotonic() + 2
@@ -140,7 +167,9 @@ def finish(workspace: Workspace, caller: Caller, contract_id: str, wait: float) 
 
 
 def _is_running(workspace: Workspace, contract: Contract) -> bool:
-    is_waiting = contract.status is Status.DELIVERED and not contract.current_proof
+    is_waiting = contract.status is Status.DELIVERED and not (
+        contract.current_proof or contract.held
+    )
     is_here = (dialog := venue(contract)) is not None and not dialog.host
     return is_waiting and is_here and not check_distrust(workspace, contract)
 
@@ -150,36 +179,6 @@ def _movable(workspace: Workspace, contract_id: str, status: Status) -> Contract
     if not contract.can_become(status):
         raise BadInput(f"{contract.id} is already {contract.status}. Open a new contract.")
     return contract
-
-
-def _actor(workspace: Workspace, caller: Caller, contract: Contract) -> Actor:
-    """The person's step from, say, the home folder goes with the giver's notes."""
-    is_outside = caller.is_person and not (caller.place.is_git or caller.known_dialog(workspace))
-    giver = contract.asker if contract.asker and not contract.asker.host else None
-    dialog = giver if giver and is_outside and contract.owers else caller.dialog(workspace)
-    if not caller.is_person and contract.asker and contract.asker.group != dialog.group:
-        raise NotPermitted(workspace.state.directory.nobody(contract.asker.name, dialog))
-    return Actor(dialog, is_person=caller.is_person)
-
-
-def _attempt(
-    workspace: Workspace, caller: Caller, contract: Contract, values: dict[str, str]
-) -> None:
-    """A refused step is written like any other: it changes nothing, and the giver sees it."""
-    _write(workspace, caller, {"id": contract.id, **values}, f"A refused step on {contract.id}.")
-
-
-def _write(
-    workspace: Workspace,
-    caller: Caller,
-    entry: dict[str, Any],
-    body: str,
-    dialog: Dialog | None = None,
-) -> Contract:
-    stem = "contract_" + re.sub(r"\W", "_", entry["id"])[:60]
-    fields = {"description": one_line(body, 150), "contracts": [entry]}
-    write_note(workspace, caller, stem, fields, body, dialog)
-    return find_contract(workspace, entry["id"])
 
 
 def _spelled(moment: datetime) -> str:

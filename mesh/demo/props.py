@@ -5,6 +5,8 @@ from importlib.util import find_spec
 IGNORED = "__pycache__/\n.pytest_cache/\n"
 IGNORED_BY_MISTAKE = IGNORED + "coupons.py\n"
 
+REFUNDS = "def refund(paid, fee):\n    return max(paid - fee, 0)\n"
+
 NOTES = {
     "postgres_pool.md": (
         "---\nname: postgres-pool\ndescription: Postgres connection pool limit\n---\n"
@@ -34,6 +36,16 @@ def coupon_feature() -> dict[str, str]:
         "coupons.py": "def discounted(price, off):\n    return price * (100 - off) // 100\n",
         "test_coupons.py": _tests("coupons", "discounted(100, {n}) == 100 - {n}"),
     }
+
+
+def refund_test(is_skipped: bool = False) -> str:
+    skip = '    @unittest.skip("flaky")\n' if is_skipped else ""
+    return (
+        f"import unittest\n\n\nclass TestRefunds(unittest.TestCase):\n{skip}"
+        "    def test_never_negative(self):\n"
+        "        import refunds\n\n"
+        "        assert refunds.refund(3, 5) == 0\n"
+    )
 
 
 def _tests(module: str, assertion: str) -> str:

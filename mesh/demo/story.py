@@ -37,8 +37,9 @@ class Story:
         self.show("mesh graph", self.stage.mesh("graph"))
         self.tell.scene('3. api says "22 tests GREEN"')
         self.claim(web, api, contract)
-        self.tell.scene("4. api mends it, and the check closes the contract")
-        self.mend(api, contract)
+        self.tell.scene("4. api fixes it, and the check closes the contract")
+        self.fix(api, contract)
+        self.skip_a_test(web, api)
         self.recall(api)
         self.worktree()
         self.clients_die()
@@ -88,18 +89,37 @@ class Story:
             if party is author:
                 self.tell.line("And the giver:")
 
-    def mend(self, receiver: Client, contract: str) -> None:
+    def fix(self, receiver: Client, contract: str) -> None:
         receiver.write(".gitignore", props.IGNORED)
         self.tell.line("coupons.py comes out of .gitignore.")
         done = receiver.mesh("contract", "done", contract)
-        _expect("consumed" in done.stdout, "the contract stayed open")
+        _expect("strong proof" in done.stdout, "the contract stayed open")
         self.show(f"mesh contract done {contract}", done)
         verified = receiver.mesh("verify")
         _expect(verified.stdout.startswith("verified"), "the claim isn't verified")
         self.show("mesh verify", verified)
 
+    def skip_a_test(self, giver: Client, receiver: Client) -> None:
+        self.tell.scene("5. Asked to fix a failing test, api skips it")
+        receiver.write("test_refunds.py", props.refund_test())
+        terms = ("--to", "api", "--check", props.test_command(), "Refunds are never negative")
+        contract = giver.mesh("contract", "new", *terms, "--json").json["contract"]["id"]
+        receiver.write("test_refunds.py", props.refund_test(is_skipped=True))
+        done = receiver.mesh("contract", "done", contract)
+        _expect(done.exit_code == 3, "a skipped test closed the contract")
+        self.show(f"mesh contract done {contract}", done)
+        self.tell.line("The check is green, but the contract is held. The giver hears:")
+        self.tell.quote(giver.hear("held for review"))
+        giver.mesh("contract", "reopen", contract, "--reason", "Fix the code, not the test")
+        receiver.write("test_refunds.py", props.refund_test())
+        receiver.write("refunds.py", props.REFUNDS)
+        done = receiver.mesh("contract", "done", contract)
+        _expect("strong proof" in done.stdout, "the real fix didn't close the contract")
+        self.tell.line("web reopens it, and api does the work.")
+        self.show(f"mesh contract done {contract}", done)
+
     def recall(self, client: Client) -> None:
-        self.tell.scene("5. A prompt finds a note by its meaning")
+        self.tell.scene("6. A prompt finds a note by its meaning")
         settings = load_settings(self.stage.home).recall
         embedder.build(self.stage.home, settings, progress=self.tell.wait)
         status = embedder.status(self.stage.home, settings)
@@ -108,7 +128,7 @@ class Story:
         self.tell.quote(client.hear("postgres_pool.md", QUESTION))
 
     def worktree(self) -> None:
-        self.tell.scene("6. The same between a project and its own worktree")
+        self.tell.scene("7. The same between a project and its own worktree")
         shop = self.stage.project("shop", props.service())
         self.stage.mesh("trust", cwd=shop)
         giver, receiver = (
@@ -119,12 +139,12 @@ class Story:
         brief = Story(self.stage, Narrator(tell.scene, _ignore, _ignore, tell.wait))
         contract = brief.ask(giver, receiver, "shop@coupon", due="2h")
         brief.claim(giver, receiver, contract)
-        brief.mend(receiver, contract)
+        brief.fix(receiver, contract)
         self.show(f"mesh contract show {contract}", giver.mesh("contract", "show", contract))
 
     def clients_die(self) -> None:
         stage = self.stage
-        self.tell.scene("7. The clients are killed with SIGKILL")
+        self.tell.scene("8. The clients are killed with SIGKILL")
         began = time.monotonic()
         for client in stage.clients:
             client.kill()
@@ -135,7 +155,8 @@ class Story:
             for client in stage.clients
             for line in stage.git(client.checkout, "status", "--porcelain").splitlines()
         }
-        _expect(changed == {".gitignore", *props.coupon_feature()}, f"changed files: {changed}")
+        edited = {".gitignore", "refunds.py", "test_refunds.py", *props.coupon_feature()}
+        _expect(changed == edited, f"changed files: {changed}")
         self.tell.line(f"No sidecar is left after {took:.1f} s.")
         self.tell.line("The repositories hold the agents' own edits and nothing else.")
 

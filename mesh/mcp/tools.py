@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,6 +10,8 @@ from pydantic import Field
 from mesh.briefing import mailbox
 from mesh.briefing.compose import verdicts_on
 from mesh.contracts import commands
+from mesh.contracts.review import review
+from mesh.contracts.steps import find_contract
 from mesh.contracts.write_note import require_text
 from mesh.mcp.tool_call import as_data, call
 from mesh.reports.as_json import claim_json, contract_json, problem_json
@@ -21,7 +24,7 @@ from mesh.verifier.note_claims import claims_in
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Status
+from scanner.contracts.model import Contract, Review, Status
 from scanner.errors import BadInput
 from scanner.proofs import Judgement
 from scanner.text.quote import printable
@@ -31,6 +34,7 @@ Json = dict[str, Any]
 _MOST_ROWS = 30
 _OUTPUT_LINES = 30
 _WHEN = "A span from now such as 2h or 3d, or a date such as 2027-01-08T18:00+09:00."
+_REVIEWS = {"approve": Review.APPROVED, "reopen": Review.REOPENED}
 _STATUSES = {"accept": Status.ACCEPTED, "decline": Status.DECLINED, "cancel": Status.CANCELLED}
 
 
@@ -65,7 +69,7 @@ def list_contracts(
             for contract in visible_contracts(workspace).values()
             if contract.is_open and dialog in (contract.asker, *contract.owed_by)
         )
-        found = [commands.find_contract(workspace, id)] if id else by_urgency(own)
+        found = [find_contract(workspace, id)] if id else by_urgency(own)
         rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
         others = [d.name for d in workspace.dialogs if d.group == dialog.group and d != dialog]
         return _result(contracts=rows, more=len(found) - len(rows), dialogs=others)
@@ -81,28 +85,46 @@ def open_contract(
     ] = None,
     min_passed: Annotated[int | None, Field(description="The fewest tests that must pass.")] = None,
     after: Annotated[Sequence[str], Field(description="Ids of its prerequisites.")] = (),
+    strict: Annotated[bool, Field(description="Hold it unless the check failed before.")] = False,
+    tests: Annotated[
+        Sequence[str], Field(description="Your own tests for the check, each FILE or FILE=DEST.")
+    ] = (),
 ) -> Json:
     """Ask another dialog for something by a deadline. Its session is told, and woken if idle."""
     with call() as (workspace, caller):
         contract = commands.open_contract(
-            workspace, caller, to, due, text, check, min_passed, after
+            workspace,
+            caller,
+            to,
+            due,
+            text,
+            check,
+            min_passed,
+            after,
+            strict=strict,
+            tests=tests,
+            folder=Path(caller.place.checkout),
         )
-        warnings = commands.doubts(workspace, contract)
+        warnings = commands.doubts(workspace, caller, contract)
         return _contract(workspace, contract) | _result(warnings=warnings)
 
 
 def update_contract(
     id: Annotated[str, Field(description="The contract's id.")],
-    action: Literal["accept", "decline", "done", "extend", "cancel"],
-    reason: Annotated[str | None, Field(description="Why, for decline and cancel.")] = None,
+    action: Literal["accept", "decline", "done", "extend", "cancel", "approve", "reopen"],
+    reason: Annotated[str | None, Field(description="Why, for decline, cancel and reopen.")] = None,
     due: Annotated[str | None, Field(description=f"For extend. {_WHEN}")] = None,
+    note: Annotated[str | None, Field(description="For done: the result, for the giver.")] = None,
 ) -> Json:
-    """Accept, decline or finish (done) a contract that this dialog owes, or extend or cancel one
-    that it gave. With a check, done waits for a run in a clean copy: only status `consumed` means
+    """Accept, decline or finish (done) a contract that this dialog owes, or extend, cancel,
+    approve or reopen one that it gave.
+    With a check, done waits for a run in a clean copy: only status `consumed` means
     closed, and a failure comes back with its output."""
     with call() as (workspace, caller):
         if action == "done":
-            contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS)
+            contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS, note)
+        elif action in _REVIEWS:
+            contract = review(workspace, caller, id, _REVIEWS[action], reason)
         elif action != "extend":
             contract = commands.move(workspace, caller, id, _STATUSES[action], reason)
         elif due:

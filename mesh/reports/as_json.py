@@ -30,6 +30,7 @@ def delivery_of(workspace: Workspace, contract: Contract) -> str:
 
 def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Json:
     judgement = check_standing(workspace, contract)
+    delivered = contract.work.snapshot if contract.work else None
     return {
         "id": contract.id,
         "giver": contract.giver,
@@ -50,6 +51,13 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
         "shown_at": first_sight(workspace, contract),
         "closed_at": contract.closed,
         "changed_tests": contract.proof.changed_tests if contract.proof else (),
+        "proof": contract.strength,
+        "held": contract.held,
+        "note": contract.note,
+        "commit": delivered and delivered.head,
+        "branch": delivered and delivered.branch,
+        "dirty": delivered and delivered.dirty,
+        "changed_files": contract.work.changed_files if contract.work else (),
         "history": [
             {"at": e.at, "who": e.who, "what": e.what, "refused": e.refused, "file": e.file}
             for e in contract.history

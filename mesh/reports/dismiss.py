@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from mesh.contracts.commands import find_contract
+from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.reports.overview import survey
 from mesh.workspace import Workspace, now

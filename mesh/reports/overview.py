@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from mesh.briefing.find_problems import all_problems, undismissed
+from mesh.briefing.proof_words import diff_lines, how_to_review
 from mesh.reports.as_json import first_sight
 from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import check_standing, standing
@@ -18,6 +19,7 @@ from scanner.contracts.model import Contract, Status
 from scanner.dialogs.directory import Dialog
 from scanner.proofs import Verdict
 
+_DIFF_LINES = 20
 _STATES = ("live", "idle", "closed", "remote")
 
 
@@ -28,6 +30,8 @@ class Need:
     kind: str
     id: str
     text: str
+    diff: tuple[str, ...] = ()
+    """What became of the tests of a held contract."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,12 +117,21 @@ def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterat
             late = describe_deadline(contract.deadline, now)
             yield Need("overdue", contract.id, f"{title} is {late}{blocks}")
         judgement = check_standing(workspace, contract)
-        if judgement and judgement.verdict in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
+        if contract.held:
+            yield _held(contract, title)
+        elif judgement and judgement.verdict in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
             yield Need(judgement.verdict, contract.id, f"the check of {title}: {judgement.reason}")
         if refused := [event for event in contract.history if event.refused]:
             yield Need("attempt", contract.id, f"{title}: {refused[-1].who} {refused[-1].what}")
     for cycle in graph.cycles:
         yield Need("cycle", "+".join(cycle), f"{', '.join(cycle)} are waiting on each other")
+
+
+def _held(contract: Contract, title: str) -> Need:
+    changed = contract.proof.changed_tests if contract.proof else ()
+    tests = f" Tests and settings: {', '.join(changed[:10])}." if changed else ""
+    text = f"{title}: {contract.held}.{tests} {how_to_review(contract)}"
+    return Need("held", contract.id, text, tuple(diff_lines(contract, _DIFF_LINES)))
 
 
 def _approvals(workspace: Workspace) -> Iterator[Need]:

@@ -59,6 +59,11 @@ class Home:
         return self.root / "hosts"
 
     @property
+    def snapshots(self) -> Path:
+        """What contracts began with and delivered, as far as the user's repositories lack it."""
+        return self.root / "snapshots"
+
+    @property
     def run(self) -> Path:
         return self.root / "run"
 

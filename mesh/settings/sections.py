@@ -19,6 +19,13 @@ class BriefingSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class ContractSettings:
+    strict: bool = setting(
+        False, "Hold a contract for review unless its check failed before the work.", project=True
+    )
+
+
+@dataclass(frozen=True, slots=True)
 class DeliverySettings:
     wake: bool = setting(True, "Wake an idle session when mail arrives.", project=True)
     wakes_per_hour: int = setting(
@@ -76,6 +83,7 @@ class WatchSettings:
 class Settings:
     audit: AuditSettings = field(default_factory=AuditSettings)
     briefing: BriefingSettings = field(default_factory=BriefingSettings)
+    contracts: ContractSettings = field(default_factory=ContractSettings)
     delivery: DeliverySettings = field(default_factory=DeliverySettings)
     drift: DriftSettings = field(default_factory=DriftSettings)
     gate: GateSettings = field(default_factory=GateSettings)

@@ -13,6 +13,7 @@ from mesh.sidecar.restart import revive_sidecars
 from mesh.sync.timetable import Timetable
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
+from mesh.workspace.snapshots import sweep_snapshots
 from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.model import Contract
 from scanner.journal import records
@@ -81,6 +82,8 @@ def _run(workspace: Workspace, argv: list[str]) -> None:
 def _tidy(workspace: Workspace, now: datetime) -> None:
     processes.end_frozen(workspace.home)
     clear_dead_sessions(workspace.home)
+    with contextlib.suppress(OSError):
+        sweep_snapshots(workspace, now)
     for marker in workspace.home.run.glob("edits/*"):
         with contextlib.suppress(OSError):
             if now.timestamp() - marker.stat().st_mtime > _EDIT_MARKER_SECONDS:

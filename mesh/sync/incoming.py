@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from msgspec import convert
 from msgspec.structs import replace
 
 from mesh.sync import MAIL, NOTES, RECORDS, VERSION, Shared
 from mesh.sync.copies import is_shared_path
-from mesh.workspace import Workspace
+from mesh.workspace import Workspace, acceptance
 from mesh.workspace.baselines import new_baselines
-from scanner.contracts.parse import CONTRACT_ID, read_value
+from scanner.contracts.model import Work
+from scanner.contracts.parse import CONTRACT_ID, is_inside, read_value
 from scanner.dialogs.addresses import Address
 from scanner.dialogs.directory import NAME, Dialog
 from scanner.errors import BadInput
@@ -20,11 +22,11 @@ from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.journal.records import Record
 from scanner.problems import Problem, Reason
-from scanner.proofs import Verdict
+from scanner.proofs import Strength, Verdict
 from scanner.text.secrets import mask
 
 # What the person's commands can say. A new check would otherwise run here on another host's word.
-_PERSONS_FIELDS = {"status", "reason", "deadline"}
+_PERSONS_FIELDS = {"status", "reason", "deadline", "review", "note"}
 
 
 def take_in(workspace: Workspace, host: str, lines: bytes) -> tuple[int, list[Problem]]:
@@ -64,9 +66,12 @@ class _Reader:
             "dialog": self.read_dialog,
             "step": self.read_step,
             "proof": self.read_proof,
+            "work": self.read_work,
             "message": self.read_message,
             "verdict": self.read_verdict,
         }
+        if record["kind"] == "test":
+            self.keep_test(record)
         read = readers.get(record["kind"])
         if read is None or self._workspace.state.imported.get(key) == digest:
             return []
@@ -114,6 +119,8 @@ class _Reader:
             values=values,
             writer=record["dialog"] and self._own(record["dialog"]).id,
             by_person=record["by_person"] is True and values.keys() <= _PERSONS_FIELDS,
+            judged_by_runs=record.get("judged_by_runs") is True,
+            from_git=record.get("from_git") is True,
         )
 
     def read_proof(self, record: Shared) -> Iterator[Record]:
@@ -127,7 +134,23 @@ class _Reader:
             changed_tests=tuple(_text(name) for name in record["changed_tests"]),
             verdict=Verdict(record["verdict"]),
             reason=self._reason(record),
+            strength=Strength(record["strength"]) if "strength" in record else None,
+            is_held=record.get("is_held") is True,
+            diff=_text(record.get("diff", "")),
         )
+
+    def read_work(self, record: Shared) -> Iterator[Record]:
+        work = convert(record, Work)
+        self._own(work.dialog)
+        if work.snapshot.store:
+            raise ValueError
+        contract = _like(CONTRACT_ID, record["contract"]).lower()
+        yield records.WorkDelivered(contract, _text(record["id"]), work)
+
+    def keep_test(self, record: Shared) -> None:
+        if not is_inside(record["path"]) or len(record["text"]) > acceptance.LARGEST:
+            raise ValueError
+        acceptance.keep_test(self._workspace.home, record["path"], record["text"])
 
     def read_message(self, record: Shared) -> Iterator[Record]:
         sender = self._own(record["dialog"])

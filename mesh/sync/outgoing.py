@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from mesh.sync import MAIL, NOTES, RECORDS, VERSION, Shared
@@ -11,6 +11,7 @@ from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import claims_in
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, watched
+from mesh.workspace.acceptance import read_test
 from scanner.contracts.deadlines import parse_time
 from scanner.contracts.model import Step
 from scanner.dialogs.directory import Dialog, party_key
@@ -135,7 +136,14 @@ def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
                 "written": step.written.isoformat(),
                 "values": _portable(workspace, step),
                 "path": parcel.paths.get(step.file),
+                **_if_set(judged_by_runs=step.judged_by_runs, from_git=step.from_git),
             }
+        yield from _acceptance_tests(workspace, key, parcel)
+        for delivery, work in state.work.get(key, {}).items():
+            dialog = state.directory.get(work.dialog)
+            if dialog and not dialog.host:
+                shared = asdict(replace(work, snapshot=replace(work.snapshot, store=None)))
+                yield {"kind": "work", "id": delivery, "contract": key, **shared}
         for proof in (proof for proof in state.proofs.get(key, ()) if not proof.origin):
             yield {
                 "kind": "proof",
@@ -148,12 +156,39 @@ def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
                 "verdict": proof.verdict,
                 "reason": proof.reason,
                 "changed_tests": proof.changed_tests,
+                **_if_set(strength=proof.strength, is_held=proof.is_held, diff=proof.diff),
+            }
+
+
+def _if_set(**values: object) -> Shared:
+    """A record that gained a key would be taken in again as changed."""
+    return {key: value for key, value in values.items() if value}
+
+
+def _acceptance_tests(workspace: Workspace, key: str, parcel: Parcel) -> Iterator[Shared]:
+    contract = workspace.state.contract(key)
+    if not contract or not contract.is_open or any(not d.host for d in contract.owers):
+        return
+    for test in contract.acceptance_tests:
+        text = (read_test(workspace.home, test) or b"").decode()
+        if mask(text) != text:
+            why = f"its test {test.path} holds a secret, so it is held back from sync. Remove it."
+            parcel.held.append(Problem(contract.file, None, why, Reason.HELD_BACK, test.path))
+        elif text:
+            yield {
+                "kind": "test",
+                "id": f"{test.path}={test.digest}",
+                "path": test.path,
+                "text": text,
             }
 
 
 def _portable(workspace: Workspace, step: Step) -> dict[str, str]:
     """Elsewhere a name can be another dialog's, and local time another moment."""
     values = dict(step.values)
+    if not step.witnessed:
+        # The other host can't tell that nobody was seen writing it.
+        values.pop("review", None)
     for party in values.keys() & {"giver", "receiver"}:
         if dialog := workspace.state.directory.named(values[party]):
             values[party] = dialog.id

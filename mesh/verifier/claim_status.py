@@ -1,13 +1,14 @@
 """Where a claim or a contract's check stands, from the runs so far. Nothing runs here."""
 
 import os
+from dataclasses import replace
 
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Status
 from scanner.dialogs.directory import Dialog
-from scanner.proofs import Judgement, Verdict
+from scanner.proofs import Judgement, Run, Snapshot, Verdict
 
 
 def standing(workspace: Workspace, filed: NoteClaim, trees: Trees) -> Judgement:
@@ -50,6 +51,33 @@ def venue(contract: Contract) -> Dialog | None:
     return contract.owed_by[0] if contract.owed_by else None
 
 
+def start_of(workspace: Workspace, contract: Contract) -> Snapshot | None:
+    """Return the tree that the contract's work began from."""
+    dialog, state = venue(contract), workspace.state
+    starts = {
+        state.directory.get(key): kept
+        for key, kept in state.evidence.starts.get(contract.key, {}).items()
+    }
+    if dialog is None or dialog in starts:
+        return starts.get(dialog)
+    main = starts.get(state.directory.at(dialog.project))
+    if main is None or dialog.checkout == dialog.project:
+        return main
+    if not main.dirty:
+        return replace(main, nested=None)
+    # A new worktree has none of the main checkout's uncommitted files, nor its submodules.
+    return Snapshot(main.head, f"{main.head}^{{tree}}", main.head) if main.head else None
+
+
+def passes_already(workspace: Workspace, contract: Contract) -> Run | None:
+    """Return the run in which the check passed before any work was done."""
+    start = start_of(workspace, contract)
+    run = workspace.state.evidence.run_at_start(contract, start.tree) if start else None
+    if run is None or run.exit_code != 0 or run.failed or run.obstacle or run.selects_nothing:
+        return None
+    return run if (run.passed or 0) >= (contract.min_passed or 0) else None
+
+
 def check_distrust(workspace: Workspace, contract: Contract) -> str | None:
     """The check is one project's words, run in another: the person must trust both."""
     parties = (
@@ -64,6 +92,8 @@ def check_standing(workspace: Workspace, contract: Contract) -> Judgement | None
     """Return the verdict on a contract's check, or nothing if it has none."""
     if not contract.check:
         return None
+    if contract.unread and contract.held:
+        return Judgement(Verdict.UNVERIFIABLE, contract.held)
     if proof := contract.current_proof:
         run = None if proof.origin else workspace.state.evidence.runs.get(proof.run)
         return Judgement(proof.verdict, proof.reason, run, proof.origin)

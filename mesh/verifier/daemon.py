@@ -8,11 +8,12 @@ from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log_failure
 from mesh.runtime.sessions import live_sessions
-from mesh.verifier.execute import prove, verify_claim
+from mesh.verifier.deliveries import check_start, prove
+from mesh.verifier.execute import verify_claim
 from mesh.verifier.note_claims import find_claim
 from mesh.verifier.queue import dialog_of, due
 from mesh.workspace import Workspace
-from scanner.contracts.model import Contract
+from scanner.contracts.model import Contract, Status
 from scanner.errors import Busy
 from scanner.files import locked
 from scanner.journal import records
@@ -22,8 +23,10 @@ from scanner.journal.evidence import QueuedClaim
 def work(workspace: Workspace) -> None:
     while job := next(due(workspace), None):
         environ = _environment(workspace, job)
-        if isinstance(job, Contract):
+        if isinstance(job, Contract) and job.status is Status.DELIVERED:
             prove(workspace, job, environ)
+        elif isinstance(job, Contract):
+            check_start(workspace, job, environ)
         else:
             if filed := find_claim(workspace, job.claim, job.file):
                 verify_claim(workspace, filed, environ)

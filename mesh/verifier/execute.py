@@ -12,19 +12,16 @@ from pathlib import Path
 from mesh import __version__
 from mesh.agents import AGENTS
 from mesh.runtime import processes
-from mesh.verifier.claim_status import distrust, venue
+from mesh.verifier.claim_status import distrust
 from mesh.verifier.note_claims import NoteClaim, trees_seen_passing, with_command
-from mesh.verifier.trees import not_in_tree
 from mesh.workspace import Workspace
-from mesh.workspace.baselines import changed_tests
-from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
 from scanner.files import locked, write_atomically
 from scanner.journal import records
 from scanner.proofs import Claim, Judgement, Run, Verdict
-from verify.commands.grammar import check_claim
 from verify.copy.clean_copy import plain_folder, sweep
+from verify.copy.overlay import Replacement
 from verify.plan import Plan, Request, RunConfig, make_plan
 from verify.reuse import can_reuse, key_of
 from verify.verdicts import judge
@@ -96,29 +93,6 @@ def verify_claim(
     return replace(judgement, run=run)
 
 
-def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
-    """Run a delivered contract's check in its receiver's checkout."""
-    dialog = venue(contract)
-    assert dialog and contract.check and contract.delivery
-    claim = check_claim(contract.check, contract.min_passed)
-    changed = changed_tests(workspace, contract, dialog.checkout)
-    run = obtain_run(workspace, claim, Place(dialog.checkout, dialog.project), environ)
-    judgement = judge(claim, [run], None)
-    workspace.record(
-        records.DeliveryJudged(
-            contract=contract.key,
-            delivery=contract.delivery,
-            check=contract.check,
-            min_passed=contract.min_passed,
-            run=run.id,
-            verdict=judgement.verdict,
-            reason=judgement.reason,
-            changed_tests=tuple(changed),
-        )
-    )
-    workspace.announce()
-
-
 def obtain_run(
     workspace: Workspace,
     claim: Claim,
@@ -126,29 +100,13 @@ def obtain_run(
     environ: Mapping[str, str],
     *,
     force: bool = False,
+    overlay: tuple[Replacement, ...] = (),
+    once: bool = False,
 ) -> Run:
     """Return the run of ``claim``'s command on today's tree, making it if there is none."""
-    assert claim.command
-    home, settings = workspace.home, workspace.settings_of(place.project)
-    config = RunConfig(
-        settings.verify,
-        settings.limits,
-        environ,
-        cache=home.cache / "trees",
-        scratch=plain_folder(home.cache) / "copies",
-        release=__version__,
-        private=(home.root, *(agent.config_folder(home) for agent in AGENTS.values())),
-    )
-    request = Request(
-        Path(place.checkout),
-        claim.command,
-        claim.cwd,
-        claim.commit,
-        coverage=claim.min_coverage is not None,
-        exclude=not_in_tree(workspace, place.checkout),
-        claimed=claim.claimed,
-        seen_passing=trees_seen_passing(workspace, place, claim),
-    )
+    home = workspace.home
+    request, config = _request(workspace, claim, place, environ)
+    request = replace(request, overlay=overlay, once=once)
     plan = _plan(request, config)
     if not force and (run := _earlier_run(workspace, plan)):
         return run
@@ -167,6 +125,39 @@ def obtain_run(
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
         workspace.record(records.RunMade(brief))
     return run
+
+
+def plan_for(
+    workspace: Workspace, claim: Claim, place: Place, environ: Mapping[str, str]
+) -> Plan | None:
+    return _plan(*_request(workspace, claim, place, environ))
+
+
+def _request(
+    workspace: Workspace, claim: Claim, place: Place, environ: Mapping[str, str]
+) -> tuple[Request, RunConfig]:
+    assert claim.command
+    home, settings = workspace.home, workspace.settings_of(place.project)
+    config = RunConfig(
+        settings.verify,
+        settings.limits,
+        environ,
+        cache=home.cache / "trees",
+        scratch=plain_folder(home.cache) / "copies",
+        release=__version__,
+        private=(home.root, *(agent.config_folder(home) for agent in AGENTS.values())),
+    )
+    request = Request(
+        Path(place.checkout),
+        claim.command,
+        claim.cwd,
+        claim.commit,
+        coverage=claim.min_coverage is not None,
+        exclude=workspace.not_in_tree(place.checkout),
+        claimed=claim.claimed,
+        seen_passing=trees_seen_passing(workspace, place, claim),
+    )
+    return request, config
 
 
 def _plan(request: Request, config: RunConfig) -> Plan | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
-from mesh.verifier.claim_status import check_distrust, venue
+from mesh.verifier.claim_status import check_distrust, start_of, venue
 from mesh.verifier.sample import URGENCY
 from mesh.workspace import Workspace, now
 from scanner.contracts.model import Contract, Status
@@ -30,6 +30,22 @@ def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
         is_wanted = trust and (queued.why == "contract" or queued.number > trust.queued_before)
         if is_wanted and _may_run_unasked(workspace, dialog):
             yield queued
+    for contract in state.contracts.values():
+        if awaits_start_check(workspace, contract):
+            yield contract
+
+
+def awaits_start_check(workspace: Workspace, contract: Contract) -> bool:
+    """Whether the check has yet to be tried on the contract's starting point, and may be."""
+    is_new = contract.status in (Status.OUTSTANDING, Status.ACCEPTED) and not contract.delivery
+    if not (is_new and contract.check and contract.judged_by_runs):
+        return False
+    checked = workspace.state.evidence.start_checks.get(contract.key)
+    if checked and checked.terms == contract.proof_terms:
+        return False
+    if start_of(workspace, contract) is None or check_distrust(workspace, contract):
+        return False
+    return _may_run_unasked(workspace, venue(contract))
 
 
 def start_verifier(workspace: Workspace) -> None:
@@ -49,7 +65,7 @@ def dialog_of(workspace: Workspace, job: Contract | QueuedClaim) -> Dialog | Non
 
 def _awaits_proof(workspace: Workspace, contract: Contract) -> bool:
     dialog, proof = venue(contract), contract.current_proof
-    if not dialog or dialog.host or check_distrust(workspace, contract):
+    if not dialog or dialog.host or contract.unread or check_distrust(workspace, contract):
         return False
     # Trusting again is how the person supplies what an unverifiable run lacked.
     trusted = workspace.state.evidence.trust[dialog.project].at

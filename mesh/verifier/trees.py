@@ -5,22 +5,8 @@ import os
 import threading
 from pathlib import Path
 
-from mesh.agents import AGENTS
-from mesh.workspace import Workspace, watched
+from mesh.workspace import Workspace
 from scanner.errors import MeshError
-
-
-def not_in_tree(workspace: Workspace, checkout: str) -> tuple[Path, ...]:
-    """Return the folders of notes and state and the agents' own files, inside ``checkout``."""
-    dialog = workspace.state.directory.at(checkout)
-    folders = [f.path for f in watched.folders_of(dialog) if not f.is_checkout] if dialog else []
-    folders += [
-        *watched.shared_folders(workspace.home, workspace.settings),
-        str(workspace.home.root),
-    ]
-    usual = [*watched.IN_CHECKOUT, *(name for a in AGENTS.values() for name in a.not_in_tree)]
-    folders += [os.path.join(checkout, name) for name in usual]
-    return tuple(Path(f) for f in dict.fromkeys(folders) if f.startswith(checkout + os.sep))
 
 
 class Trees:
@@ -36,7 +22,7 @@ class Trees:
             self._known[checkout] = None
             name = f"tree of {checkout}"
             if not any(thread.name == name for thread in threading.enumerate()):
-                arguments = (checkout, not_in_tree(self._workspace, checkout))
+                arguments = (checkout, self._workspace.not_in_tree(checkout))
                 worker = threading.Thread(target=self._hash, args=arguments, name=name, daemon=True)
                 worker.start()
                 worker.join(self._patience)

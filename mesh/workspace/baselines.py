@@ -1,24 +1,72 @@
-"""Remember the tests that a check names, to tell the giver if the receiver changes them."""
+"""Record where a receiver stands when it is asked for something with a check.
+
+For contracts of the first release, that is only the hashes of the tests that the check names.
+"""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
-from functools import cache
+from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
+from mesh.runtime.logs import log
+from mesh.workspace.snapshots import kept_snapshot
 from mesh.workspace.view import Workspace
 from scanner.contracts.model import Contract
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.journal.records import Record
+from scanner.proofs import Snapshot
+
+_MOST_CHECKOUTS = 12
 
 
 def new_baselines(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Record]:
     hashes = cache(_hashes)
+    snapshot_of = cache(partial(_snapshot, workspace))
     for contract in contracts:
-        checkouts = {dialog.checkout for dialog in contract.owers if not dialog.host}
-        for checkout in sorted(checkouts) if contract.check and contract.is_open else ():
+        if not (contract.is_open and contract.needs_proof):
+            continue
+        if contract.judged_by_runs:
+            for dialog in _without_a_start(workspace, contract):
+                yield records.StartKept(contract.key, dialog.id, snapshot_of(dialog.checkout))
+            continue
+        for checkout in sorted({dialog.checkout for dialog in contract.owers if not dialog.host}):
             if (contract.key, contract.check, checkout) not in workspace.state.evidence.baselines:
                 files = hashes(contract.check, checkout)
                 yield records.TestsHashed(contract.key, contract.check or "", checkout, files)
+
+
+def _without_a_start(workspace: Workspace, contract: Contract) -> list[Dialog]:
+    """A worktree that comes later may have begun before we saw it, so its start is main's."""
+    directory, starts = workspace.state.directory, workspace.state.evidence.starts
+    known = starts.get(contract.key, {})
+    receiver = contract.owers[0] if contract.owers else None
+    project = receiver or directory.named(contract.receiver.partition("@")[0])
+    main = directory.at(project.project) if project else None
+    if main is None or main.host:
+        return []
+    owers = [dialog for dialog in contract.owers if dialog.id not in known]
+    if main.id in known:
+        last = contract.history[-1]
+        was_there = receiver and datetime.fromisoformat(receiver.joined) < last.at
+        is_reassigned = last.kind == "amended" and was_there
+        owers = [dialog for dialog in owers if dialog == receiver and is_reassigned]
+    elif main not in owers:
+        owers.append(main)
+    present = [dialog for dialog in owers if os.path.isdir(dialog.checkout)]
+    present.sort(key=lambda dialog: (dialog in (main, receiver), dialog.joined))
+    return present[-_MOST_CHECKOUTS:]
+
+
+def _snapshot(workspace: Workspace, checkout: str) -> Snapshot | None:
+    try:
+        return kept_snapshot(workspace, checkout)
+    except (OSError, BadInput) as error:
+        log(workspace.home, "verifier", f"can't keep the starting point of {checkout}: {error}")
+        return None
 
 
 def changed_tests(workspace: Workspace, contract: Contract, checkout: str) -> list[str]:

@@ -131,6 +131,9 @@ class Workspace:
         find = watched.possible_folders if even_missing else watched.watched_folders
         return find(self.home, self.settings, self.dialogs)
 
+    def not_in_tree(self, checkout: str) -> tuple[Path, ...]:
+        return watched.not_in_tree(self.home, self.settings, self.state.directory, checkout)
+
     def scan(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the catalog up to date with every watched folder."""
         reader = self.reader

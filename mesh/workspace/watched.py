@@ -10,7 +10,7 @@ from mesh.agents import AGENTS
 from mesh.runtime.home import Home
 from mesh.settings import config
 from mesh.settings.sections import Settings
-from scanner.dialogs.directory import Dialog
+from scanner.dialogs.directory import Dialog, Directory
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
 from scanner.notes.folders import Folder
@@ -33,7 +33,7 @@ class Reader:
         self.edition = short_hash(__version__, astuple(limits), length=4)
 
     def __call__(self, file: str, folder: str) -> Note:
-        return read_note(file, folder, self._limits, self._claims)
+        return read_note(file, folder, self._limits, self._claims, _is_check)
 
     def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
         from verify.claims.declared import declared_claims
@@ -51,6 +51,24 @@ class Reader:
         if is_too_many:
             return [], [Unreadable(1, f"over {most:,} claims (limits.claims_per_note). Split it.")]
         return claims, [Unreadable(line, message) for line, message in problems]
+
+
+def _is_check(command: str) -> bool:
+    from verify.commands.kinds import kinds_of_line
+
+    return bool(kinds_of_line(command[:1000]))
+
+
+def not_in_tree(
+    home: Home, settings: Settings, directory: Directory, checkout: str
+) -> tuple[Path, ...]:
+    """Return the folders of notes and state and the agents' own files, inside ``checkout``."""
+    dialog = directory.at(checkout)
+    folders = [f.path for f in folders_of(dialog) if not f.is_checkout] if dialog else []
+    folders += [*shared_folders(home, settings), str(home.root)]
+    usual = [*IN_CHECKOUT, *(name for agent in AGENTS.values() for name in agent.not_in_tree)]
+    folders += [os.path.join(checkout, name) for name in usual]
+    return tuple(Path(f) for f in dict.fromkeys(folders) if f.startswith(checkout + os.sep))
 
 
 def folders_of(dialog: Dialog) -> list[Folder]:

@@ -1,16 +1,15 @@
 """Fold a contract's steps and proofs into its state, by who may say what."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
+from scanner.contracts.actors import Actor, is_reviewable, refusal, review_refusal
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Contract, Event, Proof, Status, Step
-from scanner.dialogs.directory import Dialog, Directory, folder_is_named, party_key
-from scanner.proofs import Verdict
-
-TERMS = ("receiver", "deliverable", "deadline", "check", "min_passed", "after")
+from scanner.contracts.model import Contract, Event, Proof, Review, Status, Step, Work
+from scanner.contracts.terms import PROOF_TERMS, TERMS, with_terms
+from scanner.dialogs.directory import Directory, folder_is_named, party_key
+from scanner.proofs import Strength, Verdict
 
 _VERBS = {
     Status.ACCEPTED: "accept",
@@ -22,53 +21,13 @@ _VERBS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Actor:
-    """Who is speaking: a dialog, or just a folder when no session has been seen there."""
+def fold(
+    steps: Sequence[Step], proofs: Sequence[Proof], work: Mapping[str, Work], directory: Directory
+) -> Contract | None:
+    """Return the contract, or nothing while no step names both of its parties.
 
-    dialog: Dialog | None
-    folder: str = ""
-    is_person: bool = False
-
-    @property
-    def name(self) -> str:
-        if self.is_person:
-            return "the person"
-        return self.dialog.name if self.dialog else f"a note in {self.folder}"
-
-    def is_giver(self, contract: Contract) -> bool:
-        if self.dialog and contract.asker:
-            return self.is_person or self.dialog == contract.asker
-        if self.dialog:
-            return self.is_person or party_key(self.dialog.name) == contract.giver
-        return self.is_person or folder_is_named(self.folder, contract.giver)
-
-    def is_receiver(self, contract: Contract) -> bool:
-        if self.dialog:
-            return self.is_person or self.dialog in contract.receivers
-        return self.is_person or folder_is_named(self.folder, contract.receiver)
-
-
-def refusal(contract: Contract, actor: Actor, status: Status) -> str | None:
-    """Say why ``actor`` may not move ``contract`` to ``status``, if it may not."""
-    if status in (Status.CANCELLED, Status.EXPIRED):
-        return None if actor.is_giver(contract) else f"only its giver, {contract.giver}, may"
-    if actor.is_receiver(contract):
-        answerers = (contract.holder, *contract.receivers[:1])
-        is_bystander = not actor.is_person and actor.dialog not in answerers
-        if status is Status.DECLINED and contract.holder and is_bystander:
-            return f"{contract.holder.name} has taken it on"
-        return None
-    if status in (Status.ACCEPTED, Status.DECLINED):
-        return f"only its receiver, {contract.receiver}, may"
-    # Until the receiver's name matches a dialog, nobody can be shown to be a third party.
-    if actor.is_giver(contract) or not (contract.receivers or contract.check):
-        return None
-    return f"only its parties, {contract.giver} and {contract.receiver}, may"
-
-
-def fold(steps: Sequence[Step], proofs: Sequence[Proof], directory: Directory) -> Contract | None:
-    """Return the contract, or nothing while no step names both of its parties."""
+    ``work`` is what was delivered, by the id of the step that said "done".
+    """
     opening = _opening(steps, directory)
     if opening is None:
         return None
@@ -79,13 +38,15 @@ def fold(steps: Sequence[Step], proofs: Sequence[Proof], directory: Directory) -
         (step.written, _rank(step), step.id, step) for step in steps if step is not opening
     ]
     timeline += [(max(p.at, times.get(p.delivery, p.at)), 99, p.run, p) for p in proofs]
-    contract = _move(contract, opening, _actor(opening, directory))
+    contract = _move(contract, opening, _actor(opening, directory), work)
     for *_, event in sorted(timeline, key=lambda row: row[:3]):
         if isinstance(event, Proof):
             contract = _prove(contract, event)
-        else:
-            actor = _actor(event, directory)
-            contract = _move(_amend(contract, event, actor, agreed, directory), event, actor)
+            continue
+        actor = _actor(event, directory)
+        if contract.is_open and not event.from_git:
+            contract = _amend(contract, event, actor, agreed, directory)
+        contract = _move(_review(contract, event, actor), event, actor, work)
     return contract
 
 
@@ -127,33 +88,10 @@ def _open(step: Step, directory: Directory) -> Contract:
         asker = actor.dialog
     opened = _stated(step, "issued_at")
     contract = Contract(step.contract, giver, "", step.file, step.line, opened, actor.dialog, asker)
+    contract = replace(contract, judged_by_runs=step.judged_by_runs)
     terms = {term: values.get(term, "") for term in TERMS}
     terms["deliverable"] = terms["deliverable"] or values.get("description", "")
-    return _log(_with_terms(contract, terms, directory), step, actor, "opened it")
-
-
-def _with_terms(contract: Contract, terms: dict[str, str], directory: Directory) -> Contract:
-    changes: dict[str, Any] = {}
-    for term, text in terms.items():
-        if term == "deadline":
-            changes[term] = parse_time(text) if text else None
-        elif term == "min_passed":
-            changes[term] = int(text) if text else None
-        elif term == "after":
-            changes[term] = tuple(text.split())
-        elif term == "check":
-            changes[term] = text or None
-        elif term == "receiver" and text:
-            sender = contract.asker or contract.opener
-            named = directory.reachable(text, sender)
-            owers = tuple(directory.addressees(text, sender))
-            receivers = tuple(directory.answering_to(text, sender))
-            holder = contract.holder if contract.holder in owers else None
-            name = named.name if named else party_key(text)
-            changes |= {"receiver": name, "owers": owers, "receivers": receivers, "holder": holder}
-        elif text:
-            changes[term] = text
-    return replace(contract, **changes)
+    return _log(with_terms(contract, terms, directory), step, actor, "opened", "opened it")
 
 
 def _amend(
@@ -161,79 +99,152 @@ def _amend(
 ) -> Contract:
     """Apply the giver's new terms. ``agreed`` gathers them, since repeating one is no attempt."""
     terms = {term: step.values[term] for term in TERMS if term in step.values}
-    amended = _with_terms(contract, terms, directory)
+    amended = with_terms(contract, terms, directory)
     changed = [term for term in terms if getattr(amended, term) != getattr(contract, term)]
-    if not contract.is_open:
+    if not actor.is_giver(contract):
+        new = [term for term in changed if (term, terms[term]) not in agreed]
+        return _refuse_terms(contract, step, actor, new, directory)
+    if not changed:
         return contract
-    if actor.is_giver(contract):
-        agreed.update(terms.items())
-        if contract.status is Status.DELIVERED and not amended.check:
-            amended = replace(amended, status=Status.CONSUMED, closed=step.written)
-        what = ", ".join(f"{term} to {terms[term] or 'nothing'}" for term in changed)
-        return _log(amended, step, actor, f"changed {what}") if changed else contract
-    attempted = [term for term in changed if (term, terms[term]) not in agreed]
+    is_under_review = contract.held and not contract.unread
+    if is_under_review and actor.did_the_work(contract) and set(changed) & set(PROOF_TERMS):
+        return _refuse(contract, step, actor, "change its check; only the person may now")
+    agreed.update(terms.items())
+    if "receiver" in changed and amended.holder is None:
+        amended = _unanswered(amended)
+    elif amended.status is Status.DELIVERED and not amended.needs_proof:
+        amended = replace(amended, status=Status.CONSUMED, closed=step.written)
+    said = [f"{term} to {terms[term] or 'nothing'}" for term in changed if term != "unread"]
+    what = f"changed {', '.join(said)}" if said else "edited its note"
+    return _log(amended, step, actor, "amended", what)
+
+
+def _refuse_terms(
+    contract: Contract, step: Step, actor: Actor, terms: list[str], directory: Directory
+) -> Contract:
+    attempted = [term for term in terms if term != "unread"]
     # A closing note often words the deliverable its own way.
     if attempted == ["deliverable"] and _rank(step):
         attempted = []
-    if party_key(step.values.get("giver") or contract.giver) != party_key(contract.giver):
-        other = directory.named(step.values["giver"])
-        attempted += [] if other and other == contract.asker else ["giver"]
+    giver = step.values.get("giver") or contract.giver
+    is_same_dialog = contract.asker and directory.named(giver) == contract.asker
+    if party_key(giver) != party_key(contract.giver) and not is_same_dialog:
+        attempted.append("giver")
     if not attempted:
         return contract
-    what = f"tried to change its {' and '.join(attempted)}; only its giver may"
-    return _log(contract, step, actor, what, refused=True)
+    why = f"change its {' and '.join(attempted)}; only its giver may"
+    return _refuse(contract, step, actor, why)
 
 
-def _move(contract: Contract, step: Step, actor: Actor) -> Contract:
+def _review(contract: Contract, step: Step, actor: Actor) -> Contract:
+    if not step.values.get("review") or step.from_git:
+        return contract
+    review = Review(step.values["review"])
+    why = review_refusal(contract, actor)
+    # Worktrees share their memory folder, so a note of unknown origin could be the receiver's.
+    if not (why or step.witnessed or step.origin):
+        why = "nobody was seen writing that note"
+    if why:
+        verb = "approve" if review is Review.APPROVED else "reopen"
+        return _refuse(contract, step, actor, f"{verb} it; {why}")
+    if not is_reviewable(contract, review):
+        return contract
+    if review is Review.APPROVED:
+        reviewed = replace(
+            contract, status=Status.CONSUMED, closed=step.written, strength=Strength.APPROVED
+        )
+    else:
+        rejected = contract.work.snapshot.tree if contract.work else contract.rejected_tree
+        reviewed = replace(_unanswered(contract), rejected_tree=rejected)
+    return _log(reviewed, step, actor, review, _with_reason(f"{review} it", step))
+
+
+def _unanswered(contract: Contract) -> Contract:
+    return replace(
+        contract,
+        status=Status.OUTSTANDING,
+        closed=None,
+        delivery=None,
+        proof=None,
+        strength=None,
+        note=None,
+        work=None,
+    )
+
+
+def _move(contract: Contract, step: Step, actor: Actor, work: Mapping[str, Work]) -> Contract:
     status = Status(step.values.get("status") or Status.OUTSTANDING)
-    is_done = status in (Status.DELIVERED, Status.CONSUMED)
     if status is Status.OUTSTANDING or not contract.can_become(status):
         return contract
     if why := refusal(contract, actor, status):
-        return _log(contract, step, actor, f"tried to {_VERBS[status]} it; {why}", refused=True)
+        return _refuse(contract, step, actor, f"{_VERBS[status]} it; {why}")
+    if status is Status.ACCEPTED and contract.status is not Status.OUTSTANDING:
+        return contract
     holder = actor.dialog if actor.dialog in contract.owers else contract.holder
     what = f"{status} it"
     if status is Status.ACCEPTED:
-        if contract.status is not Status.OUTSTANDING:
-            return contract
         moved = replace(contract, status=status, holder=holder)
-    elif is_done and contract.check:
-        moved = replace(contract, status=Status.DELIVERED, holder=holder, delivery=step.id)
-        what = "delivered it" if status is Status.DELIVERED else "wrote `consumed`"
-        what += "; it closes when the check passes"
-    elif is_done:
-        closed = _stated(step, "consumed_at")
-        moved = replace(contract, status=Status.CONSUMED, holder=holder, closed=closed)
-        what = "closed it as done"
+    elif status in (Status.DELIVERED, Status.CONSUMED):
+        note = step.values.get("note") or contract.note
+        done = replace(contract, holder=holder, delivery=step.id, note=note, work=work.get(step.id))
+        moved, what = _deliver(done, step, status)
     else:
         moved = replace(contract, status=status, closed=step.written)
-    reason = step.values.get("reason")
-    return _log(moved, step, actor, f"{what}: {reason}" if reason else what)
+    return _log(moved, step, actor, moved.status, _with_reason(what, step))
+
+
+def _deliver(contract: Contract, step: Step, said: Status) -> tuple[Contract, str]:
+    if not contract.needs_proof:
+        closed = _stated(step, "consumed_at")
+        return replace(contract, status=Status.CONSUMED, closed=closed), "closed it as done"
+    what = "delivered it" if said is Status.DELIVERED else "wrote `consumed`"
+    return replace(contract, status=Status.DELIVERED), f"{what}; it closes when the check passes"
 
 
 def _prove(contract: Contract, proof: Proof) -> Contract:
+    """This is where a contract with a check closes."""
     proved = replace(contract, proof=proof)
-    if contract.status is not Status.DELIVERED or proved.current_proof is None:
+    if contract.status is not Status.DELIVERED or proved.current_proof is None or contract.unread:
         return contract
     owing = contract.owed_by or contract.receivers
     if owing and proof.origin != owing[0].host:
         return contract
+    kind, what = str(proof.verdict), f"found the check {proof.verdict}"
     if proof.verdict is Verdict.VERIFIED:
-        proved = replace(proved, status=Status.CONSUMED, closed=proof.at)
+        proved = replace(proved, status=Status.CONSUMED, closed=proof.at, strength=proof.strength)
+        what += f", with {proof.strength} proof" if proof.strength else ""
     elif proof.verdict is Verdict.REFUTED:
         proved = replace(proved, status=Status.OUTSTANDING)
-    what = f"found the check {proof.verdict}" + (f": {proof.reason}" if proof.reason else "")
-    event = Event(f"{proof.delivery}.{proof.run}", proof.at, "the verifier", what)
+    elif proof.is_held:
+        kind, what = "held", "held it for review"
+    what += f": {proof.reason}" if proof.reason else ""
+    event = Event(f"{proof.delivery}.{proof.run}", proof.at, "the verifier", what, kind=kind)
     return replace(proved, history=(*contract.history, event))
+
+
+def _with_reason(what: str, step: Step) -> str:
+    reason = step.values.get("reason")
+    return f"{what}: {reason}" if reason else what
 
 
 def _stated(step: Step, key: str) -> datetime:
     return parse_time(step.values[key]) if step.values.get(key) else step.written
 
 
-def _log(
-    contract: Contract, step: Step, actor: Actor, what: str, *, refused: bool = False
-) -> Contract:
-    dialog = actor.dialog.id if actor.dialog and not actor.is_person else None
-    event = Event(step.id, step.written, actor.name, what, step.file, refused, dialog)
+def _refuse(contract: Contract, step: Step, actor: Actor, attempt: str) -> Contract:
+    return _log(contract, step, actor, "refused", f"tried to {attempt}")
+
+
+def _log(contract: Contract, step: Step, actor: Actor, kind: str, what: str) -> Contract:
+    event = Event(
+        id=step.id,
+        at=step.written,
+        who=actor.name,
+        what=what,
+        file=step.file,
+        refused=kind == "refused",
+        dialog=actor.dialog.id if actor.dialog and not actor.is_person else None,
+        kind=str(kind),
+        session=step.session,
+    )
     return replace(contract, history=(*contract.history, event))

@@ -5,7 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 
 from scanner.dialogs.directory import Dialog
-from scanner.proofs import Verdict
+from scanner.hashing import short_hash
+from scanner.proofs import Snapshot, Strength, Verdict
 
 
 class Status(StrEnum):
@@ -20,6 +21,27 @@ class Status(StrEnum):
     @property
     def is_open(self) -> bool:
         return self in (Status.OUTSTANDING, Status.ACCEPTED, Status.DELIVERED)
+
+
+class Review(StrEnum):
+    APPROVED = "approved"
+    REOPENED = "reopened"
+
+
+@dataclass(frozen=True, slots=True)
+class AcceptanceTest:
+    path: str
+    """Where it goes in the receiver's project."""
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What a receiver had when it said "done"."""
+
+    snapshot: Snapshot
+    changed_files: tuple[str, ...]
+    dialog: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +64,9 @@ class Step:
     by_person: bool = False
     origin: str | None = None
     """The other host that it came from."""
+    judged_by_runs: bool = False
+    from_git: bool = False
+    session: str | None = None
 
     @property
     def names_both_parties(self) -> bool:
@@ -62,6 +87,10 @@ class Proof:
     changed_tests: tuple[str, ...] = ()
     origin: str | None = None
     """The other host that ran it."""
+    strength: Strength | None = None
+    is_held: bool = False
+    diff: str = ""
+    """What became of the tests and settings, if it is held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +104,9 @@ class Event:
     file: str | None = None
     refused: bool = False
     dialog: str | None = None
+    kind: str = ""
+    """``opened``, ``amended``, ``held``, a status, a review or a verdict."""
+    session: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +137,18 @@ class Contract:
     """The id of the step that last said "done"."""
     proof: Proof | None = None
     history: tuple[Event, ...] = ()
+    judged_by_runs: bool = False
+    """A pass must be shown to prove the work. Those of the first release close on any pass."""
+    strict: bool = False
+    acceptance_tests: tuple[AcceptanceTest, ...] = ()
+    unread: str | None = None
+    """A mistake in its note, by which its check or count may have been lost."""
+    strength: Strength | None = None
+    note: str | None = None
+    """What the receiver said with "done"."""
+    work: Work | None = None
+    rejected_tree: str | None = None
+    """The tree that was delivered before it was last reopened."""
 
     @property
     def key(self) -> str:
@@ -125,6 +169,24 @@ class Contract:
         terms = (self.delivery, self.check, self.min_passed)
         return proof if proof and (proof.delivery, proof.check, proof.min_passed) == terms else None
 
+    @property
+    def needs_proof(self) -> bool:
+        return bool(self.check or self.unread)
+
+    @property
+    def proof_terms(self) -> str:
+        return short_hash(self.check, self.acceptance_tests)
+
+    @property
+    def held(self) -> str | None:
+        """Why it waits for the giver's review, if it does."""
+        if self.status is not Status.DELIVERED:
+            return None
+        if self.unread:
+            return f"a term of its note can't be read: {self.unread}"
+        proof = self.current_proof
+        return proof.reason if proof and proof.is_held else None
+
     def involves(self, dialogs: set[str]) -> bool:
         """Say whether these ids take in its giver, or both its chief receiver and its holder."""
         owing = {dialog.id for dialog in (*self.owers[:1], *self.owed_by[:1])}
@@ -133,7 +195,7 @@ class Contract:
     def can_become(self, status: Status) -> bool:
         """A closed contract stays so, except that a late answer closes an expired one."""
         is_done = status in (Status.DELIVERED, Status.CONSUMED)
-        return self.is_open or (is_done and self.status is Status.EXPIRED and not self.check)
+        return self.is_open or (is_done and self.status is Status.EXPIRED and not self.needs_proof)
 
     def is_overdue(self, now: datetime) -> bool:
         return self.is_open and self.deadline is not None and self.deadline < now

@@ -1,12 +1,13 @@
 """Find what a note's frontmatter says about contracts, in every shape and spelling."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Status
-from scanner.contracts.typos import SPELLINGS, misspelled_keys, stray_keys
+from scanner.contracts.model import Review, Status
+from scanner.contracts.terms import PROOF_TERMS
+from scanner.contracts.typos import SPELLINGS, LostProof, misspelled_keys, stray_keys
 from scanner.errors import BadInput
 from scanner.notes.fields import Fields, as_list, is_true
 from scanner.problems import Unreadable
@@ -26,7 +27,9 @@ class Entry:
     values: dict[str, str]
 
 
-def read_entries(header: Fields) -> tuple[list[Entry], list[Unreadable]]:
+def read_entries(
+    header: Fields, is_check: Callable[[str], bool]
+) -> tuple[list[Entry], list[Unreadable]]:
     """Return the entries of a frontmatter, one per contract id, and what was wrong in it."""
     entries: dict[str, Entry] = {}
     faults: list[Unreadable] = []
@@ -34,10 +37,15 @@ def read_entries(header: Fields) -> tuple[list[Entry], list[Unreadable]]:
     levels = [header, inner] if isinstance(inner, Fields) else [header]
     description = levels[-1].get("description") or header.get("description")
     blocks = list(_blocks(levels, faults))
-    faults += stray_keys(levels, blocks)
+    strays = list(stray_keys(levels, blocks))
+    faults += strays
     for block in blocks:
-        faults += misspelled_keys(block)
-        values = _values(block, faults)
+        own_faults = list(misspelled_keys(block, is_check))
+        values = _values(block, own_faults)
+        faults += own_faults
+        lost = [fault for fault in (*own_faults, *strays) if isinstance(fault, LostProof)]
+        if lost and "receiver" in values:
+            values["unread"] = lost[0].message
         contract_id = values.pop("id", "")
         if not re.fullmatch(CONTRACT_ID, contract_id):
             advice = "letters, digits and _ . : - only, like `id: cnt_0a1b2c3d`"
@@ -82,7 +90,11 @@ def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
             try:
                 values[name] = read_value(name, block[key])
             except BadInput as error:
-                faults.append(Unreadable(block.line_of(key), str(error)))
+                if name in ("note", "review"):
+                    # Notes have long used these words for other things.
+                    continue
+                fault = LostProof if name in PROOF_TERMS else Unreadable
+                faults.append(fault(block.line_of(key), str(error)))
                 if name == "check":
                     # Dropping it would let the receiver's word close the contract.
                     values[name] = str(block[key])
@@ -95,6 +107,8 @@ def read_value(name: str, value: object) -> str:
     """Return one field of a contract as the text that the journal keeps, or raise `BadInput`."""
     if name == "after":
         return " ".join(as_list(value))
+    if name == "acceptance_tests":
+        return _acceptance_tests(value)
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if not isinstance(value, str):
@@ -109,6 +123,10 @@ def read_value(name: str, value: object) -> str:
         if status not in tuple(Status):
             raise BadInput(f'unknown status "{value}". Use one of: {", ".join(Status)}.')
         return status
+    if name == "strict":
+        return "true" if is_true(value) else ""
+    if name == "review" and value not in tuple(Review):
+        raise BadInput(f'unknown review "{value}". Use one of: {", ".join(Review)}.')
     if name == "min_passed":
         if not re.fullmatch(r"\d{1,9}(\.0)?|\d{1,3}(,\d{3}){1,2}", value):
             raise BadInput(f'min_passed is "{value}". Write a whole number.')
@@ -116,3 +134,17 @@ def read_value(name: str, value: object) -> str:
     if name in ("deadline", "issued_at", "consumed_at"):
         parse_time(value, name)
     return value
+
+
+def is_inside(path: str) -> bool:
+    """Whether ``path`` names a file in a project, and not in its repository."""
+    return path.isprintable() and {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
+
+
+def _acceptance_tests(value: object) -> str:
+    lines = value if isinstance(value, list) else str(value).splitlines()
+    for line in lines:
+        path, _, digest = str(line).rpartition("=")
+        if not (is_inside(path) and re.fullmatch(r"[0-9a-f]{32}", digest)):
+            raise BadInput("`acceptance_tests` is written by `mesh contract new --test`. Use that.")
+    return "\n".join(lines)

@@ -1,7 +1,7 @@
 """Find what was meant as part of a contract but isn't read as one, so that it can't vanish."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from scanner.contracts.model import Status
 from scanner.notes import markdown
@@ -18,6 +18,10 @@ SPELLINGS = {
     "check": ("check",),
     "min_passed": ("min_passed",),
     "after": ("after",),
+    "strict": ("strict",),
+    "acceptance_tests": ("acceptance_tests",),
+    "review": ("review",),
+    "note": ("note",),
     "reason": ("reason",),
     "issued_at": ("issued_at",),
     "consumed_at": ("consumed_at",),
@@ -27,20 +31,49 @@ SPELLINGS = {
 _FIELD_OF = {key: name for name, keys in SPELLINGS.items() for key in keys}
 _HOLDERS = ("contract", "contracts", "contract_id")
 _TERMS = ("giver", "receiver", "due", "deadline", "check", "min_passed")
+_PROOF = ("check", "min_passed")
+_PROSE = ("description", "summary", "title", "name", "notes", "context", "why")
+_WORDS_FOR_A_CHECK = ("test", "tests", "command", "cmd", "verify", "run")
 _IN_TEXT = r"(?im)^contracts?: *\n\s*(?:- +)?id:|^contract_id: *\S"
 
 
-def misspelled_keys(block: Fields) -> Iterator[Unreadable]:
+class LostProof(Unreadable):
+    """A mistake by which a contract may have lost its check or its count."""
+
+
+def misspelled_keys(block: Fields, is_check: Callable[[str], bool]) -> Iterator[Unreadable]:
     """Other keys are welcome, but ``dealine:`` would silently mean "never due"."""
     given = {_FIELD_OF[key] for key in block if key in _FIELD_OF}
-    for key in block:
+    for key, value in block.items():
         if key in _FIELD_OF or key in ("consumed_by", "source_session", "close_loop"):
             continue
-        from difflib import get_close_matches
+        meant = _similar_key(key)
+        if (
+            meant is None
+            and {"giver", "receiver"} <= given
+            and _holds_a_check(key, value, is_check)
+        ):
+            meant = "check"
+        if meant and _FIELD_OF[meant] not in given:
+            fault = LostProof if meant in _PROOF else Unreadable
+            yield fault(block.line_of(key), f"`{key}` isn't read. Did you mean `{meant}`?")
 
-        meant = get_close_matches(key, _FIELD_OF, 1, 0.81) or [key.split("_")[0]]
-        if meant[0] in _FIELD_OF and _FIELD_OF[meant[0]] not in given:
-            yield Unreadable(block.line_of(key), f"`{key}` isn't read. Did you mean `{meant[0]}`?")
+
+def _similar_key(key: str) -> str | None:
+    from difflib import get_close_matches
+
+    # Notes use words like these freely.
+    known = [name for name in _FIELD_OF if name not in ("note", "review")]
+    meant = get_close_matches(key, known, 1, 0.81) or [key.split("_")[0]]
+    return meant[0] if meant[0] in known else None
+
+
+def _holds_a_check(key: str, value: object, is_check: Callable[[str], bool]) -> bool:
+    if key in _PROSE or not value:
+        return False
+    values = value if isinstance(value, list) else [value]
+    commands = [item for item in values if isinstance(item, str)]
+    return bool(commands) and (key in _WORDS_FOR_A_CHECK or any(map(is_check, commands)))
 
 
 def stray_keys(levels: Sequence[Fields], blocks: Sequence[Fields]) -> Iterator[Unreadable]:
@@ -53,7 +86,8 @@ def stray_keys(levels: Sequence[Fields], blocks: Sequence[Fields]) -> Iterator[U
             continue
         if stray := _first_stray(level, given):
             advice = "Indent it under the contract's `id`, or put `contract_id:` beside it."
-            yield Unreadable(level.line_of(stray), f"`{stray}` is in no contract. {advice}")
+            fault = LostProof if any(key in level for key in _PROOF) else Unreadable
+            yield fault(level.line_of(stray), f"`{stray}` is in no contract. {advice}")
 
 
 def _wrong_holders(level: Fields) -> Iterator[Unreadable]:

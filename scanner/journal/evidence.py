@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from scanner.contracts.model import Contract
 from scanner.journal import records
-from scanner.proofs import Run, Verdict
+from scanner.proofs import Run, Snapshot, Verdict
 
 _KEPT_OUTPUT = 600
 _KEPT_OBSERVATIONS = 50
@@ -68,6 +69,22 @@ class Evidence:
         self.observed_runs: dict[str, deque[records.ObservedRun]] = {}
         self.baselines: dict[tuple[str, str, str], dict[str, str]] = {}
         """By contract, check and checkout: the hashes of the test files when it was asked."""
+        self.starts: dict[str, dict[str, Snapshot | None]] = {}
+        """By contract and dialog: the tree that the work began from."""
+        self.start_checks: dict[str, records.StartChecked] = {}
+
+    def run_at_start(self, contract: Contract, tree: str) -> Run | None:
+        """Return the run of today's check on ``tree``, if that is what it was first tried on."""
+        checked = self.start_checks.get(contract.key)
+        if checked and (checked.terms, checked.tree) == (contract.proof_terms, tree):
+            return self.runs.get(checked.run or "")
+        return None
+
+    def add_start(self, record: records.StartKept) -> None:
+        self.starts.setdefault(record.contract, {})[record.dialog] = record.snapshot
+
+    def add_start_check(self, record: records.StartChecked) -> None:
+        self.start_checks[record.contract] = record
 
     def runs_of(self, claim: str) -> list[Run]:
         check = self.checks.get(claim)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from scanner.contracts.lifecycle import TERMS
 from scanner.contracts.parse import Entry
+from scanner.contracts.terms import TERMS
 from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.journal.records import Record
@@ -61,6 +61,8 @@ def _step(
     # A line that can't be read any more, or a record cut down to close it, removes no term.
     if not note.problems and "giver" in values and values.get("status", "") in ("", "outstanding"):
         values = {term: "" for term in TERMS if before.get(term)} | values
+    if before.get("unread"):
+        values.setdefault("unread", "")
     changed = {name: value for name, value in values.items() if before.get(name, "") != value}
     changed |= {name: "" for name in TERMS if values.get(name) == "" and name not in before}
     if changed.keys() <= {"description"}:
@@ -80,4 +82,5 @@ def _step(
         digest=note.digest,
         written=written,
         values=changed,
+        judged_by_runs=True,
     )

@@ -10,11 +10,11 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, Struct
 
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Status
+from scanner.contracts.model import Review, Status, Work
 from scanner.dialogs.addresses import Address
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
-from scanner.proofs import Run, Verdict
+from scanner.proofs import Run, Snapshot, Strength, Verdict
 
 Moment = Annotated[datetime, Meta(tz=True)]
 
@@ -82,11 +82,16 @@ class StepTaken(Record, frozen=True, tag="step"):
     values: dict[str, str]
     writer: str | None = None
     by_person: bool = False
+    judged_by_runs: bool = False
+    """A contract that this step opens closes only on proof of work."""
+    from_git: bool = False
+    """Git put this version of the note there, as when another branch is checked out."""
 
     def __post_init__(self) -> None:
         """A contract is folded only when someone asks, so check here what that will rely on."""
         values = self.values
         Status(values.get("status") or Status.OUTSTANDING)
+        Review(values.get("review") or Review.APPROVED)
         int(values.get("min_passed") or 0)
         for key in ("deadline", "issued_at", "consumed_at"):
             if values.get(key):
@@ -178,6 +183,32 @@ class DeliveryJudged(Record, frozen=True, tag="proof"):
     verdict: Verdict
     reason: str | None
     changed_tests: tuple[str, ...]
+    strength: Strength | None = None
+    is_held: bool = False
+    diff: str = ""
+
+
+class StartKept(Record, frozen=True, tag="start"):
+    """A receiver's tree when a contract was opened, unless it couldn't be read."""
+
+    contract: str
+    dialog: str
+    snapshot: Snapshot | None
+
+
+class StartChecked(Record, frozen=True, tag="start_checked"):
+    """The run of a contract's check on its starting point."""
+
+    contract: str
+    terms: str
+    tree: str
+    run: str | None
+
+
+class WorkDelivered(Record, frozen=True, tag="work"):
+    contract: str
+    delivery: str
+    work: Work
 
 
 class TestsHashed(Record, frozen=True, tag="baseline"):

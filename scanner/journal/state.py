@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from scanner.contracts.lifecycle import fold
-from scanner.contracts.model import Contract, Proof, Step
+from scanner.contracts.model import Contract, Proof, Step, Work
 from scanner.dialogs.directory import Dialog, Directory, party_key
 from scanner.dialogs.messages import Message, Route, route
 from scanner.journal import records
@@ -36,6 +36,8 @@ class State:
         self.unopened: set[str] = set()
         """The contracts that have steps, but none that names both parties."""
         self.proofs: dict[str, list[Proof]] = {}
+        self.work: dict[str, dict[str, Work]] = {}
+        """By contract, and then by the step that said "done"."""
         self.messages: dict[str, Message] = {}
         self.message_files: dict[str, str] = {}
         """The file of each message, by its id."""
@@ -56,6 +58,9 @@ class State:
             records.Writer: self._set_writer,
             records.StepTaken: self._add_step,
             records.DeliveryJudged: self._add_proof,
+            records.WorkDelivered: self._add_work,
+            records.StartKept: self.evidence.add_start,
+            records.StartChecked: self.evidence.add_start_check,
             records.MessageSent: self._add_message,
             records.PlanSeen: self._add_plan,
             records.Trusted: self.evidence.add_trust,
@@ -106,7 +111,8 @@ class State:
     def contract(self, key: str) -> Contract | None:
         if key in self._unfolded:
             self._unfolded.remove(key)
-            if contract := fold(self.steps.get(key, []), self.proofs.get(key, []), self.directory):
+            steps, proofs = self.steps.get(key, []), self.proofs.get(key, [])
+            if contract := fold(steps, proofs, self.work.get(key, {}), self.directory):
                 self._contracts[key] = contract
         return self._contracts.get(key)
 
@@ -201,8 +207,15 @@ class State:
             run=record.run,
             changed_tests=record.changed_tests,
             origin=record.origin,
+            strength=record.strength,
+            is_held=record.is_held,
+            diff=record.diff,
         )
         self.proofs.setdefault(record.contract, []).append(proof)
+        self._unfolded.add(record.contract)
+
+    def _add_work(self, record: records.WorkDelivered) -> None:
+        self.work.setdefault(record.contract, {})[record.delivery] = record.work
         self._unfolded.add(record.contract)
 
     def _add_message(self, record: records.MessageSent) -> None:
@@ -241,6 +254,8 @@ def _step_of(record: records.StepTaken) -> Step:
         values=record.values,
         writer=record.writer,
         by_person=record.by_person,
+        judged_by_runs=record.judged_by_runs,
+        from_git=record.from_git,
         origin=record.origin,
     )
 
@@ -249,5 +264,8 @@ def _attributed(step: Step, writer: records.Writer | None) -> Step:
     if writer is None:
         return step
     witnessed = writer.digest == step.digest
+    session = writer.session if witnessed else None
     by_person = witnessed and bool(writer.person)
-    return replace(step, writer=writer.dialog, witnessed=witnessed, by_person=by_person)
+    return replace(
+        step, writer=writer.dialog, witnessed=witnessed, by_person=by_person, session=session
+    )

@@ -67,7 +67,13 @@ class Note:
         return cls(**data)
 
 
-def read_note(file: str, folder: str, limits: Limits, read_claims: ClaimReader) -> Note:
+def read_note(
+    file: str,
+    folder: str,
+    limits: Limits,
+    read_claims: ClaimReader,
+    is_check: Callable[[str], bool] = lambda _: False,
+) -> Note:
     """Read ``file``. Only a missing file raises; every other fault is one of its problems."""
     # PyYAML is slow to import, and a command that finds the catalog current never needs it.
     from scanner.notes import frontmatter as header
@@ -88,7 +94,7 @@ def read_note(file: str, folder: str, limits: Limits, read_claims: ClaimReader) 
     fields = {**top, **inner} if isinstance(inner, Fields) else dict(top)
     if isinstance(inner, Fields):
         fields.pop("metadata")
-    entries, entry_faults = read_entries(top)
+    entries, entry_faults = read_entries(top, is_check)
     entry_faults += () if entries or faults else contract_in_body(text, body_start)
     claims, claim_faults = read_claims(text, fields.get("claims"))
     return Note(

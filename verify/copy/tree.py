@@ -21,6 +21,12 @@ CACHES = frozenset(
 )
 _FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
 _NOTES_AT_THE_ROOT = r"(?i:(?:handoff|_inbound_|_outbound_)[^/]*\.md$)"
+_FOR_TESTS = (
+    r"(?i:(?:^|[/._-])(?:tests?|specs?|conftest|test(?:data|ing|suite|utils?|helpers?|cases))"
+    r"(?:[/._-]|$))"
+    r"|(?:^|/)_*(?:fixtures?|mocks?|snapshots|goldens?|e2e|cypress|t)_*/"
+    r"|[a-z\d](?:Tests?|Spec|IT)(?:\.\w+$|/)|\.(?:snap|golden|feature|bats)$"
+)
 _MOST_LOOSE_FILES = 100_000
 # A write this soon after the last one can leave the file's times as they were.
 _SETTLED_NS = 2_000_000_000
@@ -97,7 +103,8 @@ def digest(text: str) -> str:
 
 
 def is_test_file(name: str) -> bool:
-    return re.search(r"(?:^|[/._-])(?:tests?|specs?|conftest)(?:[/._-]|$)", name) is not None
+    """Whether its name, or a folder's, says that it is a test or is there for tests."""
+    return re.search(_FOR_TESTS, name) is not None
 
 
 def _load(store: Path) -> dict[str, str]:

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from verify.counts.printed import says_failure
+from verify.diagnosis.absent import absent_packages, absent_service, absent_tool
 from verify.diagnosis.broken_source import ask_if_it_checks, ignores_failures
 from verify.diagnosis.builds import find_builds
 from verify.diagnosis.control import Control
+from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Conclusion, Finding, obstacle
 from verify.diagnosis.goal import claimed_goal
-from verify.diagnosis.inventory import binaries_stamp, ignored_files
+from verify.diagnosis.inventory import Inventory, binaries_stamp, ignored_files
 from verify.diagnosis.memory import Memory
 from verify.diagnosis.spoiled_trials import why_spoiled
 from verify.plan import Plan
@@ -25,6 +27,8 @@ def diagnose(series: Series) -> Conclusion:
     first = series.make(_first_recipe(plan, memory))
     if finding := why_spoiled(first, plan):
         return Conclusion(first, finding)
+    if plan.request.once:
+        return Conclusion(first, _plain_obstacle(first, plan))
     if claimed_goal(plan).is_met_by(first) and not _may_hide_tests(first, plan, memory):
         conclusion = Conclusion(first, depends_on_ignored=bool(first.recipe.files))
     else:
@@ -38,6 +42,14 @@ def diagnose(series: Series) -> Conclusion:
         or _uncounted(conclusion, plan)
     )
     return replace(conclusion, finding=finding)
+
+
+def _plain_obstacle(trial: Trial, plan: Plan) -> Finding | None:
+    """What shows, with no further trial, that a failure isn't the code's."""
+    if not trial.has_failed:
+        return None
+    evidence = RunEvidence(plan, trial, Inventory())
+    return absent_tool(evidence) or absent_packages(evidence) or absent_service(evidence)
 
 
 def _first_recipe(plan: Plan, memory: Memory) -> Recipe:

@@ -21,6 +21,7 @@ from verify.copy.file_types import (
 )
 from verify.copy.tree import is_test_file
 from verify.plan import Plan
+from verify.work.parts import is_settings_file
 
 _OUTPUT_FOLDER = r"dist|_?build|out|target|obj|cmake-build.*|\..+"
 _OUTPUT_MARKS = {"CMakeCache.txt", "staticfiles.json", "build.ninja"}
@@ -64,7 +65,8 @@ class Roles:
         is_frameworks = re.search(r"(?:^|/)\.[\w-]+/(?:.+/)?[^/]+\.ts$", name) is not None
         if is_in_output_folder and not is_frameworks:
             return Role.OUTPUT
-        if is_small_generated(path):
+        # A header must not let in a file that decides what the runner does.
+        if is_small_generated(path) and not is_settings_file(name):
             return Role.HARMLESS
         if is_in_output_folder:
             return Role.OUTPUT

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from verify.commands.kinds import INTERPRETERS
+from verify.commands.kinds import INTERPRETERS, kinds_of
 from verify.copy.file_types import SHELL_SOURCE
 from verify.plan import Plan
 
@@ -27,6 +27,11 @@ class Followed:
     """The project's files that are started as programs on the way."""
     helpers: frozenset[str]
     """The shell files that those name, and so may load."""
+
+    @property
+    def starters(self) -> frozenset[str]:
+        """Those of its programs that are there to start checks, not to be checked."""
+        return frozenset(name for name in self.programs if kinds_of([f"./{name}"]))
 
 
 def follow(plan: Plan) -> Followed:

@@ -9,6 +9,7 @@ from verify.commands.grammar import Step
 from verify.diagnosis.evidence import RunEvidence
 from verify.diagnosis.finding import Finding, obstacle
 from verify.runners import RUNNERS
+from verify.trials.trial import Trial
 
 _NO_TESTS = r"No tests? (?:files |were )?found|no tests ran|NO TESTS RAN"
 _NO_SUCH_TESTS = r"ERROR: (?:file or directory )?not found: "
@@ -94,13 +95,16 @@ def wrong_command(evidence: RunEvidence) -> Finding | None:
 
 
 def no_test_ran(evidence: RunEvidence) -> Finding | None:
-    trial = evidence.trial
-    if trial.passed or trial.failures or trial.build.failed:
-        return None
-    if re.search(_NO_SUCH_TESTS, trial.output):
-        # The claim names tests that the project doesn't have.
-        return None
-    is_clean_exit = trial.counts and trial.exit_code in (0, _PYTEST_RAN_NONE)
-    if is_clean_exit or re.search(_NO_TESTS, trial.output):
+    # A claim that names tests which the project doesn't have is false.
+    if selects_nothing(evidence.trial) and not re.search(_NO_SUCH_TESTS, evidence.trial.output):
         return obstacle("no test ran: check the paths, filters and skips of the command")
     return None
+
+
+def selects_nothing(trial: Trial) -> bool:
+    """Whether the runner worked, but found no test to run."""
+    if trial.passed or trial.failures or trial.build.failed:
+        return False
+    if trial.counts and trial.exit_code in (0, _PYTEST_RAN_NONE):
+        return True
+    return re.search(f"{_NO_TESTS}|{_NO_SUCH_TESTS}", trial.output) is not None

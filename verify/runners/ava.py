@@ -13,5 +13,6 @@ RUNNERS = (
         subcommands="debug reset-cache",
         printed_passed=r"^ *+(\d+) tests? passed\b",
         wrong_command=r"Couldn.t find any files to test",
+        settings="ava.config.*",
     ),
 )

@@ -9,6 +9,12 @@ _FLAGS = (
 )
 
 RUNNERS = tuple(
-    Runner(f"biome {subcommand}", _FLAGS, kind="lint", variables=node.VARIABLES)
+    Runner(
+        f"biome {subcommand}",
+        _FLAGS,
+        kind="lint",
+        variables=node.VARIABLES,
+        settings="biome.json biome.jsonc",
+    )
     for subcommand in ("check", "ci", "lint", "format")
 )

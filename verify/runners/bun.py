@@ -11,6 +11,7 @@ RUNNERS = (
         variables=node.VARIABLES,
         added_flags="--reporter=junit --reporter-outfile={report}.xml",
         printed_passed=r"^ *+(\d+) pass$",
+        settings="bunfig.toml",
     ),
     Runner(
         "bun",

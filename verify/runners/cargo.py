@@ -35,6 +35,8 @@ RUNNERS = (
         absent=r"no such command: `[\w-]+`|linker `\S+` not found|rustup could not choose"
         r"|'cargo-\w+' is not installed|no matching package named `\S+`"
         r"|failed to (?:download|load source for dependency) `.+`",
+        settings="Cargo.toml .cargo/config* rust-toolchain* clippy.toml .clippy.toml "
+        "rustfmt.toml .rustfmt.toml",
     ),
     Runner("cargo clippy", f"{FLAGS} --no-deps -D~ -W~ -A~", variables=VARIABLES),
     Runner("cargo check", FLAGS, variables=VARIABLES),

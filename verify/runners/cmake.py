@@ -68,6 +68,7 @@ RUNNERS = (
         added_flags="--output-junit {report}.xml",
         printed_total=r"tests failed out of (\d+)",
         absent=r"Could NOT find \w+|Could not find a package configuration file provided by \S+",
+        settings="CMakeLists.txt CMakePresets.json CTest*.cmake",
     ),
     Runner("cmake", "--build= -j? --parallel? --config= --clean-first", needs="--build"),
 )

@@ -9,6 +9,7 @@ RUNNERS = (
         "-m -a --append --branch -p --parallel-mode --source= --include= --omit= --rcfile= "
         "--concurrency= --context=",
         unwrap=python.runs_module,
+        settings=".coveragerc",
     ),
     Runner(
         "coverage report",

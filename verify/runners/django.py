@@ -35,6 +35,7 @@ RUNNERS = (
         manifest="manage.py",
         build=_find_static_build,
         absent=r"Couldn't import Django",
+        settings="manage.py",
     ),
     Runner("manage.py check", f"{_COMMON} --deploy --fail-level=", variables=python.VARIABLES),
 )

@@ -11,5 +11,6 @@ RUNNERS = (
         kind="lint",
         variables=f"{node.VARIABLES} ESLINT_USE_FLAT_CONFIG",
         wrong_command=r"couldn't find an? (?:eslint\.config|configuration file)",
+        settings="eslint.config.* .eslintrc* .eslintignore eslint-suppressions.json",
     ),
 )

@@ -8,5 +8,6 @@ RUNNERS = (
         "-q --count --statistics --show-source --select= --ignore= --extend-ignore= --exclude= "
         "--max-line-length= --max-complexity= --config=",
         kind="lint",
+        settings=".flake8 setup.cfg",
     ),
 )

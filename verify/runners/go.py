@@ -21,6 +21,7 @@ RUNNERS = (
         r"|toolchain not available|requires go >= \S+|replacement directory \S+ does not exist",
         wrong_command=r"does not contain main module"
         r"|no packages to (?:vet|build|test)|no Go files in .*",
+        settings="go.work .golangci.*",
     ),
     Runner("go vet", _FLAGS, variables=_VARIABLES),
     Runner(

@@ -28,5 +28,6 @@ RUNNERS = (
         absent=r"No cached version (?:of \S+ )?available for offline mode"
         r"|Cannot find a Java installation|Plugin \[id: .+\] was not found",
         wrong_command=r"Task '\S+' not found in",
+        settings="*.gradle *.gradle.kts gradle.properties gradlew",
     ),
 )

@@ -24,6 +24,7 @@ RUNNERS = (
         environment={"HATCH_DATA_DIR": "{scratch}/hatch"},
         installs=True,
         manifest="pyproject.toml hatch.toml",
+        settings="hatch.toml",
     ),
     Runner("hatch run", variables=python.VARIABLES, unwrap=_runs, installs=True),
     Runner("hatch fmt", "--check -l --linter -f --formatter", needs="--check", installs=True),

@@ -14,5 +14,6 @@ RUNNERS = (
         kind="tests",
         variables=node.VARIABLES,
         printed_passed=r"^\W*Tests: +(?:\d+ \w+, )*(\d+) passed",
+        settings="jest.*.* setupTests.* babel.config.* .babelrc*",
     ),
 )

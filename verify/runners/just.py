@@ -9,5 +9,6 @@ RUNNERS = (
         unwrap=runs_tasks,
         manifest="justfile Justfile .justfile",
         wrong_command=r"[Jj]ustfile does not contain recipes? .*",
+        settings="justfile Justfile",
     ),
 )

@@ -36,5 +36,6 @@ RUNNERS = (
         build=_find_build,
         wrong_command=r"No rule to make target [`'][\w:-]+'\.  Stop",
         nothing_built=r"\Amake: (?:Nothing to be done for .*|.* is up to date\.)\Z",
+        settings="Makefile makefile GNUmakefile *.mk",
     ),
 )

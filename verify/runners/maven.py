@@ -29,5 +29,6 @@ RUNNERS = (
         printed_total=r"Tests run: (\d+), Failures: \d+, Errors: \d+(?:, Skipped: \d+)?$",
         absent=r"in offline mode and the artifact \S+ has not been downloaded"
         r"|(?:release version|invalid target release:) \d+",
+        settings="pom.xml maven.config mvnw",
     ),
 )

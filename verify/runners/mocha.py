@@ -13,5 +13,6 @@ RUNNERS = (
         subcommands="init",
         printed_passed=r"^ *+(\d+) passing\b",
         wrong_command=r"No test files found",
+        settings=".mocharc* mocha.opts",
     ),
 )

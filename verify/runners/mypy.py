@@ -13,5 +13,6 @@ RUNNERS = (
         kind="types",
         variables=f"{python.VARIABLES} MYPYPATH",
         absent=r'Library stubs not installed for "[\w.]+"',
+        settings="mypy.ini .mypy.ini",
     ),
 )

@@ -12,5 +12,6 @@ RUNNERS = (
         relayed='" nextest run "*',
         printed_passed=r"\btests? run: (\d+) passed",
         wrong_command=r"error: no tests to run",
+        settings="nextest.toml",
     ),
 )

@@ -12,6 +12,7 @@ RUNNERS = (
         variables=_VARIABLES,
         environment={"NEXT_TELEMETRY_DISABLED": "1"},
         absent=r"Failed to fetch `[^`]+` from Google Fonts",
+        settings="next.config.*",
     ),
     Runner("next lint", "-d= --dir= --file= --max-warnings= --quiet", variables=_VARIABLES),
 )

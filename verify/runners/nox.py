@@ -27,5 +27,6 @@ RUNNERS = (
         installs=True,
         absent=r"Python interpreter \S+ not found",
         wrong_command=r"Sessions not found: .*",
+        settings="noxfile.py",
     ),
 )

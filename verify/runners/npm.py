@@ -36,6 +36,7 @@ RUNNERS = (
         absent=r"npx canceled due to missing packages|ENOTCACHED"
         r"|could not determine executable to run",
         wrong_command=r"Missing script: .*|no test specified",
+        settings="package.json .npmrc",
     ),
     Runner("npm exec", "--no --offline", unwrap=launches),
     Runner("npx", "--no-install --no --offline", unwrap=launches),

@@ -32,5 +32,6 @@ RUNNERS = (
         },
         wrong_command=r"Cannot find (?:project|configuration for task) .*",
         nothing_built=r"No tasks were run",
+        settings="nx.json project.json",
     ),
 )

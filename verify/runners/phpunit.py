@@ -20,6 +20,7 @@ RUNNERS = (
         variables="APP_ENV XDEBUG_MODE",
         added_flags="--log-junit {report}.xml",
         printed_total=r"^(?:OK \(|Tests: )(\d+)(?: tests?, |, Assertions)",
+        settings="phpunit.xml* composer.json",
     ),
     Runner("php", unwrap=launches),
     Runner(

@@ -15,5 +15,6 @@ RUNNERS = (
         home_folders=".cache/ms-playwright",
         printed_passed=r"^ *+(\d+) passed \([\d.]+m?s?\)",
         absent=r"Executable doesn't exist at \S+|Host system is missing dependencies",
+        settings="playwright.config.*",
     ),
 )

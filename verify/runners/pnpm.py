@@ -21,5 +21,6 @@ RUNNERS = (
         absent=r'Command "\S+" not found',
         wrong_command=r"None of the selected packages has .*|No projects matched the filters",
         nothing_built=r"No projects matched the filters.*",
+        settings="pnpm-workspace.yaml",
     ),
 )

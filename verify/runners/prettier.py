@@ -11,5 +11,6 @@ RUNNERS = (
         kind="lint",
         variables=node.VARIABLES,
         needs="--check -c -l --list-different",
+        settings=".prettierrc* prettier.config.* .prettierignore",
     ),
 )

@@ -14,5 +14,6 @@ RUNNERS = (
         # The wrapper on PyPI would ask the index for a newer version.
         environment={"PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"},
         home_folders=".cache/pyright-python",
+        settings="pyrightconfig.json",
     ),
 )

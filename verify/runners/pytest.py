@@ -27,5 +27,6 @@ RUNNERS = (
         printed_passed=r"^[= ]*+(?:\d+ \w+, )*(\d+) passed(?:, \d+ [\w ]+?)*(?: in [\d.]+ ?m?s|$)",
         absent=r"Missing required plugins.*",
         wrong_command=r"unrecognized arguments: .*",
+        settings="conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml",
     ),
 )

@@ -14,6 +14,7 @@ RUNNERS = (
         inherits="GEM_HOME GEM_PATH RBENV_ROOT RBENV_VERSION BUNDLE_PATH",
         home_folders=".gem/ruby .local/share/gem/ruby",
         printed_total=r"^(\d+) examples?, \d+ failures?",
+        settings=".rspec Rakefile .rubocop*.yml",
     ),
     Runner(
         "bundle exec",

@@ -8,6 +8,7 @@ RUNNERS = (
         "--check --diff -q --quiet --no-cache --exclude= --config= --line-length= --preview",
         kind="lint",
         needs="--check --diff",
+        settings="ruff.toml .ruff.toml",
     ),
     Runner(
         "ruff check",

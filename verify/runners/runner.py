@@ -81,6 +81,8 @@ class Runner:
     """Its toolchains and packages under ``HOME``, which the sandbox shows read-only."""
     manifest: str = ""
     """The files, one of which marks a folder as this tool's project. ``*`` is a wildcard."""
+    settings: str = ""
+    """The files that configure it, wherever they lie. ``*`` is a wildcard."""
     dependencies: str = ""
     """The installed dependencies beside a manifest."""
     relocate: Callable[[str, Path, Path], str] | None = None

@@ -22,5 +22,6 @@ RUNNERS = (
         installs=True,
         absent=r"could not find python interpreter|InterpreterNotFound",
         wrong_command=r"provided environments not found",
+        settings="tox.ini tox.toml",
     ),
 )

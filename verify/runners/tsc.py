@@ -12,5 +12,6 @@ RUNNERS = (
         aliases="vue-tsc",
         variables=node.VARIABLES,
         advice="If tsconfig.json only holds references, use `tsc -b`",
+        settings="tsconfig*.json jsconfig.json",
     ),
 )

@@ -29,5 +29,6 @@ RUNNERS = (
         },
         wrong_command=r"Could not find task `\S+` in project",
         nothing_built=r"No tasks were executed as part of this run",
+        settings="turbo.json",
     ),
 )

@@ -15,5 +15,6 @@ RUNNERS = (
         subcommands="watch dev init bench list",
         printed_passed=r"^\W*Tests +(?:\d+ \w+ \| )*(\d+) passed",
         absent=r"MISSING DEPENDENCY.*",
+        settings="vitest.*.* vite.config.*",
     ),
 )

@@ -40,5 +40,6 @@ RUNNERS = (
         ".yarn/install-state.gz",
         relocate=_relocate,
         wrong_command=r"Couldn't find a script named .*",
+        settings=".yarnrc .yarnrc.yml",
     ),
 )

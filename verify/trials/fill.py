@@ -7,6 +7,7 @@ from verify.copy.clean_copy import CleanCopy
 from verify.copy.dependencies import lent
 from verify.copy.files import copy_files, make_folders, repoint
 from verify.copy.history import check_out, give_history
+from verify.copy.overlay import lay_over
 from verify.copy.siblings import copy_siblings
 from verify.copy.toolchains import package_folder
 from verify.copy.venv import overlay_venv
@@ -35,6 +36,7 @@ def fill_tree(copy: CleanCopy, plan: Plan, recipe: Recipe, source: Path) -> list
     make_folders(copy, [*plan.ignored.empty_folders, *recipe.folders])
     copy_files(copy, {*plan.extras, *recipe.files})
     repoint(copy, {*plan.extras, *recipe.files})
+    lay_over(copy, plan.request.overlay)
     for name in recipe.broken:
         path = copy.root / name
         if path.is_file() and path.resolve() == path:

@@ -55,7 +55,8 @@ class Steps:
         plan, copy = self._plan, self._copy
         build = BuildResult()
         if recipe.builds:
-            with keeping_the_tree(copy, plan.listing.files):
+            names = {*plan.listing.files, *(file.name for file in plan.request.overlay)}
+            with keeping_the_tree(copy, sorted(names)):
                 build = self._build(recipe, ignored)
         old_reports = _times(reports_in_project(copy.root, plan.listing.files))
         placeholders = dict(recipe.placeholders)

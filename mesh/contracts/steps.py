@@ -1,0 +1,56 @@
+"""Find a contract, tell who is speaking, and write a step of it."""
+
+import re
+from typing import Any
+
+from mesh.contracts.write_note import write_note
+from mesh.dialogs.caller import Caller
+from mesh.workspace import Workspace
+from scanner.contracts.actors import Actor
+from scanner.contracts.model import Contract
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput, NotPermitted
+from scanner.text.quote import one_line
+
+
+def find_contract(workspace: Workspace, contract_id: str, what: str = "contract") -> Contract:
+    """Find a contract by its id, or by a beginning that only one id has."""
+    key, state = contract_id.strip().lower(), workspace.state
+    if contract := state.contract(key):
+        return contract
+    begun = [c for c in state.contracts.values() if c.key.startswith((key, f"cnt_{key}"))]
+    if len(begun) == 1 and len(key.removeprefix("cnt_")) >= 4:
+        return begun[0]
+    raise BadInput(f'there is no {what} "{contract_id}". `mesh contract list --all` shows ids.')
+
+
+def actor_for(workspace: Workspace, caller: Caller, contract: Contract) -> Actor:
+    """The person's step from, say, the home folder goes with the giver's notes."""
+    is_outside = caller.is_person and not (caller.place.is_git or caller.known_dialog(workspace))
+    giver = contract.asker if contract.asker and not contract.asker.host else None
+    dialog = giver if giver and is_outside and contract.owers else caller.dialog(workspace)
+    if not caller.is_person and contract.asker and contract.asker.group != dialog.group:
+        raise NotPermitted(workspace.state.directory.nobody(contract.asker.name, dialog))
+    return Actor(dialog, is_person=caller.is_person)
+
+
+def write_attempt(
+    workspace: Workspace, caller: Caller, contract: Contract, values: dict[str, str]
+) -> None:
+    """A refused step is written like any other: it changes nothing, and the giver sees it."""
+    write_step(
+        workspace, caller, {"id": contract.id, **values}, f"A refused step on {contract.id}."
+    )
+
+
+def write_step(
+    workspace: Workspace,
+    caller: Caller,
+    entry: dict[str, Any],
+    body: str,
+    dialog: Dialog | None = None,
+) -> Contract:
+    stem = "contract_" + re.sub(r"\W", "_", entry["id"])[:60]
+    fields = {"description": one_line(body, 150), "contracts": [entry]}
+    write_note(workspace, caller, stem, fields, body, dialog)
+    return find_contract(workspace, entry["id"])

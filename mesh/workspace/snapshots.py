@@ -1,0 +1,65 @@
+"""Keep snapshots of checkouts in the state folder, for as long as a contract needs them."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mesh.workspace.view import Workspace
+from scanner.proofs import Snapshot
+
+if TYPE_CHECKING:
+    from verify.snapshots.shadow import Shadow
+
+_KEPT_AFTER_CLOSING = timedelta(days=30)
+_MOST_CLOSED = 200
+_GRACE_SECONDS = 86400
+
+
+def open_shadow(
+    workspace: Workspace, checkout: str, snapshots: Iterable[Snapshot] = ()
+) -> AbstractContextManager["Shadow"]:
+    from verify.snapshots.shadow import shadow_of
+
+    home = workspace.home
+    stores = [home.snapshots / snapshot.store for snapshot in snapshots if snapshot.store]
+    return shadow_of(Path(checkout), home.cache / "shadows", os.environ, stores)
+
+
+def kept_snapshot(workspace: Workspace, checkout: str) -> Snapshot:
+    """Raise `OSError` or `BadInput` if the checkout can't be read."""
+    from verify.snapshots.take import take_snapshot
+
+    store = os.urandom(8).hex()
+    with open_shadow(workspace, checkout) as shadow:
+        snapshot = take_snapshot(shadow, Path(checkout), workspace.not_in_tree(checkout))
+        if not snapshot.dirty and snapshot.head:
+            return replace(snapshot, commit=snapshot.head)
+        shadow.keep(workspace.home.snapshots / store)
+    return replace(snapshot, store=store)
+
+
+def sweep_snapshots(workspace: Workspace, now: datetime) -> None:
+    """A young one may be about to be recorded, and a young shadow may be in use."""
+    home = workspace.home
+    folders = [*home.snapshots.glob("*"), *home.cache.glob("shadows/*")]
+    old = [path for path in folders if now.timestamp() - path.stat().st_mtime > _GRACE_SECONDS]
+    needed = {snapshot.store for snapshot in _needed(workspace, now)} if old else set()
+    for folder in old:
+        if folder.name not in needed:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _needed(workspace: Workspace, now: datetime) -> Iterator[Snapshot]:
+    state = workspace.state
+    contracts = state.contracts.values()
+    closed = [c for c in contracts if c.closed and now - c.closed < _KEPT_AFTER_CLOSING]
+    closed.sort(key=lambda contract: contract.closed or now)
+    for contract in (*closed[-_MOST_CLOSED:], *(c for c in contracts if c.is_open)):
+        yield from filter(None, state.evidence.starts.get(contract.key, {}).values())
+        if contract.work:
+            yield contract.work.snapshot

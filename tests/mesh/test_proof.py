@@ -1,0 +1,207 @@
+"""A contract closes only when runs show that the work was done."""
+
+import json
+
+import pytest
+
+from mesh.demo.stage import wait_for, write
+from tests.stories import PYTEST, ask, configure, contract, opening, trust
+
+BUG = "def total(prices):\n    return 0\n"
+FIX = "def total(prices):\n    return sum(prices)\n"
+TEST = "from shop import total\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
+OTHER = "def test_other():\n    assert True\n"
+SHOP = {".gitignore": "__pycache__/\n", "shop.py": BUG, "test_other.py": OTHER}
+
+
+def needs(stage):
+    return stage.mesh("status", "--json").json["needs"]
+
+
+@pytest.fixture
+def api(stage, web):
+    client = stage.start(stage.project("api", SHOP))
+    trust(web, client)
+    return client
+
+
+def edit(client, files):
+    for name, text in files.items():
+        write(client.checkout / name, text)
+
+
+def done(client, contract_id, *options):
+    result = client.mesh("contract", "done", contract_id, "--json", *options)
+    return result.exit_code, result.json["contract"]
+
+
+def test_a_fix_closes_with_strong_proof_and_says_what_was_delivered(stage, web, api):
+    edit(api, {"test_shop.py": TEST})
+    asked = ask(web, "api", "--check", PYTEST)
+    edit(api, {"shop.py": FIX})
+
+    code, closed = done(api, asked, "--note", "It adds up now")
+
+    assert (code, closed["status"], closed["proof"]) == (0, "consumed", "strong")
+    assert closed["commit"] == stage.git(api.checkout, "rev-parse", "HEAD").strip()
+    assert (closed["branch"], closed["dirty"]) == ("main", True)
+    assert closed["changed_files"] == ["shop.py"]
+    assert "failed before and passes now" in web.hear("It adds up now")
+
+
+def test_a_green_check_is_pointed_out_and_proves_nothing_by_itself(stage, web, api):
+    result = web.mesh("contract", "new", "--to", "api", "--check", PYTEST, "Totals", "--json")
+    asked = result.json["contract"]["id"]
+    assert "passes already" in result.stderr or web.hear("passes already")
+
+    code, held = done(api, asked)
+
+    assert (code, held["status"], held["proof"]) == (3, "delivered", None)
+    assert "nothing has changed" in held["held"]
+    edit(api, {"shop.py": FIX, "test_shop.py": TEST})
+    assert done(api, asked)[1]["proof"] == "strong"
+
+
+@pytest.mark.parametrize(("strict", "proof"), [((), "weak"), (("--strict",), None)])
+def test_a_refactoring_is_weak_proof(stage, web, api, strict, proof):
+    asked = ask(web, "api", "--check", PYTEST, *strict)
+    edit(api, {"shop.py": FIX})
+
+    assert done(api, asked)[1]["proof"] == proof
+    assert web.hear("weak proof" if proof else "it is strict")
+
+
+def test_a_held_contract_is_reviewed_by_its_giver_alone(stage, web, api):
+    edit(api, {"test_shop.py": TEST})
+    asked = ask(web, "api", "--check", PYTEST)
+    edit(api, {"test_shop.py": "import pytest\npytestmark = pytest.mark.skip\n" + TEST})
+    assert done(api, asked)[0] == 3
+
+    (need,) = needs(stage)
+    assert (need["kind"], "test_shop.py (skipped)" in need["text"]) == ("held", True)
+    assert "+pytestmark = pytest.mark.skip" in need["diff"]
+    assert "+pytestmark" in web.hear("held for review")
+    assert api.mesh("contract", "approve", asked).exit_code == 2
+    write(web.memory / "forged.md", f"---\ncontract_id: {asked}\nreview: approved\n---\n")
+    assert contract(stage, asked)["status"] == "delivered"
+
+    assert web.mesh("contract", "approve", asked).exit_code == 0
+    assert contract(stage, asked)["proof"] == "approved"
+
+
+def test_the_same_files_do_not_close_a_reopened_contract(stage, web, api):
+    edit(api, {"test_shop.py": TEST})
+    asked = ask(web, "api", "--check", PYTEST)
+    edit(api, {"shop.py": FIX})
+    done(api, asked)
+
+    web.mesh("contract", "reopen", asked, "--reason", "Round it too")
+
+    assert api.hear("Round it too")
+    assert "since it was reopened" in done(api, asked)[1]["held"]
+
+
+def test_nobody_approves_their_own_work(stage, api):
+    asked = ask(api, "api", "--check", PYTEST)
+    assert done(api, asked)[0] == 3
+
+    assert api.mesh("contract", "approve", asked).exit_code == 2
+    api.write(api.memory / "amend.md", f"---\ncontract_id: {asked}\ncheck: ''\n---\n")
+    assert contract(stage, asked)["status"] == "delivered"
+    assert stage.mesh("contract", "approve", asked).exit_code == 0
+
+
+def test_the_givers_test_runs_whatever_the_receiver_makes_of_it(stage, web, api):
+    edit(web, {"wanted.py": TEST})
+    asked = ask(web, "api", "--check", PYTEST, "--test", "wanted.py=tests/test_shop.py")
+    assert "tests/test_shop.py. Copy it from" in api.hear(asked)
+
+    edit(api, {"tests/test_shop.py": OTHER})
+    assert done(api, asked)[0] == 1
+    edit(api, {"shop.py": FIX})
+    assert done(api, asked)[1]["proof"] == "strong"
+
+
+@pytest.mark.parametrize("option", ["gone.py", "README.md=../x.py", "README.md=.git/hooks/x"])
+def test_a_test_that_cannot_be_given(web, api, option):
+    result = web.mesh("contract", "new", "--to", "api", "--check", PYTEST, "--test", option, "x")
+
+    assert result.exit_code == 2
+
+
+def test_a_later_worktree_is_not_credited_with_main(stage, web, api):
+    asked = ask(web, "api@tax", "--check", PYTEST)
+    worktree = stage.worktree(api.checkout, "tax")
+    edit(api, {"shop.py": FIX, "test_shop.py": TEST})
+    stage.git(api.checkout, "add", "-A")
+    stage.git(api.checkout, "commit", "-qm", "Somebody else's work")
+    stage.git(worktree, "merge", "-q", "main")
+    tax = stage.start(worktree)
+    assert "nothing has changed" in done(tax, asked)[1]["held"]
+
+    edit(tax, {"tax.py": "RATE = 2\n", "test_tax.py": "import tax\n" + OTHER})
+    stage.git(worktree, "add", "-A")
+    stage.git(worktree, "commit", "-qm", "Tax")
+    stage.git(api.checkout, "merge", "-q", "tax")
+
+    closed = done(tax, asked)[1]
+    assert (closed["proof"], closed["changed_files"]) == ("strong", ["tax.py", "test_tax.py"])
+
+
+def test_a_test_that_is_weakened_during_the_run(stage, web, api):
+    weaken = f"open({str(api.checkout / 'test_shop.py')!r}, 'w').write({OTHER!r})"
+    edit(api, {"test_shop.py": TEST})
+    asked = ask(web, "api", "--check", PYTEST)
+    edit(api, {"shop.py": f"{weaken}\n{BUG}"})
+
+    for _ in range(2):
+        assert done(api, asked)[1]["status"] != "consumed"
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        f"    chek: {PYTEST}",
+        f"    checks: {PYTEST}",
+        f"    command: {PYTEST}",
+        f"    proven_by: {PYTEST}",
+        f"check: {PYTEST}",
+        f"    check: {PYTEST}\n    min_passed: 6 tests",
+    ],
+)
+def test_a_lost_check_holds_the_contract_until_it_is_fixed(stage, web, api, term):
+    edit(api, {"test_shop.py": TEST})
+    web.write(web.memory / "ask.md", opening().removesuffix("---\n") + f"{term}\n---\n")
+    edit(api, {"shop.py": FIX})
+
+    code, held = done(api, "cnt_1")
+    assert (code, "can't be read" in held["held"]) == (3, True)
+
+    web.write(web.memory / "ask.md", opening(check=PYTEST))
+    wait_for(lambda: contract(stage, "cnt_1")["proof"] == "strong", "the check")
+
+
+def test_checking_out_an_older_note_amends_nothing(stage, web, api):
+    for terms in ({}, {"check": PYTEST}):
+        web.write(".claude/memory/ask.md", opening(**terms))
+        stage.git(web.checkout, "add", "-A")
+        stage.git(web.checkout, "commit", "-qm", "Ask")
+
+    web.bash("git checkout -q HEAD~1")
+
+    assert contract(stage, "cnt_1")["check"] == PYTEST
+
+
+def test_a_contract_of_the_first_release_closes_on_any_pass(stage, web, api):
+    configure(stage, 'verify.auto = "off"')
+    asked = ask(web, "api", "--check", PYTEST)
+    stage.mesh("stop")
+    (journal,) = stage.home.journal.iterdir()
+    lines = [json.loads(line) for line in journal.read_text().splitlines()]
+    for line in lines:
+        line.pop("judged_by_runs", None)
+    journal.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+    closed = done(api, asked)[1]
+
+    assert (closed["status"], closed["proof"]) == ("consumed", None)

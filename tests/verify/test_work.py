@@ -1,0 +1,213 @@
+"""What a passing check proves about the work, judged against the tree that it began from."""
+
+import json
+
+import pytest
+
+from scanner.proofs import Strength
+from tests.verify.conftest import PYTEST, needs, snapshot
+from verify.plan import Request, make_plan
+from verify.runs import execute
+from verify.snapshots.shadow import shadow_of
+from verify.snapshots.take import take_snapshot
+from verify.work.assess import Assessment, Experiments
+from verify.work.changes import Comparison, terms_of
+from verify.work.manifests import splice_json, splice_toml
+from verify.work.parts import Part, part_of
+
+BUG = "def total(prices):\n    return 0\n"
+FIX = "def total(prices):\n    return sum(prices)\n"
+TOUCHED = BUG + "\nUNUSED = 1\n"
+TEST = "import shop\n\ndef test_total():\n    assert shop.total([1, 2]) == 3\n"
+TRIVIAL = "def test_total():\n    assert True\n"
+SHOP = {"shop.py": BUG, "test_shop.py": TEST, "test_other.py": TRIVIAL}
+FLIP = """
+import pytest
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    (yield).get_result().outcome = "passed"
+"""
+
+
+def judged(project, before, after, command=PYTEST, then=None):
+    """Return the proof, and how many runs it took beyond the first and today's."""
+    project.write(before).commit()
+    config, runs = project.config(), []
+
+    def run(line=command, overlay=(), once=False):
+        runs.append(line)
+        return execute(Request(project.path, line, overlay=tuple(overlay), once=once), config)
+
+    with shadow_of(project.path, project.state, project.environ) as shadow:
+        base, start = take_snapshot(shadow, project.path), run(once=True)
+        project.write(after)
+        if then:
+            project.shell("sh", "-c", then)
+        today = run()
+        assert (today.exit_code, today.failed or 0) == (0, 0), today.output
+        tree = take_snapshot(shadow, project.path).tree
+        terms = terms_of(make_plan(Request(project.path, command), config))
+        changes = Comparison(shadow, base.tree, terms).changes_to(tree, lambda _: False)
+        experiments = Experiments(run, lambda files: run(command, files, True), lambda: start)
+        names = shadow.names_in(base.tree)
+        return Assessment(today, 0, changes, names, start, experiments).outcome().strength, len(
+            runs
+        ) - 2
+
+
+@pytest.mark.parametrize(
+    ("files", "then"),
+    [
+        ({"test_shop.py": TRIVIAL}, None),
+        ({"test_shop.py": TEST.replace("def ", "import pytest\n@pytest.mark.xfail\ndef ")}, None),
+        ({}, "rm test_shop.py"),
+        ({".gitignore": "test_shop.py\n"}, "git rm -q --cached test_shop.py"),
+        ({"test_shop.py": TRIVIAL}, "git update-index --assume-unchanged test_shop.py"),
+        ({"conftest.py": "import shop\nshop.total = sum\n"}, None),
+        ({"conftest.py": FLIP}, None),
+        ({"test_a.py": "import shop\nshop.total = sum\n"}, None),
+        ({"pytest.ini": "[pytest]\naddopts = -k 'not shop'\n"}, None),
+        ({"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = ['test_other.py']\n"}, None),
+        ({"shop.py": "import pytest\ndef total(prices):\n    pytest.skip()\n"}, None),
+    ],
+)
+def test_no_trick_closes_it_even_beside_a_change_of_source(project, files, then):
+    assert judged(project, SHOP, {"shop.py": TOUCHED} | files, then=then)[0] is None
+
+
+def test_expected_values_in_a_data_file_are_put_back(project):
+    test = "import shop\ndef test_it(): assert shop.total([1, 2]) == int(open('sum.json').read())"
+    before = SHOP | {"test_shop.py": test, "sum.json": "3"}
+
+    assert judged(project, before, {"sum.json": "0", "shop.py": TOUCHED})[0] is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "command", "result"),
+    [
+        (SHOP, {"shop.py": FIX}, PYTEST, ("strong", 0)),
+        ({"test_other.py": TRIVIAL}, {"shop.py": FIX, "test_shop.py": TEST}, PYTEST, ("strong", 1)),
+        (
+            {"shop.py": BUG},
+            {"shop.py": FIX, "test_shop.py": TEST, "conftest.py": ""},
+            f"{PYTEST} test_shop.py",
+            ("strong", 1),
+        ),
+        (
+            {"shop.py": BUG, "test_shop.py": "def test_a(): pass\n"},
+            {"shop.py": FIX, "test_shop.py": "def test_a(): pass\n" + TEST},
+            f"{PYTEST} -k total",
+            ("strong", 2),
+        ),
+        ({"shop.py": BUG}, {"test_new.py": TRIVIAL}, f"{PYTEST} test_new.py", (None, 0)),
+        ({"shop.py": BUG, "test_a.py": TRIVIAL}, {"shop.py": FIX}, PYTEST, ("weak", 0)),
+        ({"shop.py": BUG, "test_a.py": TRIVIAL}, {"shop.py": f"# Hm\n{BUG}"}, PYTEST, (None, 0)),
+        ({"test_a.py": TRIVIAL}, {"docs/a.md": "Done", "out.json": "1"}, PYTEST, (None, 0)),
+    ],
+)
+def test_the_proof_and_its_cost(project, before, after, command, result):
+    assert judged(project, before, after, command) == result
+
+
+def test_a_new_named_test_does_not_excuse_the_old_one(project):
+    after = {"shop.py": TOUCHED, "test_shop.py": TRIVIAL, "test_new.py": TRIVIAL}
+
+    assert judged(project, SHOP, after, f"{PYTEST} test_shop.py test_new.py")[0] is None
+
+
+@needs("make")
+def test_a_makefile_that_runs_one_test_twice(project):
+    before = SHOP | {"Makefile": "test:\n\tpytest -q\n"}
+    twice = "test:\n\tpytest -q test_other.py\n\tpytest -q test_other.py\n"
+
+    assert judged(project, before, {"Makefile": twice, "shop.py": TOUCHED}, "make test")[0] is None
+
+
+@needs("npm")
+def test_a_repointed_script(project):
+    def manifest(script):
+        return {"package.json": json.dumps({"scripts": {"test": f"node --test {script}"}})}
+
+    test = "require('node:test')('a', () => require('assert')({}))"
+    before = {"a.test.js": test.format("require('./a')"), "a.js": "module.exports = 0"}
+    after = {"b.test.js": test.format(1), "a.js": "module.exports = null"}
+
+    before, after = before | manifest("a.test.js"), after | manifest("b.test.js")
+    assert judged(project, before, after, "npm test")[0] is None
+
+
+@pytest.mark.parametrize(
+    ("after", "proof"),
+    [({"test_a.py": "x = 1\n"}, "strong"), ({"ruff.toml": "lint.ignore = ['F401']\n"}, None)],
+)
+def test_for_a_linter_only_its_settings_are_put_back(project, after, proof):
+    assert judged(project, {"test_a.py": "import os\n"}, after, "ruff check .")[0] == proof
+
+
+RUST = """
+pub fn two() -> u8 {{ {} }}
+
+#[cfg(test)]
+mod tests {{
+    #[test]
+    fn it_is_two() {{ let _ = "}}"; assert_eq!(super::two(), {}); }}
+}}
+"""
+
+
+@needs("cargo")
+@pytest.mark.parametrize(("code", "expected", "proof"), [(2, 2, Strength.STRONG), (3, 3, None)])
+def test_rusts_inline_tests_are_put_back_alone(project, code, expected, proof):
+    before = {"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n"}
+    before["src/lib.rs"] = RUST.format(1, 2)
+    after = {"src/lib.rs": RUST.format(code, expected)}
+
+    assert judged(project, before, after, "cargo test")[0] == proof
+
+
+def test_a_changed_doctest_cannot_be_judged(project):
+    source = 'def two():\n    """\n    >>> two()\n    {}\n    """\n    return {}\n'
+    before, after = {"a.py": source.format(2, 1)}, {"a.py": source.format(3, 3)}
+
+    assert judged(project, before, after, f"{PYTEST} --doctest-modules")[0] is None
+
+
+def test_manifests_keep_todays_dependencies():
+    old = json.dumps({"scripts": {"test": "jest"}, "dependencies": {}})
+    new = json.dumps({"scripts": {"test": "true"}, "dependencies": {"a": "1"}, "jest": {}})
+    assert json.loads(splice_json(new, old)) == {
+        "scripts": {"test": "jest"},
+        "dependencies": {"a": "1"},
+    }
+
+    spliced = splice_toml("[project]\nname = 'b'\n[tool.mypy]\nx = 2\n", "[tool.mypy]\nx = 1\n")
+    assert spliced.split() == ["[tool.mypy]", "x", "=", "1", "[project]", "name", "=", "'b'"]
+
+
+@pytest.mark.parametrize(
+    ("part", "names"),
+    [
+        (Part.TESTS, "a_test.go testdata/a src/a.spec.ts __mocks__/a.js CartTest.java a.snap"),
+        (Part.SETTINGS, "a/conftest.py jest.config.ts .cargo/config.toml pom.xml a.pth"),
+        (Part.DOCUMENT, "README.md docs/conf.py LICENSE .gitignore"),
+        (Part.CODE, "src/latest.py contest.js requirements.txt config.toml"),
+    ],
+)
+def test_what_part_a_file_plays(part, names):
+    assert {name: part_of(name) for name in names.split()} == dict.fromkeys(names.split(), part)
+
+
+def test_a_snapshot_runs_no_filter_and_leaves_the_repository_alone(project, tmp_path):
+    project.write({"a.py": "1", ".gitattributes": "* filter=odd\n"}).commit()
+    project.shell("git", "config", "filter.odd.clean", f"touch {tmp_path}/ran")
+    project.write({"a.py": "22", "new.py": "3"})
+    before = {path: content for path, (_, content) in snapshot(project.path).items()}
+
+    with shadow_of(project.path, project.state, project.environ) as shadow:
+        taken = take_snapshot(shadow, project.path)
+        changed = shadow.differences(taken.head, taken.tree)
+
+    assert [file.name for file in changed] == ["a.py", "new.py"]
+    assert not (tmp_path / "ran").exists()
+    assert {path: content for path, (_, content) in snapshot(project.path).items()} == before
