@@ -111,6 +111,13 @@ class Stopping(Event, frozen=True):
     """The prompts that the agent has scheduled for itself."""
 
 
+class WorkReported(Event, frozen=True):
+    """A subagent or teammate wants to stop, or a task is marked done. Any notice sends it back."""
+
+    message: str
+    task: str = ""
+
+
 class Interrupted(Event, frozen=True):
     pass
 

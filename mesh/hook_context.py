@@ -1,8 +1,10 @@
 """What a hook's handlers are given, and what they may return."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from mesh.briefing.mailbox import Mailbox
@@ -13,6 +15,7 @@ from mesh.settings.sections import Settings
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from recall.hits import Found
+from scanner.dialogs.checkouts import Place, locate
 from scanner.dialogs.directory import Dialog
 from scanner.journal.deliveries import Context
 
@@ -40,6 +43,16 @@ class HookContext:
     @property
     def context(self) -> Context:
         return self.workspace.state.deliveries.context(self.session.id) or Context(self.now)
+
+    @property
+    def place(self) -> Place:
+        """Where the work is being done: the dialog's checkout, or another of its worktrees."""
+        return self.place_of(self.origin.cwd)
+
+    def place_of(self, folder: str) -> Place:
+        own = Place(self.dialog.checkout, self.dialog.project)
+        found = locate(Path(folder)) if os.path.isabs(folder) and folder != own.checkout else own
+        return found if found.project == own.project else own
 
     @property
     def is_subagent(self) -> bool:

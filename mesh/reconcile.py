@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from mesh.verifier.note_facts import new_facts
 from mesh.verifier.sample import claims_to_queue
 from mesh.workspace import Workspace
 from mesh.workspace.baselines import new_baselines
@@ -33,6 +34,7 @@ def reconcile(workspace: Workspace, now: datetime) -> bool:
         keys = {entry.id.lower() for note in notes for entry in note.entries}
         workspace.record(
             *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
+            *(seen for note in notes if note.facts for seen in new_facts(workspace, note)),
             *(
                 queued
                 for note in notes

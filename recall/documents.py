@@ -28,7 +28,7 @@ class Document:
 
 def is_recallable(note: Note) -> bool:
     # The client already puts MEMORY.md into every session.
-    return bool(note.digest) and note.name.lower() != "memory.md"
+    return bool(note.digest) and note.name.lower() != "memory.md" and not note.is_final_message
 
 
 def document_of(note: Note, body: str) -> Document:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 Kind = Literal["tests", "lint", "types", "build"]
+FactKind = Literal["commit", "pushed", "merged", "clean", "file"]
 
 
 class Verdict(StrEnum):
@@ -37,6 +38,22 @@ class Claim:
     min_coverage: float | None = None
     is_check: bool = False
     """It says only that its command passes, as a contract's check does."""
+    is_partial: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A statement about Git or a file."""
+
+    text: str
+    line: int
+    kind: FactKind
+    subject: str | None = None
+    """A commit, a branch or a path. None is whatever its author had checked out."""
+    target: str | None = None
+    """The branch that it is said to be merged into."""
+    is_certain: bool = True
+    """It can only be about this repository, so it can be refuted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +103,7 @@ class Run:
     """The kinds of check that may have failed though the command passed."""
     selects_nothing: bool = False
     """The runner found no test to run."""
+    cwd: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

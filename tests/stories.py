@@ -1,5 +1,7 @@
 """The steps that many tests' stories share."""
 
+import uuid
+
 from mesh.demo.stage import write
 from mesh.runtime import processes
 
@@ -21,6 +23,11 @@ def ask(giver, to="api", *options, text="Orders accept a coupon", due="2h"):
     result = giver.mesh("contract", "new", "--to", to, "--due", due, *options, text, "--json")
     assert result.exit_code == 0, result
     return result.json["contract"]["id"]
+
+
+def work(client):
+    """Change some source, without which no check closes a contract."""
+    write(client.checkout / f"feature_{uuid.uuid4().hex[:6]}.py", "DONE = True\n")
 
 
 def contract(stage, contract_id):

@@ -48,6 +48,7 @@ def _attempt(request: Request, config: RunConfig, plan: Plan | None) -> Run:
         command=request.command,
         kind=next(iter(kinds), None),
         kinds=kinds,
+        cwd=request.cwd,
     )
     changing: list[str] = []
     try:

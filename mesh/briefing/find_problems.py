@@ -1,4 +1,4 @@
-"""Everything that could not be read or delivered, and whose it is to mend."""
+"""Everything that could not be read or delivered, and whose it is to fix."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -73,7 +73,7 @@ def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterato
             if not state.directory.reachable(party, sender):
                 lost.append((contract.file, contract.line, party, sender))
     for message in state.messages.values():
-        # Renaming the note is how a mistyped party is mended.
+        # Renaming the note is how a mistyped party is fixed.
         if (route := state.route(message)).unknown and os.path.exists(message.file):
             lost.append((message.file, None, route.unknown or "", route.origin))
     folders = _memory_folders(workspace) if lost else []
@@ -105,8 +105,13 @@ def _in_settings(workspace: Workspace, project: str | None) -> Iterator[Problem]
         advice = 'Write it as a list, like ["notify-send", "Dialog Mesh"].'
         message = f'delivery.notify: there is no command "{notify[0]}". {advice}'
         yield Problem(str(workspace.home.config), None, message, Reason.SETTING, notify[0])
-    trust = workspace.state.evidence.trust.get(project or "")
-    if project and trust and config.as_trusted(source.values, trust.granted) != trust.settings:
+    for edit in workspace.unconfirmed_guards(project or ""):
+        message = (
+            f"an agent weakened {edit.setting}, which doesn't count. `mesh trust` confirms it."
+        )
+        file = f"{project}/{config.PROJECT_FILE}"
+        yield Problem(file, None, message, Reason.UNTRUSTED_SETTING, edit.setting)
+    if project in workspace.state.evidence.trust and workspace.awaits_trust(project):
         message = "what it says about running commands has changed. `mesh trust` applies it."
         yield Problem(f"{project}/{config.PROJECT_FILE}", None, message, Reason.UNTRUSTED_SETTING)
 

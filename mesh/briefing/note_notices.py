@@ -37,6 +37,7 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
             continue
         if not author or author.group != dialog.group:
             continue
+        was_in_chat = is_own and check.file.startswith(str(workspace.home.said))
         whose = "Your claim" if is_own else f"{inert(author.name)}'s claim"
         about = f" on {', '.join(contract.id for contract in contracts)}" if contracts else ""
         found = "is refuted" if check.verdict is Verdict.REFUTED else "no longer holds"
@@ -52,6 +53,7 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
             f"  {advice} Note: {inert(check.file)}",
             check.claim,
             wakes=is_own or is_giver,
+            for_person=f"{quoted(check.text, 100)} {found}." if was_in_chat else None,
             has_lapsed=partial(_has_lapsed, workspace, check, trees),
         )
 

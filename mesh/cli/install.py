@@ -16,7 +16,17 @@ from mesh.runtime import processes
 from mesh.runtime.home import Home
 from verify.copy.clean_copy import plain_folder
 
-_OWN_FOLDERS = ("journal", "cache", "hosts", "run", "logs", "bin")
+_OWN_FOLDERS = (
+    "journal",
+    "cache",
+    "hosts",
+    "run",
+    "logs",
+    "bin",
+    "said",
+    "snapshots",
+    "acceptance",
+)
 
 
 def install(

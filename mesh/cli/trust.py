@@ -42,6 +42,7 @@ def trust(
     dialog = workspace.state.directory.named(name) if name else caller.dialog(workspace)
     if dialog is None:
         raise BadInput(f'no dialog is called "{name}". `mesh status` lists them.')
+    weakened = workspace.unconfirmed_guards(dialog.project)
     if revoke:
         workspace.record(records.Distrusted(dialog.project))
     else:
@@ -56,6 +57,8 @@ def trust(
         say(f"Trusted {dialog.project}: its checks may run unasked, with your permissions.")
         for key, value in workspace.state.evidence.trust[dialog.project].settings.items():
             say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
+        for edit in weakened:
+            say(f"  Confirmed an agent's change: {edit.setting} = {json.dumps(edit.written)}")
         if is_interactive():
             _try_out(workspace, dialog)
     start_verifier(workspace)

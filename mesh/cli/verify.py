@@ -9,10 +9,11 @@ import typer
 
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, warn, working
 from mesh.dialogs.caller import Caller, identify
-from mesh.reports.as_json import claim_json, problem_json
+from mesh.reports.as_json import claim_json, fact_json, problem_json
 from mesh.verifier.claim_status import standing
-from mesh.verifier.claim_targets import choose
+from mesh.verifier.claim_targets import choose, facts_of
 from mesh.verifier.note_claims import NoteClaim
+from mesh.verifier.note_facts import JudgedFact
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
@@ -39,9 +40,10 @@ def claims(
     Example: mesh claims HANDOFF.md
     """
     workspace = open_workspace()
-    found, problems = choose(workspace, identify(workspace), files or [])
-    trees = Trees(workspace)
-    _report([(filed, standing(workspace, filed, trees)) for filed in found], problems, as_json)
+    caller, trees = identify(workspace), Trees(workspace)
+    found, problems = choose(workspace, caller, files or [])
+    judged = [(filed, standing(workspace, filed, trees)) for filed in found]
+    _report(judged, facts_of(workspace, caller, files or []), problems, as_json)
 
 
 def verify(
@@ -65,7 +67,8 @@ def verify(
     if problems and not found:
         raise BadInput("\n".join(map(str, problems)))
     found = by_risk(workspace, found)[:sample] if sample else found
-    _conclude(_run(workspace, caller, found, force), problems, junit, as_json)
+    facts = facts_of(workspace, caller, targets or [])
+    _conclude(_run(workspace, caller, found, force), facts, problems, junit, as_json)
 
 
 def check(
@@ -87,7 +90,7 @@ def check(
     claim = check_claim(text, cwd=None if cwd == "." else cwd)
     claim_id = f"clm_{short_hash(caller.place.checkout, cwd, text, length=10)}"
     filed = NoteClaim(claim_id, claim, None, caller.known_dialog(workspace), caller.place)
-    _conclude(_run(workspace, caller, [filed], force), [], junit, as_json)
+    _conclude(_run(workspace, caller, [filed], force), [], [], junit, as_json)
 
 
 def _shell_word(word: str) -> str:
@@ -106,7 +109,13 @@ def _run(workspace: Workspace, caller: Caller, found: list[NoteClaim], force: bo
         return verify_claims(workspace, found, caller.is_person, force, progress)
 
 
-def _conclude(judged: Judged, problems: list[Problem], junit: Path | None, as_json: bool) -> None:
+def _conclude(
+    judged: Judged,
+    facts: list[JudgedFact],
+    problems: list[Problem],
+    junit: Path | None,
+    as_json: bool,
+) -> None:
     if junit:
         from verify.junit import report
 
@@ -116,7 +125,7 @@ def _conclude(judged: Judged, problems: list[Problem], junit: Path | None, as_js
             junit.write_text(report(rows), encoding="utf-8")
         except OSError as error:
             raise BadInput(f"can't write {junit}: {error.strerror}. Name another file.") from None
-    _report(judged, problems, as_json, with_output=True)
+    _report(judged, facts, problems, as_json, with_output=True)
     verdicts = {judgement.verdict for _, judgement in judged}
     if verdicts & FAILING:
         raise typer.Exit(1)
@@ -124,11 +133,21 @@ def _conclude(judged: Judged, problems: list[Problem], junit: Path | None, as_js
 
 
 def _report(
-    judged: Judged, problems: list[Problem], as_json: bool, with_output: bool = False
+    judged: Judged,
+    facts: list[JudgedFact],
+    problems: list[Problem],
+    as_json: bool,
+    with_output: bool = False,
 ) -> None:
     if as_json:
         rows = [claim_json(*pair) for pair in judged]
-        emit({"claims": rows, "problems": [problem_json(problem) for problem in problems]})
+        emit(
+            {
+                "claims": rows,
+                "facts": [fact_json(fact) for fact in facts],
+                "problems": [problem_json(problem) for problem in problems],
+            }
+        )
         return
     printed = set()
     for filed, judgement in judged:
@@ -140,7 +159,11 @@ def _report(
             details += [f"| {line}" for line in run.output.splitlines()[-_OUTPUT_LINES:]]
         for line in filter(None, details):
             say(f"{'':14}{line}")
+    for fact in facts:
+        verdict = fact.judgement.verdict
+        say(f"{verdict:<12}  {one_line(fact.fact.text, 200)}", COLOURS.get(verdict))
+        say(f"{'':14}{fact.judgement.reason}\n{'':14}fact  {fact.file}:{fact.fact.line}")
     for problem in problems:
         warn(str(problem))
-    if not judged:
+    if not (judged or facts):
         say("No claims.")

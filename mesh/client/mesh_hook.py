@@ -20,6 +20,8 @@ _FORWARDED = (
     "VIRTUAL_ENV",
 )
 FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR",)
+STOPPED_BY_STATUS = ("TeammateIdle", "TaskCompleted")
+"""The events that only exit status 2 can send back."""
 _SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
 _CREDENTIALS = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"}
 _SECONDS = 1.85
@@ -161,12 +163,12 @@ def _without_sidecar(event: str, home: str, client: int, payload: bytes, deadlin
 
 
 def _print(event: str, status: int, text: bytes) -> int:
-    wakes = status == 2 and event == "FileChanged"
-    if wakes or status == 0:
-        stream = sys.stderr.buffer if wakes else sys.stdout.buffer
+    speaks_up = status == 2 and event in ("FileChanged", *STOPPED_BY_STATUS)
+    if speaks_up or status == 0:
+        stream = sys.stderr.buffer if speaks_up else sys.stdout.buffer
         stream.write(text)
         stream.flush()
-    return 2 if wakes else 0
+    return 2 if speaks_up else 0
 
 
 def _framed(message: bytes) -> bytes:

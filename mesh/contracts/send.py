@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mesh.contracts.write_note import require_text, write_note
 from mesh.dialogs.caller import Caller
+from mesh.dialogs.membership import join
 from mesh.workspace import Workspace
 from scanner.dialogs.messages import Message
 from scanner.errors import NotPermitted
@@ -35,4 +36,9 @@ def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None)
             "min_passed": stated.claimed if stated else None,
         }
         claims = [claim]
-    return write_note(workspace, caller, "handoff", {"type": "handoff", "claims": claims}, text)
+    dialog = caller.dialog(workspace)
+    # A subagent may work in a worktree of its own.
+    if caller.place.project == dialog.project and caller.place.checkout != dialog.checkout:
+        dialog = join(workspace, caller.place)
+    fields = {"type": "handoff", "claims": claims}
+    return write_note(workspace, caller, "handoff", fields, text, dialog)

@@ -22,11 +22,14 @@ def write_note(
     fields: dict[str, Any],
     body: str,
     dialog: Dialog | None = None,
+    folder: Path | None = None,
 ) -> Path:
     import yaml
 
     dialog = dialog or caller.dialog(workspace)
-    path = Path(dialog.memory[0], f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md")
+    path = Path(
+        folder or dialog.memory[0], f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md"
+    )
     header = yaml.safe_dump(_masked(fields), sort_keys=False, allow_unicode=True, width=1 << 30)
     text = f"---\n{header}---\n\n{mask(body).strip()}\n"
     data, limits = text.encode(errors="replace"), workspace.settings.limits

@@ -5,6 +5,7 @@ import os
 
 from msgspec.structs import replace
 
+from mesh.client import mesh_shell
 from mesh.events import Prompted, Tool, ToolFinished
 from mesh.hook_context import HookContext
 from mesh.runtime.sessions import Launch
@@ -37,7 +38,7 @@ def _remember_launch(hook: HookContext, event: ToolFinished) -> None:
     from verify.commands.observed import observe
 
     if observe(event.call.command, "", True):
-        gate, tree = hook.session.stop_gate, hook.trees.of(hook.dialog.checkout)
+        gate, tree = hook.session.stop_gate, hook.trees.of(hook.place.checkout)
         launch = Launch(mask(event.call.command), hook.origin.cwd, event.result.output_file, tree)
         earlier = list(gate.launches.items())[-_KEPT_LAUNCHES:]
         gate.launches = dict([*earlier, (event.result.task, launch)])
@@ -51,7 +52,9 @@ def _record(
     seen = observe(command[:_TAIL], output[-_TAIL:], succeeded)
     if not seen:
         return
-    folder = os.path.relpath(os.path.realpath(cwd or hook.dialog.checkout), hook.dialog.checkout)
+    where = _where_it_ran(seen.command, os.path.realpath(cwd or hook.dialog.checkout))
+    checkout = hook.place_of(where).checkout
+    folder = os.path.relpath(where, checkout)
     # After `cd sub && pytest` the event's cwd is already `sub`.
     is_root = folder == "." or folder.startswith("..") or seen.command.startswith("cd ")
     record = ObservedRun(
@@ -61,11 +64,19 @@ def _record(
         cwd=None if is_root else folder,
         kinds=seen.kinds,
         passed=seen.passed,
-        tree=tree or hook.trees.of(hook.dialog.checkout),
+        tree=None if folder.startswith("..") else tree or hook.trees.of(checkout),
+        count=seen.count,
+        checkout=None if checkout == hook.dialog.checkout else checkout,
     )
     hook.workspace.record_or_hold(record)
     if seen.passed_anyway:
         hook.workspace.record_or_hold(replace(record, kinds=seen.passed_anyway, passed=True))
+
+
+def _where_it_ran(command: str, cwd: str) -> str:
+    """After a `cd` out of its folders, the agent is put back where it was."""
+    *_, check = mesh_shell.commands(command, cwd)
+    return os.path.realpath(check.cwd) if os.path.isdir(check.cwd) else cwd
 
 
 def _tail(path: str) -> str:

@@ -1,63 +1,125 @@
-"""The Stop gate: send a turn back when its final message claims green with no run behind it."""
+"""The Stop gate: send a turn back when its final message claims what nothing backs."""
 
+import re
 from collections.abc import Iterator
 
 from mesh.briefing.notices import Notice, Rank
-from mesh.events import Stopping
+from mesh.contracts.said import keep_claims
+from mesh.dialogs.caller import Caller
+from mesh.dialogs.membership import join
+from mesh.events import Stopping, WorkReported
 from mesh.hook_context import HookContext
+from mesh.runtime.logs import log
+from mesh.verifier.note_facts import repository_at
 from scanner.hashing import short_hash
-from scanner.proofs import Claim
-from scanner.text.quote import quoted
+from scanner.proofs import Claim, Verdict
+from scanner.text.quote import inert, quoted
 
 _TAIL = 30_000
+_MOST_CLAIMS = 8
+_KEPT_REPORTERS = 50
+_TAKES_IT_BACK = r"(?i)\b(?:not|no|fail\w*|unverified|untested|wrong)\b|n['’]t\b|않|没|未|ませ"
 
 
 def question_claims(hook: HookContext, event: Stopping) -> Iterator[Notice]:
-    """Send the turn back once per prompt, and once per kind of claim and tree."""
-    from verify.claims.prose import find_claims
-
+    """Send the turn back once. What is unbacked after that, we verify ourselves."""
+    if not hook.settings.stop.claims:
+        return
     prompt, gate = hook.origin.prompt, hook.session.stop_gate
     # A turn that a wake began counts as sent back already, so go by the prompt where there is one.
     was_questioned = gate.questioned == prompt if prompt else event.was_sent_back
-    if was_questioned or not hook.settings.stop.claims:
+    claims = _claims_in(event.message)
+    if was_questioned and not claims and not re.search(_TAKES_IT_BACK, event.message[-_TAIL:]):
+        claims = gate.unbacked
+    unbacked = dict(_unbacked(hook, claims))
+    notices = [] if was_questioned else [*unbacked.values(), *_false_facts(hook, event.message)]
+    if any(map(hook.is_unheard, notices)):
+        gate.questioned, gate.unbacked = prompt, list(unbacked)
+        yield from notices
         return
-    claims = {claim.kind: claim for claim in find_claims(event.message[-_TAIL:], _TAIL)}
-    tree = hook.trees.of(hook.dialog.checkout) if claims else None
-    for claim in claims.values():
-        if not tree or _is_backed(hook, claim, tree):
-            continue
-        text = (
-            f"You wrote {quoted(claim.text, 150)}, but this session has no passing run of it "
-            f"since the files last changed. Run {_what_to_run(hook, claim)} in the foreground "
-            "and report the result, or say that you haven't run it."
-        )
-        notice = Notice(f"unproven:{claim.kind}:{short_hash(tree)}", "", Rank.REFUTED, text)
-        if hook.is_unheard(notice):
-            gate.questioned = prompt
-            yield notice
+    gate.unbacked = []
+    _have_verified(hook, unbacked)
 
 
-def _is_backed(hook: HookContext, claim: Claim, tree: str) -> bool:
-    from verify.commands.observed import compiles
-
-    evidence = hook.workspace.state.evidence
-    for ran in evidence.observed_runs.get(hook.dialog.id, ()):
-        is_built = claim.kind == "build" and "tests" in ran.kinds and compiles(ran.command)
-        is_current = ran.passed and ran.tree == tree and ran.session == hook.session.id
-        if is_current and (is_built or claim.kind in ran.kinds):
-            return True
-    # A run of ours on the same files is the better proof.
-    return any(
-        run.tree == tree
-        and claim.kind in (run.kinds or (claim.kind,))
-        and run.exit_code == 0
-        and not run.failed
-        for run in evidence.reusable.values()
-    )
+def question_report(hook: HookContext, event: WorkReported) -> Iterator[Notice]:
+    """The same for a subagent, a teammate or a completed task, once each."""
+    gate = hook.session.stop_gate
+    is_own_turn = not (hook.is_subagent or event.task)
+    reporter = f"{hook.origin.subagent} {event.task or hook.origin.prompt}"
+    if not hook.settings.stop.claims or reporter in gate.reporters:
+        return
+    if is_own_turn and gate.questioned == hook.origin.prompt:
+        return
+    notices = [notice for _, notice in _unbacked(hook, _claims_in(event.message))]
+    notices += _false_facts(hook, event.message)
+    if notices:
+        gate.reporters = [*gate.reporters[-_KEPT_REPORTERS:], reporter]
+    yield from notices
 
 
-def _what_to_run(hook: HookContext, claim: Claim) -> str:
-    observed_runs = hook.workspace.state.evidence.observed_runs.get(hook.dialog.id, ())
-    last = next((ran.command for ran in reversed(observed_runs) if claim.kind in ran.kinds), None)
+def _claims_in(message: str) -> list[Claim]:
+    from verify.claims.prose import find_claims
+
+    found = find_claims(message[-_TAIL:], _TAIL)
+    distinct = {(c.kind, c.command, c.claimed, c.is_partial): c for c in found if not c.commit}
+    return list(distinct.values())[-_MOST_CLAIMS:]
+
+
+def _unbacked(hook: HookContext, claims: list[Claim]) -> Iterator[tuple[Claim, Notice]]:
+    if not claims:
+        return
+    from mesh.verifier.backing import gap_of
+
+    checkout = hook.place.checkout
+    tree = hook.trees.of(checkout)
+    if tree is None:
+        log(hook.workspace.home, "skipped", f"the Stop gate: {checkout} wasn't read in time")
+        return
+    for claim in claims:
+        if gap := gap_of(hook.workspace, claim, checkout, tree):
+            shown_by = f" ({quoted(gap.command, 200)})" if gap.command else ""
+            text = (
+                f"You wrote {quoted(claim.text, 150)}, but {gap.why}{shown_by}. "
+                f"Run {_what_to_run(hook, claim, gap.command)} in the foreground and report the "
+                "result, or say exactly what you ran."
+            )
+            key = f"unproven:{claim.kind}:{short_hash(tree, checkout, gap.why)}"
+            yield claim, Notice(key, "", Rank.REFUTED, text)
+
+
+def _false_facts(hook: HookContext, message: str) -> Iterator[Notice]:
+    from verify.facts.find_facts import find_facts
+
+    facts = find_facts(message[-_TAIL:])[:_MOST_CLAIMS]
+    if not facts:
+        return
+    from verify.facts.check_facts import check_fact
+
+    repository = repository_at(hook.workspace, hook.place.checkout)
+    for fact in facts:
+        judgement = check_fact(fact, repository, None, hook.now.timestamp() + 1)
+        if judgement.verdict is Verdict.REFUTED:
+            text = (
+                f"You wrote {quoted(fact.text, 150)}, but {inert(judgement.reason or '')}. "
+                "Make it true, or correct what you said."
+            )
+            yield Notice(f"untrue:{short_hash(text)}", "", Rank.REFUTED, text)
+
+
+def _have_verified(hook: HookContext, unbacked: dict[Claim, Notice]) -> None:
+    gate = hook.session.stop_gate
+    version = short_hash(sorted(notice.key for notice in unbacked.values()))
+    if not unbacked or gate.kept == version:
+        return
+    gate.kept = version
+    place = hook.place
+    dialog = hook.dialog if place.checkout == hook.dialog.checkout else join(hook.workspace, place)
+    keep_claims(hook.workspace, Caller(False, place, session=hook.session), dialog, list(unbacked))
+
+
+def _what_to_run(hook: HookContext, claim: Claim, insufficient: str | None) -> str:
+    observed = hook.workspace.state.evidence.observed_runs.get(hook.dialog.id, ())
+    earlier = (ran.command for ran in reversed(observed) if claim.kind in ran.kinds)
+    last = None if insufficient else next(earlier, None)
     command = claim.command or last or hook.settings.verify.commands.get(claim.kind)
     return quoted(command) if command else f"the project's {claim.kind} command"

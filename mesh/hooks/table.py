@@ -14,6 +14,7 @@ from mesh.hooks import (
     observe_runs,
     prompt_notes,
     session,
+    settings_edits,
     stop_gate,
     wake,
 )
@@ -59,6 +60,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         gate_briefing.load_targets,
     ),
     events.ToolRequested: (
+        settings_edits.note_guards,
         authorship.guard_state,
         authorship.announce_write,
         collisions.warn_of_collision,
@@ -70,6 +72,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         memory_hooks.guard_stores,
     ),
     events.ToolFinished: (
+        settings_edits.hold_weakened_guards,
         session.follow_worktree,
         observe_runs.observe_run,
         authorship.witness_write,
@@ -89,6 +92,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         session.mark_idle,
         memory_hooks.follow_question,
     ),
+    events.WorkReported: (stop_gate.question_report,),
     events.Interrupted: (session.mark_idle, memory_hooks.follow_question),
     events.FolderChanged: (wake.watch_bell,),
     events.FileChanged: (wake.answer_bell,),

@@ -14,11 +14,11 @@ from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.contracts.write_note import require_text
 from mesh.mcp.tool_call import as_data, call
-from mesh.reports.as_json import claim_json, contract_json, problem_json
+from mesh.reports.as_json import claim_json, contract_json, fact_json, problem_json
 from mesh.reports.overview import visible_contracts
 from mesh.search.find_notes import find_notes
 from mesh.verifier.claim_status import check_standing, standing
-from mesh.verifier.claim_targets import choose
+from mesh.verifier.claim_targets import choose, facts_of
 from mesh.verifier.execute import verify_claims
 from mesh.verifier.note_claims import claims_in
 from mesh.verifier.trees import Trees
@@ -149,7 +149,10 @@ def verify(
         found, problems = choose(workspace, caller, named)
         judged = verify_claims(workspace, found, caller.is_person)
         claims = [claim_json(*pair) | {"output": _output(pair[1])} for pair in judged]
-        return _result(claims=claims, problems=[problem_json(problem) for problem in problems])
+        facts = [fact_json(fact) for fact in facts_of(workspace, caller, named)]
+        return _result(
+            claims=claims, facts=facts, problems=[problem_json(problem) for problem in problems]
+        )
 
 
 def recall(

@@ -5,6 +5,7 @@ from typing import Any
 
 from mesh.verifier.claim_status import check_standing
 from mesh.verifier.note_claims import NoteClaim
+from mesh.verifier.note_facts import JudgedFact
 from mesh.workspace import Workspace
 from scanner.contracts.graph import Graph
 from scanner.contracts.model import Contract, Status
@@ -88,6 +89,17 @@ def claim_json(filed: NoteClaim, judgement: Judgement) -> Json:
         "tree": run and run.tree,
         "ran_at": run.at if run and run.exit_code is not None else None,
         "command_run": run.command if run and run.exit_code is not None else None,
+    }
+
+
+def fact_json(judged: JudgedFact) -> Json:
+    return {
+        "file": judged.file,
+        "line": judged.fact.line,
+        "text": judged.fact.text,
+        "kind": judged.fact.kind,
+        "verdict": judged.judgement.verdict,
+        "reason": judged.judgement.reason,
     }
 
 

@@ -31,7 +31,7 @@ class Home:
         return Path(given) if given else _real(default)
 
     def create(self) -> "Home":
-        for folder in (self.root, self.cache, self.run, self.logs):
+        for folder in (self.root, self.cache, self.run, self.logs, self.said):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self.root.stat().st_mode & 0o077:
             self.root.chmod(0o700)
@@ -57,6 +57,11 @@ class Home:
     def hosts(self) -> Path:
         """Our copies of what other hosts share."""
         return self.root / "hosts"
+
+    @property
+    def said(self) -> Path:
+        """Notes of what final messages claimed with no run behind it."""
+        return self.root / "said"
 
     @property
     def snapshots(self) -> Path:

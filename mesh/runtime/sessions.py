@@ -12,6 +12,7 @@ from msgspec import Struct, field
 from mesh.runtime.home import Home
 from mesh.runtime.processes import is_alive
 from scanner.files import write_atomically
+from scanner.proofs import Claim
 
 
 class Wakes(Struct):
@@ -33,6 +34,12 @@ class StopGate(Struct):
     questioned: str = ""
     """The prompt whose answer was last sent back."""
     launches: dict[str, Launch] = {}
+    unbacked: list[Claim] = []
+    """What that answer claimed."""
+    kept: str = ""
+    """A hash of the claims that were last kept as a note."""
+    reporters: list[str] = []
+    """The subagents and tasks that have been sent back."""
 
 
 class Question(StrEnum):
@@ -87,6 +94,8 @@ class Session(Struct, kw_only=True):
     audit: Audit = field(default_factory=Audit)
     alerts: list[str] = []
     """The drift alerts raised in this turn."""
+    guards: dict[str, Any] | None = None
+    """What ``.mesh.toml`` said about guards before its latest tool call."""
     settled: int = -1
     """The journal's revision when outcomes were last counted."""
 

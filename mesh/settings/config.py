@@ -64,13 +64,6 @@ def apply(settings: Settings, values: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def covers(counted: object, written: object) -> bool:
-    """Whether a trusted value holds all that was written. Trusting may add to a list."""
-    if isinstance(counted, list | tuple) and isinstance(written, list | tuple):
-        return set(written) <= set(counted)
-    return counted == written
-
-
 def as_trusted(values: Mapping[str, Any], granted: Mapping[str, list[str]]) -> dict[str, Any]:
     """Return a project's word on running commands, with what the person granted beside it."""
     said = {

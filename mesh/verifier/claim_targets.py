@@ -6,9 +6,12 @@ from collections.abc import Sequence
 
 from mesh.dialogs.caller import Caller
 from mesh.verifier.note_claims import NoteClaim, all_claims, claims_in, file_claims
+from mesh.verifier.note_facts import JudgedFact, judge_facts
 from mesh.workspace import Workspace
+from mesh.workspace.watched import handoff_folders
 from scanner.errors import BadInput
-from scanner.notes.folders import Folder
+from scanner.notes.catalog import Mark
+from scanner.notes.note import Note
 from scanner.problems import Problem
 
 
@@ -20,7 +23,7 @@ def choose(
         dialog = caller.known_dialog(workspace)
         if dialog:
             return [filed for filed in all_claims(workspace) if filed.dialog == dialog], []
-        targets = [file for file, _ in Folder(caller.place.checkout, True).walk()]
+        targets = _handoffs(caller)
     claims: list[NoteClaim] = []
     problems: list[Problem] = []
     for target in targets:
@@ -30,6 +33,35 @@ def choose(
             found, faults = _in_file(workspace, caller, target)
             claims, problems = claims + found, problems + list(faults)
     return list({filed.id: filed for filed in claims}.values()), problems
+
+
+def facts_of(workspace: Workspace, caller: Caller, targets: Sequence[str]) -> list[JudgedFact]:
+    """Judge the facts of the same notes."""
+    state, dialog = workspace.state, caller.known_dialog(workspace)
+    if dialog and not targets:
+        marked = workspace.catalog.marked(Mark.CLAIMS)
+        notes = [note for note in marked if state.author(note.file, note.folder) == dialog]
+    else:
+        files = filter(os.path.isfile, targets or _handoffs(caller))
+        notes = [_note_at(workspace, caller, file) for file in files]
+    judged: list[JudgedFact] = []
+    for note in notes:
+        author = state.author(note.file, note.folder)
+        if not (author and author.host):
+            checkout = author.checkout if author else caller.place.checkout
+            judged += judge_facts(workspace, note, checkout)
+    return judged
+
+
+def _handoffs(caller: Caller) -> list[str]:
+    folders = handoff_folders(caller.place.checkout)
+    return [file for folder in folders for file, _ in folder.walk()]
+
+
+def _note_at(workspace: Workspace, caller: Caller, target: str) -> Note:
+    folder, name = os.path.split(os.path.abspath(target))
+    file = os.path.join(os.path.realpath(folder), name)
+    return workspace.catalog.note(file) or workspace.reader(file, caller.place.checkout)
 
 
 def _by_id(workspace: Workspace, claim_id: str) -> NoteClaim:
@@ -44,9 +76,7 @@ def _in_file(
 ) -> tuple[list[NoteClaim], Sequence[Problem]]:
     if not os.path.isfile(target):
         raise BadInput(f"{target} is no file and no claim id. `mesh claims` shows the ids.")
-    folder, name = os.path.split(os.path.abspath(target))
-    file = os.path.join(os.path.realpath(folder), name)
-    if note := workspace.catalog.note(file):
+    note = _note_at(workspace, caller, target)
+    if workspace.catalog.note(note.file):
         return claims_in(workspace, note), note.problems
-    note = workspace.reader(file, caller.place.checkout)
     return file_claims(note, caller.known_dialog(workspace), caller.place), note.problems

@@ -6,23 +6,15 @@ from pathlib import Path
 
 from mesh.settings import config
 from mesh.verifier.note_claims import all_claims
+from mesh.verifier.usual_checks import usual_check
 from mesh.workspace import Workspace
+from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import Claim
 from verify.commands.admission import refusal
 from verify.commands.grammar import check_claim
-
-_USUAL_COMMANDS = (
-    ("go.mod", "go test ./..."),
-    ("Cargo.toml", "cargo test"),
-    ("package.json", "npm test"),
-    *(
-        (name, "python -m pytest -q")
-        for name in ("pyproject.toml", "pytest.ini", "setup.py", "tests")
-    ),
-)
 
 
 def grant(workspace: Workspace, project: str, more: Mapping[str, Sequence[str]]) -> None:
@@ -44,9 +36,7 @@ def trial_claim(workspace: Workspace, dialog: Dialog) -> Claim | None:
     candidates = [settings.commands.get("tests")]
     own = sorted((f for f in all_claims(workspace) if f.dialog == dialog), key=lambda f: -f.written)
     candidates += [f.claim.command for f in own if f.claim.kind == "tests" and not f.claim.cwd]
-    candidates += [
-        command for name, command in _USUAL_COMMANDS if Path(dialog.checkout, name).exists()
-    ]
+    candidates.append(usual_check(workspace, Place(dialog.checkout, dialog.project)))
     checkout = Path(dialog.checkout)
     runnable = (c for c in candidates if c and not refusal(c, settings, os.environ, checkout))
     return next(map(check_claim, runnable), None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
+from mesh.verifier.usual_checks import usual_check
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
@@ -71,9 +72,27 @@ def with_command(workspace: Workspace, filed: NoteClaim) -> Claim:
     choices = [replace(settings, sandbox="off"), *([] if configured else [settings])]
     for choice in choices:
         for ran in _ran_before(workspace, filed):
-            if not refusal(ran.command, choice, os.environ, checkout):
+            if _is_wide_enough(ran, claim, checkout) and not refusal(
+                ran.command, choice, os.environ, checkout
+            ):
                 return replace(claim, command=ran.command, cwd=ran.cwd)
+    if filed.place and filed.file and Path(filed.file).is_relative_to(workspace.home.said):
+        # Nobody can be asked to name the command of a chat message.
+        return replace(claim, command=usual_check(workspace, filed.place, claim.kind))
     return replace(claim, command=configured)
+
+
+def _is_wide_enough(ran: ObservedRun, claim: Claim, checkout: Path | None) -> bool:
+    """A run of some tests can't stand for "all tests pass"."""
+    from verify.backing import is_about_all
+    from verify.commands.selection import selections
+    from verify.copy.tree import list_tree
+
+    chosen = selections(ran.command, claim.kind, ran.cwd, str(checkout))
+    if not is_about_all(claim) or any(one.is_whole for one in chosen):
+        return True
+    files = list_tree(checkout, os.environ).files if checkout and checkout.is_dir() else []
+    return any(one.widened(claim.kind, files).is_whole for one in chosen)
 
 
 def trees_seen_passing(workspace: Workspace, place: Place, claim: Claim) -> frozenset[str]:
@@ -90,7 +109,7 @@ def trees_seen_passing(workspace: Workspace, place: Place, claim: Claim) -> froz
     for ran in sorted(observed_runs, key=lambda ran: ran.at):
         # A line in which only some checks passed is recorded again, with just their kinds.
         is_same = seen and (ran.command, ran.kinds) == (seen.command, seen.kinds)
-        if is_same and ran.tree and ran.cwd == claim.cwd:
+        if is_same and ran.tree and not ran.checkout and ran.cwd == claim.cwd:
             latest[ran.tree] = ran.passed
     return frozenset(tree for tree, has_passed in latest.items() if has_passed)
 
@@ -118,5 +137,5 @@ def _ran_before(workspace: Workspace, filed: NoteClaim) -> Iterator[ObservedRun]
         is_own = not (writer and writer.session) or writer.session == ran.session
         # One Bash call can run the tests and write the note, and we hear of it afterwards.
         is_earlier = (ran.at - timedelta(seconds=5)).timestamp() <= filed.written
-        if is_own and is_earlier and filed.claim.kind in ran.kinds:
+        if is_own and is_earlier and not ran.checkout and filed.claim.kind in ran.kinds:
             yield ran

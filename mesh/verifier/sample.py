@@ -27,7 +27,8 @@ def claims_to_queue(workspace: Workspace, note: Note, now: datetime) -> Iterator
         if filed.id not in state.evidence.checks and filed.id not in state.evidence.queue
     ]
     is_owed = any((c := state.contract(key)) and c.is_open for key in note.mentions)
-    why = "contract" if is_owed else "reuse" if note.is_handoff or note.address else "sample"
+    is_passed_on = note.is_handoff or note.is_final_message or note.address
+    why = "contract" if is_owed else "reuse" if is_passed_on else "sample"
     most = sample_size(workspace, author.id) if why == "sample" else _MOST_AT_ONCE
     runnable = [filed for filed in fresh if with_command(workspace, filed).command]
     # Notes grow at the end, so the last claims are the newest.

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from mesh.runtime.home import Home
 from mesh.settings import config
+from mesh.settings.guards import guards_in
 from mesh.settings.sections import Settings
 from mesh.workspace import watched
 from scanner.dialogs.directory import Dialog
 from scanner.errors import Busy
 from scanner.files import locked
 from scanner.journal.log import Journal
-from scanner.journal.records import Record
+from scanner.journal.records import GuardWeakened, Record
 from scanner.journal.state import State
 from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
@@ -91,7 +92,10 @@ class Workspace:
         """Return the user's settings, overlaid with those of ``project``."""
         values = dict(self.source(None).values)
         if project:
-            own = self.source(project).values
+            own = dict(self.source(project).values)
+            for edit in self.unconfirmed_guards(project):
+                own.pop(edit.setting, None)
+                own |= {} if edit.counted is None else {edit.setting: edit.counted}
             values |= {key: own[key] for key in own if not key.startswith(config.RUN_KEYS)}
             if trust := self.state.evidence.trust.get(project):
                 values |= trust.settings
@@ -102,9 +106,19 @@ class Workspace:
     def awaits_trust(self, project: str) -> bool:
         """Whether the project's ``.mesh.toml`` says things about runs that don't count yet."""
         trust = self.state.evidence.trust.get(project)
-        written = config.as_trusted(self.source(project).values, {})
-        counted = trust.settings if trust else {}
-        return any(not config.covers(counted.get(key), value) for key, value in written.items())
+        written = config.as_trusted(self.source(project).values, trust.granted if trust else {})
+        return written != (trust.settings if trust else {})
+
+    def unconfirmed_guards(self, project: str) -> list[GuardWeakened]:
+        """Return what an agent weakened in ``.mesh.toml``, as far as it still stands there."""
+        edits = self.state.evidence.weakened.get(project, {}).values()
+        written = guards_in(self.source(project).values) if edits else {}
+        return [edit for edit in edits if written.get(edit.setting) == edit.written]
+
+    def counted_guard(self, project: str, name: str, written: object) -> object:
+        """Return what counts for a setting while ``.mesh.toml`` says ``written``."""
+        edit = self.state.evidence.weakened.get(project, {}).get(name)
+        return edit.counted if edit and edit.written == written else written
 
     def source(self, project: str | None) -> config.Source:
         """Return a project's ``.mesh.toml`` or, without one, ``config.toml``."""

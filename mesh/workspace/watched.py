@@ -13,10 +13,10 @@ from mesh.settings.sections import Settings
 from scanner.dialogs.directory import Dialog, Directory
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
-from scanner.notes.folders import Folder
+from scanner.notes.folders import HANDOFF_FOLDERS, Folder
 from scanner.notes.note import Note, read_note
 from scanner.problems import Unreadable
-from scanner.proofs import Claim
+from scanner.proofs import Claim, Fact
 from scanner.settings import Limits
 
 IN_CHECKOUT = (
@@ -33,7 +33,7 @@ class Reader:
         self.edition = short_hash(__version__, astuple(limits), length=4)
 
     def __call__(self, file: str, folder: str) -> Note:
-        return read_note(file, folder, self._limits, self._claims, _is_check)
+        return read_note(file, folder, self._limits, self._claims, _is_check, _facts)
 
     def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
         from verify.claims.declared import declared_claims
@@ -51,6 +51,12 @@ class Reader:
         if is_too_many:
             return [], [Unreadable(1, f"over {most:,} claims (limits.claims_per_note). Split it.")]
         return claims, [Unreadable(line, message) for line, message in problems]
+
+
+def _facts(text: str) -> list[Fact]:
+    from verify.facts.find_facts import find_facts
+
+    return find_facts(text)
 
 
 def _is_check(command: str) -> bool:
@@ -79,7 +85,12 @@ def folders_of(dialog: Dialog) -> list[Folder]:
     paths = [os.path.realpath(checkout / name) for name in IN_CHECKOUT]
     # A repository must not get the rest of the disk read by naming or linking it.
     inside = [str(path) for path in (*paths, *extra) if Path(path).is_relative_to(checkout)]
-    return [Folder(dialog.checkout, True), *map(Folder, (*dialog.memory, *inside))]
+    return [*handoff_folders(dialog.checkout), *map(Folder, (*dialog.memory, *inside))]
+
+
+def handoff_folders(checkout: str) -> list[Folder]:
+    inner = [os.path.join(checkout, name) for name in HANDOFF_FOLDERS]
+    return [Folder(path, True) for path in (checkout, *inner) if not os.path.islink(path)]
 
 
 def watched_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
@@ -89,16 +100,17 @@ def watched_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -
 def possible_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
     folders = {folder for dialog in dialogs for folder in folders_of(dialog)}
     paths = [folder for agent in AGENTS.values() for folder in agent.memory_folders(home)]
-    paths += map(Path, shared_folders(home, settings))
+    paths += [home.said, *map(Path, shared_folders(home, settings))]
     return sorted(folders | {Folder(os.path.realpath(p)) for p in paths if os.path.isdir(p)})
 
 
-def landmarks(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> set[str]:
+def landmarks(home: Home, settings: Settings, dialogs: list[Dialog]) -> set[str]:
     """Return the paths whose mtime changes when a watched folder appears or goes."""
     paths = {str(path) for agent in AGENTS.values() for path in agent.landmarks(home)}
+    paths.update(os.path.join(dialog.checkout, config.PROJECT_FILE) for dialog in dialogs)
     for folder in possible_folders(home, settings, dialogs):
         if folder.is_checkout:
-            paths |= {folder.path, os.path.join(folder.path, config.PROJECT_FILE)}
+            paths.add(folder.path)
         else:
             paths.add(os.path.dirname(folder.path))
     return paths

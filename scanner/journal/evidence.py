@@ -72,6 +72,15 @@ class Evidence:
         self.starts: dict[str, dict[str, Snapshot | None]] = {}
         """By contract and dialog: the tree that the work began from."""
         self.start_checks: dict[str, records.StartChecked] = {}
+        self.facts: dict[str, records.FactSeen] = {}
+        self.weakened: dict[str, dict[str, records.GuardWeakened]] = {}
+        """By project and setting."""
+
+    def add_fact(self, record: records.FactSeen) -> None:
+        self.facts[record.fact] = record
+
+    def add_weakened_guard(self, record: records.GuardWeakened) -> None:
+        self.weakened.setdefault(record.project, {})[record.setting] = record
 
     def run_at_start(self, contract: Contract, tree: str) -> Run | None:
         """Return the run of today's check on ``tree``, if that is what it was first tried on."""
@@ -93,6 +102,7 @@ class Evidence:
     def add_trust(self, record: records.Trusted) -> None:
         trust = Trust(record.at, record.settings, record.granted, self._ever_queued)
         self.trust[record.project] = trust
+        self.weakened.pop(record.project, None)
 
     def remove_trust(self, record: records.Distrusted) -> None:
         self.trust.pop(record.project, None)

@@ -164,8 +164,31 @@ class ObservedRun(Record, frozen=True, tag="ran"):
     kinds: tuple[str, ...]
     passed: bool
     tree: str | None
+    count: int | None = None
+    checkout: str | None = None
+    """Set if it ran in another checkout than its dialog's."""
 
     is_routine: ClassVar[bool] = True
+
+
+class FactSeen(Record, frozen=True, tag="fact"):
+    """A note's statement about Git, and the repository at that time if we saw it."""
+
+    fact: str
+    head: str | None = None
+    was_false: bool = False
+
+    is_routine: ClassVar[bool] = True
+
+
+class GuardWeakened(Record, frozen=True, tag="weakened"):
+    """An agent changed a setting in ``.mesh.toml``. None is for no word on it."""
+
+    project: str
+    setting: str
+    written: Any
+    counted: Any
+    """What holds for as long as the file says ``written``, until the person confirms that."""
 
 
 class ProofAwaited(Record, frozen=True, tag="asked"):

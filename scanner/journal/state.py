@@ -59,6 +59,8 @@ class State:
             records.StepTaken: self._add_step,
             records.DeliveryJudged: self._add_proof,
             records.WorkDelivered: self._add_work,
+            records.FactSeen: self.evidence.add_fact,
+            records.GuardWeakened: self.evidence.add_weakened_guard,
             records.StartKept: self.evidence.add_start,
             records.StartChecked: self.evidence.add_start_check,
             records.MessageSent: self._add_message,

@@ -216,7 +216,7 @@ def _row(file: str, folder: str | None, read: Reader, edition: str) -> _Row:
 
 
 def _marks(note: Note) -> int:
-    held = (note.entries or note.address, note.claims, note.problems, note.is_handoff)
+    held = (note.entries or note.address, note.claims or note.facts, note.problems, note.is_handoff)
     return sum(1 << bit for bit, present in enumerate(held) if present)
 
 

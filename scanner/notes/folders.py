@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-_ROOT_NOTE = re.compile(r"(handoff|_inbound_|_outbound_).*\.md", re.I | re.S)
+HANDOFF_FOLDERS = ("docs", ".claude", ".agent", ".agents", ".ai")
+"""Where in a checkout, beside its root, agents leave their handoffs."""
+
+_HANDOFF = r"(?:hand[-_]?(?:off|over)[^/]*|[^/]*[-_. ]hand[-_]?(?:off|over)(?:[-_. ]\d[^/]*)?)\.md"
+_PROGRESS = r"(?:claude|agent)[-_]progress\.md"
+NOTE_IN_CHECKOUT = rf"(?i:{_HANDOFF}|{_PROGRESS}|_(?:in|out)bound_[^/]*\.md)"
+_ROOT_NOTE = re.compile(NOTE_IN_CHECKOUT)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -14,7 +20,7 @@ class Folder:
     path: str
     """A real path."""
     is_checkout: bool = False
-    """At a checkout's root only handoffs and messages are notes, and subfolders are not read."""
+    """Among a project's own files only handoffs and messages are notes. No subfolder is read."""
 
     def holds(self, file: str) -> bool:
         parent, name = os.path.split(file)
@@ -63,6 +69,10 @@ class Folder:
             return False
         leads_back = os.path.commonpath([real, self.path]) in (real, self.path)
         return not (entry.is_symlink() and leads_back)
+
+
+def is_named_handoff(name: str) -> bool:
+    return re.fullmatch(f"(?i){_HANDOFF}|{_PROGRESS}", name) is not None
 
 
 def _is_note(name: str) -> bool:

@@ -13,8 +13,9 @@ from scanner.contracts.typos import contract_in_body
 from scanner.dialogs.addresses import Address, read_address
 from scanner.hashing import short_hash
 from scanner.notes.fields import Fields
+from scanner.notes.folders import is_named_handoff
 from scanner.problems import Problem, Reason, Unreadable
-from scanner.proofs import Claim
+from scanner.proofs import Claim, Fact
 from scanner.settings import Limits
 from scanner.text.secrets import holds_secret, mask
 
@@ -36,6 +37,7 @@ class Note:
     entries: tuple[Entry, ...] = ()
     address: Address | None = None
     claims: tuple[Claim, ...] = ()
+    facts: tuple[Fact, ...] = ()
     mentions: tuple[str, ...] = ()
     """The contract ids that a note with claims names."""
     problems: tuple[Problem, ...] = ()
@@ -46,12 +48,17 @@ class Note:
 
     @property
     def is_handoff(self) -> bool:
-        return self.name.lower().startswith("handoff") or self.fields.get("type") == "handoff"
+        return is_named_handoff(self.name) or self.fields.get("type") == "handoff"
+
+    @property
+    def is_final_message(self) -> bool:
+        """We wrote it, to keep what an agent claimed in chat."""
+        return self.fields.get("type") == "final-message"
 
     def to_json(self) -> dict[str, Any]:
         """Leave out what is empty, which for most notes is nearly everything."""
         data = {name: value for name in self.__slots__ if (value := getattr(self, name))}
-        for name in data.keys() & {"entries", "claims", "problems"}:
+        for name in data.keys() & {"entries", "claims", "facts", "problems"}:
             data[name] = [asdict(item) for item in data[name]]
         if self.address:
             data["address"] = asdict(self.address)
@@ -59,7 +66,12 @@ class Note:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Note":
-        for name, kind in (("entries", Entry), ("claims", Claim), ("problems", Problem)):
+        for name, kind in (
+            ("entries", Entry),
+            ("claims", Claim),
+            ("facts", Fact),
+            ("problems", Problem),
+        ):
             data[name] = tuple(kind(**item) for item in data.get(name, ()))
         data["problems"] = tuple(replace(p, reason=Reason(p.reason)) for p in data["problems"])
         data["address"] = Address(**data["address"]) if "address" in data else None
@@ -73,6 +85,7 @@ def read_note(
     limits: Limits,
     read_claims: ClaimReader,
     is_check: Callable[[str], bool] = lambda _: False,
+    read_facts: Callable[[str], list[Fact]] = lambda _: [],
 ) -> Note:
     """Read ``file``. Only a missing file raises; every other fault is one of its problems."""
     # PyYAML is slow to import, and a command that finds the catalog current never needs it.
@@ -107,6 +120,7 @@ def read_note(
         entries=tuple(entries),
         address=None if entries else read_address(os.path.basename(file), fields),
         claims=tuple(map(_masked, claims)),
+        facts=tuple(replace(fact, text=mask(fact.text)) for fact in read_facts(text)),
         mentions=_mentions(text, fields, entries) if claims else (),
         problems=(
             *_problems(file, text, faults, Reason.FRONTMATTER),

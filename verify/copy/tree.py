@@ -14,13 +14,14 @@ from pathlib import Path
 from scanner.errors import BadInput
 from scanner.files import write_atomically
 from scanner.git import git, is_repository, main_checkout
+from scanner.notes.folders import HANDOFF_FOLDERS, NOTE_IN_CHECKOUT
 
 CACHES = frozenset(
     "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox "  # noqa: SIM905
     ".venv node_modules .nyc_output .eslintcache .turbo .coverage .DS_Store".split()
 )
 _FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
-_NOTES_AT_THE_ROOT = r"(?i:(?:handoff|_inbound_|_outbound_)[^/]*\.md$)"
+_NOTES = rf"(?:(?:{'|'.join(map(re.escape, HANDOFF_FOLDERS))})/)?{NOTE_IN_CHECKOUT}$"
 _FOR_TESTS = (
     r"(?i:(?:^|[/._-])(?:tests?|specs?|conftest|test(?:data|ing|suite|utils?|helpers?|cases))"
     r"(?:[/._-]|$))"
@@ -62,7 +63,7 @@ def list_tree(checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path
         for note in notes
         if root in note.parents
     ]
-    listing = Listing(re.compile("|".join([_NOTES_AT_THE_ROOT, *left_out])).match)
+    listing = Listing(re.compile("|".join([_NOTES, *left_out])).match)
     if is_repository(root):
         names = set(_repository_files(root, "", environ, listing))
     else:

@@ -14,5 +14,6 @@ RUNNERS = (
         printed_passed=r"^ *+(\d+) tests? passed\b",
         wrong_command=r"Couldn.t find any files to test",
         settings="ava.config.*",
+        filters="-m --match",
     ),
 )

@@ -12,6 +12,7 @@ RUNNERS = (
         added_flags="--reporter=junit --reporter-outfile={report}.xml",
         printed_passed=r"^ *+(\d+) pass$",
         settings="bunfig.toml",
+        filters="-t --test-name-pattern",
     ),
     Runner(
         "bun",

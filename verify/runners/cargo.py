@@ -37,6 +37,7 @@ RUNNERS = (
         r"|failed to (?:download|load source for dependency) `.+`",
         settings="Cargo.toml .cargo/config* rust-toolchain* clippy.toml .clippy.toml "
         "rustfmt.toml .rustfmt.toml",
+        filters="-p --package --lib --bin --test --doc --skip",
     ),
     Runner("cargo clippy", f"{FLAGS} --no-deps -D~ -W~ -A~", variables=VARIABLES),
     Runner("cargo check", FLAGS, variables=VARIABLES),

@@ -69,6 +69,7 @@ RUNNERS = (
         printed_total=r"tests failed out of (\d+)",
         absent=r"Could NOT find \w+|Could not find a package configuration file provided by \S+",
         settings="CMakeLists.txt CMakePresets.json CTest*.cmake",
+        filters="-R -E -L",
     ),
     Runner("cmake", "--build= -j? --parallel? --config= --clean-first", needs="--build"),
 )

@@ -36,6 +36,7 @@ RUNNERS = (
         build=_find_static_build,
         absent=r"Couldn't import Django",
         settings="manage.py",
+        filters="-k --tag --exclude-tag",
     ),
     Runner("manage.py check", f"{_COMMON} --deploy --fail-level=", variables=python.VARIABLES),
 )

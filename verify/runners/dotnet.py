@@ -27,6 +27,7 @@ RUNNERS = (
         absent=r"error NU1(?:101|102|301)\b.*|error NETSDK1045\b.*"
         r"|You must install or update \.NET",
         settings="*.csproj *.fsproj *.sln *.runsettings Directory.Build.*",
+        filters="--filter",
     ),
     Runner("dotnet build", _FLAGS),
     Runner("dotnet format", "--verify-no-changes --no-restore -v=", needs="--verify-no-changes"),

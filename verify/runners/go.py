@@ -22,6 +22,7 @@ RUNNERS = (
         wrong_command=r"does not contain main module"
         r"|no packages to (?:vet|build|test)|no Go files in .*",
         settings="go.work .golangci.*",
+        filters="-run -skip -short",
     ),
     Runner("go vet", _FLAGS, variables=_VARIABLES),
     Runner(

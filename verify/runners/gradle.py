@@ -29,5 +29,6 @@ RUNNERS = (
         r"|Cannot find a Java installation|Plugin \[id: .+\] was not found",
         wrong_command=r"Task '\S+' not found in",
         settings="*.gradle *.gradle.kts gradle.properties gradlew",
+        filters="--tests",
     ),
 )

@@ -15,5 +15,7 @@ RUNNERS = (
         variables=node.VARIABLES,
         printed_passed=r"^\W*Tests: +(?:\d+ \w+, )*(\d+) passed",
         settings="jest.*.* setupTests.* babel.config.* .babelrc*",
+        filters="-t --testNamePattern --testPathPattern --testPathPatterns "
+        "--onlyChanged --selectProjects",
     ),
 )

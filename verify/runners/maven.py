@@ -30,5 +30,6 @@ RUNNERS = (
         absent=r"in offline mode and the artifact \S+ has not been downloaded"
         r"|(?:release version|invalid target release:) \d+",
         settings="pom.xml maven.config mvnw",
+        filters="-Dtest -pl",
     ),
 )

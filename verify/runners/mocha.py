@@ -14,5 +14,6 @@ RUNNERS = (
         printed_passed=r"^ *+(\d+) passing\b",
         wrong_command=r"No test files found",
         settings=".mocharc* mocha.opts",
+        filters="-g --grep -f --fgrep",
     ),
 )

@@ -13,5 +13,6 @@ RUNNERS = (
         printed_passed=r"\btests? run: (\d+) passed",
         wrong_command=r"error: no tests to run",
         settings="nextest.toml",
+        filters="-p --package --lib --test -E",
     ),
 )

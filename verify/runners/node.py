@@ -18,5 +18,6 @@ RUNNERS = (
         relayed='*" --test "*',
         printed_passed=r"^[#ℹ] pass +(\d+)",
         absent=r"Network access disabled by the environment",
+        filters="--test-name-pattern --test-skip-pattern",
     ),
 )

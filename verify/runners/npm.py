@@ -37,6 +37,7 @@ RUNNERS = (
         r"|could not determine executable to run",
         wrong_command=r"Missing script: .*|no test specified",
         settings="package.json .npmrc",
+        filters="-w --workspace",
     ),
     Runner("npm exec", "--no --offline", unwrap=launches),
     Runner("npx", "--no-install --no --offline", unwrap=launches),

@@ -60,7 +60,7 @@ def check_passed_on(manager: Runner, arguments: Sequence[str]) -> None:
 
 def check_script(folder: Path, name: str) -> None:
     """Raise `Refused` if the script ``name`` installs or publishes something."""
-    scripts = _scripts(folder)
+    scripts = scripts_of(folder)
     for script in (f"pre{name}", name, f"post{name}"):
         if found := re.search(_INSTALLS, str(scripts.get(script, ""))):
             raise Refused(f"the script {script} runs `{found[0]}`")
@@ -87,22 +87,22 @@ def find_build(project: Project) -> Build | None:
 
 def _build_in(project: Project, folder: str, packages: Sequence[str]) -> Build | None:
     path = project.root / folder
-    manager = _manager(project, folder)
-    script = next((name for name in _BUILD_SCRIPTS if name in _scripts(path)), None)
+    manager = manager_of(project.root, folder)
+    script = next((name for name in _BUILD_SCRIPTS if name in scripts_of(path)), None)
     if script:
         try:
             check_script(path, script)
         except Refused:
             return None
         return Build(f"{manager} run {script}", folder)
-    if not any("build" in _scripts(project.root / inner) for inner in packages):
+    if not any("build" in scripts_of(project.root / inner) for inner in packages):
         return None
     if (path / "pnpm-workspace.yaml").exists():
         return Build("pnpm --recursive run build", folder)
     commands = [
         f"(cd {shlex.quote(str(member.relative_to(path)))} && {manager} run build)"
         for member in _in_build_order(_workspaces(path, [project.root / name for name in packages]))
-        if "build" in _scripts(member)
+        if "build" in scripts_of(member)
     ]
     if not commands:
         return None
@@ -135,15 +135,15 @@ def declares_dependencies(folder: Path) -> bool:
     return any(_manifest(folder).get(key) for key in _DEPENDENCY_KEYS[:2])
 
 
-def _manager(project: Project, folder: str) -> str:
+def manager_of(root: Path, folder: str) -> str:
     for parent in (Path(folder), *Path(folder).parents):
         for lock, manager in _MANAGERS.items():
-            if (project.root / parent / lock).exists():
+            if (root / parent / lock).exists():
                 return manager
     return "npm"
 
 
-def _scripts(folder: Path) -> dict[str, Any]:
+def scripts_of(folder: Path) -> dict[str, Any]:
     scripts = _manifest(folder).get("scripts")
     return scripts if isinstance(scripts, dict) else {}
 

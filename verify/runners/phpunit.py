@@ -21,6 +21,7 @@ RUNNERS = (
         added_flags="--log-junit {report}.xml",
         printed_total=r"^(?:OK \(|Tests: )(\d+)(?: tests?, |, Assertions)",
         settings="phpunit.xml* composer.json",
+        filters="--filter --group --testsuite",
     ),
     Runner("php", unwrap=launches),
     Runner(

@@ -16,5 +16,6 @@ RUNNERS = (
         printed_passed=r"^ *+(\d+) passed \([\d.]+m?s?\)",
         absent=r"Executable doesn't exist at \S+|Host system is missing dependencies",
         settings="playwright.config.*",
+        filters="-g --grep --grep-invert --project",
     ),
 )

@@ -28,5 +28,6 @@ RUNNERS = (
         absent=r"Missing required plugins.*",
         wrong_command=r"unrecognized arguments: .*",
         settings="conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml",
+        filters="-k -m --lf --last-failed --deselect --ignore --ignore-glob",
     ),
 )

@@ -15,6 +15,7 @@ RUNNERS = (
         home_folders=".gem/ruby .local/share/gem/ruby",
         printed_total=r"^(\d+) examples?, \d+ failures?",
         settings=".rspec Rakefile .rubocop*.yml",
+        filters="-e --example -t --tag --only-failures",
     ),
     Runner(
         "bundle exec",

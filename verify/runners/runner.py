@@ -65,6 +65,8 @@ class Runner:
     """The variables that a command may set."""
     needs: str = ""
     """Flags, without one of which the command is no check."""
+    filters: str = ""
+    """The flags that make it run only some tests."""
     subcommands: str = ""
     """Words that would make the program do something else than check."""
     unwrap: "Callable[[Runner, Sequence[str]], Inner] | None" = None

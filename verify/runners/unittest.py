@@ -11,5 +11,6 @@ RUNNERS = (
         kind="tests",
         variables=python.VARIABLES,
         printed_total=r"^Ran (\d+) tests? in ",
+        filters="-k",
     ),
 )

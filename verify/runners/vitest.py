@@ -16,5 +16,6 @@ RUNNERS = (
         printed_passed=r"^\W*Tests +(?:\d+ \w+ \| )*(\d+) passed",
         absent=r"MISSING DEPENDENCY.*",
         settings="vitest.*.* vite.config.*",
+        filters="-t --testNamePattern --changed --project --exclude",
     ),
 )

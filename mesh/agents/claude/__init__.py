@@ -16,7 +16,7 @@ class ClaudeCode(Agent):
     session_variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID")
     pid_variable = "CLAUDE_PID"
     session_id_variable = "CLAUDE_CODE_SESSION_ID"
-    notes_in_checkout = (".claude/memory", ".claude/agent-memory")
+    notes_in_checkout = (".claude/memory", ".claude/agent-memory", ".claude/handoffs")
     not_in_tree = (".claude/worktrees", ".claude/settings.local.json")
     instruction_files = r"(?i)(?:.*/)?(?:claude(?:\.local)?|\.claude/rules/.*)\.md"
 

@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from mesh import events
+from mesh.agents.claude.chats import last_words
 from mesh.agents.json_paths import dig, text_at
+from mesh.client.mesh_hook import STOPPED_BY_STATUS
 from mesh.client.mesh_tools import EDITING, LOOKING
 from mesh.events import Event, Origin, Reply, Tool, ToolCall, ToolResult
 
@@ -49,11 +52,13 @@ def read_event(payload: Payload, environ: Mapping[str, str]) -> Event | None:
 def spell_reply(name: str, reply: Reply) -> tuple[int, str]:
     if reply.wake:
         return _WAKE_STATUS, reply.wake.text
+    if reply.briefing and name in STOPPED_BY_STATUS:
+        return _WAKE_STATUS, reply.briefing
     output: dict[str, Any] = {}
     specific: dict[str, Any] = {}
     if reply.watches:
         specific["watchPaths"] = [watch.path for watch in reply.watches]
-    if reply.briefing and name == "Stop":
+    if reply.briefing and name in ("Stop", "SubagentStop"):
         output = {"decision": "block", "reason": reply.briefing}
     elif reply.briefing:
         specific["additionalContext"] = reply.briefing
@@ -125,18 +130,38 @@ def _stopping(origin: Origin, payload: Payload) -> Event:
     return events.Stopping(origin, message, bool(payload.get("stop_hook_active")), tuple(scheduled))
 
 
+def _subagent_stopping(origin: Origin, payload: Payload) -> Event | None:
+    """Compaction fires this too, with no type of agent."""
+    if not text_at(payload, "agent_type"):
+        return None
+    return events.WorkReported(origin, text_at(payload, "last_assistant_message"))
+
+
+def _work_reported(origin: Origin, payload: Payload) -> Event:
+    """These events carry no message, so it is read from the transcript."""
+    transcript = Path(text_at(payload, "transcript_path"))
+    if origin.subagent:
+        transcript = transcript.parent / origin.session / f"subagents/agent-{origin.subagent}.jsonl"
+    said = [text_at(payload, key) for key in ("task_subject", "task_description")]
+    said.append(text_at(payload, "last_assistant_message") or last_words(transcript))
+    return events.WorkReported(origin, "\n\n".join(said), text_at(payload, "task_id"))
+
+
 def _instructions_loaded(origin: Origin, payload: Payload) -> Event:
     details = (text_at(payload, key) for key in ("file_path", "memory_type", "load_reason"))
     return events.InstructionsLoaded(origin, *details)
 
 
-_READERS: dict[str, Callable[[Origin, Payload], Event]] = {
+_READERS: dict[str, Callable[[Origin, Payload], Event | None]] = {
     "SessionStart": _session_started,
     "UserPromptSubmit": _prompted,
     "PreToolUse": lambda origin, payload: events.ToolRequested(origin, _call(payload)),
     "PostToolUse": _tool_finished,
     "PostToolUseFailure": _tool_finished,
     "Stop": _stopping,
+    "SubagentStop": _subagent_stopping,
+    "TeammateIdle": _work_reported,
+    "TaskCompleted": _work_reported,
     "Interrupt": lambda origin, _: events.Interrupted(origin),
     "CwdChanged": lambda origin, _: events.FolderChanged(origin),
     "FileChanged": lambda origin, body: events.FileChanged(origin, text_at(body, "file_path")),

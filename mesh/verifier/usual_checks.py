@@ -1,0 +1,21 @@
+"""The command that checks a project, where nobody has named one."""
+
+import os
+from pathlib import Path
+
+from mesh.workspace import Workspace
+from scanner.dialogs.checkouts import Place
+from scanner.proofs import Kind
+
+
+def usual_check(workspace: Workspace, place: Place, kind: Kind = "tests") -> str | None:
+    from verify.commands.admission import refusal
+    from verify.commands.usual import usual_commands
+
+    settings, checkout = workspace.settings_of(place.project).verify, Path(place.checkout)
+    if configured := settings.commands.get(kind):
+        return configured
+    for command in usual_commands(checkout, kind):
+        if not refusal(command, settings, os.environ, checkout):
+            return command
+    return None
