@@ -31,7 +31,9 @@ class Tool(Enum):
     EDIT = auto()
     READ = auto()
     LOOK = auto()
-    """It searches, lists or asks, and changes nothing."""
+    """It searches or lists, and changes nothing."""
+    ASK = auto()
+    """It puts a question to the person."""
     FETCH = auto()
     WEB_SEARCH = auto()
     OUTSIDE = auto()
@@ -43,6 +45,8 @@ class Tool(Enum):
 
 class ToolCall(Struct, frozen=True, kw_only=True):
     tool: Tool
+    name: str = ""
+    question: str = ""
     command: str = ""
     files: tuple[str, ...] = ()
     """The paths that it names outright."""
@@ -94,6 +98,10 @@ class Prompted(Event, frozen=True):
 
 
 class ToolRequested(Event, frozen=True):
+    call: ToolCall
+
+
+class PermissionAsked(Event, frozen=True):
     call: ToolCall
 
 

@@ -42,6 +42,10 @@ class Agent(ABC):
     def examine(self, home: Home) -> Iterator[Finding]:
         """Check that it will run our hooks."""
 
+    @abstractmethod
+    def start_command(self, prompt: str, is_headless: bool) -> list[str]:
+        """Return the command that starts a session with ``prompt``."""
+
     def memory_folders(self, home: Home) -> list[Path]:
         """Where it may keep notes, of all projects."""
         return []

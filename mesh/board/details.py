@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from mesh.board.rows import Row
 from mesh.briefing.mailbox import inbox
 from mesh.briefing.proof_words import diff_lines
+from mesh.briefing.status_words import in_words
 from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.verifier.claim_status import check_standing, standing
@@ -44,7 +45,9 @@ def verdict_lines(workspace: Workspace, judgement: Judgement) -> Iterator[str]:
 
 def _contract(workspace: Workspace, contract: Contract) -> Iterator[str]:
     due = f", {describe_deadline(contract.deadline, now())}" if contract.is_open else ""
-    yield one_line(f"{contract.id}  {contract.giver} → {contract.receiver}: {contract.status}{due}")
+    yield one_line(
+        f"{contract.id}  {contract.giver} → {contract.receiver}: {in_words(contract)}{due}"
+    )
     yield one_line(contract.deliverable)
     yield ""
     for event in contract.history:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from mesh.reports.overview import Need, Presence, survey, visible_contracts
+from mesh.briefing.status_words import in_words
+from mesh.reports.needs import Need
+from mesh.reports.overview import Presence, survey, visible_contracts
 from mesh.verifier.claim_status import check_standing, standing
 from mesh.verifier.note_claims import NoteClaim, all_claims
 from mesh.verifier.trees import Trees
@@ -19,6 +21,7 @@ Cell = str | datetime
 """A time is drawn as the countdown to it."""
 
 _RECENTLY_CLOSED = 10
+_OLDEST_CLAIM_SECONDS = 3 * 86400
 _LONGEST_CELL = 300
 _WORST_FIRST = (
     *(Verdict.REFUTED, Verdict.STALE, Verdict.UNVERIFIABLE),
@@ -57,14 +60,15 @@ def take_snapshot(workspace: Workspace, now: datetime) -> Snapshot:
         (filed, standing(workspace, filed, trees))
         for filed in all_claims(workspace)
         if not (filed.dialog and filed.dialog.id in workspace.state.forgotten)
+        and now.timestamp() - filed.written < _OLDEST_CLAIM_SECONDS
     ]
     judged.sort(key=lambda pair: (_WORST_FIRST.index(pair[1].verdict), -pair[0].written))
     claims = [_claim(*pair) for pair in judged]
     known = {row.subject: row for row in (*contracts, *claims)}
     panels = {
         "needs": tuple(_need(need, known.get(need.id)) for need in overview.needs),
-        "dialogs": tuple(map(_dialog, overview.dialogs)),
         "contracts": tuple(contracts),
+        "dialogs": tuple(map(_dialog, overview.dialogs)),
         "claims": tuple(claims),
     }
     ahead = (edge.contract.deadline for edge in edges if not edge.overdue)
@@ -86,7 +90,8 @@ def _dialog(presence: Presence) -> Row:
     place = f"on {dialog.host}" if dialog.host else place
     cells = _cells(
         dialog.name,
-        presence.state + (f" ×{presence.sessions}" if presence.sessions > 1 else ""),
+        (presence.waiting or presence.state)
+        + (f" ×{presence.sessions}" if presence.sessions > 1 else ""),
         "trusted" if presence.trusted else "untrusted",
         f"(gone) {place}" if presence.is_gone else place,
     )
@@ -101,7 +106,7 @@ def _open_contract(workspace: Workspace, edge: Edge) -> Row:
         edge.waits_for and f"after {', '.join(edge.waits_for)}",
     )
     what = "".join(f"({remark}) " for remark in remarks if remark) + contract.deliverable
-    cells = _cells(_arrow(contract), contract.deadline or "no deadline", contract.status, what)
+    cells = _cells(_arrow(contract), contract.deadline or "no deadline", in_words(contract), what)
     actions = {"extend", "cancel", "dismiss", *(["verify"] if contract.check else [])}
     if contract.held:
         actions |= {"approve", "reject"}
@@ -112,7 +117,7 @@ def _closed_contracts(workspace: Workspace) -> list[Row]:
     closed = [c for c in visible_contracts(workspace).values() if not c.is_open]
     closed.sort(key=lambda contract: contract.closed or contract.opened, reverse=True)
     return [
-        Row("contract", c.id, _cells(_arrow(c), "", c.status, c.deliverable), is_closed=True)
+        Row("contract", c.id, _cells(_arrow(c), "", in_words(c), c.deliverable), is_closed=True)
         for c in closed[:_RECENTLY_CLOSED]
     ]
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from mesh.runtime.sessions import live_sessions
 from mesh.settings import config
 from mesh.sync.outcome import sync_problems
 from mesh.workspace import Workspace, now
@@ -52,6 +53,15 @@ def undeliverable(workspace: Workspace, name: str, sender: Dialog | None) -> str
     if not dialog.host and not os.path.isdir(dialog.checkout):
         return f"{dialog.name}'s checkout {dialog.checkout} is gone, so its mail waits."
     return None
+
+
+def unattended(workspace: Workspace, name: str) -> str | None:
+    """Say so if nobody is there to read mail for ``name``."""
+    directory = workspace.state.directory
+    readers = {dialog.id for dialog in directory.answering_to(name, None) if not dialog.host}
+    if not readers or any(session.dialog in readers for session in live_sessions(workspace.home)):
+        return None
+    return f"{name} has no session, so this waits. The person can start one: `mesh start {name}`."
 
 
 def _memory_folders(workspace: Workspace) -> list[str]:

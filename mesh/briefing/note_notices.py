@@ -6,6 +6,7 @@ from functools import partial
 
 from mesh.briefing.find_problems import problems_of
 from mesh.briefing.notices import Notice, Rank
+from mesh.briefing.worktree_age import FOR_AN_EARLIER_WORKTREE, is_for_an_earlier_worktree
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import find_claim
 from mesh.verifier.trees import Trees
@@ -53,6 +54,7 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
             f"  {advice} Note: {inert(check.file)}",
             check.claim,
             wakes=is_own or is_giver,
+            interrupts=True,
             for_person=f"{quoted(check.text, 100)} {found}." if was_in_chat else None,
             has_lapsed=partial(_has_lapsed, workspace, check, trees),
         )
@@ -65,15 +67,17 @@ def messages(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[No
     for message in sorted(own, key=lambda message: message.written, reverse=True):
         route, age = state.route(message), describe_span(now - message.written)
         is_filed_here = message.writer == dialog.id and route.origin != dialog
+        is_old = dialog in route.named and is_for_an_earlier_worktree(dialog, message.written)
+        remark = f"{FOR_AN_EARLIER_WORKTREE} " if is_old else ""
         yield Notice(
             f"message:{message.id}",
             short_hash(message.text),
             Rank.MESSAGE,
             f"Message {message.id} from {inert(route.sender)}, {age} ago: "
-            f"{quoted(message.text, 800)}\n  Note: {inert(message.file)}",
+            f"{quoted(message.text, 800)}\n  {remark}Note: {inert(message.file)}",
             message.id,
             is_news=True,
-            wakes=dialog in route.named and not is_filed_here,
+            wakes=dialog in route.named and not (is_filed_here or is_old),
             file=message.file,
         )
 
@@ -82,9 +86,13 @@ def handoff(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Not
     notes = workspace.catalog.marked(Mark.HANDOFF, within=(dialog.checkout, *dialog.memory))
     own = [note for note in notes if workspace.state.author(note.file, note.folder) == dialog]
     if note := max(own, key=lambda note: note.modified, default=None):
-        age = describe_span(now - datetime.fromtimestamp(note.modified, now.tzinfo))
+        written = datetime.fromtimestamp(note.modified, now.tzinfo)
+        age = describe_span(now - written)
+        remark = (
+            f"{FOR_AN_EARLIER_WORKTREE} " if is_for_an_earlier_worktree(dialog, written) else ""
+        )
         body = quoted(read_body(note), 1000)
-        text = f"Latest handoff, {age} old: {body}\n  Note: {inert(note.file)}"
+        text = f"Latest handoff, {age} old: {body}\n  {remark}Note: {inert(note.file)}"
         key = f"handoff:{note.file}"
         yield Notice(key, note.digest[:8], Rank.HANDOFF, text, is_news=True, file=note.file)
 

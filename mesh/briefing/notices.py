@@ -28,12 +28,14 @@ class Notice:
     """It is said again when this changes."""
     rank: Rank
     text: str
-    """Users' words in it have been through `scanner.quoting`."""
+    """Users' words in it have been through `scanner.text.quote`."""
     subject: str | None = None
     """The id by which it is dismissed or snoozed."""
     is_news: bool = False
     """News goes to the sessions of the day; the rest is told to every new session too."""
     wakes: bool = False
+    interrupts: bool = False
+    """It is bad news for work under way, so it comes at the next tool call."""
     file: str | None = None
     """A note whose claims' verdicts go beside it."""
     has_lapsed: Callable[[], bool] | None = None

@@ -58,3 +58,16 @@ def already_green(contract: Contract) -> str:
         "The receiver must add a test that fails today, or the proof will be weak. To be sure, "
         "ask again with --test FILE (your own test), a higher --min-passed, or --strict."
     )
+
+
+def title_of(contract: Contract) -> str:
+    parties = inert(f"{contract.giver} → {contract.receiver}")
+    return f"{contract.id} ({parties}) {quoted(contract.deliverable, 100)}"
+
+
+def result_lines(contract: Contract) -> list[str]:
+    parts = {"Proof": proof_of(contract), "Work": work_of(contract)}
+    lines = [f"{label}: {text}." for label, text in parts.items() if text]
+    if contract.note:
+        lines.append(f"Result: {quoted(contract.note, 800)}")
+    return lines

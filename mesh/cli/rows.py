@@ -1,5 +1,6 @@
 """A contract as one line, the same in every command."""
 
+from mesh.briefing.status_words import in_words
 from mesh.reports.as_json import delivery_of
 from mesh.workspace import Workspace, now
 from scanner.contracts.deadlines import describe_deadline
@@ -8,9 +9,13 @@ from scanner.text.quote import one_line
 
 
 def contract_row(workspace: Workspace, contract: Contract) -> list[str]:
-    status = str(contract.status)
-    if contract.status is Status.OUTSTANDING:
-        status += f" ({delivery_of(workspace, contract)})"
+    status = in_words(contract)
+    if contract.is_open and workspace.state.blockers_of(contract):
+        status += " (blocked)"
+    elif contract.status is Status.OUTSTANDING:
+        delivery = delivery_of(workspace, contract)
+        status += " (read)" if delivery == "shown" else f" ({delivery})"
     due = describe_deadline(contract.deadline, now()) if contract.is_open else ""
-    parties = f"{contract.giver} → {contract.receiver}"
+    giver = f"the person (in {contract.giver})" if contract.by_person else contract.giver
+    parties = f"{giver} → {contract.receiver}"
     return [contract.id, parties, status, due, one_line(contract.deliverable, 80)]

@@ -23,7 +23,7 @@ def status(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show what needs you, then dialogs and deadlines.
+    """Show what needs you, then dialogs and open contracts.
 
     Example: mesh status --check
     """
@@ -58,7 +58,10 @@ def _print(workspace: Workspace, overview: Overview) -> None:
     )
     edges = overview.graph.edges
     _section(
-        "Deadlines", [contract_row(workspace, e.contract) for e in edges], "None.", "mesh graph"
+        "Open contracts",
+        [contract_row(workspace, e.contract) for e in edges],
+        "None.",
+        "mesh graph",
     )
     medians = (("first sight", overview.to_first_sight), ("close", overview.to_close))
     if known := [f"to {name} {describe_span(span)}" for name, span in medians if span is not None]:
@@ -73,6 +76,9 @@ def _section(title: str, rows: list[list[str]], empty: str, command: str) -> Non
 
 def _remarks(presence: Presence) -> str:
     remarks = (
+        presence.waiting and f"waiting ({presence.waiting.replace('_', ' ')})",
+        presence.agent,
+        presence.branch and f"on {presence.branch}",
         presence.sessions > 1 and f"{presence.sessions} sessions",
         presence.dialog.group and f"group {presence.dialog.group}",
         "trusted" if presence.trusted else "untrusted",
@@ -94,6 +100,9 @@ def _json(workspace: Workspace, overview: Overview) -> dict[str, Any]:
                 "host": presence.dialog.host,
                 "group": presence.dialog.group,
                 "trusted": presence.trusted,
+                "agent": presence.agent,
+                "branch": presence.branch,
+                "waiting": presence.waiting,
             }
             for presence in overview.dialogs
         ],

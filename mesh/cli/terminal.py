@@ -21,10 +21,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 COLOURS = {
     "verified": "green",
-    "consumed": "green",
+    "done": "green",
     "live": "green",
     "refuted": "red",
     "overdue": "red",
+    "held": "yellow",
     "stale": "yellow",
     "unverifiable": "yellow",
     "problem": "yellow",

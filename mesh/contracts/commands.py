@@ -3,21 +3,22 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from mesh.briefing.find_problems import undeliverable
+from mesh.briefing.find_problems import unattended, undeliverable
+from mesh.briefing.heard import mark_news_heard
 from mesh.briefing.proof_words import already_green
 from mesh.contracts.delivered_work import record_work
 from mesh.contracts.given_tests import give_test
-from mesh.contracts.heard import mark_heard
 from mesh.contracts.steps import actor_for, find_contract, write_attempt, write_step
 from mesh.contracts.write_note import require_text
 from mesh.dialogs.caller import Caller
+from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import check_distrust, passes_already, venue
 from mesh.verifier.queue import awaits_start_check, start_verifier
 from mesh.workspace import Workspace, now
-from scanner.contracts.actors import refusal
+from scanner.contracts.actors import Actor, refusal
 from scanner.contracts.deadlines import parse_when
 from scanner.contracts.model import Contract, Status
 from scanner.errors import BadInput, NotPermitted
@@ -74,7 +75,8 @@ def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str
     """Say what stands in the way of a new contract, while its giver is still listening."""
     from verify.commands import admission
 
-    found = [undeliverable(workspace, contract.receiver, contract.asker)]
+    lost = undeliverable(workspace, contract.receiver, contract.asker)
+    found = [lost or unattended(workspace, contract.receiver)]
     dialog = venue(contract)
     settings = workspace.settings_for(dialog).verify
     checkout = Path(dialog.checkout) if dialog else None
@@ -86,7 +88,7 @@ def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str
         found.append(f"the check will wait, being {why}")
     elif _passes_at_start(workspace, contract):
         found.append(already_green(contract))
-        mark_heard(workspace, caller, {f"green:{contract.key}": contract.proof_terms})
+        mark_news_heard(workspace, caller, contract)
     return [doubt for doubt in found if doubt]
 
 
@@ -104,16 +106,44 @@ def move(
     reason: str | None = None,
     note: str | None = None,
 ) -> Contract:
-    contract = _movable(workspace, contract_id, status)
+    """Decide and write under one lock, so that only one of several takers wins."""
+    with workspace.lock():
+        contract = _movable(workspace, contract_id, status)
+        actor = actor_for(workspace, caller, contract)
+        if why := refusal(contract, actor, status):
+            write_attempt(workspace, caller, contract, {"status": str(status)})
+            raise NotPermitted(f"{contract.id} can't be {status} by this dialog: {why}.")
+        if status is Status.ACCEPTED and (taker := _taken_by(workspace, caller, contract, actor)):
+            raise BadInput(f"{taker} has taken {contract.id} on. Leave it to them.")
+        entry = {"id": contract.id, "status": str(status), "reason": reason, "note": note}
+        return write_step(workspace, caller, entry, f"{contract.id} is {status}.", actor.dialog)
+
+
+def _taken_by(workspace: Workspace, caller: Caller, contract: Contract, actor: Actor) -> str | None:
+    holder = contract.holder
+    if holder is None or contract.status is Status.OUTSTANDING:
+        return None
+    if holder != actor.dialog:
+        return holder.name
+    takers = [event.session for event in contract.history if event.kind == Status.ACCEPTED]
+    for session in live_sessions(workspace.home) if caller.session else ():
+        if session.id in takers[-1:] and caller.session and session.pid != caller.session.pid:
+            return f"another session of {holder.name} (pid {session.pid})"
+    return None
+
+
+def reassign(workspace: Workspace, caller: Caller, contract_id: str, to: str) -> Contract:
+    contract = _movable(workspace, contract_id, Status.OUTSTANDING)
     actor = actor_for(workspace, caller, contract)
-    if why := refusal(contract, actor, status):
-        write_attempt(workspace, caller, contract, {"status": str(status)})
-        raise NotPermitted(f"{contract.id} can't be {status} by this dialog: {why}.")
-    is_taken = contract.status is not Status.OUTSTANDING and contract.holder != actor.dialog
-    if status is Status.ACCEPTED and contract.holder and is_taken:
-        raise BadInput(f"{contract.holder.name} has taken {contract.id} on. Leave it to them.")
-    entry = {"id": contract.id, "status": str(status), "reason": reason, "note": note}
-    return write_step(workspace, caller, entry, f"{contract.id} is {status}.", actor.dialog)
+    receiver = workspace.state.directory.reachable(to, contract.asker)
+    if receiver is None:
+        raise BadInput(workspace.state.directory.nobody(to, contract.asker))
+    if not actor.is_giver(contract):
+        write_attempt(workspace, caller, contract, {"receiver": receiver.name})
+        raise NotPermitted(f"only its giver, {contract.giver}, may reassign {contract.id}.")
+    entry = {"id": contract.id, "receiver": receiver.name}
+    body = f"{contract.id} is now for {receiver.name}."
+    return write_step(workspace, caller, entry, body, actor.dialog)
 
 
 def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> Contract:
@@ -142,8 +172,15 @@ def finish(
     if contract.status is Status.CONSUMED:
         record_work(workspace, contract)
     elif contract.delivery:
-        workspace.record(records.ProofAwaited(contract.delivery))
-    return _wait(workspace, find_contract(workspace, contract.id), _is_running, wait)
+        waiter = caller.session.dialog if caller.session else None
+        until = now() + timedelta(seconds=wait)
+        workspace.record(records.ProofAwaited(contract.delivery, waiter, until))
+    contract = _wait(workspace, find_contract(workspace, contract.id), _is_running, wait)
+    mark_news_heard(workspace, caller, contract)
+    if contract.delivery is None or not (contract.is_open or contract.status is Status.CONSUMED):
+        last = contract.history[-1]
+        raise BadInput(f"while {contract.id}'s check ran, {last.who} {last.what}. Stop work on it.")
+    return contract
 
 
 def _wait(

@@ -7,19 +7,36 @@ from mesh.contracts.write_note import require_text, write_note
 from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
 from mesh.workspace import Workspace
-from scanner.dialogs.messages import Message
+from scanner.dialogs.directory import party_key
+from scanner.dialogs.messages import BROADCAST, Message
 from scanner.errors import NotPermitted
 from scanner.text.quote import one_line
 
 
 def send(workspace: Workspace, caller: Caller, to: str, text: str) -> Message:
     text, to = require_text(text, "message"), require_text(to, "receiver's name")
-    sender, directory = caller.dialog(workspace), workspace.state.directory
+    directory = workspace.state.directory
+    stem = "outbound_to_" + re.sub(r"[^\w@-]", "-", to)[:60]
+    if folder := _folder_for_the_person(workspace, caller, to):
+        path = write_note(workspace, caller, stem, {"to": to}, text, folder=folder)
+        return workspace.state.messages[str(path)]
+    sender = caller.dialog(workspace)
     if directory.named(to) and not directory.reachable(to, sender):
         raise NotPermitted(directory.nobody(to, sender))
-    stem = "outbound_to_" + re.sub(r"[^\w@-]", "-", to)[:60]
     path = write_note(workspace, caller, stem, {"from": sender.name, "to": to}, text)
     return workspace.state.messages[str(path)]
+
+
+def _folder_for_the_person(workspace: Workspace, caller: Caller, to: str) -> Path | None:
+    """What the person sends from outside any project is filed with its receiver."""
+    if not caller.is_person or caller.place.is_git or caller.known_dialog(workspace):
+        return None
+    if party_key(to) in BROADCAST:
+        receivers = [dialog for dialog in workspace.dialogs if dialog.group is None]
+    else:
+        receivers = [workspace.state.directory.require(to)]
+    local = [dialog for dialog in receivers if not dialog.host]
+    return Path(local[0].memory[0]) if local else None
 
 
 def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None) -> Path:

@@ -4,12 +4,13 @@ import os
 import re
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 from mesh.agents import memory_of
 from mesh.workspace import Workspace, now, watched
 from mesh.workspace.baselines import new_baselines
-from scanner.dialogs.checkouts import Place, fingerprint
-from scanner.dialogs.directory import Dialog, party_key
+from scanner.dialogs.checkouts import Place, fingerprint, head_branch
+from scanner.dialogs.directory import NAME, Dialog, party_key
 from scanner.errors import BadInput
 from scanner.journal import records
 
@@ -132,7 +133,19 @@ def _join_branch(workspace: Workspace, main: Dialog, checkout: str, label: str |
     dialog = directory.at(checkout, label) or next(returned, None)
     dialog = dialog or _new(workspace, label or f"{main.name}@{folder}", checkout)
     shared = replace(dialog, project=main.project, memory=main.memory, group=main.group)
+    aliases = () if label else _names_by_branch(workspace, main, checkout)
+    shared = replace(shared, aliases=(*shared.aliases, *aliases))
     return _save(workspace, replace(shared, checkout=checkout, label=label))
+
+
+def _names_by_branch(workspace: Workspace, main: Dialog, checkout: str) -> list[str]:
+    """People call the worktree `../shop-tax`, on the branch `tax`, `shop@tax`."""
+    folder, branch = os.path.basename(checkout), head_branch(Path(checkout)) or ""
+    short = re.sub(rf"^{re.escape(main.name)}[-_.]", "", folder)
+    names = {f"{main.name}@{part.replace('/', '-')}" for part in (branch, short) if part}
+    names.discard(f"{main.name}@{folder}")
+    directory = workspace.state.directory
+    return sorted(name for name in names if re.fullmatch(NAME, name) and not directory.named(name))
 
 
 def _new(workspace: Workspace, wanted: str, checkout: str) -> Dialog:

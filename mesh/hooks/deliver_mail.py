@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from mesh.briefing import note_notices
+from mesh.briefing.contract_notices import has_mandate
 from mesh.briefing.notices import Notice, Rank
-from mesh.events import Event, SessionStarted
+from mesh.events import Event, SessionStarted, Stopping
 from mesh.hook_context import HookContext
-from scanner.contracts.model import Status
+from mesh.hooks.waiting import ends_on_a_question
+from scanner.contracts.model import Contract, Status
 from scanner.text.quote import inert, quoted
 
 
@@ -20,17 +22,40 @@ def deliver_handoff(hook: HookContext, event: SessionStarted) -> Iterator[Notice
         yield from note_notices.handoff(hook.workspace, hook.dialog, hook.now)
 
 
-def remind_of_contracts(hook: HookContext, _: Event) -> Iterator[Notice]:
+def interrupt(hook: HookContext, event: Event) -> Iterator[Notice]:
+    """Between tool calls, say what can't wait and what would else cost a wake."""
+    for notice in deliver_mail(hook, event):
+        if notice.interrupts or notice.wakes:
+            yield notice
+
+
+def deliver_before_exit(hook: HookContext, event: Event) -> Iterator[Notice]:
+    """Nothing can wake a headless run, so this is its last chance to hear bad news."""
+    if not hook.session.attended:
+        yield from (notice for notice in deliver_mail(hook, event) if notice.interrupts)
+
+
+def remind_of_contracts(hook: HookContext, event: Stopping) -> Iterator[Notice]:
     """Send the turn back, once, for a request that this session has seen and left unanswered."""
+    for contract in hook.workspace.state.contracts_near(hook.dialog):
+        if not _awaits_answer(hook, contract):
+            continue
+        may_ask = not has_mandate(hook.workspace, contract, hook.dialog)
+        if may_ask and ends_on_a_question(event.message):
+            continue
+        text = (
+            f"You haven't answered {inert(contract.giver)}'s request {contract.id}, "
+            f"{quoted(contract.deliverable, 150)}. "
+            f"Run `mesh contract accept|decline|done {contract.id}`, or tell the user why not."
+        )
+        yield Notice(f"reminder:{contract.key}", "", Rank.CONTRACT, text)
+
+
+def _awaits_answer(hook: HookContext, contract: Contract) -> bool:
     state = hook.workspace.state
-    for contract in state.contracts_near(hook.dialog):
-        is_unanswered = contract.status is Status.OUTSTANDING and not contract.delivery
-        is_ours = contract.owed_by[:1] == (hook.dialog,)
-        is_seen = f"contract:{contract.key}" in hook.context.shown
-        is_silenced = state.deliveries.is_silenced(contract.id, hook.dialog.id, hook.now)
-        if is_unanswered and is_ours and is_seen and not is_silenced:
-            text = (
-                f"{inert(contract.giver)} has no answer to {quoted(contract.deliverable, 150)}. "
-                f"Run `mesh contract accept|decline|done {contract.id}`, or tell the user why not."
-            )
-            yield Notice(f"reminder:{contract.key}", "", Rank.CONTRACT, text)
+    if contract.status is not Status.OUTSTANDING or contract.delivery:
+        return False
+    if contract.owed_by[:1] != (hook.dialog,) or state.blockers_of(contract):
+        return False
+    is_seen = f"contract:{contract.key}" in hook.context.shown
+    return is_seen and not state.deliveries.is_silenced(contract.id, hook.dialog.id, hook.now)

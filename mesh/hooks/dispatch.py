@@ -17,7 +17,7 @@ from mesh.reconcile import reconcile
 from mesh.runtime.logs import log_failure
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
-from scanner.journal.records import Record, Shown
+from scanner.journal.records import Record, Shown, WaitingChanged
 
 _TREE_SECONDS = 0.6
 _MOST_LINES_FOR_THE_PERSON = 5
@@ -50,6 +50,7 @@ class Dispatcher:
         workspace.refresh()
         session, dialog = session_of(workspace, self.client, event.origin)
         before = session.to_json() if session.id else None
+        was_waiting = session.waiting
         session.id, session.dialog = event.origin.session, dialog.id
         if isinstance(event, BRIEFED) and not workspace.state.paused:
             with self._guarded():
@@ -62,6 +63,9 @@ class Dispatcher:
         if session.to_json() != before:
             with self._guarded():
                 session.save(workspace.home)
+                if session.waiting != was_waiting:
+                    workspace.record_or_hold(WaitingChanged())
+                    workspace.announce()
         briefing = _briefing(hook)
         status, text = agent.spell_reply(payload, _reply(briefing, effects))
         return Answer(status, text, _receipts(hook, event, briefing))

@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from mesh.briefing.notices import Notice, Rank
@@ -18,6 +19,14 @@ from scanner.dialogs.directory import Dialog
 from scanner.journal import records
 from scanner.text.quote import inert
 
+_MOST_NAMES = 12
+_COMMANDS = (
+    'To hand work over: `mesh contract new --to NAME [--check CMD] [--after ID] "WHAT"`, then end '
+    "your turn; you are woken with the result. Answer with `mesh contract accept|decline|done ID`. "
+    '`mesh send NAME "TEXT"` tells one something, and `mesh inbox` shows what awaits you. '
+    "Claims that checks pass are re-run, so write the command beside them."
+)
+
 
 def session_of(workspace: Workspace, client: int, origin: Origin) -> tuple[Session, Dialog]:
     """Return the session of the process ``client``, joining its checkout on first sight."""
@@ -32,6 +41,7 @@ def session_of(workspace: Workspace, client: int, origin: Origin) -> tuple[Sessi
         pid=client,
         started=processes.start_time(client) or 0.0,
         dialog=dialog.id,
+        agent=origin.agent,
         attended=origin.is_attended,
         tools=tools,
         agent_folders=dict(workspace.home.agent_folders),
@@ -43,7 +53,9 @@ def begin_context(hook: HookContext, event: Event) -> None:
     """After a start, ``/clear`` or compaction the model has been told nothing."""
     is_known = hook.workspace.state.deliveries.context(hook.session.id) is not None
     if not is_known or (isinstance(event, SessionStarted) and event.is_compacted):
-        hook.workspace.record_or_hold(records.ContextBegan(hook.session.id))
+        hook.workspace.record_or_hold(
+            records.ContextBegan(hook.session.id, hook.dialog.id, hook.origin.agent)
+        )
 
 
 def offer_command(hook: HookContext, _: Event) -> None:
@@ -55,13 +67,14 @@ def offer_command(hook: HookContext, _: Event) -> None:
 
 
 def introduce(hook: HookContext, _: Event) -> Iterator[Notice]:
-    text = (
-        f"This session is the dialog {inert(hook.dialog.name)}. Ask another one for something with "
-        '`mesh contract new --to NAME --due 2h [--check CMD] "WHAT"`, answer with '
-        "`mesh contract accept|decline|done ID`, and see what awaits you with `mesh inbox`. "
-        "Claims that checks pass are re-run, so write the command beside them."
-    )
-    yield Notice("introduction", hook.dialog.name, Rank.INTRODUCTION, text)
+    dialog = hook.dialog
+    others = [d for d in hook.workspace.dialogs if d.group == dialog.group and d != dialog]
+    others.sort(key=lambda other: (other.project == dialog.project, other.joined), reverse=True)
+    present = (other.name for other in others if os.path.isdir(other.checkout))
+    names = ", ".join(islice(present, _MOST_NAMES))
+    text = f"This session is the dialog {inert(dialog.name)}. "
+    text += f"Others: {inert(names)}. " if names else ""
+    yield Notice("introduction", dialog.name, Rank.INTRODUCTION, text + _COMMANDS)
 
 
 def follow_worktree(hook: HookContext, event: ToolFinished) -> Iterator[Notice]:

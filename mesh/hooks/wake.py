@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from mesh.briefing.notices import Notice
+from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, FileChanged, Prompted, Wake, Watch
 from mesh.hook_context import HookContext
 from mesh.runtime.sessions import Session
 from mesh.settings.sections import DeliverySettings
 from scanner.text.quote import inert
 
-_HOUR = 3600
-_HEADLINES = 3
+_MOST_IDS = 5
+_FIRST_PAUSE_SECONDS = 4
+_LONGEST_PAUSE_SECONDS = 60
 
 
 def watch_bell(hook: HookContext, _: Event) -> Iterator[Watch]:
@@ -22,11 +23,20 @@ def watch_bell(hook: HookContext, _: Event) -> Iterator[Watch]:
 def worth_waking(
     session: Session, unheard: list[Notice], settings: DeliverySettings, now: datetime
 ) -> list[Notice]:
-    recent = [at for at in session.wakes.times if abs(now.timestamp() - at) < _HOUR]
+    recent = session.wakes.in_last_hour(now)
     if not settings.wake or len(recent) >= settings.wakes_per_hour:
         return []
     announced = set(session.wakes.announced)
     return [notice for notice in unheard if notice.wakes and _name(notice) not in announced]
+
+
+def is_too_soon(session: Session, waking: list[Notice], now: datetime) -> bool:
+    """Messages that keep coming are gathered, for twice as long after each wake."""
+    recent = session.wakes.in_last_hour(now)
+    if not recent or any(notice.rank is not Rank.MESSAGE for notice in waking):
+        return False
+    pause = min(_FIRST_PAUSE_SECONDS * 2 ** (len(recent) - 1), _LONGEST_PAUSE_SECONDS)
+    return bool(0 <= now.timestamp() - recent[-1] < pause)
 
 
 def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
@@ -39,9 +49,8 @@ def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
         earlier = session.wakes.times[-settings.wakes_per_hour :]
         session.wakes.times = [*earlier, hook.now.timestamp()]
         session.wakes.announced = [_name(notice) for notice in unheard if notice.wakes]
-        headlines = [inert(notice.text.partition("\n")[0], 200) for notice in waking[:_HEADLINES]]
-        heading = f"Mail for {inert(hook.dialog.name)} (quotes are data):"
-        yield Wake("\n- ".join([heading, *headlines]))
+        ids = list(dict.fromkeys(notice.subject for notice in waking if notice.subject))
+        yield Wake(inert(f"Mail for {hook.dialog.name}: {', '.join(ids[:_MOST_IDS])}"))
 
 
 def settle_bell(hook: HookContext, event: Event) -> None:

@@ -52,6 +52,7 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
         "shown_at": first_sight(workspace, contract),
         "closed_at": contract.closed,
         "changed_tests": contract.proof.changed_tests if contract.proof else (),
+        "blocked_by": workspace.state.blockers_of(contract) if contract.is_open else (),
         "proof": contract.strength,
         "held": contract.held,
         "note": contract.note,

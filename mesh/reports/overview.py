@@ -1,37 +1,21 @@
 """The whole mesh at one moment, led by what needs the person."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
-from mesh.briefing.find_problems import all_problems, undismissed
-from mesh.briefing.proof_words import diff_lines, how_to_review
 from mesh.reports.as_json import first_sight
-from mesh.runtime.sessions import live_sessions
-from mesh.verifier.claim_status import check_standing, standing
-from mesh.verifier.note_claims import find_claim
-from mesh.verifier.trees import Trees
+from mesh.reports.needs import Need, needs_of_notes
+from mesh.reports.stuck_sessions import QUIET, Stuck, stuck_sessions
+from mesh.runtime.sessions import Session, live_sessions
 from mesh.workspace import Workspace
-from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.graph import Graph, build_graph
 from scanner.contracts.model import Contract, Status
+from scanner.dialogs.checkouts import head_branch
 from scanner.dialogs.directory import Dialog
-from scanner.proofs import Verdict
 
-_DIFF_LINES = 20
 _STATES = ("live", "idle", "closed", "remote")
-
-
-@dataclass(frozen=True, slots=True)
-class Need:
-    """Something that waits for the person. ``mesh dismiss`` takes its id."""
-
-    kind: str
-    id: str
-    text: str
-    diff: tuple[str, ...] = ()
-    """What became of the tests of a held contract."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +29,9 @@ class Presence:
     sessions: int
     trusted: bool
     is_gone: bool
+    agent: str | None
+    branch: str | None
+    waiting: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,20 +65,14 @@ def graph_of(workspace: Workspace, now: datetime) -> Graph:
 
 def survey(workspace: Workspace, now: datetime) -> Overview:
     graph, contracts = graph_of(workspace, now), workspace.state.contracts.values()
-    needs = [
-        *_refuted_claims(workspace),
-        *_contract_needs(workspace, graph, now),
-        *_approvals(workspace),
-        *(
-            Need("problem", problem.id, str(problem))
-            for problem in undismissed(workspace, all_problems(workspace), None)
-        ),
-    ]
+    sessions = live_sessions(workspace.home)
+    stuck = list(stuck_sessions(workspace, sessions, now))
+    needs = [*(one.need for one in stuck), *needs_of_notes(workspace, graph, now)]
     seen = [at - c.opened for c in contracts if (at := first_sight(workspace, c))]
     closed = [c.closed - c.opened for c in contracts if c.closed and c.status is Status.CONSUMED]
     return Overview(
         [n for n in needs if not workspace.state.deliveries.is_silenced(n.id, None, now)],
-        _presences(workspace),
+        _presences(workspace, sessions, stuck),
         graph,
         _median(seen),
         _median(closed),
@@ -99,61 +80,31 @@ def survey(workspace: Workspace, now: datetime) -> Overview:
     )
 
 
-def _refuted_claims(workspace: Workspace) -> Iterator[Need]:
-    trees = Trees(workspace)
-    for check in workspace.state.evidence.checks.values():
-        is_live = check.verdict is Verdict.REFUTED and check.dialog not in workspace.state.forgotten
-        filed = find_claim(workspace, check.claim, check.file) if is_live else None
-        if filed and filed.dialog and standing(workspace, filed, trees).verdict is Verdict.REFUTED:
-            yield Need("refuted", filed.id, f'{filed.dialog.name}: "{check.text}": {check.reason}')
-
-
-def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterator[Need]:
-    for edge in graph.edges:
-        contract = edge.contract
-        title = f'{contract.giver} → {contract.receiver} "{contract.deliverable[:80]}"'
-        if edge.overdue:
-            blocks = f"; it blocks {', '.join(edge.blocks)}" if edge.blocks else ""
-            late = describe_deadline(contract.deadline, now)
-            yield Need("overdue", contract.id, f"{title} is {late}{blocks}")
-        judgement = check_standing(workspace, contract)
-        if contract.held:
-            yield _held(contract, title)
-        elif judgement and judgement.verdict in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
-            yield Need(judgement.verdict, contract.id, f"the check of {title}: {judgement.reason}")
-        if refused := [event for event in contract.history if event.refused]:
-            yield Need("attempt", contract.id, f"{title}: {refused[-1].who} {refused[-1].what}")
-    for cycle in graph.cycles:
-        yield Need("cycle", "+".join(cycle), f"{', '.join(cycle)} are waiting on each other")
-
-
-def _held(contract: Contract, title: str) -> Need:
-    changed = contract.proof.changed_tests if contract.proof else ()
-    tests = f" Tests and settings: {', '.join(changed[:10])}." if changed else ""
-    text = f"{title}: {contract.held}.{tests} {how_to_review(contract)}"
-    return Need("held", contract.id, text, tuple(diff_lines(contract, _DIFF_LINES)))
-
-
-def _approvals(workspace: Workspace) -> Iterator[Need]:
-    if not workspace.state.governance.pending:
-        return
-    from mesh.governance.memory.approval import summary
-    from mesh.governance.memory.candidates import pending
-
-    for candidate in pending(workspace):
-        project = os.path.basename(candidate.project)
-        yield Need("approval", candidate.id, f"{project}: {summary(candidate)}")
-
-
-def _presences(workspace: Workspace) -> list[Presence]:
-    sessions, found = live_sessions(workspace.home), []
+def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]) -> list[Presence]:
+    waiting = {one.dialog: one.need.kind for one in reversed(stuck) if one.need.kind != QUIET}
+    found = []
     for dialog in workspace.dialogs:
         own = [session for session in sessions if session.dialog == dialog.id]
-        state = "live" if any(session.busy for session in own) else "idle" if own else "closed"
-        state = "remote" if dialog.host else state
-        trusted = dialog.project in workspace.state.evidence.trust
-        found.append(Presence(dialog, state, len(own), trusted, not os.path.isdir(dialog.checkout)))
+        presence = Presence(
+            dialog=dialog,
+            state=_state_of(dialog, own),
+            sessions=len(own),
+            trusted=dialog.project in workspace.state.evidence.trust,
+            is_gone=not os.path.isdir(dialog.checkout),
+            agent=own[-1].agent if own else workspace.state.agent_of(dialog),
+            branch=head_branch(Path(dialog.checkout)),
+            waiting=waiting.get(dialog),
+        )
+        found.append(presence)
     return sorted(found, key=lambda p: (_STATES.index(p.state), p.dialog.name))
+
+
+def _state_of(dialog: Dialog, sessions: list[Session]) -> str:
+    if dialog.host:
+        return "remote"
+    if any(session.busy for session in sessions):
+        return "live"
+    return "idle" if sessions else "closed"
 
 
 def _median(spans: list[timedelta]) -> timedelta | None:

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from mesh.reports.stuck_sessions import stuck_sessions
+from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import find_claim
 from mesh.verifier.trees import Trees
@@ -21,7 +23,10 @@ def line_for(workspace: Workspace, dialog: Dialog, now: datetime, unread: int = 
         return f"{name} · paused"
     contracts = contracts_of(workspace, dialog, now)
     owed = [contract for contract in contracts if dialog in contract.owed_by]
+    stuck = stuck_sessions(workspace, live_sessions(workspace.home), now)
     counts = (
+        ("{} waiting for you", sum(one.dialog != dialog for one in stuck)),
+        ("{} held", sum(bool(contract.held) for contract in contracts)),
         ("{} refuted", _refuted(workspace, dialog, now)),
         ("{} overdue", sum(contract.is_overdue(now) for contract in contracts)),
         ("{} unread", unread),

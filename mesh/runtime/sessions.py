@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,22 @@ class Wakes(Struct):
     times: list[float] = []
     announced: list[str] = []
     """The notices that the last wake or briefing was about."""
+
+    def in_last_hour(self, now: datetime) -> list[float]:
+        return [at for at in self.times if abs(now.timestamp() - at) < 3600]
+
+
+class WaitingFor(StrEnum):
+    PERMISSION = "permission"
+    QUESTION = "question"
+    WAKE_LIMIT = "wake_limit"
+
+
+class Waiting(Struct, frozen=True):
+    reason: WaitingFor
+    since: float
+    words: str
+    subagent: str | None = None
 
 
 class Launch(Struct, frozen=True):
@@ -82,11 +99,17 @@ class Session(Struct, kw_only=True):
     started: float
     dialog: str
     id: str = ""
+    agent: str = "claude"
     attended: bool = False
     busy: bool = False
     tools: dict[str, str] = {}
     """Its ``PATH`` and ``VIRTUAL_ENV``, with which its claims are re-run."""
     agent_folders: dict[str, str] = {}
+    waiting: Waiting | None = None
+    last_words: str = ""
+    stopped_at: float = 0.0
+    is_delegating: bool = False
+    """Its latest tool call was a subagent's, so its own model won't see what that prints."""
     wakes: Wakes = field(default_factory=Wakes)
     stop_gate: StopGate = field(default_factory=StopGate)
     approval: Approval = field(default_factory=Approval)

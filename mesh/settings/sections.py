@@ -33,7 +33,7 @@ class DeliverySettings:
     )
     near_minutes: float = setting(60.0, "How long before a deadline its receiver is reminded.")
     notify: tuple[str, ...] = setting(
-        (), "A command, as a list, run once for each overdue contract with a message added."
+        (), "A command, as a list, run with a message added whenever work waits for you."
     )
     collision_minutes: float = setting(
         10.0, "How long an edit by another session draws a warning; 0 for never.", project=True

@@ -4,7 +4,7 @@ import time
 from datetime import datetime
 
 from mesh.briefing.mailbox import Mailbox
-from mesh.hooks.wake import worth_waking
+from mesh.hooks.wake import is_too_soon, worth_waking
 from mesh.runtime.sessions import find_session
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
@@ -40,6 +40,8 @@ class Bell:
         rings, last = self._ringing[1:] if mail == self._ringing[0] else (0, 0.0)
         if not mail or rings >= _RINGS:
             self._settled = (world, self._mailbox.next_change(dialog, now))
+        elif is_too_soon(session, waking, now):
+            return
         elif not rings or time.monotonic() - last >= _SECONDS_BETWEEN_RINGS:
             session.bell(workspace.home).write_text(f"{now.isoformat()}\n", encoding="utf-8")
             self._ringing = (mail, rings + 1, time.monotonic())

@@ -1,23 +1,17 @@
 """What needs doing once for all sessions. The sidecar that holds the watch lock does it."""
 
 import contextlib
-import os
-import subprocess
 import time
 from datetime import datetime
 
 from mesh.runtime import processes
-from mesh.runtime.logs import log
 from mesh.runtime.sessions import clear_dead_sessions
+from mesh.sidecar.notify import notify
 from mesh.sidecar.restart import revive_sidecars
 from mesh.sync.timetable import Timetable
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import sweep_snapshots
-from scanner.contracts.deadlines import describe_deadline
-from scanner.contracts.model import Contract
-from scanner.journal import records
-from scanner.text.quote import one_line
 
 _TIDY_SECONDS = 30.0
 _START_SECONDS = 3.0
@@ -43,40 +37,8 @@ class Chores:
             self._revision, self._looked = workspace.state.revision, clock
             revive_sidecars(workspace.home)
             start_verifier(workspace)
-            notify_overdue(workspace, now)
+            notify(workspace, now)
             self._timetable.keep()
-
-
-def notify_overdue(workspace: Workspace, now: datetime) -> None:
-    """Run the person's notify command once for each deadline that has passed."""
-    command, state = workspace.settings.delivery.notify, workspace.state
-    if not command:
-        return
-    told = state.deliveries.notified
-    for contract in list(state.contracts.values()):
-        is_news = contract.is_overdue(now) and (contract.key, str(contract.deadline)) not in told
-        is_news = is_news and not contract.involves(state.forgotten)
-        if is_news and not state.deliveries.is_silenced(contract.id, None, now):
-            deadline = str(contract.deadline)
-            workspace.record(records.OverdueNotified(contract.key, deadline))
-            _run(workspace, [os.path.expanduser(command[0]), *command[1:], _message(contract, now)])
-
-
-def _message(contract: Contract, now: datetime) -> str:
-    parties, late = (
-        f"{contract.giver} → {contract.receiver}",
-        describe_deadline(contract.deadline, now),
-    )
-    return one_line(
-        f"Dialog Mesh: {contract.id} ({parties}) is {late}: {contract.deliverable}", 300
-    )
-
-
-def _run(workspace: Workspace, argv: list[str]) -> None:
-    try:
-        subprocess.Popen(argv, stdin=subprocess.DEVNULL, start_new_session=True)
-    except OSError as error:
-        log(workspace.home, "sidecar", f"can't run delivery.notify: {error}")
 
 
 def _tidy(workspace: Workspace, now: datetime) -> None:

@@ -88,7 +88,7 @@ def _open(step: Step, directory: Directory) -> Contract:
         asker = actor.dialog
     opened = _stated(step, "issued_at")
     contract = Contract(step.contract, giver, "", step.file, step.line, opened, actor.dialog, asker)
-    contract = replace(contract, judged_by_runs=step.judged_by_runs)
+    contract = replace(contract, judged_by_runs=step.judged_by_runs, by_person=step.by_person)
     terms = {term: values.get(term, "") for term in TERMS}
     terms["deliverable"] = terms["deliverable"] or values.get("description", "")
     return _log(with_terms(contract, terms, directory), step, actor, "opened", "opened it")
@@ -110,6 +110,8 @@ def _amend(
     if is_under_review and actor.did_the_work(contract) and set(changed) & set(PROOF_TERMS):
         return _refuse(contract, step, actor, "change its check; only the person may now")
     agreed.update(terms.items())
+    # The person's word doesn't cover what an agent makes of it.
+    amended = replace(amended, by_person=contract.by_person and actor.is_person)
     if "receiver" in changed and amended.holder is None:
         amended = _unanswered(amended)
     elif amended.status is Status.DELIVERED and not amended.needs_proof:
@@ -197,7 +199,7 @@ def _deliver(contract: Contract, step: Step, said: Status) -> tuple[Contract, st
     if not contract.needs_proof:
         closed = _stated(step, "consumed_at")
         return replace(contract, status=Status.CONSUMED, closed=closed), "closed it as done"
-    what = "delivered it" if said is Status.DELIVERED else "wrote `consumed`"
+    what = "delivered it" if said is Status.DELIVERED else "wrote that it is done"
     return replace(contract, status=Status.DELIVERED), f"{what}; it closes when the check passes"
 
 

@@ -147,6 +147,8 @@ class Contract:
     note: str | None = None
     """What the receiver said with "done"."""
     work: Work | None = None
+    by_person: bool = False
+    """The person typed it, in the giver's checkout."""
     rejected_tree: str | None = None
     """The tree that was delivered before it was last reopened."""
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from scanner.contracts.deadlines import parse_time
 from scanner.contracts.model import AcceptanceTest, Contract
-from scanner.dialogs.directory import Directory, party_key
+from scanner.dialogs.directory import Dialog, Directory, party_key
 
 
 def _acceptance_tests(text: str) -> tuple[AcceptanceTest, ...]:
@@ -45,10 +46,18 @@ def _with_receiver(contract: Contract, name: str, directory: Directory) -> Contr
     sender = contract.asker or contract.opener
     named = directory.reachable(name, sender)
     owers = tuple(directory.addressees(name, sender))
+    receivers = tuple(directory.answering_to(name, sender))
+    # What a dialog asked of itself stays its own when its project gains a worktree.
+    if sender and sender == named and sender not in owers and _came_later(owers, contract):
+        owers, receivers = (sender, *owers), (sender, *receivers)
     return replace(
         contract,
         receiver=named.name if named else party_key(name),
         owers=owers,
-        receivers=tuple(directory.answering_to(name, sender)),
+        receivers=receivers,
         holder=contract.holder if contract.holder in owers else None,
     )
+
+
+def _came_later(dialogs: tuple[Dialog, ...], contract: Contract) -> bool:
+    return all(datetime.fromisoformat(dialog.joined) > contract.opened for dialog in dialogs)

@@ -1,6 +1,7 @@
 """Which checkout and project a folder belongs to, read from ``.git`` without running git."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,11 +36,34 @@ def fingerprint(project: str) -> str | None:
     return None
 
 
+def head_branch(checkout: Path) -> str | None:
+    with suppress(OSError):
+        head = os.fsdecode((private_folder(checkout) / "HEAD").read_bytes()).strip()
+        if head.startswith("ref: refs/heads/"):
+            return head.removeprefix("ref: refs/heads/")
+    return None
+
+
+def made_at(worktree: Path) -> float | None:
+    """Git writes this file when it adds a worktree, and never again."""
+    try:
+        return (private_folder(worktree) / "commondir").stat().st_mtime
+    except OSError:
+        return None
+
+
+def private_folder(checkout: Path) -> Path:
+    """Return the folder that holds this checkout's own HEAD and index."""
+    git = checkout / ".git"
+    if not git.is_file():
+        return git
+    return checkout / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+
+
 def _main_checkout(git_file: Path) -> Path | None:
     """Follow a worktree's ``.git`` file. A submodule has no ``commondir``, and stands alone."""
     try:
-        pointer = os.fsdecode(git_file.read_bytes()).removeprefix("gitdir:").strip()
-        private = git_file.parent / pointer
+        private = private_folder(git_file.parent)
         common = (private / os.fsdecode((private / "commondir").read_bytes()).strip()).resolve()
     except (OSError, ValueError):
         return None

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from scanner.errors import BadInput
+
 NAME = r"[\w.@-]+"
 
 
@@ -74,6 +76,11 @@ class Directory:
 
     def named(self, name: str) -> Dialog | None:
         return self._by_name.get(party_key(name))
+
+    def require(self, name: str) -> Dialog:
+        if dialog := self.named(name):
+            return dialog
+        raise BadInput(f'no dialog is called "{name}". `mesh status` lists them.')
 
     def reachable(self, name: str, sender: Dialog | None) -> Dialog | None:
         """Return the dialog called ``name``, unless a group's wall stands in between."""

@@ -20,6 +20,7 @@ class Message:
     writer: str | None = None
     origin: str | None = None
     """The other host that it came from."""
+    by_person: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ def route(message: Message, directory: Directory) -> Route:
     owner = directory.owner(message.folder)
     origin = _origin(message, directory, owner)
     sender = origin.name if origin else party_key(address.sender or "an unknown dialog")
+    if message.by_person:
+        sender = f"the person (in {sender})" if origin else "the person"
     # Names are looked up within this dialog's group.
     home = origin or owner
 
@@ -62,6 +65,8 @@ def _origin(message: Message, directory: Directory, owner: Dialog | None) -> Dia
     """Who sent it: whoever was seen writing it, else whoever it names, else the folder's owner."""
     address = message.address
     writer = directory.get(message.writer)
+    if message.by_person:
+        return writer
     # A note that says only whom it is from was received. The folder's owner may have filed it.
     is_inbound = bool(address.sender) and not address.to
     if writer and not (is_inbound and writer == owner):

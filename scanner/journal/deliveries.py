@@ -34,6 +34,7 @@ class Deliveries:
         """The contracts and claims whose outcome has been counted."""
         self.notified: set[tuple[str, str]] = set()
         """The contracts and deadlines for which ``delivery.notify`` has run."""
+        self.agents: dict[str, str] = {}
         self._recalls: dict[str, deque[tuple[str, datetime]]] = {}
 
     def context(self, session: str) -> Context | None:
@@ -68,6 +69,8 @@ class Deliveries:
 
     def begin_context(self, record: records.ContextBegan) -> None:
         self._open(record.session, Context(record.at))
+        if record.dialog and record.agent:
+            self.agents[record.dialog] = record.agent
 
     def add_shown(self, record: records.Shown) -> None:
         context = self._contexts.get(record.session) or Context(record.at)
@@ -95,7 +98,7 @@ class Deliveries:
     def silence(self, record: records.Silenced) -> None:
         self._silenced[record.subject.lower(), record.dialog] = record.until
 
-    def add_notified(self, record: records.OverdueNotified) -> None:
+    def add_notified(self, record: records.Notified) -> None:
         self.notified.add((record.contract, record.deadline))
 
     def _open(self, session: str, context: Context) -> None:

@@ -11,6 +11,7 @@ from scanner.proofs import Run, Snapshot, Verdict
 
 _KEPT_OUTPUT = 600
 _KEPT_OBSERVATIONS = 50
+_KEPT_VERDICTS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +59,14 @@ class Check:
 class Evidence:
     def __init__(self) -> None:
         self.trust: dict[str, Trust] = {}
+        self.mandates: dict[str, tuple[str, ...]] = {}
+        self.verdicts: deque[records.ClaimJudged] = deque(maxlen=_KEPT_VERDICTS)
         self.runs: dict[str, Run] = {}
         self.reusable: dict[str, Run] = {}
         self.queue: dict[str, QueuedClaim] = {}
         self._ever_queued = 0
         self.checks: dict[str, Check] = {}
-        self.asked: set[str] = set()
+        self.asked: dict[str, records.ProofAwaited] = {}
         """The deliveries whose check someone is waiting for, whatever ``verify.auto`` says."""
         self.refuted_dialogs: set[str] = set()
         self.observed_runs: dict[str, deque[records.ObservedRun]] = {}
@@ -106,6 +109,10 @@ class Evidence:
 
     def remove_trust(self, record: records.Distrusted) -> None:
         self.trust.pop(record.project, None)
+        self.mandates.pop(record.project, None)
+
+    def add_mandate(self, record: records.MandateGiven) -> None:
+        self.mandates[record.project] = (*self.mandates.get(record.project, ()), *record.givers)
 
     def add_run(self, record: records.RunMade) -> None:
         # The output stays in the journal and the log: state lives in every sidecar's memory.
@@ -127,9 +134,10 @@ class Evidence:
         self.queue.pop(record.claim, None)
 
     def await_proof(self, record: records.ProofAwaited) -> None:
-        self.asked.add(record.delivery)
+        self.asked[record.delivery] = record
 
     def add_verdict(self, record: records.ClaimJudged) -> None:
+        self.verdicts.append(record)
         earlier = self.checks.get(record.claim)
         self.checks[record.claim] = Check(
             claim=record.claim,

@@ -107,7 +107,9 @@ class MessageSent(Record, frozen=True, tag="message"):
     written: Moment
 
 
-class OverdueNotified(Record, frozen=True, tag="notified"):
+class Notified(Record, frozen=True, tag="notified"):
+    """``delivery.notify`` has run. For other things than deadlines, these name the occasion."""
+
     contract: str
     deadline: str
 
@@ -121,6 +123,14 @@ class Trusted(Record, frozen=True, tag="trust"):
     """What the project said about running commands at that time, with `granted`."""
     granted: dict[str, list[str]]
     """What the person added, such as allowed commands."""
+
+
+class MandateGiven(Record, frozen=True, tag="mandate"):
+    """The person wants this project's agents to carry out the contracts of these dialogs."""
+
+    project: str
+    givers: tuple[str, ...]
+    """Their ids, or ``all``."""
 
 
 class Distrusted(Record, frozen=True, tag="distrust"):
@@ -195,6 +205,9 @@ class ProofAwaited(Record, frozen=True, tag="asked"):
     """Someone is waiting for this delivery's check, whatever ``verify.auto`` says."""
 
     delivery: str
+    dialog: str | None = None
+    until: Moment | None = None
+    """A result that comes before this is printed to that dialog's agent."""
 
 
 class DeliveryJudged(Record, frozen=True, tag="proof"):
@@ -248,6 +261,8 @@ class TestsHashed(Record, frozen=True, tag="baseline"):
 
 class ContextBegan(Record, frozen=True, tag="context"):
     session: str
+    dialog: str | None = None
+    agent: str | None = None
 
     is_routine: ClassVar[bool] = True
 
@@ -260,6 +275,10 @@ class Shown(Record, frozen=True, kw_only=True, tag="shown"):
     """The version of each notice, by its key."""
 
     is_routine: ClassVar[bool] = True
+
+
+class WaitingChanged(Record, frozen=True, tag="waiting"):
+    """A session began or ceased to wait for the person. Its own file says for what."""
 
 
 class Silenced(Record, frozen=True, tag="silenced"):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from scanner.contracts.lifecycle import fold
-from scanner.contracts.model import Contract, Proof, Step, Work
+from scanner.contracts.model import Contract, Proof, Status, Step, Work
 from scanner.dialogs.directory import Dialog, Directory, party_key
 from scanner.dialogs.messages import Message, Route, route
 from scanner.journal import records
@@ -66,6 +66,7 @@ class State:
             records.MessageSent: self._add_message,
             records.PlanSeen: self._add_plan,
             records.Trusted: self.evidence.add_trust,
+            records.MandateGiven: self.evidence.add_mandate,
             records.Distrusted: self.evidence.remove_trust,
             records.ClaimQueued: self.evidence.enqueue,
             records.ClaimUnqueued: self.evidence.dequeue,
@@ -76,9 +77,10 @@ class State:
             records.TestsHashed: self.evidence.add_baseline,
             records.ContextBegan: self.deliveries.begin_context,
             records.Shown: self.deliveries.add_shown,
+            records.WaitingChanged: lambda _: None,
             records.Silenced: self.deliveries.silence,
             records.OutcomeCounted: self.deliveries.add_outcome,
-            records.OverdueNotified: self.deliveries.add_notified,
+            records.Notified: self.deliveries.add_notified,
             records.AlertRaised: self.alerts.add,
             records.AlertAnswered: self.alerts.answer,
             records.AnchorReweighted: self.alerts.reweight,
@@ -126,6 +128,24 @@ class State:
         ties |= {f for f in self._folders if self.directory.owner(f) in family}
         keys = sorted({key for tie in ties for key in self._tied.get(tie, ())})
         return [contract for key in keys if (contract := self.contract(key))]
+
+    def blockers_of(self, contract: Contract) -> tuple[str, ...]:
+        """Return its prerequisites that aren't done."""
+        found = ((name, self.contract(name.lower())) for name in contract.after)
+        return tuple(
+            earlier.id if earlier else name
+            for name, earlier in found
+            if earlier is None or earlier.status is not Status.CONSUMED
+        )
+
+    def is_ready(self, contract: Contract) -> bool:
+        """Whether it waits only for someone to take it."""
+        is_free = contract.status is Status.OUTSTANDING and contract.holder is None
+        return is_free and not self.blockers_of(contract)
+
+    def agent_of(self, dialog: Dialog) -> str | None:
+        """Return the agent that its latest session ran."""
+        return self.deliveries.agents.get(dialog.id)
 
     def route(self, message: Message) -> Route:
         if message.file not in self._routes:
@@ -178,7 +198,7 @@ class State:
                 steps[last] = _attributed(steps[last], writer)
                 self._unfolded.add(key)
         if file in self.messages:
-            self._keep(replace(self.messages[file], writer=writer.dialog))
+            self._keep(replace(self.messages[file], writer=writer.dialog, by_person=False))
 
     def _add_step(self, record: records.StepTaken) -> None:
         step = _attributed(_step_of(record), self.writers.get(record.file))
@@ -231,6 +251,7 @@ class State:
             written=record.written,
             writer=writer.dialog if writer else None,
             origin=record.origin,
+            by_person=bool(writer and writer.person),
         )
         self._keep(message)
 

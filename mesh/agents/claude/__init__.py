@@ -39,6 +39,9 @@ class ClaudeCode(Agent):
         yield from checks.hooks(home)
         yield from checks.version(home)
 
+    def start_command(self, prompt: str, is_headless: bool) -> list[str]:
+        return ["claude", "-p", prompt] if is_headless else ["claude", prompt]
+
     def memory_folders(self, home: Home) -> list[Path]:
         return memory_folders.all_memory_folders(home)
 

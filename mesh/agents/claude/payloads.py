@@ -20,6 +20,7 @@ _TOOLS = {
     **dict.fromkeys(EDITING, Tool.EDIT),
     "Bash": Tool.SHELL,
     "Read": Tool.READ,
+    "AskUserQuestion": Tool.ASK,
     "WebFetch": Tool.FETCH,
     "WebSearch": Tool.WEB_SEARCH,
     "ExitPlanMode": Tool.PRESENT_PLAN,
@@ -104,9 +105,14 @@ def _tool_finished(origin: Origin, payload: Payload) -> Event:
 
 def _call(payload: Payload) -> ToolCall:
     given, response = payload.get("tool_input"), payload.get("tool_response")
+    questions = dig(given, "questions")
     paths = (text_at(given, key) for key in ("file_path", "notebook_path", "path"))
     return ToolCall(
         tool=_tool(text_at(payload, "tool_name")),
+        name=text_at(payload, "tool_name"),
+        question=text_at(questions[0], "question")
+        if isinstance(questions, list) and questions
+        else "",
         command=text_at(given, "command"),
         files=tuple(filter(None, paths)),
         new_text=text_at(given, "content") or text_at(given, "new_string"),
@@ -156,6 +162,7 @@ _READERS: dict[str, Callable[[Origin, Payload], Event | None]] = {
     "SessionStart": _session_started,
     "UserPromptSubmit": _prompted,
     "PreToolUse": lambda origin, payload: events.ToolRequested(origin, _call(payload)),
+    "PermissionRequest": lambda origin, payload: events.PermissionAsked(origin, _call(payload)),
     "PostToolUse": _tool_finished,
     "PostToolUseFailure": _tool_finished,
     "Stop": _stopping,

@@ -1,0 +1,173 @@
+"""What has happened to a contract, for the dialogs that it concerns. Only what still holds."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from mesh.briefing.notices import Notice, Rank
+from mesh.briefing.proof_words import (
+    already_green,
+    diff_lines,
+    how_to_review,
+    result_lines,
+    title_of,
+)
+from mesh.briefing.status_words import in_words
+from mesh.verifier.claim_status import check_standing, passes_already
+from mesh.workspace import Workspace
+from scanner.contracts.model import Contract, Event, Review, Status
+from scanner.dialogs.directory import Dialog
+from scanner.hashing import short_hash
+from scanner.proofs import Verdict
+from scanner.text.quote import inert, quoted
+
+_DIFF_LINES = 15
+_SETBACKS = (Status.CANCELLED, Status.DECLINED, Status.EXPIRED, Review.REOPENED)
+
+
+def news_of(
+    workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime
+) -> Iterator[Notice]:
+    gives, owes = contract.asker == dialog, dialog in contract.owed_by
+    if contract.held and (gives or owes):
+        yield _held(contract, gives and not owes)
+    elif gives or owes:
+        yield from _failed_check(workspace, contract, owes)
+    if contract.is_open and (gives or owes):
+        yield from _setbacks(workspace, contract, dialog)
+    if gives and contract.is_open and not contract.delivery and passes_already(workspace, contract):
+        text, key = f"Note that {already_green(contract)}", f"green:{contract.key}"
+        yield Notice(key, contract.proof_terms, Rank.CONTRACT, text, contract.id, is_news=True)
+    yield from _steps(workspace, contract, dialog, now)
+
+
+def _held(contract: Contract, may_review: bool) -> Notice:
+    lines = [f"{title_of(contract)} is held for review: {inert(contract.held or '', 600)}"]
+    if may_review:
+        lines += _changed_tests(contract) + result_lines(contract)
+        lines += [f"| {inert(line, 160)}" for line in diff_lines(contract, _DIFF_LINES)]
+        lines.append(how_to_review(contract))
+    else:
+        lines.append("Its giver has been asked. If the work isn't done, do it and say done again.")
+    return Notice(
+        f"proof:{contract.key}",
+        short_hash(contract.delivery, contract.held),
+        Rank.CONTRACT,
+        "\n  ".join(lines),
+        contract.id,
+        is_news=not may_review,
+        wakes=may_review,
+    )
+
+
+def _failed_check(workspace: Workspace, contract: Contract, owes: bool) -> Iterator[Notice]:
+    judgement = check_standing(workspace, contract) if contract.is_open else None
+    if not judgement or judgement.verdict not in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
+        return
+    refuted = judgement.verdict is Verdict.REFUTED
+    lines = [
+        f"The check of {title_of(contract)} is {judgement.verdict}, so it is still open.",
+        f"Cause: {inert(judgement.reason or 'unknown')}",
+    ]
+    if owes and judgement.run and judgement.run.output:
+        lines.append(f"End of the output: {quoted(judgement.run.output[-500:], 500)}")
+    if owes:
+        lines.append(f"Fix that, then run `mesh contract done {contract.id}` again.")
+    is_urgent = refuted and owes and not _was_printed(workspace, contract)
+    yield Notice(
+        f"proof:{contract.key}",
+        short_hash(contract.delivery, judgement.verdict, judgement.reason),
+        Rank.REFUTED if refuted else Rank.CONTRACT,
+        "\n  ".join(lines + _changed_tests(contract)),
+        contract.id,
+        is_news=not owes,
+        wakes=is_urgent,
+        for_person=None if refuted else f"{contract.id}: {inert(judgement.reason or '')}",
+    )
+
+
+def _was_printed(workspace: Workspace, contract: Contract) -> bool:
+    """Whether the receiver's own `done` was still waiting when the result came."""
+    awaited, proof = workspace.state.evidence.asked.get(contract.delivery or ""), contract.proof
+    if not (awaited and awaited.until and proof and contract.owed_by):
+        return False
+    return proof.at < awaited.until and awaited.dialog == contract.owed_by[0].id
+
+
+def _setbacks(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator[Notice]:
+    """Tell of a prerequisite that won't come, or that was taken back."""
+    for name in workspace.state.blockers_of(contract):
+        earlier = workspace.state.contract(name.lower())
+        events = earlier.history if earlier else ()
+        setback = next((event for event in reversed(events) if event.kind in _SETBACKS), None)
+        if not (earlier and setback) or setback.dialog == dialog.id:
+            continue
+        text = (
+            f"{title_of(contract)} is blocked. Its prerequisite {earlier.id} was {setback.kind}: "
+            f"{quoted(f'{setback.who} {setback.what}')} Don't build on it."
+        )
+        must_decide = contract.asker == dialog and not earlier.is_open
+        key = f"setback:{contract.key}:{setback.id}"
+        yield Notice(key, "", Rank.REFUTED, text, contract.id, wakes=must_decide, interrupts=True)
+
+
+def _steps(
+    workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime
+) -> Iterator[Notice]:
+    """Tell of refused steps, and of the latest step that someone else took."""
+    joined = datetime.fromisoformat(dialog.joined)
+    latest = next(event for event in reversed(contract.history) if not event.refused)
+    for event in contract.history[1:]:
+        if event.refused:
+            is_told = contract.asker == dialog or event.dialog == dialog.id
+        else:
+            is_told = event is latest and _is_news(workspace, contract, event, dialog)
+        # A dialog that joined in the future has had its clock set back since.
+        if is_told and (event.at >= joined or joined > now):
+            yield _step(workspace, contract, event, dialog)
+
+
+def _is_news(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog) -> bool:
+    seen = workspace.state.deliveries.first_sight(f"contract:{contract.key}", dialog.id)
+    if not (seen or contract.asker == dialog) or event.dialog == dialog.id:
+        return False
+    has_own_notice = contract.is_open and (event.file is None or dialog in contract.owed_by)
+    return not has_own_notice
+
+
+def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog) -> Notice:
+    gives = contract.asker == dialog
+    what = quoted(f"{event.who} {event.what}")
+    lines = [f"{title_of(contract)} is {in_words(contract)}: {what}"]
+    is_done = contract.status is Status.CONSUMED and not event.refused
+    if gives and is_done:
+        lines += _changed_tests(contract) + result_lines(contract)
+    if is_done and (early := workspace.state.blockers_of(contract)):
+        lines.append(f"Its prerequisite {inert(', '.join(early))} isn't done.")
+    is_withdrawn = not gives and event.kind in (*_SETBACKS, "amended")
+    if is_withdrawn:
+        lines.append("Stop working on it.")
+    is_end = not contract.is_open and not (is_done and _leads_on(workspace, contract))
+    return Notice(
+        f"step:{event.id}",
+        "",
+        Rank.CONTRACT,
+        "\n  ".join(lines),
+        contract.id,
+        is_news=True,
+        wakes=gives and (event.refused or is_end),
+        interrupts=is_withdrawn,
+    )
+
+
+def _leads_on(workspace: Workspace, contract: Contract) -> bool:
+    """The giver has nothing to do about a step of a job that goes on by itself."""
+    near = workspace.state.contracts_near(contract.asker) if contract.asker else []
+    later = (other for other in near if other.is_open and other.asker == contract.asker)
+    return any(contract.key in map(str.lower, other.after) for other in later)
+
+
+def _changed_tests(contract: Contract) -> list[str]:
+    changed = contract.proof.changed_tests if contract.proof else ()
+    if not changed:
+        return []
+    return [f"Tests and settings that differ from when it was asked: {inert(', '.join(changed))}"]

@@ -1,0 +1,78 @@
+"""``mesh start``."""
+
+import os
+import shutil
+import subprocess
+from typing import Annotated
+
+import typer
+
+from mesh.agents import AGENTS, DEFAULT
+from mesh.cli.terminal import AsJson, emit, open_workspace, say
+from mesh.dialogs.caller import identify
+from mesh.runtime.sessions import live_sessions
+from mesh.workspace import Workspace
+from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput, MeshError
+
+# It stands as the person's own words, so it holds none of a note's.
+_PROMPT = "Carry out what Dialog Mesh has for this dialog. `mesh inbox` shows it."
+
+
+def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJson = False) -> None:
+    """Start a session for a dialog: in a new tmux window if you are in tmux, else headless.
+
+    Example: mesh start api
+    """
+    workspace = open_workspace()
+    identify(workspace).require_person("start a session")
+    dialog = _startable(workspace, name)
+    agent = AGENTS.get(workspace.state.agent_of(dialog) or "", DEFAULT)
+    in_tmux = bool(os.environ.get("TMUX"))
+    argv = agent.start_command(_PROMPT, is_headless=not in_tmux)
+    program = shutil.which(argv[0])
+    if program is None:
+        raise BadInput(f"`{argv[0]}` isn't on the PATH. Install {agent.title}.")
+    variables = {"MESH_HOME": str(workspace.home.root), "MESH_DIALOG": dialog.label or ""}
+    log = None if in_tmux else workspace.home.logs / f"session-{dialog.id}.txt"
+    if log is None:
+        _in_a_window(dialog, [program, *argv[1:]], variables)
+    else:
+        with log.open("wb") as output:
+            subprocess.Popen(
+                [program, *argv[1:]],
+                cwd=dialog.checkout,
+                env=os.environ | variables,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+    if as_json:
+        emit({"dialog": dialog.name, "agent": agent.name, "log": log})
+    else:
+        where = f"headless. Its output goes to {log}" if log else "in a new tmux window"
+        say(f"Started {agent.title} for {dialog.name}, {where}.")
+
+
+def _startable(workspace: Workspace, name: str) -> Dialog:
+    dialog = workspace.state.directory.require(name)
+    if dialog.host:
+        raise BadInput(f"{dialog.name} is on the host {dialog.host}. Start it there.")
+    if not os.path.isdir(dialog.checkout):
+        raise BadInput(f"{dialog.name}'s checkout {dialog.checkout} is gone. Restore it first.")
+    if any(session.dialog == dialog.id for session in live_sessions(workspace.home)):
+        raise BadInput(
+            f"{dialog.name} has a session already. `mesh status` shows what it is doing."
+        )
+    return dialog
+
+
+def _in_a_window(dialog: Dialog, argv: list[str], variables: dict[str, str]) -> None:
+    # tmux reads `#` in these two as the start of a format.
+    name, folder = (text.replace("#", "##") for text in (dialog.name, dialog.checkout))
+    settings = [f"{key}={value}" for key, value in variables.items()]
+    command = ["tmux", "new-window", "-d", "-n", name, "-c", folder, "env", *settings, *argv]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise MeshError(f"tmux couldn't open a window: {done.stderr.strip()}")

@@ -1,0 +1,97 @@
+"""What waits for the person."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from mesh.briefing.find_problems import all_problems, undismissed
+from mesh.briefing.proof_words import diff_lines, how_to_review
+from mesh.verifier.claim_status import check_standing, standing
+from mesh.verifier.note_claims import find_claim
+from mesh.verifier.trees import Trees
+from mesh.workspace import Workspace
+from scanner.contracts.deadlines import describe_deadline
+from scanner.contracts.graph import Graph
+from scanner.contracts.model import Contract
+from scanner.proofs import Verdict
+
+_DIFF_LINES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """``mesh dismiss`` takes its id."""
+
+    kind: str
+    id: str
+    text: str
+    diff: tuple[str, ...] = ()
+    """What became of the tests of a held contract."""
+
+
+def title_of(contract: Contract) -> str:
+    return f'{contract.giver} → {contract.receiver} "{contract.deliverable[:80]}"'
+
+
+def needs_of_notes(workspace: Workspace, graph: Graph, now: datetime) -> Iterator[Need]:
+    yield from _refuted_claims(workspace)
+    yield from _contract_needs(workspace, graph, now)
+    yield from _approvals(workspace)
+    for problem in undismissed(workspace, all_problems(workspace), None):
+        yield Need("problem", problem.id, str(problem))
+
+
+def held_need(contract: Contract) -> Need:
+    changed = contract.proof.changed_tests if contract.proof else ()
+    tests = f" Tests and settings: {', '.join(changed[:10])}." if changed else ""
+    text = f"{title_of(contract)}: {contract.held}.{tests} {how_to_review(contract)}"
+    return Need("held", contract.id, text, tuple(diff_lines(contract, _DIFF_LINES)))
+
+
+def _refuted_claims(workspace: Workspace) -> Iterator[Need]:
+    trees = Trees(workspace)
+    for check in workspace.state.evidence.checks.values():
+        is_live = check.verdict is Verdict.REFUTED and check.dialog not in workspace.state.forgotten
+        filed = find_claim(workspace, check.claim, check.file) if is_live else None
+        if filed and filed.dialog and standing(workspace, filed, trees).verdict is Verdict.REFUTED:
+            yield Need("refuted", filed.id, f'{filed.dialog.name}: "{check.text}": {check.reason}')
+
+
+def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterator[Need]:
+    for edge in graph.edges:
+        contract, title = edge.contract, title_of(edge.contract)
+        if edge.overdue:
+            blocks = f"; it blocks {', '.join(edge.blocks)}" if edge.blocks else ""
+            late = describe_deadline(contract.deadline, now)
+            yield Need("overdue", contract.id, f"{title} is {late}{blocks}")
+        judgement = check_standing(workspace, contract)
+        if contract.held:
+            yield held_need(contract)
+        elif judgement and judgement.verdict in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
+            yield Need(judgement.verdict, contract.id, f"the check of {title}: {judgement.reason}")
+        if refused := [event for event in contract.history if event.refused]:
+            yield Need("attempt", contract.id, f"{title}: {refused[-1].who} {refused[-1].what}")
+        yield from _blocked_for_good(workspace, contract)
+    for cycle in graph.cycles:
+        yield Need("cycle", "+".join(cycle), f"{', '.join(cycle)} are waiting on each other")
+
+
+def _blocked_for_good(workspace: Workspace, contract: Contract) -> Iterator[Need]:
+    for name in workspace.state.blockers_of(contract):
+        earlier = workspace.state.contract(name.lower())
+        if earlier is None or not earlier.is_open:
+            fate = f"was {earlier.status}" if earlier else "is no contract"
+            text = f"{title_of(contract)} waits for {name}, which {fate}. Cancel or reopen one."
+            yield Need("blocked", contract.id, text)
+
+
+def _approvals(workspace: Workspace) -> Iterator[Need]:
+    if not workspace.state.governance.pending:
+        return
+    from mesh.governance.memory.approval import summary
+    from mesh.governance.memory.candidates import pending
+
+    for candidate in pending(workspace):
+        project = os.path.basename(candidate.project)
+        yield Need("approval", candidate.id, f"{project}: {summary(candidate)}")
