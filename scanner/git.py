@@ -3,7 +3,8 @@
 import os
 import signal
 import subprocess
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 _INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME")
@@ -42,10 +43,9 @@ def run_git(
     seconds: float | None = None,
 ) -> bytes:
     """Run git with exactly ``variables``."""
-    options = [word for setting in _SETTINGS for word in ("-c", setting)]
     # In a session of its own, git isn't stopped halfway by a signal that is meant for us.
     with subprocess.Popen(
-        ["git", *options, *arguments],
+        _command(arguments),
         cwd=folder,
         env={**variables, **_QUIET},
         stdin=subprocess.PIPE,
@@ -64,6 +64,28 @@ def run_git(
         cause = os.fsdecode(errors).strip().partition("\n")[0]
         raise GitError(f"git {arguments[0]} failed in {folder}", cause, output)
     return output
+
+
+def run_git_to_the_end(folder: Path, variables: Mapping[str, str], *arguments: str) -> None:
+    """Run a step that must not stop halfway. Git finishes it even if we are killed."""
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            _command(arguments),
+            cwd=folder,
+            env={**variables, **_QUIET},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+        )
+        if process.wait():
+            errors.seek(0)
+            cause = " ".join(os.fsdecode(errors.read()).split())[:300]
+            raise GitError(f"git {arguments[0]} failed in {folder}", cause)
+
+
+def _command(arguments: Sequence[str]) -> list[str]:
+    return ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
 
 
 def for_git(environ: Mapping[str, str]) -> dict[str, str]:

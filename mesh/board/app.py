@@ -30,8 +30,8 @@ Work = Callable[[Workspace, Caller, Row], str]
 
 _PANELS = (
     ("needs", "Needs you", "Nothing."),
-    ("dialogs", "Dialogs", "None yet. Start a session, or run `mesh join`."),
     ("contracts", "Contracts", "None."),
+    ("dialogs", "Dialogs", "None yet. Start a session, or run `mesh join`."),
     ("claims", "Claims", "None."),
 )
 _ON_A_ROW = ("verify", "extend", "cancel", "dismiss", "approve", "reject")

@@ -66,7 +66,9 @@ def take_snapshot(workspace: Workspace, now: datetime) -> Snapshot:
     claims = [_claim(*pair) for pair in judged]
     known = {row.subject: row for row in (*contracts, *claims)}
     panels = {
-        "needs": tuple(_need(need, known.get(need.id)) for need in overview.needs),
+        "needs": tuple(
+            _need(need, known.get(need.id)) for need in (*overview.needs, *overview.conflicts)
+        ),
         "contracts": tuple(contracts),
         "dialogs": tuple(map(_dialog, overview.dialogs)),
         "claims": tuple(claims),
@@ -77,6 +79,8 @@ def take_snapshot(workspace: Workspace, now: datetime) -> Snapshot:
 
 def _need(need: Need, about: Row | None) -> Row:
     actions = {"approve", "reject"} if need.kind == "approval" else {"dismiss"}
+    if need.kind == "conflict":
+        actions = set()
     kind, more = (about.kind, about.actions) if about else (need.kind, frozenset[str]())
     # A need names the claim or the path before its cause, which a narrow screen would then cut off.
     brief = about.text if about and about.text else re.sub(r"^/[^:]*/", "", need.text)

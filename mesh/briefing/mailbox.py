@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from mesh.briefing import note_notices
 from mesh.briefing.contract_notices import contract_notices, warning_time
+from mesh.briefing.merge_notices import merge_notices
 from mesh.briefing.notices import Notice
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
@@ -19,6 +20,7 @@ def notices_for(workspace: Workspace, dialog: Dialog, now: datetime, trees: Tree
     found = [
         *note_notices.refutations(workspace, dialog, trees),
         *contract_notices(workspace, dialog, now),
+        *merge_notices(workspace, dialog),
         *note_notices.messages(workspace, dialog, now),
         *note_notices.problems(workspace, dialog),
     ]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mesh.briefing.find_problems import all_problems, undismissed
+from mesh.briefing.find_problems import all_problems, unattended, undismissed
 from mesh.briefing.proof_words import diff_lines, proof_of, work_of
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
@@ -12,6 +12,7 @@ from mesh.contracts import commands
 from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import identify
+from mesh.merging.landed import is_landed, note_all_landed
 from mesh.reports.as_json import contract_json, problem_json
 from mesh.reports.overview import visible_contracts
 from mesh.verifier.claim_status import check_standing
@@ -79,6 +80,9 @@ def new(
 @app.command("list")
 def list_contracts(
     everything: Annotated[bool, typer.Option("--all", help="Closed contracts too.")] = False,
+    ready: Annotated[
+        bool, typer.Option("--ready", help="Only those that can be taken on now.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the open contracts of every dialog.
@@ -86,14 +90,20 @@ def list_contracts(
     Example: mesh contract list --all
     """
     workspace, moment = open_workspace(), now()
+    if everything:
+        note_all_landed(workspace)
     found = workspace.state.contracts if everything else visible_contracts(workspace)
     listed = by_urgency(contract for contract in found.values() if everything or contract.is_open)
+    if ready:
+        listed = commands.ready_among(workspace, identify(workspace), listed)
     problems = all_problems(workspace)
     if as_json:
         rows = [contract_json(workspace, contract, moment) for contract in listed]
         emit({"contracts": rows, "problems": [problem_json(problem) for problem in problems]})
         return
     nothing = "No contracts." if everything else "No open contracts."
+    if ready:
+        nothing = "No contract is ready to be taken on."
     table([contract_row(workspace, contract) for contract in listed] or [[nothing]])
     for problem in undismissed(workspace, problems, None):
         if not workspace.state.deliveries.is_silenced(problem.id, None, moment):
@@ -193,6 +203,23 @@ def reopen(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> N
 
 
 @app.command()
+def reassign(
+    contract_id: Id,
+    to: Annotated[str, typer.Option(metavar="NAME", help="The dialog that will owe it.")],
+    as_json: AsJson = False,
+) -> None:
+    """Ask another dialog instead.
+
+    Example: mesh contract reassign cnt_0a1b2c3d --to billing
+    """
+    workspace = open_workspace()
+    contract = commands.reassign(workspace, identify(workspace), contract_id, to)
+    if doubt := unattended(workspace, contract.receiver):
+        warn(doubt)
+    _print(workspace, contract, as_json)
+
+
+@app.command()
 def extend(contract_id: Id, due: Due, as_json: AsJson = False) -> None:
     """Move the deadline. A span counts from now.
 
@@ -218,6 +245,8 @@ def _move(contract_id: str, status: Status, reason: str | None, as_json: bool) -
 
 
 def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
+    if is_landed(workspace, contract) is False:
+        note_all_landed(workspace)
     if as_json:
         emit({"contract": contract_json(workspace, contract, now())})
         return
@@ -245,3 +274,5 @@ def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
         )
     if contract.after:
         say(f"  after: {', '.join(contract.after)}")
+    for blocker in workspace.state.blockers_of(contract):
+        say(f"  its prerequisite {blocker} isn't done", "yellow")

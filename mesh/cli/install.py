@@ -35,7 +35,7 @@ def install(
     ] = False,
     permissions: Annotated[
         bool,
-        typer.Option("--permissions", help="Also let agents run read-only commands unprompted."),
+        typer.Option("--permissions", help="Also let agents read and answer mail unprompted."),
     ] = False,
     link_plugin: Annotated[Path | None, typer.Option(hidden=True)] = None,
     as_json: AsJson = False,
@@ -104,7 +104,7 @@ def _offer_statusline(settings: Json) -> bool:
 
 
 def _offer_rules(settings: Json) -> bool:
-    question = "Let agents run `mesh inbox` and our other read-only commands without a prompt?"
+    question = "Let agents read mail, send it, and accept, decline or finish contracts unprompted?"
     return bool(extras.missing_rules(settings)) and typer.confirm(question)
 
 
@@ -125,7 +125,7 @@ def _report(home: Home, before: Json, after: Json) -> None:
     if "statusLine" not in after:
         say("`mesh install --statusline` shows deadlines and refuted claims under the prompt.")
     if extras.missing_rules(after):
-        say("`mesh install --permissions` lets agents run read-only commands without a prompt.")
+        say("`mesh install --permissions` lets agents answer contracts without a prompt.")
     say("Next: `mesh trust` in each project whose claims may be re-run, and `mesh index` to")
     say("fetch the recall model now (211 MB) rather than behind your first session.")
 

@@ -6,7 +6,7 @@ import typer
 
 from mesh.briefing import mailbox
 from mesh.briefing.compose import verdicts_on
-from mesh.briefing.find_problems import undeliverable
+from mesh.briefing.heard import mark_heard
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn
 from mesh.contracts import send as messages
 from mesh.dialogs.caller import identify
@@ -23,7 +23,10 @@ def inbox(as_json: AsJson = False) -> None:
     Example: mesh inbox
     """
     workspace = open_workspace()
-    dialog, trees = identify(workspace).dialog(workspace), Trees(workspace)
+    caller = identify(workspace)
+    dialog, trees = caller.dialog(workspace), Trees(workspace)
+    notices = mailbox.inbox(workspace, dialog, now())
+    mark_heard(workspace, caller, notices)
     items = [
         {
             "id": notice.subject,
@@ -31,7 +34,7 @@ def inbox(as_json: AsJson = False) -> None:
             "text": notice.text
             + (verdicts_on(workspace, notice.file, trees).text if notice.file else ""),
         }
-        for notice in mailbox.inbox(workspace, dialog, now())
+        for notice in notices
     ]
     if as_json:
         emit({"dialog": dialog.name, "items": items})
@@ -48,10 +51,8 @@ def send(
     """
     workspace = open_workspace()
     message = messages.send(workspace, identify(workspace), to, text)
-    route = workspace.state.route(message)
-    for name in filter(None, (route.unknown, *(dialog.name for dialog in route.named))):
-        if doubt := undeliverable(workspace, name, route.origin):
-            warn(doubt)
+    for doubt in messages.doubts(workspace, message):
+        warn(doubt)
     if as_json:
         emit({"message": {"id": message.id, "to": to, "file": message.file}})
     else:

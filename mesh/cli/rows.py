@@ -1,6 +1,7 @@
 """A contract as one line, the same in every command."""
 
 from mesh.briefing.status_words import in_words
+from mesh.merging.landed import is_landed
 from mesh.reports.as_json import delivery_of
 from mesh.workspace import Workspace, now
 from scanner.contracts.deadlines import describe_deadline
@@ -12,6 +13,8 @@ def contract_row(workspace: Workspace, contract: Contract) -> list[str]:
     status = in_words(contract)
     if contract.is_open and workspace.state.blockers_of(contract):
         status += " (blocked)"
+    elif (landed := is_landed(workspace, contract)) is not None:
+        status += " (landed)" if landed else " (not in main)"
     elif contract.status is Status.OUTSTANDING:
         delivery = delivery_of(workspace, contract)
         status += " (read)" if delivery == "shown" else f" ({delivery})"

@@ -63,6 +63,11 @@ def _print(workspace: Workspace, overview: Overview) -> None:
         "None.",
         "mesh graph",
     )
+    if overview.unlanded:
+        rows = [contract_row(workspace, contract) for contract in overview.unlanded]
+        _section("Done, but not in main", rows, "", "mesh contract list --all")
+    if overview.conflicts:
+        _section("Conflicts", [[one.text] for one in overview.conflicts], "", "mesh conflicts")
     medians = (("first sight", overview.to_first_sight), ("close", overview.to_close))
     if known := [f"to {name} {describe_span(span)}" for name, span in medians if span is not None]:
         say(f"Median time {', '.join(known)}")
@@ -107,6 +112,7 @@ def _json(workspace: Workspace, overview: Overview) -> dict[str, Any]:
             for presence in overview.dialogs
         ],
         "contracts": [contract_json(workspace, e.contract, moment) for e in overview.graph.edges],
+        "unlanded": [contract_json(workspace, contract, moment) for contract in overview.unlanded],
         "median_seconds_to_first_sight": _seconds(overview.to_first_sight),
         "median_seconds_to_close": _seconds(overview.to_close),
         "paused": overview.paused,

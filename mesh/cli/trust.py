@@ -26,6 +26,10 @@ def trust(
     allow: Annotated[
         list[str] | None, typer.Option(metavar="CMD", help="Also allow this exact command.")
     ] = None,
+    work_from: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|all", help="Have agents here carry out its contracts unasked."),
+    ] = None,
     name: Annotated[
         str | None,
         typer.Option("--dialog", metavar="NAME", help="Trust that dialog's project instead."),
@@ -39,14 +43,18 @@ def trust(
     workspace = open_workspace()
     caller = identify(workspace)
     caller.require_person("trust a project or allow a command")
-    dialog = workspace.state.directory.named(name) if name else caller.dialog(workspace)
-    if dialog is None:
-        raise BadInput(f'no dialog is called "{name}". `mesh status` lists them.')
+    directory = workspace.state.directory
+    dialog = directory.require(name) if name else caller.dialog(workspace)
+    if revoke and work_from:
+        raise BadInput("--revoke withdraws every mandate too, so it can't go with --work-from.")
+    givers = [giver if giver == "all" else directory.require(giver).id for giver in work_from or ()]
     weakened = workspace.unconfirmed_guards(dialog.project)
     if revoke:
         workspace.record(records.Distrusted(dialog.project))
     else:
         grant(workspace, dialog.project, {"verify.allow": allow} if allow else {})
+    if givers:
+        workspace.record(records.MandateGiven(dialog.project, tuple(givers)))
     if as_json:
         emit({"project": dialog.project, "trusted": not revoke})
     elif revoke:
@@ -57,6 +65,9 @@ def trust(
         say(f"Trusted {dialog.project}: its checks may run unasked, with your permissions.")
         for key, value in workspace.state.evidence.trust[dialog.project].settings.items():
             say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
+        if work_from:
+            whose = "every dialog" if "all" in work_from else ", ".join(work_from)
+            say(f"  Its agents are told to carry out the contracts of {whose}.")
         for edit in weakened:
             say(f"  Confirmed an agent's change: {edit.setting} = {json.dumps(edit.written)}")
         if is_interactive():

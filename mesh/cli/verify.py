@@ -11,11 +11,12 @@ from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, warn, 
 from mesh.dialogs.caller import Caller, identify
 from mesh.reports.as_json import claim_json, fact_json, problem_json
 from mesh.verifier.claim_status import standing
-from mesh.verifier.claim_targets import choose, facts_of
+from mesh.verifier.claim_targets import choose, contracts_among, facts_of
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.note_facts import JudgedFact
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
+from scanner.contracts.model import Contract
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
 from scanner.problems import Problem
@@ -63,12 +64,16 @@ def verify(
 
     workspace = open_workspace()
     caller = identify(workspace)
-    found, problems = choose(workspace, caller, targets or [])
+    contracts, others = contracts_among(workspace, targets or [])
+    rechecked = _recheck(workspace, caller, contracts) if contracts else []
+    if contracts and not others:
+        _conclude(rechecked, [], [], junit, as_json)
+    found, problems = choose(workspace, caller, others)
     if problems and not found:
         raise BadInput("\n".join(map(str, problems)))
     found = by_risk(workspace, found)[:sample] if sample else found
-    facts = facts_of(workspace, caller, targets or [])
-    _conclude(_run(workspace, caller, found, force), facts, problems, junit, as_json)
+    facts = facts_of(workspace, caller, others)
+    _conclude(rechecked + _run(workspace, caller, found, force), facts, problems, junit, as_json)
 
 
 def check(
@@ -98,6 +103,13 @@ def _shell_word(word: str) -> str:
     if equals and name.isidentifier():
         return f"{name}={shlex.quote(value)}"
     return word if word == "&&" else shlex.quote(word)
+
+
+def _recheck(workspace: Workspace, caller: Caller, contracts: list[Contract]) -> Judged:
+    from mesh.merging.recheck import recheck
+
+    with working("Verifying"):
+        return [recheck(workspace, caller, contract) for contract in contracts]
 
 
 def _run(workspace: Workspace, caller: Caller, found: list[NoteClaim], force: bool) -> Judged:

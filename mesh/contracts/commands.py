@@ -98,6 +98,17 @@ def _passes_at_start(workspace: Workspace, contract: Contract) -> bool:
     return passes_already(workspace, contract) is not None
 
 
+def ready_among(
+    workspace: Workspace, caller: Caller, contracts: Sequence[Contract]
+) -> list[Contract]:
+    """Return those that can be taken on now: for an agent, by its own dialog."""
+    ready = [contract for contract in contracts if workspace.state.is_ready(contract)]
+    if caller.is_person:
+        return ready
+    dialog = caller.dialog(workspace)
+    return [contract for contract in ready if dialog in contract.owers]
+
+
 def move(
     workspace: Workspace,
     caller: Caller,

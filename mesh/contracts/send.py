@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from mesh.briefing.find_problems import unattended, undeliverable
 from mesh.contracts.write_note import require_text, write_note
 from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
@@ -59,3 +60,14 @@ def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None)
         dialog = join(workspace, caller.place)
     fields = {"type": "handoff", "claims": claims}
     return write_note(workspace, caller, "handoff", fields, text, dialog)
+
+
+def doubts(workspace: Workspace, message: Message) -> list[str]:
+    """Say why a message will have to wait, if it will."""
+    route = workspace.state.route(message)
+    sender = route.origin or next(iter(route.named), None)
+    names = filter(None, (route.unknown, *(dialog.name for dialog in route.named)))
+    found = (
+        undeliverable(workspace, name, sender) or unattended(workspace, name) for name in names
+    )
+    return [doubt for doubt in found if doubt]

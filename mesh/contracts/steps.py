@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from mesh.briefing.heard import mark_news_heard
 from mesh.contracts.write_note import write_note
 from mesh.dialogs.caller import Caller
 from mesh.workspace import Workspace
@@ -38,9 +39,10 @@ def write_attempt(
     workspace: Workspace, caller: Caller, contract: Contract, values: dict[str, str]
 ) -> None:
     """A refused step is written like any other: it changes nothing, and the giver sees it."""
-    write_step(
-        workspace, caller, {"id": contract.id, **values}, f"A refused step on {contract.id}."
-    )
+    entry = {"id": contract.id, **values}
+    contract = write_step(workspace, caller, entry, f"A refused step on {contract.id}.")
+    if caller.known_dialog(workspace) != contract.asker:
+        mark_news_heard(workspace, caller, contract)
 
 
 def write_step(

@@ -26,10 +26,10 @@ def write_note(
 ) -> Path:
     import yaml
 
-    dialog = dialog or caller.dialog(workspace)
-    path = Path(
-        folder or dialog.memory[0], f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md"
-    )
+    if folder is None:
+        dialog = dialog or caller.dialog(workspace)
+        folder = Path(dialog.memory[0])
+    path = folder / f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md"
     header = yaml.safe_dump(_masked(fields), sort_keys=False, allow_unicode=True, width=1 << 30)
     text = f"---\n{header}---\n\n{mask(body).strip()}\n"
     data, limits = text.encode(errors="replace"), workspace.settings.limits
@@ -43,7 +43,7 @@ def write_note(
             records.Writer(
                 file=str(path),
                 digest=hashlib.sha256(data).hexdigest(),
-                dialog=dialog.id,
+                dialog=dialog.id if dialog else None,
                 session=caller.session.id if caller.session else None,
                 person=caller.is_person,
             )

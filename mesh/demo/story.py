@@ -141,10 +141,16 @@ class Story:
         brief.claim(giver, receiver, contract)
         brief.fix(receiver, contract)
         self.show(f"mesh contract show {contract}", giver.mesh("contract", "show", contract))
+        self.tell.scene("8. It is done, but not yet in main. The person lands it")
+        self.stage.git(receiver.checkout, "add", "-A")
+        self.stage.git(receiver.checkout, "commit", "-qm", "Accept coupons")
+        landed = self.stage.mesh("land", "shop@coupon", cwd=shop)
+        _expect((shop / "coupons.py").exists(), "main lacks the work")
+        self.show("mesh land shop@coupon", landed)
 
     def clients_die(self) -> None:
         stage = self.stage
-        self.tell.scene("8. The clients are killed with SIGKILL")
+        self.tell.line("\nAt last the clients are killed with SIGKILL.")
         began = time.monotonic()
         for client in stage.clients:
             client.kill()

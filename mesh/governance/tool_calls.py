@@ -7,7 +7,7 @@ from mesh.events import Tool, ToolRequested
 if TYPE_CHECKING:
     from mesh.client.mesh_deny import Call
 
-_KNOWN = (Tool.SHELL, Tool.EDIT, Tool.READ, Tool.LOOK, Tool.PRESENT_PLAN)
+_KNOWN = (Tool.SHELL, Tool.EDIT, Tool.READ, Tool.LOOK, Tool.PRESENT_PLAN, Tool.ASK)
 
 
 def call_of(event: ToolRequested) -> "Call":

@@ -8,6 +8,7 @@ from pathlib import Path
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import ToolCall, ToolFinished, ToolRequested
 from mesh.hook_context import HookContext
+from mesh.runtime.home import Home
 from mesh.runtime.sessions import find_session
 from scanner.contracts.deadlines import describe_span
 from scanner.files import write_atomically
@@ -39,11 +40,22 @@ def warn_of_collision(hook: HookContext, event: ToolRequested) -> Iterator[Notic
             yield Notice(f"collision:{marker.name}", str(pid), Rank.CONTRACT, text)
 
 
+def last_editor(home: Home, file: str) -> int | None:
+    try:
+        return int(_marker(home, file).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _marker(home: Home, file: str) -> Path:
+    return home.run / "edits" / short_hash(file, length=16)
+
+
 def _markers(hook: HookContext, call: ToolCall) -> dict[str, Path]:
     """For each edited file of the checkout, the file that says who edited it last."""
     markers = {}
     for file in call.edited:
         real = os.path.realpath(file)
         if real.startswith(hook.dialog.checkout + os.sep):
-            markers[file] = hook.workspace.home.run / "edits" / short_hash(real, length=16)
+            markers[file] = _marker(hook.workspace.home, real)
     return markers

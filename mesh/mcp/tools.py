@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,20 +10,28 @@ from pydantic import Field
 
 from mesh.briefing import mailbox
 from mesh.briefing.compose import verdicts_on
+from mesh.briefing.heard import mark_heard
 from mesh.contracts import commands
+from mesh.contracts import send as messages
 from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.contracts.write_note import require_text
 from mesh.mcp.tool_call import as_data, call
-from mesh.reports.as_json import claim_json, contract_json, fact_json, problem_json
+from mesh.merging import land as landings
+from mesh.merging.conflicts import check_for_merges, find_conflicts
+from mesh.merging.recheck import recheck
+from mesh.reports.as_json import claim_json, conflict_json, contract_json, fact_json, problem_json
+from mesh.reports.history import history
 from mesh.reports.overview import visible_contracts
 from mesh.search.find_notes import find_notes
 from mesh.verifier.claim_status import check_standing, standing
-from mesh.verifier.claim_targets import choose, facts_of
+from mesh.verifier.claim_targets import choose, contracts_among, facts_of
 from mesh.verifier.execute import verify_claims
 from mesh.verifier.note_claims import claims_in
+from mesh.verifier.queue import start_verifier
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
+from scanner.contracts.deadlines import parse_since
 from scanner.contracts.graph import by_urgency
 from scanner.contracts.model import Contract, Review, Status
 from scanner.errors import BadInput
@@ -43,6 +52,7 @@ def inbox() -> Json:
     with call() as (workspace, caller):
         dialog, trees = caller.dialog(workspace), Trees(workspace)
         notices = mailbox.inbox(workspace, dialog, now())
+        mark_heard(workspace, caller, notices[:_MOST_ROWS])
         items = [
             {
                 "id": notice.subject,
@@ -59,6 +69,7 @@ def inbox() -> Json:
 
 def list_contracts(
     id: Annotated[str | None, Field(description="Show just this one, even if closed.")] = None,
+    ready: Annotated[bool, Field(description="Only those that you can take on now.")] = False,
 ) -> Json:
     """List the open contracts that this dialog gave or owes, soonest deadline first, and the
     names of the dialogs that it can ask."""
@@ -70,6 +81,8 @@ def list_contracts(
             if contract.is_open and dialog in (contract.asker, *contract.owed_by)
         )
         found = [find_contract(workspace, id)] if id else by_urgency(own)
+        if ready:
+            found = commands.ready_among(workspace, caller, found)
         rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
         others = [d.name for d in workspace.dialogs if d.group == dialog.group and d != dialog]
         return _result(contracts=rows, more=len(found) - len(rows), dialogs=others)
@@ -78,7 +91,7 @@ def list_contracts(
 def open_contract(
     to: Annotated[str, Field(description="The dialog that will owe it.")],
     text: Annotated[str, Field(description="What is to be delivered.")],
-    due: Annotated[str, Field(description=_WHEN)],
+    due: Annotated[str | None, Field(description=_WHEN)] = None,
     check: Annotated[
         str | None,
         Field(description="A test, lint, type or build command that must pass to close it."),
@@ -90,7 +103,7 @@ def open_contract(
         Sequence[str], Field(description="Your own tests for the check, each FILE or FILE=DEST.")
     ] = (),
 ) -> Json:
-    """Ask another dialog for something by a deadline. Its session is told, and woken if idle."""
+    """Ask another dialog for something. Its session is told, and woken if idle."""
     with call() as (workspace, caller):
         contract = commands.open_contract(
             workspace,
@@ -111,20 +124,25 @@ def open_contract(
 
 def update_contract(
     id: Annotated[str, Field(description="The contract's id.")],
-    action: Literal["accept", "decline", "done", "extend", "cancel", "approve", "reopen"],
+    action: Literal[
+        "accept", "decline", "done", "extend", "cancel", "approve", "reopen", "reassign"
+    ],
     reason: Annotated[str | None, Field(description="Why, for decline, cancel and reopen.")] = None,
     due: Annotated[str | None, Field(description=f"For extend. {_WHEN}")] = None,
     note: Annotated[str | None, Field(description="For done: the result, for the giver.")] = None,
+    to: Annotated[str | None, Field(description="For reassign: who will owe it.")] = None,
 ) -> Json:
     """Accept, decline or finish (done) a contract that this dialog owes, or extend, cancel,
-    approve or reopen one that it gave.
-    With a check, done waits for a run in a clean copy: only status `consumed` means
-    closed, and a failure comes back with its output."""
+    approve, reopen or reassign one that it gave. With a check, done waits for a run in a clean
+    copy: only status `consumed` means closed, and a failure comes back with its output."""
     with call() as (workspace, caller):
         if action == "done":
             contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS, note)
         elif action in _REVIEWS:
             contract = review(workspace, caller, id, _REVIEWS[action], reason)
+        elif action == "reassign":
+            receiver = require_text(to or "", "receiver's name, `to`,")
+            contract = commands.reassign(workspace, caller, id, receiver)
         elif action != "extend":
             contract = commands.move(workspace, caller, id, _STATUSES[action], reason)
         elif due:
@@ -134,10 +152,46 @@ def update_contract(
         return _contract(workspace, contract)
 
 
+def send(
+    to: Annotated[str, Field(description="A dialog's name, or `all`.")],
+    text: Annotated[str, Field(description="The message.")],
+) -> Json:
+    """Tell another dialog something. To ask for work, open a contract instead."""
+    with call() as (workspace, caller):
+        message = messages.send(workspace, caller, to, text)
+        sent = {"id": message.id, "to": to, "file": message.file}
+        return _result(message=sent, warnings=messages.doubts(workspace, message))
+
+
+def handoff(
+    text: Annotated[str, Field(description="What is done, and what comes next.")],
+    check: Annotated[str | None, Field(description="The command that proves it.")] = None,
+) -> Json:
+    """Leave a note that this dialog's next session starts with. Its claims are re-run."""
+    with call() as (workspace, caller):
+        path = messages.hand_off(workspace, caller, text, check)
+        start_verifier(workspace)
+        return _result(handoff={"file": str(path)})
+
+
+def log(
+    since: Annotated[str, Field(description="A span back from now such as 12h, or a date.")] = "1d",
+    dialog: Annotated[str | None, Field(description="Only what concerns this dialog.")] = None,
+) -> Json:
+    """Tell what was asked, done, refuted and handed off, oldest first."""
+    with call() as (workspace, caller):
+        about = workspace.state.directory.require(dialog) if dialog else None
+        events = history(workspace, parse_since(since, now()), about, caller.dialog(workspace))
+        latest = [asdict(event) for event in events[-_MOST_ROWS:]]
+        return _result(events=latest, more=len(events) - len(latest))
+
+
 def verify(
     targets: Annotated[
         Sequence[str],
-        Field(description="Claim ids or paths of notes. By default, all of this dialog's claims."),
+        Field(
+            description="Ids of claims or contracts, or notes. By default, this dialog's claims."
+        ),
     ] = (),
 ) -> Json:
     """Re-run the commands behind claims such as "22 tests pass" in a clean copy, and return each
@@ -145,14 +199,38 @@ def verify(
     projects that the person has trusted."""
     with call() as (workspace, caller):
         checkout = caller.place.checkout
-        named = [t if t.startswith("clm_") else os.path.join(checkout, t) for t in targets]
-        found, problems = choose(workspace, caller, named)
+        contracts, others = contracts_among(workspace, targets)
+        named = [t if t.startswith("clm_") else os.path.join(checkout, t) for t in others]
+        found, problems = choose(workspace, caller, named) if named or not targets else ([], [])
         judged = verify_claims(workspace, found, caller.is_person)
+        judged += [recheck(workspace, caller, contract) for contract in contracts]
         claims = [claim_json(*pair) | {"output": _output(pair[1])} for pair in judged]
         facts = [fact_json(fact) for fact in facts_of(workspace, caller, named)]
         return _result(
             claims=claims, facts=facts, problems=[problem_json(problem) for problem in problems]
         )
+
+
+def conflicts(
+    run: Annotated[bool, Field(description="Also run the project's tests on each merge.")] = False,
+) -> Json:
+    """Find the worktrees of this project that won't merge with main or with each other."""
+    with call() as (workspace, caller):
+        check = check_for_merges(workspace, caller.place) if run else None
+        found, doubts = find_conflicts(workspace, caller.place.project, check)
+        return _result(conflicts=[conflict_json(conflict) for conflict in found], warnings=doubts)
+
+
+def land(
+    dialog: Annotated[str | None, Field(description="The worktree; by default this one.")] = None,
+    check: Annotated[str | None, Field(description="A further command that must pass.")] = None,
+) -> Json:
+    """Merge a worktree's commits into main if the merge passes its checks. It works only where the
+    person has allowed agents to land."""
+    with call() as (workspace, caller):
+        worktree = landings.dialog_to_land(workspace, caller, dialog)
+        landing = landings.land(workspace, caller, worktree, check)
+        return _result(**landing.as_json(), output=landing.output.splitlines())
 
 
 def recall(

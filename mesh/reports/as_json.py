@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Any
 
+from mesh.merging.landed import is_landed
 from mesh.verifier.claim_status import check_standing
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.note_facts import JudgedFact
 from mesh.workspace import Workspace
 from scanner.contracts.graph import Graph
 from scanner.contracts.model import Contract, Status
+from scanner.journal.records import Conflict
 from scanner.problems import Problem
 from scanner.proofs import Judgement
 
@@ -53,6 +55,7 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
         "closed_at": contract.closed,
         "changed_tests": contract.proof.changed_tests if contract.proof else (),
         "blocked_by": workspace.state.blockers_of(contract) if contract.is_open else (),
+        "landed": is_landed(workspace, contract),
         "proof": contract.strength,
         "held": contract.held,
         "note": contract.note,
@@ -102,6 +105,10 @@ def fact_json(judged: JudgedFact) -> Json:
         "verdict": judged.judgement.verdict,
         "reason": judged.judgement.reason,
     }
+
+
+def conflict_json(conflict: Conflict) -> Json:
+    return {"dialogs": conflict.dialogs, "files": list(conflict.files), "kind": conflict.kind}
 
 
 def graph_json(graph: Graph) -> Json:

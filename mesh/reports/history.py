@@ -33,7 +33,7 @@ def history(
     workspace: Workspace, since: datetime, dialog: Dialog | None = None, asker: Dialog | None = None
 ) -> list[Happening]:
     """An agent's dialog, ``asker``, sees nothing of other groups."""
-    sources = (_contracts, _messages, _verdicts, _handoffs)
+    sources = (_contracts, _messages, _verdicts, _handoffs, _landings)
     found = []
     for happening, parties in (pair for source in sources for pair in source(workspace)):
         is_wanted = happening.at >= since and (dialog is None or dialog in parties)
@@ -92,3 +92,13 @@ def _handoffs(workspace: Workspace) -> Iterator[Concerning]:
             at = datetime.fromtimestamp(note.modified, UTC)
             text = read_body(note)[:_LONGEST]
             yield Happening(at, "handoff", author.name, note.file, text), (author,)
+
+
+def _landings(workspace: Workspace) -> Iterator[Concerning]:
+    for tried in workspace.state.merges.landings:
+        if dialog := workspace.state.directory.get(tried.dialog):
+            kind = "landed" if tried.commit else "not_landed"
+            yield (
+                Happening(tried.at, kind, dialog.name, tried.commit or "", tried.reason),
+                (dialog,),
+            )

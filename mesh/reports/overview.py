@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from mesh.merging.landed import is_landed, note_all_landed
 from mesh.reports.as_json import first_sight
+from mesh.reports.merge_needs import conflict_lines, merge_needs
 from mesh.reports.needs import Need, needs_of_notes
 from mesh.reports.stuck_sessions import QUIET, Stuck, stuck_sessions
 from mesh.runtime.sessions import Session, live_sessions
@@ -42,10 +44,12 @@ class Overview:
     to_first_sight: timedelta | None
     to_close: timedelta | None
     paused: bool
+    unlanded: list[Contract]
+    conflicts: list[Need]
 
     @property
     def has_findings(self) -> bool:
-        return any(need.kind in ("overdue", "refuted") for need in self.needs)
+        return any(need.kind in ("overdue", "refuted", "broken") for need in self.needs)
 
 
 def visible_contracts(workspace: Workspace) -> dict[str, Contract]:
@@ -64,10 +68,15 @@ def graph_of(workspace: Workspace, now: datetime) -> Graph:
 
 
 def survey(workspace: Workspace, now: datetime) -> Overview:
+    note_all_landed(workspace)
     graph, contracts = graph_of(workspace, now), workspace.state.contracts.values()
     sessions = live_sessions(workspace.home)
     stuck = list(stuck_sessions(workspace, sessions, now))
-    needs = [*(one.need for one in stuck), *needs_of_notes(workspace, graph, now)]
+    needs = [
+        *(one.need for one in stuck),
+        *needs_of_notes(workspace, graph, now),
+        *merge_needs(workspace),
+    ]
     seen = [at - c.opened for c in contracts if (at := first_sight(workspace, c))]
     closed = [c.closed - c.opened for c in contracts if c.closed and c.status is Status.CONSUMED]
     return Overview(
@@ -77,7 +86,19 @@ def survey(workspace: Workspace, now: datetime) -> Overview:
         _median(seen),
         _median(closed),
         workspace.state.paused,
+        _unlanded(workspace, now),
+        list(conflict_lines(workspace)),
     )
+
+
+def _unlanded(workspace: Workspace, now: datetime) -> list[Contract]:
+    deliveries = workspace.state.deliveries
+    return [
+        contract
+        for contract in visible_contracts(workspace).values()
+        if is_landed(workspace, contract) is False
+        and not deliveries.is_silenced(contract.id, None, now)
+    ]
 
 
 def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]) -> list[Presence]:

@@ -83,6 +83,13 @@ class Layers(Struct):
     """What a summary got wrong: the file, its sentence, and the summary's."""
 
 
+class SharedCheckout(Struct):
+    has_worked: bool = False
+    warned: str = ""
+    """A hash of the last command that was stopped, and of the files that it put at risk."""
+    at_risk: list[str] = []
+
+
 class Audit(Struct):
     last: str = ""
     is_awaited: bool = False
@@ -115,6 +122,8 @@ class Session(Struct, kw_only=True):
     approval: Approval = field(default_factory=Approval)
     layers: Layers = field(default_factory=Layers)
     audit: Audit = field(default_factory=Audit)
+    shared_checkout: SharedCheckout = field(default_factory=SharedCheckout)
+    has_new_changes: bool = False
     alerts: list[str] = []
     """The drift alerts raised in this turn."""
     guards: dict[str, Any] | None = None
@@ -125,6 +134,10 @@ class Session(Struct, kw_only=True):
     def bell(self, home: Home) -> Path:
         """The file that the client watches for us."""
         return home.run / f"bell-{self.pid}"
+
+    def disturbance(self, home: Home) -> Path:
+        """The file in which another session says what it did to this one's files."""
+        return home.run / f"disturbance-{self.pid}"
 
     def to_json(self) -> str:
         return json.dumps(msgspec.to_builtins(self))
@@ -157,6 +170,7 @@ def clear_session(home: Home, pid: int) -> None:
     for name in (
         f"session-{pid}.json",
         f"bell-{pid}",
+        f"disturbance-{pid}",
         f"status-{pid}",
         f"sidecar-{pid}.sock",
         f"sidecar-{pid}.lock",

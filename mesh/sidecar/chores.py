@@ -4,6 +4,7 @@ import contextlib
 import time
 from datetime import datetime
 
+from mesh.merging.survey import BranchWatch, start_survey
 from mesh.runtime import processes
 from mesh.runtime.sessions import clear_dead_sessions
 from mesh.sidecar.notify import notify
@@ -24,6 +25,7 @@ class Chores:
         self._tidied = self._looked = -_TIDY_SECONDS
         self._revision = -1
         self._timetable = Timetable(workspace)
+        self._branches = BranchWatch(workspace)
 
     def do(self, now: datetime) -> None:
         workspace, clock = self._workspace, time.monotonic()
@@ -39,6 +41,8 @@ class Chores:
             start_verifier(workspace)
             notify(workspace, now)
             self._timetable.keep()
+            self._branches.look()
+            start_survey(workspace.home)
 
 
 def _tidy(workspace: Workspace, now: datetime) -> None:

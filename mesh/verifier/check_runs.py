@@ -32,7 +32,7 @@ class CheckRuns:
         self._environ = environ
         self._place = Place(dialog.checkout, dialog.project)
         self._claim = check_claim(contract.check, contract.min_passed)
-        self._given = _given_tests(workspace, contract)
+        self._given = given_tests(workspace, contract)
         self._plan = plan_for(workspace, self._claim, self._place, environ)
 
     def today(self) -> Judgement:
@@ -65,7 +65,7 @@ class CheckRuns:
         return run
 
 
-def _given_tests(workspace: Workspace, contract: Contract) -> dict[str, Replacement]:
+def given_tests(workspace: Workspace, contract: Contract) -> dict[str, Replacement]:
     given = {}
     for test in contract.acceptance_tests:
         content = read_test(workspace.home, test)

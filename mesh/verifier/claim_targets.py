@@ -9,6 +9,7 @@ from mesh.verifier.note_claims import NoteClaim, all_claims, claims_in, file_cla
 from mesh.verifier.note_facts import JudgedFact, judge_facts
 from mesh.workspace import Workspace
 from mesh.workspace.watched import handoff_folders
+from scanner.contracts.model import Contract
 from scanner.errors import BadInput
 from scanner.notes.catalog import Mark
 from scanner.notes.note import Note
@@ -33,6 +34,14 @@ def choose(
             found, faults = _in_file(workspace, caller, target)
             claims, problems = claims + found, problems + list(faults)
     return list({filed.id: filed for filed in claims}.values()), problems
+
+
+def contracts_among(
+    workspace: Workspace, targets: Sequence[str]
+) -> tuple[list[Contract], list[str]]:
+    """Return the contracts that ``targets`` name, and the other targets."""
+    named = {target: workspace.state.contract(target.lower()) for target in targets}
+    return list(filter(None, named.values())), [name for name in named if not named[name]]
 
 
 def facts_of(workspace: Workspace, caller: Caller, targets: Sequence[str]) -> list[JudgedFact]:

@@ -11,7 +11,8 @@ from mesh.runtime.sessions import live_sessions
 from mesh.verifier.deliveries import check_start, prove
 from mesh.verifier.execute import verify_claim
 from mesh.verifier.note_claims import find_claim
-from mesh.verifier.queue import dialog_of, due
+from mesh.verifier.queue import dialog_of, due, unchecked_tip
+from mesh.verifier.tree_runs import check_on_main
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Status
 from scanner.errors import Busy
@@ -23,16 +24,24 @@ from scanner.journal.evidence import QueuedClaim
 def work(workspace: Workspace) -> None:
     while job := next(due(workspace), None):
         environ = _environment(workspace, job)
-        if isinstance(job, Contract) and job.status is Status.DELIVERED:
-            prove(workspace, job, environ)
-        elif isinstance(job, Contract):
-            check_start(workspace, job, environ)
+        if isinstance(job, Contract):
+            _run_check(workspace, job, environ)
         else:
             if filed := find_claim(workspace, job.claim, job.file):
                 verify_claim(workspace, filed, environ)
             if job.claim in workspace.state.evidence.queue:
                 workspace.record(records.ClaimUnqueued(job.claim))
         workspace.refresh()
+
+
+def _run_check(workspace: Workspace, contract: Contract, environ: dict[str, str]) -> None:
+    dialog = dialog_of(workspace, contract)
+    if contract.status is Status.DELIVERED:
+        prove(workspace, contract, environ)
+    elif contract.is_open:
+        check_start(workspace, contract, environ)
+    elif dialog and (tip := unchecked_tip(workspace, contract)):
+        check_on_main(workspace, contract, dialog.project, tip, environ)
 
 
 def _environment(workspace: Workspace, job: Contract | QueuedClaim) -> dict[str, str]:

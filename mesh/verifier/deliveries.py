@@ -1,6 +1,6 @@
 """Judge a delivered contract: run its check, then find out what the pass proves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,9 +16,7 @@ from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import Judgement, Run, Snapshot, Strength, Verdict
 from scanner.text.secrets import mask
-from verify.copy.overlay import Replacement
 from verify.snapshots.base import with_main
-from verify.snapshots.shadow import Shadow
 from verify.work.assess import Assessment, Experiments, Outcome
 from verify.work.changes import Changes, Comparison
 
@@ -67,7 +65,7 @@ def check_start(workspace: Workspace, contract: Contract, environ: Mapping[str, 
         runs = CheckRuns(workspace, contract, environ)
         today = kept_snapshot(workspace, dialog.checkout)
         with open_shadow(workspace, dialog.checkout, [start or today, today]) as shadow:
-            run = runs.once(_back_to(shadow, (start or today).tree, today))
+            run = runs.once(shadow.replacements(today.tree, (start or today).tree))
     except (OSError, BadInput, TreeMoved):
         # It is only advice. A delivery makes the runs that it needs.
         run = None
@@ -121,7 +119,7 @@ def _examine(
                 today.tree, runs.is_not_work
             )
             experiments = Experiments(
-                runs.judged, runs.once, lambda: runs.once(_back_to(shadow, base, today))
+                runs.judged, runs.once, lambda: runs.once(shadow.replacements(today.tree, base))
             )
             known = workspace.state.evidence.run_at_start(contract, base)
             least = contract.min_passed or 0
@@ -154,15 +152,6 @@ def _by_strictness(workspace: Workspace, contract: Contract, outcome: Outcome) -
     if outcome.strength is Strength.WEAK and is_strict:
         return Outcome(None, "it is strict, and the check passes without the change too")
     return outcome
-
-
-def _back_to(shadow: Shadow, tree: str, today: Snapshot) -> Sequence[Replacement]:
-    return [
-        Replacement(file.name, shadow.read(file.old), file.old.mode)
-        if file.old
-        else Replacement(file.name, None)
-        for file in shadow.differences(tree, today.tree)
-    ]
 
 
 def _with_finding(proof: records.DeliveryJudged, finding: _Finding) -> records.DeliveryJudged:

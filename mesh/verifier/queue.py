@@ -1,6 +1,7 @@
 """The verifier's queue. It is read off the state, so a killed verifier loses nothing."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
@@ -11,6 +12,8 @@ from scanner.contracts.model import Contract, Status
 from scanner.dialogs.directory import Dialog
 from scanner.journal.evidence import QueuedClaim
 from scanner.proofs import Verdict
+
+_WATCHED_ON_MAIN = timedelta(days=7)
 
 
 def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
@@ -33,6 +36,21 @@ def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
     for contract in state.contracts.values():
         if awaits_start_check(workspace, contract):
             yield contract
+    for contract in state.contracts.values():
+        if unchecked_tip(workspace, contract):
+            yield contract
+
+
+def unchecked_tip(workspace: Workspace, contract: Contract) -> str | None:
+    """Return main's commit, if a contract that landed lately has yet to be checked there."""
+    merges, dialog = workspace.state.merges, venue(contract)
+    on_main = merges.on_main(contract) if contract.check else None
+    if not (on_main and dialog) or now() - on_main.landed.at > _WATCHED_ON_MAIN:
+        return None
+    tip = merges.tips.get(dialog.project)
+    if tip == on_main.checked or check_distrust(workspace, contract):
+        return None
+    return tip if _may_run_unasked(workspace, dialog) else None
 
 
 def awaits_start_check(workspace: Workspace, contract: Contract) -> bool:

@@ -47,11 +47,30 @@ def parse_time(text: str, what: str = "deadline") -> datetime:
 
 def parse_when(text: str, now: datetime) -> datetime:
     """Read what follows ``--due``: a span such as ``2h`` or ``1d12h``, or a date."""
-    span = text.strip().lower().removeprefix("in ").removeprefix("+")
-    if len(span) < 40 and re.fullmatch(f"(?:{_SPAN})+", span):
-        seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_SPAN, span))
-        if seconds < 1000 * 365 * _UNITS["d"]:
-            return (now + timedelta(seconds=seconds)).astimezone().replace(microsecond=0)
+    span = _span(text.strip().lower().removeprefix("in ").removeprefix("+"))
+    if span is None:
+        return _time_instead_of_span(text)
+    return (now + span).astimezone().replace(microsecond=0)
+
+
+def parse_since(text: str, now: datetime) -> datetime:
+    """Read what follows ``--since``: a span back from now, a time, or a day from its start."""
+    span = _span(text.strip().lower().removesuffix(" ago"))
+    if span is not None:
+        return now - span
+    moment = _time_instead_of_span(text)
+    is_whole_day = moment.time() == time(23, 59, 59)
+    return moment.replace(hour=0, minute=0, second=0) if is_whole_day else moment
+
+
+def _span(text: str) -> timedelta | None:
+    if len(text) >= 40 or not re.fullmatch(f"(?:{_SPAN})+", text):
+        return None
+    seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_SPAN, text))
+    return timedelta(seconds=seconds) if seconds < 1000 * 365 * _UNITS["d"] else None
+
+
+def _time_instead_of_span(text: str) -> datetime:
     try:
         return parse_time(text, "time")
     except BadInput as error:

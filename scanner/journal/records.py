@@ -5,7 +5,7 @@ one a default. A field that equals its default isn't written.
 """
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -254,6 +254,53 @@ class TestsHashed(Record, frozen=True, tag="baseline"):
     check: str
     checkout: str
     files: dict[str, str]
+
+
+# Worktrees and main
+
+
+class Conflict(Struct, frozen=True):
+    dialogs: tuple[str, str]
+    """By name. Main goes by its branch's if no checkout has it."""
+    kind: Literal["text", "tests"]
+    files: dict[str, tuple[int, ...]]
+    """With about where in each."""
+    reason: str | None = None
+
+
+class ConflictsFound(Record, frozen=True, tag="conflicts"):
+    project: str
+    conflicts: tuple[Conflict, ...]
+
+
+class LandingTried(Record, frozen=True, tag="landing"):
+    dialog: str
+    commit: str | None
+    """Where main is now, if it landed."""
+    reason: str
+    output: str
+    by: str | None
+    """The dialog whose agent tried it."""
+
+
+class MainMoved(Record, frozen=True, tag="main"):
+    project: str
+    commit: str
+
+
+class WorkLanded(Record, frozen=True, tag="landed"):
+    contract: str
+    delivery: str
+    commit: str
+
+
+class MainChecked(Record, frozen=True, tag="main_checked"):
+    """A landed contract's check, run on a commit of main."""
+
+    contract: str
+    commit: str
+    verdict: Verdict
+    reason: str | None
 
 
 # What sessions were told

@@ -14,6 +14,7 @@ from scanner.journal.alerts import Alerts
 from scanner.journal.deliveries import Deliveries
 from scanner.journal.evidence import Evidence
 from scanner.journal.governance import Governance
+from scanner.journal.merges import Merges
 from scanner.journal.records import Record
 
 
@@ -23,6 +24,7 @@ class State:
         self.evidence = Evidence()
         self.alerts = Alerts()
         self.governance = Governance()
+        self.merges = Merges()
         self.paused = False
         self.remote: records.RemoteSet | None = None
         self.plans: dict[str, str] = {}
@@ -48,6 +50,7 @@ class State:
         self._unfolded: set[str] = set()
         self._in_file: dict[str, set[str]] = defaultdict(set)
         self._tied: dict[str, set[str]] = defaultdict(set)
+        self._workers: set[str] = set()
         self._folders: set[str] = set()
         self._routes: dict[str, Route] = {}
         self._folds: dict[type[Record], Callable[[Any], None]] = {
@@ -75,6 +78,11 @@ class State:
             records.ObservedRun: self.evidence.add_observation,
             records.ProofAwaited: self.evidence.await_proof,
             records.TestsHashed: self.evidence.add_baseline,
+            records.ConflictsFound: self.merges.set_conflicts,
+            records.LandingTried: self.merges.add_landing,
+            records.MainMoved: self.merges.move_main,
+            records.WorkLanded: self.merges.add_landed,
+            records.MainChecked: self.merges.add_check,
             records.ContextBegan: self.deliveries.begin_context,
             records.Shown: self.deliveries.add_shown,
             records.WaitingChanged: lambda _: None,
@@ -142,6 +150,12 @@ class State:
         """Whether it waits only for someone to take it."""
         is_free = contract.status is Status.OUTSTANDING and contract.holder is None
         return is_free and not self.blockers_of(contract)
+
+    def projects_with_work(self) -> set[str]:
+        """Return the projects here in which something was delivered, or that have a conflict."""
+        workers = (self.directory.get(dialog) for dialog in self._workers)
+        clashing = (project for project, found in self.merges.conflicts.items() if found)
+        return {*(dialog.project for dialog in workers if dialog and not dialog.host), *clashing}
 
     def agent_of(self, dialog: Dialog) -> str | None:
         """Return the agent that its latest session ran."""
@@ -238,6 +252,7 @@ class State:
 
     def _add_work(self, record: records.WorkDelivered) -> None:
         self.work.setdefault(record.contract, {})[record.delivery] = record.work
+        self._workers.add(record.work.dialog)
         self._unfolded.add(record.contract)
 
     def _add_message(self, record: records.MessageSent) -> None:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.git import GitError, git, is_repository, run_git
+from verify.copy.overlay import Replacement
 
 _UNCONFIGURED = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -53,6 +54,7 @@ class Shadow:
     def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
         self.folder = folder
         self.environ = environ
+        self.index = folder / "index"
         path = {"PATH": environ.get("PATH", os.defpath)}
         self._variables = path | _UNCONFIGURED | _OUR_IDENTITY | {"GIT_DIR": str(folder)}
 
@@ -93,6 +95,27 @@ class Shadow:
             if _SUBMODULE not in (old_mode, new_mode):
                 found.append(Difference(name, _blob(old_mode, old_id), _blob(new_mode, new_id)))
         return found
+
+    def replacements(self, old: str, new: str) -> list[Replacement]:
+        """Return the overlay that turns the files of ``old`` into those of ``new``."""
+        return [
+            Replacement(file.name, self.read(file.new), file.new.mode)
+            if file.new
+            else Replacement(file.name, None)
+            for file in self.differences(old, new)
+        ]
+
+    def pack(self, commit: str, known: str) -> bytes:
+        """Return the objects of ``commit`` that were written here."""
+        wanted = f"{commit}\n^{known}\n".encode()
+        options = ("--revs", "--local", "--stdout", "-q")
+        return run_git(self.folder, self._variables, "pack-objects", *options, stdin=wanted)
+
+    def with_own_index(self, name: str) -> "Shadow":
+        shadow = Shadow(self.folder, self.environ)
+        shadow.index = self.folder / name
+        shadow._variables["GIT_INDEX_FILE"] = str(shadow.index)
+        return shadow
 
     def patch(self, old: str, new: str, names: Sequence[str], context: int = 2) -> str:
         return self.git("diff-tree", "-p", f"-U{context}", "--no-renames", old, new, "--", *names)

@@ -2,17 +2,20 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from scanner.dialogs.checkouts import private_folder
 from scanner.errors import BadInput
-from scanner.git import git, is_repository
+from scanner.git import is_repository
 from scanner.proofs import Snapshot
 from verify.copy.tree import Listing, hash_files, list_tree, name_of
 from verify.snapshots.branches import branch_of, commit_of
 from verify.snapshots.shadow import Shadow
 
+_AT_ONCE = 4
 _LARGEST_UNTRACKED = 8 * 1024**2
 _MOST_UNTRACKED = 200 * 1024**2
 
@@ -48,6 +51,18 @@ def take_snapshot(shadow: Shadow, checkout: Path, exclude: Sequence[Path] = ()) 
     )
 
 
+def take_snapshots(
+    shadow: Shadow, checkouts: Mapping[Path, Sequence[Path]]
+) -> dict[Path, Snapshot]:
+    """Take several at once. Each checkout comes with what to leave out of it."""
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        futures = {
+            path: pool.submit(take_snapshot, shadow.with_own_index(f"index{n}"), path, exclude)
+            for n, (path, exclude) in enumerate(checkouts.items())
+        }
+    return {path: future.result() for path, future in futures.items()}
+
+
 def _within_limits(checkout: Path, listing: Listing, nested: set[str]) -> list[str]:
     tracked = set(listing.tracked)
     names, total = [], 0
@@ -73,13 +88,14 @@ def _size(path: Path) -> int:
 
 
 def _copy_index(shadow: Shadow, checkout: Path) -> None:
-    (shadow.folder / "index").unlink(missing_ok=True)
+    shadow.index.unlink(missing_ok=True)
     if not is_repository(checkout):
         return
-    private = Path(git(checkout, shadow.environ, "rev-parse", "--absolute-git-dir").rstrip("\n"))
-    for index in (private / "index", *private.glob("sharedindex.*")):
-        with suppress(FileNotFoundError):
-            shutil.copy2(index, shadow.folder)
+    private = private_folder(checkout)
+    with suppress(FileNotFoundError):
+        shutil.copy2(private / "index", shadow.index)
+        for shared in private.glob("sharedindex.*"):
+            shutil.copy2(shared, shadow.folder)
 
 
 def _hidden_from_git(shadow: Shadow, checkout: Path) -> list[str]:

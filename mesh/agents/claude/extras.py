@@ -19,6 +19,13 @@ RULES = (
     "mcp__plugin_mesh_mesh__inbox",
     "mcp__plugin_mesh_mesh__list_contracts",
     "mcp__plugin_mesh_mesh__recall",
+    # With these, a woken agent can answer a request while nobody is at its terminal.
+    "Bash(mesh contract accept *)",
+    "Bash(mesh contract decline *)",
+    "Bash(mesh contract done *)",
+    "Bash(mesh send *)",
+    "mcp__plugin_mesh_mesh__update_contract",
+    "mcp__plugin_mesh_mesh__send",
 )
 _REFRESH_SECONDS = 5
 

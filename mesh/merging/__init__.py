@@ -1,0 +1,1 @@
+"""From worktrees to main: trial merges, landing, and what has landed."""

@@ -1,0 +1,58 @@
+"""Ask for a project's worktrees and main to be looked at in the background."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from mesh.runtime import processes
+from mesh.runtime.home import Home
+from mesh.workspace import Workspace
+from scanner.files import write_atomically
+from scanner.hashing import short_hash
+
+_REFS = ("refs/heads", "packed-refs", "reftable")
+
+
+def request_survey(home: Home, project: str) -> None:
+    write_atomically(home.run / "surveys" / short_hash(project), project)
+
+
+def take_requests(home: Home) -> Iterator[str]:
+    while requests := _requests(home):
+        with contextlib.suppress(FileNotFoundError):
+            project = requests[0].read_text(encoding="utf-8")
+            requests[0].unlink()
+            yield project
+
+
+def start_survey(home: Home) -> None:
+    if _requests(home) and not processes.running(home, "survey"):
+        processes.spawn(home, "mesh.merging")
+
+
+class BranchWatch:
+    """Notices that a branch has moved, for the cost of a few ``stat`` calls."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._stamps: dict[str, object] = {}
+
+    def look(self) -> None:
+        state = self._workspace.state
+        for project in state.projects_with_work():
+            stamp = [_changed_at(Path(project, ".git", name)) for name in _REFS]
+            if self._stamps.get(project) != stamp and any(stamp):
+                self._stamps[project] = stamp
+                request_survey(self._workspace.home, project)
+
+
+def _changed_at(path: Path) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return None
+
+
+def _requests(home: Home) -> list[Path]:
+    return sorted((home.run / "surveys").glob("[0-9a-f]*[0-9a-f]"))

@@ -1,0 +1,68 @@
+"""Run a check on a tree that no checkout holds, such as a merge or main's latest commit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mesh.verifier.check_runs import given_tests
+from mesh.verifier.execute import obtain_run
+from mesh.workspace import Workspace
+from mesh.workspace.snapshots import open_shadow
+from scanner.contracts.model import Contract
+from scanner.dialogs.checkouts import Place
+from scanner.errors import BadInput
+from scanner.journal import records
+from scanner.proofs import Claim, Judgement, Verdict
+from verify.commands.grammar import check_claim
+from verify.copy.overlay import Replacement
+from verify.snapshots.branches import commit_of
+from verify.snapshots.shadow import Shadow
+from verify.verdicts import judge
+
+
+def judge_tree(
+    workspace: Workspace,
+    shadow: Shadow,
+    place: Place,
+    tree: str,
+    claim: Claim,
+    environ: Mapping[str, str],
+    given: Sequence[Replacement] = (),
+) -> Judgement:
+    """The copy is made of the commit that ``place`` is on, and gets its dependencies."""
+    head = commit_of(Path(place.checkout), environ, "HEAD")
+    if head is None:
+        return Judgement(Verdict.UNVERIFIABLE, f"{place.checkout} has no commit")
+    files = {file.name: file for file in (*shadow.replacements(head, tree), *given)}
+    claim = replace(claim, commit=head)
+    run = obtain_run(workspace, claim, place, environ, overlay=tuple(files.values()))
+    return judge(claim, [run], None)
+
+
+def judge_contract_on(
+    workspace: Workspace,
+    shadow: Shadow,
+    place: Place,
+    tree: str,
+    contract: Contract,
+    environ: Mapping[str, str],
+) -> Judgement:
+    assert contract.check
+    claim = check_claim(contract.check, contract.min_passed)
+    given = list(given_tests(workspace, contract).values())
+    return judge_tree(workspace, shadow, place, tree, claim, environ, given)
+
+
+def check_on_main(
+    workspace: Workspace, contract: Contract, project: str, tip: str, environ: Mapping[str, str]
+) -> Judgement:
+    """Run a landed contract's check on main's commit ``tip``, and record the result."""
+    try:
+        with open_shadow(workspace, project) as shadow:
+            place = Place(project, project)
+            judgement = judge_contract_on(workspace, shadow, place, tip, contract, environ)
+    except (OSError, BadInput) as error:
+        judgement = Judgement(Verdict.UNVERIFIABLE, str(error))
+    workspace.record(records.MainChecked(contract.key, tip, judgement.verdict, judgement.reason))
+    workspace.announce()
+    return judgement

@@ -1,0 +1,55 @@
+"""What the journal knows about worktrees and main: conflicts, landings, and what broke."""
+
+from dataclasses import dataclass, replace
+
+from scanner.contracts.model import Contract
+from scanner.journal import records
+from scanner.proofs import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class OnMain:
+    """A contract's work, once main has it."""
+
+    landed: records.WorkLanded
+    good: str
+    """The latest commit of main on which its check is known to pass, else the one that took it."""
+    checked: str | None = None
+    broken: records.MainChecked | None = None
+    """The first failure since ``good``."""
+
+
+class Merges:
+    def __init__(self) -> None:
+        self.conflicts: dict[str, tuple[records.Conflict, ...]] = {}
+        self.tips: dict[str, str] = {}
+        """By project: main's commit when we last looked."""
+        self.landings: list[records.LandingTried] = []
+        self._on_main: dict[str, OnMain] = {}
+
+    def on_main(self, contract: Contract) -> OnMain | None:
+        found = self._on_main.get(contract.key)
+        return found if found and found.landed.delivery == contract.delivery else None
+
+    def set_conflicts(self, record: records.ConflictsFound) -> None:
+        self.conflicts[record.project] = record.conflicts
+
+    def move_main(self, record: records.MainMoved) -> None:
+        self.tips[record.project] = record.commit
+
+    def add_landing(self, record: records.LandingTried) -> None:
+        self.landings.append(record)
+
+    def add_landed(self, record: records.WorkLanded) -> None:
+        self._on_main[record.contract] = OnMain(record, record.commit)
+
+    def add_check(self, record: records.MainChecked) -> None:
+        known = self._on_main.get(record.contract)
+        if known is None:
+            return
+        known = replace(known, checked=record.commit)
+        if record.verdict is Verdict.VERIFIED:
+            known = replace(known, good=record.commit, broken=None)
+        elif record.verdict is Verdict.REFUTED:
+            known = replace(known, broken=known.broken or record)
+        self._on_main[record.contract] = known
