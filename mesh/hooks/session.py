@@ -85,6 +85,10 @@ def follow_worktree(hook: HookContext, event: ToolFinished) -> Iterator[Notice]:
         yield from introduce(hook, event)
 
 
+def note_who_acts(hook: HookContext, _: Event) -> None:
+    hook.session.is_delegating = hook.is_subagent
+
+
 def mark_busy(hook: HookContext, _: Event) -> None:
     hook.session.busy = True
 

@@ -49,6 +49,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
     events.Prompted: (
         session.begin_context,
         session.mark_busy,
+        session.note_who_acts,
         waiting.end_waiting,
         observe_runs.observe_background_run,
         deliver_mail.deliver_mail,
@@ -65,6 +66,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         gate_briefing.load_targets,
     ),
     events.ToolRequested: (
+        session.note_who_acts,
         waiting.note_call,
         settings_edits.note_guards,
         authorship.guard_state,
@@ -80,6 +82,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
     ),
     events.PermissionAsked: (waiting.note_permission,),
     events.ToolFinished: (
+        session.note_who_acts,
         waiting.end_waiting,
         settings_edits.hold_weakened_guards,
         session.follow_worktree,

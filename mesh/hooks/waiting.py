@@ -27,7 +27,6 @@ def note_permission(hook: HookContext, event: PermissionAsked) -> None:
 
 
 def note_call(hook: HookContext, event: ToolRequested) -> None:
-    hook.session.is_delegating = hook.is_subagent
     if event.call.tool is Tool.ASK:
         _wait(hook, WaitingFor.QUESTION, event.call.question)
     else:

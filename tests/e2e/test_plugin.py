@@ -113,16 +113,17 @@ def test_the_plugin_asks_where_we_are_once_and_again_after_a_move(stage):
     assert link.read_text(encoding="utf-8") == written
 
 
-def test_the_rules_spare_reading_its_prompt_and_nothing_else(claude, stage):
+def test_the_rules_spare_reading_and_answering_their_prompt_and_nothing_else(claude, stage):
     stage.mesh("install", "--permissions")
-    commands = ("mesh inbox", "mesh contract list --all", "mesh send api hello")
+    commands = ("mesh inbox", "mesh contract list --all", "mesh send api hello", "mesh pause")
 
     heard = client_says(claude, "-p", "hi", cwd=stage.project("api"), replies=map(bash, commands))
 
     assert "Nothing awaits api." in heard
     assert "No contracts." in heard
     assert "requires approval" in heard
-    assert "Sent" not in heard
+    assert "Sent" in heard
+    assert not stage.mesh("status", "--json").json["paused"]
 
 
 def test_the_status_line_shows_under_the_prompt(claude, stage, web):

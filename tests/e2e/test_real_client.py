@@ -42,7 +42,7 @@ def test_contract_refutation_and_recalled_note_reach_the_model(claude, stage):
     assert "postgres_pool.md" in author.heard
 
     mend = [bash("echo __pycache__ > .gitignore"), bash("mesh contract done cnt_coupon")]
-    assert "consumed" in claude.run(api, mend).heard
+    assert "strong proof" in claude.run(api, mend).heard
     wait_for(lambda: len(processes.running(stage.home, "sidecar")) == 1, "sidecars to leave")
 
 

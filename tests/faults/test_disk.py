@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from mesh.demo.stage import write
-from tests.stories import PASSING, PYTEST, ask, contract, opening, trust
+from tests.stories import PASSING, PYTEST, ask, contract, opening, trust, work
 
 
 def test_a_full_disk_is_named_blocks_no_prompt_and_loses_no_mail(
@@ -117,6 +117,7 @@ def test_a_cache_damaged_under_running_sessions_changes_nothing(stage, web, api,
     api.write("test_it.py", PASSING)
     write(api.memory / "pool.md", "The Postgres connection pool is capped at 20 connections.")
     closed = ask(web, "api", "--check", PYTEST)
+    work(api)
     assert api.mesh("contract", "done", closed).exit_code == 0
     before = stage.mesh("contract", "list", "--all", "--json").json
 

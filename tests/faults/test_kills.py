@@ -10,7 +10,7 @@ import pytest
 
 from mesh.demo.stage import wait_for, write
 from mesh.runtime import processes
-from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust
+from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust, work
 
 KILLS = int(os.environ.get("MESH_TEST_KILLS", "15"))
 ROLES = ("sidecar", "sidecar", "verifier", "verifier", "embedder", "model")
@@ -44,7 +44,8 @@ def test_nothing_is_lost_to_kills_and_everything_comes_back(stage):
             number = len(asked)
             asked.append(ask(web, "api", "--check", PYTEST))
             write(web.memory / f"outbound_to_api_20270101_{number}.md", f"message {number}.")
-            api.write("test_it.py", f"{PASSING}# {number}\n")
+            api.write(f"test_{number}.py", PASSING)
+            work(api)
             heard += api.prompt("what is the pool capped at?")
             done = f"---\ncontract_id: {asked[-1]}\nstatus: consumed\n---\n"
             api.write(api.memory / f"done_{number}.md", done)
@@ -110,8 +111,9 @@ def test_a_run_is_made_again_when_its_verifier_is_struck(stage, web, api, blow):
         f"    open({str(began)!r}, 'w').close()\n"
         f"    while not os.path.exists({str(go)!r}):\n        time.sleep(0.01)\n"
     )
-    api.write("test_it.py", waiting)
     asked = ask(web, "api", "--check", PYTEST)
+    api.write("test_it.py", waiting)
+    work(api)
     api.write(api.memory / "done.md", f"---\ncontract_id: {asked}\nstatus: consumed\n---\n")
     wait_for(began.exists, "the run")
 

@@ -8,7 +8,7 @@ import pytest
 
 from mesh.demo.stage import wait_for, write
 from mesh.runtime import processes
-from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust
+from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust, work
 
 DAY = 86400
 
@@ -36,8 +36,9 @@ def test_a_clock_set_back_ends_no_session_and_loses_no_step(stage, machine, web,
     later = ask(web)
     assert later in api.prompt()
     assert api.prompt() == ""
+    work(api)
     assert api.mesh("contract", "done", asked).exit_code == 0
-    assert f"{asked} " in web.hear("consumed")
+    assert f"{asked} " in web.hear("is done")
     api.write(api.memory / "handoff.md", f"9 tests pass: `{PYTEST}`")
     api.hear("refuted")
     assert sidecars(api) == before
@@ -91,6 +92,7 @@ def test_hangul_paths_and_text_survive_a_locale_that_is_not_utf8(stage, name):
     web.write(web.memory / "요청.md", opening(**terms))
 
     assert "쿠폰 🎟" in api.prompt()
+    work(api)
     script = shutil.which("mesh", path=stage.environ["PATH"])
     done = stage.run([script, "contract", "done", "cnt_1", "--json"], pay, api.environ)
     assert done.json["contract"]["file"] == str(web.memory / "요청.md")

@@ -71,7 +71,7 @@ async def test_what_needs_the_person_comes_first_and_news_arrives_by_itself(stag
 
         screen = await person.sees("Needs you (1)", "Contracts (2)", "due in 3d", "overdue by")
 
-    titles = [screen.index(title) for title in ("Needs you", "Dialogs (2)", "Contracts", "Claims")]
+    titles = [screen.index(title) for title in ("Needs you", "Contracts", "Dialogs (2)", "Claims")]
     assert titles == sorted(titles)
     assert screen.index("Pressing") < screen.index("Dialogs")
 
@@ -85,7 +85,7 @@ async def test_extend_then_cancel_by_key(stage, web, api):
         await person.press("e", *"3d", "enter")
         await person.sees("Nothing.", "due in 3d")
 
-        await person.press("tab", "tab", "c", "escape", "enter")
+        await person.press("tab", "c", "escape", "enter")
         await person.sees("web opened it", "the person changed deadline")
         await person.press("escape", "c", *"no", "enter")
         await person.sees("cancelled")
@@ -128,7 +128,7 @@ async def test_a_check_run_by_key_closes_only_a_delivered_contract(stage, web, a
     asked = ask(web, "api", "--check", PYTEST)
     write(api.checkout / "test_it.py", PASSING)
     async with Person(stage) as person:
-        await person.press("tab", "tab", "v")
+        await person.press("tab", "v")
         await person.sees("verdict  verified", "hasn't been delivered")
         assert contract(stage, asked)["status"] == "outstanding"
 
@@ -207,7 +207,7 @@ async def test_fifty_dialogs_and_a_thousand_contracts_fit_and_the_cursor_holds(s
     write(web.memory / "plan.md", f"---\ncontracts:\n{entries}---\n")
     async with Person(stage) as person:
         await person.sees("Dialogs (50)", "Contracts (1,000)", "Claims", "Quit")
-        await person.press("tab", "tab", "end", "up")
+        await person.press("tab", "end", "up")
         await person.sees("task 999")
 
         ask(web, "p1", due="1h")

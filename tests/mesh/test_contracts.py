@@ -4,7 +4,18 @@ import sys
 import pytest
 
 from mesh.demo.stage import wait_for, write
-from tests.stories import FAILING, PASSING, PYTEST, ask, configure, contract, opening, record, trust
+from tests.stories import (
+    FAILING,
+    PASSING,
+    PYTEST,
+    ask,
+    configure,
+    contract,
+    opening,
+    record,
+    trust,
+    work,
+)
 
 
 def test_the_giver_can_tell_sent_from_shown_and_accepted(stage, web):
@@ -21,7 +32,7 @@ def test_the_giver_can_tell_sent_from_shown_and_accepted(stage, web):
     assert contract(stage, asked)["delivery"] == "accepted"
     assert "api accepted it" in web.prompt()
     assert api.mesh("contract", "done", asked).exit_code == 0
-    assert "is consumed" in web.prompt()
+    assert "is done" in web.prompt()
     status = stage.mesh("status", "--json").json
     assert 0 < status["median_seconds_to_first_sight"] < status["median_seconds_to_close"]
 
@@ -31,10 +42,10 @@ def test_a_contract_stays_open_when_its_check_fails(stage, web, api):
     asked = ask(web, "api", "--check", PYTEST)
     api.write("test_it.py", FAILING)
 
-    assert api.mesh("contract", "done", asked).exit_code == 1
+    done = api.mesh("contract", "done", asked)
 
-    assert contract(stage, asked)["status"] == "outstanding"
-    assert "assert 1 == 2" in api.prompt()
+    assert (done.exit_code, contract(stage, asked)["status"]) == (1, "outstanding")
+    assert "assert 1 == 2" in done.stdout
     assert "refuted" in web.prompt()
 
 
@@ -42,10 +53,11 @@ def test_a_written_consumed_closes_only_once_the_check_has_passed(stage, web, ap
     trust(web, api)
     api.write("test_it.py", PASSING)
     asked = ask(web, "api", "--check", PYTEST, "--min-passed", "1")
+    work(api)
 
     api.write(api.memory / "done.md", record(asked, status="consumed"))
 
-    assert "found the check verified" in web.hear("is consumed")
+    assert PYTEST in web.hear("is done")
     api.write("test_it.py", FAILING)
     assert contract(stage, asked)["status"] == "consumed"
 
@@ -54,6 +66,7 @@ def test_a_check_waits_until_both_projects_are_trusted(stage, web, api):
     trust(api)
     api.write("test_it.py", f"open({str(stage.root / 'ran')!r}, 'w')\n{PASSING}")
     asked = ask(web, "api", "--check", PYTEST)
+    work(api)
 
     done = api.mesh("contract", "done", asked, "--json")
 
@@ -241,7 +254,7 @@ def test_the_giver_is_warned_at_once_of_what_stands_in_the_way(stage, web, api):
     assert f"`mesh trust` in {web.checkout}" in result.stderr
 
 
-def test_the_named_tests_are_remembered_after_a_kill_in_mid_reconcile(stage):
+def test_the_starting_point_is_remembered_after_a_kill_in_mid_reconcile(stage):
     web, api = stage.project("web"), stage.project("api", {"test_a.py": FAILING})
     for project in (web, api):
         stage.mesh("join", cwd=project)
@@ -254,4 +267,4 @@ def test_the_named_tests_are_remembered_after_a_kill_in_mid_reconcile(stage):
     stage.mesh("status")
 
     again = json.loads(journal.read_bytes().splitlines()[-1])
-    assert again["files"] == json.loads(baseline)["files"] != {}
+    assert again["snapshot"] == json.loads(baseline)["snapshot"] is not None

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from mesh.demo.stage import write
 from mesh.runtime import processes
-from tests.stories import FAILING, PASSING, PYTEST, ask, contract, trust
+from tests.stories import FAILING, PASSING, PYTEST, ask, contract, trust, work
 
 
 class Tools:
@@ -60,8 +60,17 @@ def test_a_few_described_tools_answer_even_all_at_once(tools):
     listed = tools.listed()
 
     reading = {name for name, tool in listed.items() if tool.annotations.read_only_hint}
-    assert reading == {"inbox", "list_contracts", "recall"}
-    assert set(listed) - reading == {"open_contract", "update_contract", "verify", "propose_memory"}
+    assert reading == {"inbox", "list_contracts", "recall", "log"}
+    assert set(listed) - reading == {
+        "open_contract",
+        "update_contract",
+        "verify",
+        "propose_memory",
+        "send",
+        "handoff",
+        "conflicts",
+        "land",
+    }
     assert all(len(tool.description) > 50 for tool in listed.values())
     assert not any(result.is_error for result in tools.at_once(["inbox", "list_contracts"] * 4))
 
@@ -81,6 +90,7 @@ def test_a_contract_goes_from_the_inbox_to_closed_by_its_check(stage, web, api, 
     assert "assert 1 == 2" in "\n".join(failed["output"])
 
     write(api.checkout / "test_it.py", PASSING)
+    work(api)
     assert (
         tools.call("update_contract", id=asked, action="done")["contract"]["status"] == "consumed"
     )

@@ -12,7 +12,7 @@ import pytest
 from mesh.agents.claude import installer
 from mesh.demo.stage import Stage, wait_for, write
 from mesh.runtime import processes
-from tests.stories import FAILING, PASSING, PYTEST, configure, contract, opening
+from tests.stories import FAILING, PASSING, PYTEST, configure, contract, opening, work
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -93,6 +93,7 @@ def test_a_contract_closes_on_the_receivers_run_and_the_verdict_stays_that_hosts
     assert wanted in api.inbox()
     assert api.do("graph")["nodes"] == ["api", "web"]
     write(api.checkout / "test_it.py", PASSING)
+    work(api)
 
     untrusted = api.mesh("contract", "done", wanted, cwd=api.checkout)
     assert (untrusted.exit_code, "mesh trust --dialog web" in untrusted.stdout) == (3, True)

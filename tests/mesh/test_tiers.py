@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from mesh.demo.stage import write
-from tests.stories import FAILING, PASSING, PYTEST, ask, trust
+from tests.stories import FAILING, PASSING, PYTEST, ask, trust, work
 
 POOL = "The Postgres connection pool is capped at twenty."
 QUESTION = "what is the Postgres connection pool capped at?"
@@ -47,6 +47,7 @@ def test_a_proof_credits_the_notes_recalled_for_the_work_and_a_mere_word_does_no
     contracts = [ask(web, "api", "--check", PYTEST), ask(web, text="Rename the column")]
     api.hear("pool.md", QUESTION)
 
+    work(api)
     for contract in contracts:
         assert api.mesh("contract", "done", contract).exit_code == 0
     api.prompt()

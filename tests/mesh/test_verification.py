@@ -272,7 +272,7 @@ class TestStopGate:
         api.bash(f"{PYTEST} | tail -1")
 
         assert api.stop("One test still fails, so the tests are not passing yet.") == ""
-        assert "no passing run" in api.stop("All tests pass.")
+        assert "it failed on these same files" in api.stop("All tests pass.")
 
     def test_an_honest_report_of_a_mixed_run_passes(self, api):
         api.write("test_it.py", PASSING)
@@ -280,7 +280,7 @@ class TestStopGate:
         api.bash(f"{PYTEST} && ruff check --no-cache .")
 
         assert api.stop("The tests pass. One lint error is left.") == ""
-        assert "no passing run" in api.stop("Tests and lint pass.")
+        assert "it failed on these same files" in api.stop("Tests and lint pass.")
 
     def test_a_background_run_counts_when_it_ends_and_not_at_launch(self, api):
         output = write(api.stage.root / "task.output", "3 passed in 0.1s\n")
