@@ -18,6 +18,7 @@ class Origin(Struct, frozen=True, kw_only=True):
     subagent: str | None = None
     is_attended: bool = False
     """A person is at its terminal."""
+    transcript: str = ""
     env_file: str | None = None
     """A script to which we may add variables for the agent's commands."""
     environ: Mapping[str, str] = {}
@@ -126,6 +127,14 @@ class WorkReported(Event, frozen=True):
     task: str = ""
 
 
+class SubagentStarted(Event, frozen=True):
+    pass
+
+
+class SessionEnded(Event, frozen=True):
+    """Only an agent whose process outlives its sessions needs this."""
+
+
 class Interrupted(Event, frozen=True):
     pass
 
@@ -155,6 +164,10 @@ class Decision(Struct, frozen=True):
 
     reason: str
     may_ask: bool = False
+
+    def as_denial(self) -> str:
+        """Return the reason, for an agent whose hooks can't put a question to the person."""
+        return f"{self.reason} Ask the user to do it." if self.may_ask else self.reason
 
 
 class Wake(Struct, frozen=True):

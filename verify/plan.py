@@ -12,7 +12,7 @@ from scanner.errors import BadInput
 from scanner.git import is_repository, main_checkout
 from scanner.settings import Limits
 from scanner.shell import split
-from verify.commands.admission import Admitted, admit
+from verify.commands.admission import Admitted, admit, confined
 from verify.commands.flags import Refused, inside
 from verify.commands.grammar import Step
 from verify.copy.dependencies import find_dependencies
@@ -46,6 +46,8 @@ class Request:
     overlay: tuple[Replacement, ...] = ()
     once: bool = False
     """A failure is what we expect, so it isn't looked into."""
+    for_sandboxed_agent: bool = False
+    """Running it unconfined would be a way out of that agent's sandbox."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +114,10 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
     settings, environ = config.settings, config.environ
     checkout = request.checkout.resolve()
     admitted = admit(request.command, settings, environ, request.checkout.absolute(), request.cwd)
+    if request.for_sandboxed_agent:
+        admitted = confined(
+            admitted, request.command, settings, environ, request.checkout.absolute()
+        )
     listing = list_tree(checkout, environ, request.exclude)
     originals = (checkout, *filter(None, [main_checkout(checkout)]))
     _require_this_checkout(admitted.steps, originals)

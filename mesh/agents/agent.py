@@ -2,19 +2,55 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from enum import Enum, auto
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from mesh.events import Event, Reply
+from mesh.events import Event, Origin, Reply
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
+from mesh.runtime.sessions import Session
+from scanner.dialogs.checkouts import Place
 
 Extension = Literal["skill", "agent", "plan"]
 
 
+ANSWERING_COMMANDS = (
+    "mesh inbox",
+    "mesh status",
+    "mesh graph",
+    "mesh contract list",
+    "mesh contract show",
+    "mesh contract accept",
+    "mesh contract decline",
+    "mesh contract done",
+    "mesh send",
+)
+"""With these allowed, a woken agent can answer a request while nobody is at its terminal."""
+ANSWERING_TOOLS = ("inbox", "list_contracts", "recall", "update_contract", "send")
+PERMISSIONS_QUESTION = "Let agents read and send mail, and answer contracts, without a prompt?"
+
+
+class Waking(Enum):
+    """How an idle session is made to start a turn."""
+
+    BY_BELL = auto()
+    """It watches a file for us, and fires a hook when that changes."""
+    BY_COMMAND = auto()
+    NEVER = auto()
+
+
+class Extras(NamedTuple):
+    """What the person may opt in to. Each is named after its flag of ``mesh install``."""
+
+    statusline: bool = False
+    permissions: bool = False
+    sandbox: bool = False
+
+
 class Agent(ABC):
     name: str
-    """As ``--agent`` spells it."""
+    """As ``--agent`` spells it. Its program has this name too."""
     title: str
     session_variables: tuple[str, ...]
     """A command that has any of these was started inside a session."""
@@ -25,6 +61,13 @@ class Agent(ABC):
     """Other paths of its own in a checkout, whose changes are no change to the project."""
     instruction_files: str = ""
     """A pattern for the paths in a checkout that it loads as instructions."""
+    waking: Waking = Waking.BY_BELL
+    hears_before_tools: bool = True
+    """What a hook says before a tool call reaches the model."""
+    advice: str = ""
+    """What its sessions are told at their start, beside what all are told."""
+    first_step: str = ""
+    """What the person must still do after ``mesh install``."""
 
     @abstractmethod
     def config_folder(self, home: Home) -> Path:
@@ -39,12 +82,55 @@ class Agent(ABC):
         """Return the hook's exit status and what it prints."""
 
     @abstractmethod
+    def inspect(self, home: Home, session: Session, origin: Origin, place: Place) -> None:
+        """Fill in what no payload says of a session, such as whether it is sandboxed."""
+
+    @abstractmethod
+    def settings_path(self, home: Home) -> Path:
+        """The file that holds our hooks."""
+
+    @abstractmethod
+    def is_installed(self, home: Home) -> bool: ...
+
+    @abstractmethod
+    def install(self, home: Home, extras: Extras) -> bool:
+        """Say whether anything changed."""
+
+    @abstractmethod
+    def uninstall(self, home: Home) -> bool:
+        """Say whether anything changed."""
+
+    @abstractmethod
+    def start_hook(self, home: Home) -> list[str] | None:
+        """Return the installed command that it runs as a session starts."""
+
+    @abstractmethod
     def examine(self, home: Home) -> Iterator[Finding]:
         """Check that it will run our hooks."""
 
     @abstractmethod
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         """Return the command that starts a session with ``prompt``."""
+
+    def offers(self, home: Home) -> dict[str, str]:
+        """Return the `Extras` that would change something, each with its question."""
+        return {}
+
+    def doubts(self, home: Home, extras: Extras) -> list[str]:
+        """Say which of ``extras`` couldn't be installed."""
+        return []
+
+    def own_variables(self, pid: int, environ: Mapping[str, str]) -> Mapping[str, str]:
+        """Return those of a hook's variables that can be taken as its session's."""
+        return environ
+
+    def wake_command(self, home: Home, session: Session) -> list[str] | None:
+        """Return the command that starts a turn, if the session can still be seen."""
+        return None
+
+    def memory_of_project(self, home: Home, project: str) -> list[str]:
+        """Return its own memory folders for one project, beside the one that our notes go to."""
+        return []
 
     def memory_folders(self, home: Home) -> list[Path]:
         """Where it may keep notes, of all projects."""

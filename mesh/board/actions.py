@@ -29,7 +29,7 @@ def verify(workspace: Workspace, caller: Caller, row: Row) -> str:
     if row.kind == "contract":
         return _run_check(workspace, caller, row)
     found, _ = choose(workspace, caller, [row.subject])
-    [(filed, judgement)] = verify_claims(workspace, found, caller.is_person)
+    [(filed, judgement)] = verify_claims(workspace, found, caller)
     heading = f"{filed.id}  {one_line(filed.claim.text)}"
     return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
 
@@ -83,7 +83,7 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
         return describe(workspace, caller, row)
     claim = check_claim(contract.check, contract.min_passed)
     filed = NoteClaim(contract.id, claim, None, dialog, Place(dialog.checkout, dialog.project))
-    [(_, judgement)] = verify_claims(workspace, [filed], caller.is_person)
+    [(_, judgement)] = verify_claims(workspace, [filed], caller)
     heading = f"The check of {contract.id} as {dialog.name} stands now. It hasn't been delivered."
     return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
 

@@ -62,7 +62,7 @@ class Follower(threading.Thread):
         workspace.refresh()
         workspace.scan()
         reconcile(workspace, now())
-        sessions = {(s.pid, s.dialog, s.busy) for s in live_sessions(self._home)}
+        sessions = {(s.client, s.dialog, s.busy) for s in live_sessions(self._home)}
         world = (workspace.state, workspace.state.revision, workspace.catalog.cursor(), sessions)
         moment = now()
         if self._settled and self._settled[0] == world and moment < self._settled[1]:

@@ -19,7 +19,7 @@ def ps(as_json: AsJson = False) -> None:
     workspace = open_workspace(scan=False)
     rows: list[dict[str, Any]] = []
     for process in processes.running(workspace.home):
-        session = find_session(workspace.home, process.client_pid) if process.client_pid else None
+        session = find_session(workspace.home, process.session)
         dialog = workspace.state.directory.get(session.dialog if session else process.dialog)
         with contextlib.suppress(psutil.Error):
             rows.append(

@@ -7,13 +7,15 @@ from typing import Annotated
 
 import typer
 
-from mesh.agents.claude import extras, installer, plugin
-from mesh.agents.claude.hook_entries import installed_hooks
-from mesh.agents.claude.settings_file import Json, backup_file, read_settings, settings_file
+from mesh.agents import AGENTS, DEFAULT
+from mesh.agents.agent import Agent, Extras
+from mesh.agents.claude import plugin
+from mesh.agents.hook_script import script_file
 from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
 from mesh.dialogs.caller import identify
 from mesh.runtime import processes
 from mesh.runtime.home import Home
+from scanner.errors import BadInput
 from verify.copy.clean_copy import plain_folder
 
 _OWN_FOLDERS = (
@@ -28,8 +30,14 @@ _OWN_FOLDERS = (
     "acceptance",
 )
 
+Agents = Annotated[
+    list[str] | None,
+    typer.Option("--agent", metavar="|".join(AGENTS), help="The agent. You may name several."),
+]
+
 
 def install(
+    names: Agents = None,
     statusline: Annotated[
         bool, typer.Option("--statusline", help="Also fill the status line, unless you have one.")
     ] = False,
@@ -37,97 +45,129 @@ def install(
         bool,
         typer.Option("--permissions", help="Also let agents read and answer mail unprompted."),
     ] = False,
+    sandbox: Annotated[
+        bool, typer.Option("--sandbox", help="Also let our commands out of Claude Code's sandbox.")
+    ] = False,
     link_plugin: Annotated[Path | None, typer.Option(hidden=True)] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add our hooks to Claude Code's user settings, keeping a backup. Safe to run again.
+    """Add our hooks to an agent's settings, keeping a backup.
 
-    Example: mesh install --statusline --permissions
+    Without --agent, that is Claude Code. It is safe to run again.
+
+    Example: mesh install --agent claude --agent codex --permissions
     """
     if link_plugin:
         plugin.write_link(link_plugin)
         return
+    agents = _named(names) if names else [DEFAULT]
     workspace = open_workspace(scan=False)
     home, caller = workspace.home, identify(workspace)
-    path = settings_file(home)
-    before = read_settings(path)[1]
-    if permissions:
+    if permissions or sandbox:
         caller.require_person("add permission rules")
-    if is_interactive() and caller.is_person and not (as_json or installed_hooks(before)):
-        statusline = statusline or _offer_statusline(before)
-        permissions = permissions or _offer_rules(before)
-    changed = installer.install(home, statusline=statusline, permissions=permissions)
-    after = read_settings(path)[1]
-    if statusline and not extras.has_our_statusline(after, home):
-        warn(
-            "you have a status line of your own, so it was left alone. To show ours in it, "
-            f"pipe its input to: {extras.statusline_command(home)}"
-        )
+    extras = Extras(statusline, permissions, sandbox)
+    may_ask = is_interactive() and caller.is_person and not as_json
+    is_first = not any(agent.is_installed(home) for agent in AGENTS.values())
+
+    changed = False
+    for agent in agents:
+        is_new = not agent.is_installed(home)
+        chosen = offer_extras(agent, home, extras) if may_ask and is_new else extras
+        changed |= install_for(agent, home, chosen, is_quiet=as_json)
     if as_json:
-        emit({"settings": str(path), "changed": changed})
+        emit({"settings": str(agents[0].settings_path(home)), "changed": changed})
+    elif is_first:
+        say("Next: `mesh init` in each project whose claims may be re-run.")
+
+
+def offer_extras(agent: Agent, home: Home, extras: Extras) -> Extras:
+    for name, question in agent.offers(home).items():
+        if not getattr(extras, name) and typer.confirm(question, default=name == "statusline"):
+            extras = extras._replace(**{name: True})
+    return extras
+
+
+def install_for(agent: Agent, home: Home, extras: Extras, is_quiet: bool = False) -> bool:
+    path, was_installed, offered = (
+        agent.settings_path(home),
+        agent.is_installed(home),
+        agent.offers(home),
+    )
+    changed = agent.install(home, extras)
+    for doubt in agent.doubts(home, extras):
+        warn(doubt)
+    if is_quiet:
+        return changed
+    if not was_installed:
+        say(f"Added the hooks to {path}.")
     else:
-        _report(home, before, after)
+        say(f"Updated the hooks in {path}." if changed else f"The hooks are already in {path}.")
+    backup = Path(f"{path}.before-mesh")
+    if backup.exists() and not was_installed:
+        say(f"The file as it was is kept at {backup}.")
+    still_offered = agent.offers(home)
+    for name in offered:
+        if name not in still_offered:
+            say(f"Added {_EXTRAS[name]}.")
+        elif not was_installed:
+            flags = f"--{name}" if agent is DEFAULT else f"--agent {agent.name} --{name}"
+            say(f"`mesh install {flags}` adds {_EXTRAS[name]}.")
+    if agent.first_step and not was_installed:
+        say(agent.first_step)
+    return changed
+
+
+_EXTRAS = {
+    "statusline": "a status line with deadlines and refuted claims",
+    "permissions": "rules that let agents read mail and answer contracts without a prompt",
+    "sandbox": "exceptions that let our commands out of the Bash sandbox",
+}
 
 
 def uninstall(
+    names: Agents = None,
     purge: Annotated[
         bool, typer.Option("--purge", help="Also delete our journal, cache and settings.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove what `mesh install` added and stop our processes. Notes are never deleted.
+    """Remove what `mesh install` added, and stop our processes.
+
+    Without --agent, that is for every agent. Notes are never deleted.
 
     Example: mesh uninstall --purge
     """
     workspace = open_workspace(scan=False)
-    home, path = workspace.home, settings_file(workspace.home)
+    home = workspace.home
     identify(workspace).require_person("uninstall the hooks")
-    changed = installer.uninstall(home)
+    installed = [agent for agent in AGENTS.values() if agent.is_installed(home)]
+    agents = _named(names) if names else list(dict.fromkeys((DEFAULT, *installed)))
+    staying = [agent.title for agent in installed if agent not in agents]
+    if purge and staying:
+        raise BadInput(f"{staying[0]} still needs our state. Leave out --agent, or --purge.")
+
+    changed = [agent for agent in agents if agent.uninstall(home)]
     stopped = processes.end_all(home)
     if purge:
         _purge(home)
-    if plugin.is_enabled(read_settings(path)[1]):
+    if DEFAULT in agents and plugin.is_enabled(home):
         warn(f"the plugin still runs our hooks. `claude plugin uninstall {plugin.PLUGIN}` ends it.")
     if as_json:
-        emit({"settings": str(path), "changed": changed})
+        emit({"settings": str(agents[0].settings_path(home)), "changed": bool(changed)})
         return
-    say(f"Removed what we had added to {path}." if changed else "No hooks were installed.")
+    removed = [f"Removed what we had added to {agent.settings_path(home)}." for agent in changed]
+    say("\n".join(removed) or "No hooks were installed.")
     state = "Deleted our state." if purge else f"State stays in {home.root}."
     say(f"Stopped {stopped} processes. {state}")
     if purge and (kept := sorted(path.name for path in home.root.glob("*"))):
         say(f"Kept in {home.root}: {', '.join(kept)}.")
 
 
-def _offer_statusline(settings: Json) -> bool:
-    question = "Show deadlines and refuted claims in Claude Code's status line?"
-    return "statusLine" not in settings and typer.confirm(question, default=True)
-
-
-def _offer_rules(settings: Json) -> bool:
-    question = "Let agents read mail, send it, and accept, decline or finish contracts unprompted?"
-    return bool(extras.missing_rules(settings)) and typer.confirm(question)
-
-
-def _report(home: Home, before: Json, after: Json) -> None:
-    path, is_first = settings_file(home), not installed_hooks(before)
-    if installed_hooks(before) == installed_hooks(after):
-        say(f"The hooks are already in {path}.")
-    else:
-        say(f"Added the hooks to {path}." if is_first else f"Updated the hooks in {path}.")
-    if before.get("statusLine") != after.get("statusLine"):
-        say("Added the status line.")
-    if added := [r for r in extras.missing_rules(before) if r not in extras.missing_rules(after)]:
-        say("\n  ".join(["Allowed without a prompt:", *added]))
-    if not is_first:
-        return
-    if before and backup_file(home).exists():
-        say(f"The file as it was is kept at {backup_file(home)}.")
-    if "statusLine" not in after:
-        say("`mesh install --statusline` shows deadlines and refuted claims under the prompt.")
-    if extras.missing_rules(after):
-        say("`mesh install --permissions` lets agents answer contracts without a prompt.")
-    say("Next: `mesh trust` in each project whose claims may be re-run, and `mesh index` to")
-    say("fetch the recall model now (211 MB) rather than behind your first session.")
+def _named(names: list[str]) -> list[Agent]:
+    for name in names:
+        if name.lower() not in AGENTS:
+            raise BadInput(f'there is no agent "{name}". Name one of {", ".join(AGENTS)}.')
+    return list(dict.fromkeys(AGENTS[name.lower()] for name in names))
 
 
 def _purge(home: Home) -> None:
@@ -136,5 +176,6 @@ def _purge(home: Home) -> None:
         shutil.rmtree(home.root / name, ignore_errors=True)
     shutil.rmtree(plain_folder(home.cache), ignore_errors=True)
     home.config.unlink(missing_ok=True)
+    script_file(home).unlink(missing_ok=True)
     with contextlib.suppress(OSError):
         home.root.rmdir()

@@ -1,5 +1,6 @@
 """Load the command that was asked for, run it, and print any error in one place."""
 
+import errno
 import gc
 import importlib
 import json
@@ -59,6 +60,7 @@ COMMANDS = {
     "config": "config:config",
     "hook": "hook:hook",
 }
+_DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
@@ -122,6 +124,11 @@ def _explain(error: Exception) -> MeshError:
         return error
     if isinstance(error, typer.TyperException):
         return BadInput(error.format_message())
+    if isinstance(error, OSError) and error.errno in _DENIED and _is_in_a_session():
+        return MeshError(
+            f"{error.filename or 'a file'}: {error.strerror}. If you are in a sandbox, use the "
+            "mesh MCP tools instead, or ask the user to run `mesh doctor`."
+        )
     if isinstance(error, OSError):
         return MeshError(f"{error.filename or 'a file'}: {error.strerror or error}.")
     from mesh.runtime.home import Home
@@ -130,6 +137,12 @@ def _explain(error: Exception) -> MeshError:
     home = Home.locate()
     log_failure(home, "cli")
     return MeshError(f"unexpected {error!r}. The trace is in {home.logs / 'cli.log'}.")
+
+
+def _is_in_a_session() -> bool:
+    from mesh.agents import AGENTS
+
+    return any(name in os.environ for agent in AGENTS.values() for name in agent.session_variables)
 
 
 def _fail(error: MeshError, as_json: bool) -> NoReturn:

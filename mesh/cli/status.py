@@ -83,6 +83,7 @@ def _remarks(presence: Presence) -> str:
     remarks = (
         presence.waiting and f"waiting ({presence.waiting.replace('_', ' ')})",
         presence.agent,
+        presence.is_unwakeable and "can't be woken: mail waits for its next turn",
         presence.branch and f"on {presence.branch}",
         presence.sessions > 1 and f"{presence.sessions} sessions",
         presence.dialog.group and f"group {presence.dialog.group}",

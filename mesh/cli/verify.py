@@ -64,6 +64,8 @@ def verify(
 
     workspace = open_workspace()
     caller = identify(workspace)
+    if junit:
+        caller.require_own_file(junit)
     contracts, others = contracts_among(workspace, targets or [])
     rechecked = _recheck(workspace, caller, contracts) if contracts else []
     if contracts and not others:
@@ -90,6 +92,8 @@ def check(
 
     workspace = open_workspace(scan=False)
     caller = identify(workspace)
+    if junit:
+        caller.require_own_file(junit)
     text = mask(command[0] if len(command) == 1 else " ".join(map(_shell_word, command)))
     cwd = os.path.relpath(Path.cwd().resolve(), caller.place.checkout)
     claim = check_claim(text, cwd=None if cwd == "." else cwd)
@@ -118,7 +122,7 @@ def _run(workspace: Workspace, caller: Caller, found: list[NoteClaim], force: bo
     if workspace.awaits_trust(caller.place.project):
         warn("The [verify] settings in .mesh.toml count once the person has run `mesh trust`.")
     with working("Verifying") as progress:
-        return verify_claims(workspace, found, caller.is_person, force, progress)
+        return verify_claims(workspace, found, caller, force, progress)
 
 
 def _conclude(

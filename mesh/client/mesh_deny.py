@@ -4,6 +4,8 @@ The sidecar decides with this module, and so does the hook client when no sideca
 It therefore needs only the standard library, and works in a package or on its own.
 """
 
+import contextlib
+import glob
 import json
 import os
 import re
@@ -106,8 +108,14 @@ def path_matches(pattern: str, path: str) -> bool:
 
 
 def _against_pin(call: Call, pin: Json, folder: str) -> str | None:
-    source, roots = pin["name"], pin["roots"]
-    if any(call.changes(file) for file in pin["files"]):
+    source, roots, files = pin["name"], pin["roots"], pin["files"]
+    if roots:
+        # A subagent's worktree is no dialog, and may be newer than the rules.
+        worktrees = list(_worktrees_of(roots))
+        inside = {file[len(root) :] for file in files for root in roots if _holds(root, file)}
+        files = [*files, *(worktree + name for worktree in worktrees for name in inside)]
+        roots = [*roots, *worktrees]
+    if any(call.changes(file) for file in files):
         return f"{source} is pinned as layer 1. Only the user may change it."
     if roots is not None and not any(_holds(root, folder) for root in roots):
         return None
@@ -120,6 +128,15 @@ def _against_pin(call: Call, pin: Json, folder: str) -> str | None:
         if any(_is_under(rule, path, roots or [folder]) for path in paths):
             return f"Layer 1 ({source}) denies the path `{rule}`. Don't work around it."
     return None
+
+
+def _worktrees_of(roots: list[str]) -> Iterator[str]:
+    for root in roots:
+        for link in glob.glob(".[gb]*/worktrees/*/gitdir", root_dir=root, include_hidden=True):
+            path = os.path.join(root, link)
+            with contextlib.suppress(OSError), open(path, "rb") as file:
+                marker = os.path.join(os.path.dirname(path), os.fsdecode(file.read().strip()))
+                yield os.path.realpath(os.path.dirname(marker))
 
 
 def _changes_store(call: Call, stores: list[str]) -> bool:

@@ -9,6 +9,10 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+
 _HERE = os.path.dirname(__file__)
 _FORWARDED = (
     "CLAUDE_CODE_SESSION_ATTENDED",
@@ -19,40 +23,50 @@ _FORWARDED = (
     "PATH",
     "VIRTUAL_ENV",
 )
-FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR",)
+FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
 STOPPED_BY_STATUS = ("TeammateIdle", "TaskCompleted")
 """The events that only exit status 2 can send back."""
-_SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "AI_AGENT", "MESH_DIALOG")
+_SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "GEMINI", "AI_AGENT", "MESH_DIALOG")
 _CREDENTIALS = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"}
 _SECONDS = 1.85
 _SECONDS_AT_START = 5.0
 _SHARE_OF_SIDECAR = 0.6
 
 
-def main(event: str, home: str) -> None:
+def main(event: str, home: str, agent: str = "claude") -> None:
     status = 0
     try:
         payload = sys.stdin.buffer.read()
         is_off = os.environ.get("MESH_OFF", "0") not in ("", "0")
         if not is_off and payload.lstrip()[:1] == b"{":
             home = os.path.abspath(os.path.expanduser(os.environ.get("MESH_HOME") or home))
-            status = _forward(event, home, payload)
+            status = _forward(event, home, payload, agent)
     except BaseException as error:
         _log(home, f"{event}: {error!r}")
     os._exit(status)
 
 
-def client_pid() -> int:
-    return int(os.environ.get("CLAUDE_PID") or os.getppid())
+def client_of(agent: str, payload: bytes) -> str:
+    """Name the session by its process, and by its id too where sessions share a process."""
+    if agent == "claude":
+        return str(int(os.environ.get("CLAUDE_PID") or os.getppid()))
+    if agent != "codex":
+        return str(os.getppid())
+    session = payload.partition(b'"session_id"')[2].split(b'"', 2)[1]
+    return f"{os.getppid()}-{int.from_bytes(session[:200]) % (2**61 - 1):x}"
 
 
-def _forward(event: str, home: str, payload: bytes) -> int:
+def _forward(event: str, home: str, payload: bytes, agent: str) -> int:
     began, allowed = time.monotonic(), _SECONDS_AT_START if event == "SessionStart" else _SECONDS
-    client = client_pid()
-    variables = [f"{name}={os.environ[name]}" for name in _FORWARDED if name in os.environ]
+    client = client_of(agent, payload)
+    forwarded = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
+    forwarded["MESH_AGENT"] = agent
+    variables = [f"{name}={value}" for name, value in forwarded.items()]
     request = _framed(os.fsencode("\0".join([_HERE, *variables]))) + _framed(payload)
     try:
         _enter(home)
+        if event == "SessionEnd" and not os.path.exists(f"session-{client}.json"):
+            return 0
         for last_try in (False, True):
             try:
                 return _ask(event, home, client, request, began + allowed * _SHARE_OF_SIDECAR)
@@ -62,9 +76,13 @@ def _forward(event: str, home: str, payload: bytes) -> int:
                     raise
     except OSError as error:
         _log(home, f"{event}: no answer from the sidecar: {error!r}")
-    if event == "PreToolUse" and (denial := _denial(home, payload)):
+    if event in ("PreToolUse", "BeforeTool") and (denial := _denial(home, payload, agent)):
         return _print(event, 0, denial)
-    return _without_sidecar(event, home, client, payload, began + allowed)
+    forwarded["MESH_CLIENT"] = client
+    answer = _without_sidecar(event, home, forwarded, payload, began + allowed)
+    if not answer and (event, agent) == ("SessionStart", "claude"):
+        answer = b"\0" + _least_start(home, client)
+    return _print(event, answer[0], answer[1:]) if answer else 0
 
 
 def _enter(home: str) -> None:
@@ -75,7 +93,7 @@ def _enter(home: str) -> None:
     os.chdir(f"{home}/run")
 
 
-def _ask(event: str, home: str, client: int, request: bytes, deadline: float) -> int:
+def _ask(event: str, home: str, client: str, request: bytes, deadline: float) -> int:
     connection = _connect(home, client, deadline)
     try:
         connection.sendall(request)
@@ -99,7 +117,7 @@ def _ask(event: str, home: str, client: int, request: bytes, deadline: float) ->
         connection.close()
 
 
-def _connect(home: str, client: int, deadline: float) -> _socket.socket:
+def _connect(home: str, client: str, deadline: float) -> _socket.socket:
     sidecar = None
     while True:
         connection = _socket.socket(_socket.AF_UNIX)
@@ -108,23 +126,27 @@ def _connect(home: str, client: int, deadline: float) -> _socket.socket:
             return connection
         connection.close()
         sidecar = sidecar or _start_sidecar(home, client)
-        if time.monotonic() > deadline or (sidecar and os.waitpid(sidecar, os.WNOHANG)[0]):
+        if time.monotonic() > deadline or (sidecar and sidecar.poll() is not None):
             raise TimeoutError("the sidecar did not start")
         time.sleep(0.004)
 
 
-def _start_sidecar(home: str, client: int) -> int | None:
+def _start_sidecar(home: str, client: str) -> "Popen[bytes] | None":
     """Start it unless its lock is taken. It inherits the lock, so racing starts leave one."""
     import fcntl
+    import subprocess
 
     lock = os.open(f"sidecar-{client}.lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        os.set_inheritable(lock, True)
-        streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-        command = _python("mesh.sidecar", str(client))
-        return os.posix_spawn(
-            command[0], command, _environment(home), file_actions=streams, setsid=True
+        return subprocess.Popen(
+            _python("mesh.sidecar", client),
+            env=_environment(home),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=(lock,),
+            start_new_session=True,
         )
     except BlockingIOError:
         return None
@@ -132,34 +154,46 @@ def _start_sidecar(home: str, client: int) -> int | None:
         os.close(lock)
 
 
-def _denial(home: str, payload: bytes) -> bytes:
+def _denial(home: str, payload: bytes, agent: str) -> bytes:
     """Deny rules can't wait for a child that may be too slow, or as broken as the sidecar."""
     try:
         sys.path.append(_HERE)
-        return bytes(__import__("mesh_tools").denial(home, payload, os.environ))
+        return bytes(__import__("mesh_tools").denial(home, payload, os.environ, agent))
     except Exception as error:
         _log(home, f"PreToolUse: can't apply the deny rules: {error!r}")
         return b""
 
 
-def _without_sidecar(event: str, home: str, client: int, payload: bytes, deadline: float) -> int:
+def _without_sidecar(
+    event: str, home: str, forwarded: dict[str, str], payload: bytes, deadline: float
+) -> bytes:
     import subprocess
 
-    forwarded = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
-    environment = _environment(home) | forwarded | {"CLAUDE_PID": str(client)}
     try:
-        answer = subprocess.run(
+        return subprocess.run(
             _python("mesh.hooks"),
             input=payload,
-            env=environment,
+            env=_environment(home) | forwarded,
             capture_output=True,
             timeout=max(deadline - time.monotonic(), 0.001),
             check=False,
         ).stdout
     except subprocess.TimeoutExpired as late:
         _log(home, f"{event}: no answer in time")
-        answer = late.stdout or b""
-    return _print(event, answer[0], answer[1:]) if answer else 0
+        return late.stdout or b""
+
+
+def _least_start(home: str, client: str) -> bytes:
+    """Do what is possible only as a session starts. Its next prompt brings all the rest."""
+    import json
+    import shlex
+
+    if path := os.environ.get("CLAUDE_ENV_FILE"):
+        with open(path, "a", encoding="utf-8", errors="surrogateescape") as file:
+            file.write(f'export PATH={shlex.quote(home)}/bin:"$PATH"\n')
+    bell = f"{os.path.realpath(home)}/run/bell-{client}"
+    output = {"hookEventName": "SessionStart", "watchPaths": [bell]}
+    return json.dumps({"hookSpecificOutput": output}).encode()
 
 
 def _print(event: str, status: int, text: bytes) -> int:

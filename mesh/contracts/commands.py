@@ -138,7 +138,7 @@ def _taken_by(workspace: Workspace, caller: Caller, contract: Contract, actor: A
         return holder.name
     takers = [event.session for event in contract.history if event.kind == Status.ACCEPTED]
     for session in live_sessions(workspace.home) if caller.session else ():
-        if session.id in takers[-1:] and caller.session and session.pid != caller.session.pid:
+        if session.id in takers[-1:] and caller.session and session.client != caller.session.client:
             return f"another session of {holder.name} (pid {session.pid})"
     return None
 

@@ -14,6 +14,7 @@ def give_test(workspace: Workspace, caller: Caller, option: str, folder: Path) -
     """Return the term that names our copy. ``folder`` is where a relative FILE lies."""
     name, _, destination = option.partition("=")
     source = (folder / Path(name).expanduser()).resolve()
+    caller.require_own_file(source)
     if not destination:
         is_in_checkout = source.is_relative_to(caller.place.checkout)
         destination = (

@@ -51,7 +51,12 @@ class Stage:
         self.root = root.resolve()
         user = self.root / "home"
         self.claude = user / ".claude"
-        self.home = Home(user / "mesh", {"CLAUDE_CONFIG_DIR": str(self.claude)}).create()
+        folders = {
+            "CLAUDE_CONFIG_DIR": str(self.claude),
+            "CODEX_HOME": str(user / ".codex"),
+            "GEMINI_CLI_HOME": str(user),
+        }
+        self.home = Home(user / "mesh", folders).create()
         self.clients: list[Client] = []
         inherited = processes.scrubbed(os.environ).items()
         self.environ = {k: v for k, v in inherited if not k.startswith(("MESH_", "XDG_", "GIT_D"))}
@@ -125,6 +130,8 @@ class Client:
         self.process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
         self.session, self.prompt_id = str(uuid.uuid4()), str(uuid.uuid4())
         self.opening = Result(0, "", "")
+        self.printed = ""
+        """All that its hooks have printed."""
         self.environ = {"CLAUDECODE": "1", "CLAUDE_PID": str(self.process.pid), **environ}
         stage.clients.append(self)
 
@@ -142,7 +149,9 @@ class Client:
 
     def send(self, event: str, payload: str) -> Result:
         argv, environ = self.hook_command(event)
-        return self.stage.run(argv, self.checkout, environ, payload)
+        result = self.stage.run(argv, self.checkout, environ, payload)
+        self.printed += result.stdout
+        return result
 
     def hook_command(self, event: str) -> tuple[list[str], dict[str, str]]:
         settings = json.loads((self.stage.claude / "settings.json").read_bytes())

@@ -34,6 +34,20 @@ class Caller:
         own = workspace.state.directory.get(self.session.dialog) if self.session else None
         return own or join(workspace, self.place, self.label)
 
+    @property
+    def is_sandboxed(self) -> bool:
+        return bool(self.session and self.session.is_sandboxed)
+
+    def require_own_file(self, path: Path) -> None:
+        """We run outside an agent's sandbox, and must not open for it what it may not open."""
+        checkout, real = Path(self.place.checkout), path.resolve()
+        inner = real.relative_to(checkout).parts if real.is_relative_to(checkout) else ("..",)
+        if self.is_sandboxed and any(part.startswith(".") for part in inner):
+            raise NotPermitted(
+                f"{path} is hidden, or outside this checkout, and you are in a sandbox. "
+                "Name a file inside it."
+            )
+
     def require_person(self, action: str) -> None:
         if not self.is_person:
             raise NotPermitted(
@@ -44,12 +58,15 @@ class Caller:
 def identify(workspace: Workspace, environ: Mapping[str, str] = os.environ) -> Caller:
     """An agent can unset its variables, so look for a session among the ancestors too."""
     ancestors = [parent.pid for parent in psutil.Process().parents()]
-    session = _session(live_sessions(workspace.home), ancestors, environ)
+    sessions = live_sessions(workspace.home)
+    session = _session(sessions, ancestors, environ)
     has_variables = any(
         name in environ for agent in AGENTS.values() for name in agent.session_variables
     )
     # A test that the verifier runs is an agent's code.
-    is_under_us = any(process.pid in ancestors for process in processes.running(workspace.home))
+    is_under_us = any(one.pid in ancestors for one in sessions) or any(
+        one.pid in ancestors for one in processes.running(workspace.home)
+    )
     is_person = not (session or has_variables or is_under_us)
     return Caller(is_person, _place(workspace), environ.get("MESH_DIALOG") or None, session)
 
@@ -57,17 +74,16 @@ def identify(workspace: Workspace, environ: Mapping[str, str] = os.environ) -> C
 def _session(
     sessions: list[Session], ancestors: list[int], environ: Mapping[str, str]
 ) -> Session | None:
-    """Go by the pid that a variable names, then by the ancestors, then by the session's id."""
-    by_pid = {str(session.pid): session for session in sessions}
-    by_id = {session.id: session for session in sessions if session.id}
-    named = [environ.get(agent.pid_variable or "", "") for agent in AGENTS.values()]
-    for pid in (*named, *map(str, ancestors)):
-        if pid in by_pid:
-            return by_pid[pid]
-    for agent in AGENTS.values():
-        if session := by_id.get(environ.get(agent.session_id_variable or "", "")):
-            return session
-    return None
+    """Go by the nearest ancestor, since variables may be inherited from an outer session."""
+    ids = {environ.get(agent.session_id_variable or "") for agent in AGENTS.values()}
+    named = {environ.get(agent.pid_variable or "") for agent in AGENTS.values()}
+    for pid in ancestors:
+        own = [session for session in sessions if session.pid == pid]
+        # In a shared process, only the id tells sessions apart.
+        if own:
+            return next((one for one in own if not one.suffix or one.id in ids), None)
+    by_pid = [session for session in sessions if session.client in named]
+    return next(iter(by_pid or [session for session in sessions if session.id in ids]), None)
 
 
 def _place(workspace: Workspace) -> Place:

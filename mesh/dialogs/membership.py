@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from mesh.agents import memory_of
+from mesh.agents import AGENTS, memory_of
 from mesh.workspace import Workspace, now, watched
 from mesh.workspace.baselines import new_baselines
 from scanner.dialogs.checkouts import Place, fingerprint, head_branch
@@ -96,7 +96,15 @@ def _is_current(workspace: Workspace, dialog: Dialog, place: Place) -> bool:
         dialog.id not in workspace.state.forgotten
         and dialog.project == place.project
         and dialog.memory[:1] == (memory_of(workspace.home, place.project),)
+        and set(dialog.memory).issuperset(_other_memory(workspace, place.project))
     )
+
+
+def _other_memory(workspace: Workspace, project: str) -> list[str]:
+    home = workspace.home
+    return [
+        folder for agent in AGENTS.values() for folder in agent.memory_of_project(home, project)
+    ]
 
 
 def _join_project(workspace: Workspace, project: str) -> Dialog:
@@ -104,7 +112,8 @@ def _join_project(workspace: Workspace, project: str) -> Dialog:
     moved = (d for d in directory if mark and d.fingerprint == mark and _is_gone(d))
     dialog = directory.at(project) or next(moved, None)
     dialog = dialog or _new(workspace, os.path.basename(project).removesuffix(".git"), project)
-    memory = tuple(dict.fromkeys((memory_of(workspace.home, project), *dialog.memory)))
+    folders = (memory_of(workspace.home, project), *dialog.memory)
+    memory = tuple(dict.fromkeys((*folders, *_other_memory(workspace, project))))
     # A worktree whose main checkout has moved looks like a project until git repairs it.
     if dialog.is_main:
         _move_branches(workspace, dialog, project, memory)

@@ -109,7 +109,7 @@ def _why_no_watch(home: Home) -> str | None:
 def _is_reachable(home: Home, process: processes.Process) -> bool:
     try:
         if process.role == "sidecar":
-            connect(home.run / f"sidecar-{process.client_pid}.sock", _CONNECT_SECONDS).close()
+            connect(home.run / f"sidecar-{process.session}.sock", _CONNECT_SECONDS).close()
         # The kernel accepts connections for a stopped process too.
         return psutil.Process(process.pid).status() != psutil.STATUS_STOPPED
     except (OSError, psutil.Error):

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
 from mesh.settings import config
 from mesh.workspace import Workspace
+from scanner.text.quote import one_line
+
+_DAY_SECONDS = 86400
 
 _MOST_NAMED = 5
 _LEAST_FREE_BYTES = 200 << 20
@@ -91,3 +95,13 @@ def _named(paths: list[str]) -> str:
 
 def _size(files: list[Path]) -> str:
     return f"{sum(file.stat().st_size for file in files) / 1e6:.1f} MB"
+
+
+def skipped(home: Home) -> Iterator[Finding]:
+    """Show what the hooks left out in the last day for lack of time."""
+    for name in ("skipped", "hook"):
+        path = home.logs / f"{name}.log"
+        if path.exists() and time.time() - path.stat().st_mtime < _DAY_SECONDS:
+            last = path.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+            fix = f"If it keeps happening, {path} has every case."
+            yield Finding("skipped", "warning", one_line(last, 300), fix)

@@ -4,7 +4,7 @@ import os
 import sys
 
 from mesh.briefing.mailbox import Mailbox
-from mesh.client.mesh_hook import client_pid
+from mesh.client.mesh_hook import client_of
 from mesh.hooks.dispatch import Dispatcher
 from mesh.runtime import processes
 from mesh.runtime.home import Home
@@ -22,7 +22,8 @@ def main(is_for_client: bool = False) -> int:
     try:
         processes.end_frozen(home)
         workspace = Workspace(home, _LOCK_SECONDS)
-        dispatcher = Dispatcher(workspace, Mailbox(workspace), client_pid(), workspace.scan)
+        client = os.environ.get("MESH_CLIENT") or client_of("claude", payload)
+        dispatcher = Dispatcher(workspace, Mailbox(workspace), client, workspace.scan)
         answer = dispatcher.answer(payload, os.environ)
         stream = sys.stderr.buffer if answer.status and not is_for_client else sys.stdout.buffer
         status = bytes([answer.status]) if is_for_client else b""

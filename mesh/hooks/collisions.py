@@ -9,7 +9,7 @@ from mesh.briefing.notices import Notice, Rank
 from mesh.events import ToolCall, ToolFinished, ToolRequested
 from mesh.hook_context import HookContext
 from mesh.runtime.home import Home
-from mesh.runtime.sessions import find_session
+from mesh.runtime.sessions import find_session, pid_of
 from scanner.contracts.deadlines import describe_span
 from scanner.files import write_atomically
 from scanner.hashing import short_hash
@@ -19,7 +19,7 @@ from scanner.text.quote import inert
 def note_edit(hook: HookContext, event: ToolFinished) -> None:
     if event.result.succeeded:
         for marker in _markers(hook, event.call).values():
-            write_atomically(marker, str(hook.session.pid))
+            write_atomically(marker, hook.session.client)
 
 
 def warn_of_collision(hook: HookContext, event: ToolRequested) -> Iterator[Notice]:
@@ -27,22 +27,22 @@ def warn_of_collision(hook: HookContext, event: ToolRequested) -> Iterator[Notic
     for file, marker in _markers(hook, event.call).items():
         if not marker.exists():
             continue
-        pid = int(marker.read_bytes())
+        client = marker.read_text(encoding="utf-8")
         age = hook.now - datetime.fromtimestamp(marker.stat().st_mtime, hook.now.tzinfo)
-        if pid == hook.session.pid or age > longest:
+        if client == hook.session.client or age > longest:
             continue
-        other = find_session(hook.workspace.home, pid)
+        other = find_session(hook.workspace.home, client)
         if dialog := hook.workspace.state.directory.get(other.dialog if other else None):
             text = (
-                f"Another live session ({inert(dialog.name)}, pid {pid}) edited "
+                f"Another live session ({inert(dialog.name)}, pid {pid_of(client)}) edited "
                 f"{inert(file)} {describe_span(age)} ago. Read it again before you go on."
             )
-            yield Notice(f"collision:{marker.name}", str(pid), Rank.CONTRACT, text)
+            yield Notice(f"collision:{marker.name}", client, Rank.CONTRACT, text)
 
 
-def last_editor(home: Home, file: str) -> int | None:
+def last_editor(home: Home, file: str) -> str | None:
     try:
-        return int(_marker(home, file).read_bytes())
+        return _marker(home, file).read_text(encoding="utf-8")
     except (OSError, ValueError):
         return None
 

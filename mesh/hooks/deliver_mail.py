@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 
+from mesh.agents import AGENTS
+from mesh.agents.agent import Waking
 from mesh.briefing import note_notices
 from mesh.briefing.contract_notices import has_mandate
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, SessionStarted, Stopping
 from mesh.hook_context import HookContext
+from mesh.hooks.session import introduce
 from mesh.hooks.waiting import ends_on_a_question
+from mesh.runtime.launcher import write_launcher
 from scanner.contracts.model import Contract, Status
 from scanner.text.quote import inert, quoted
 
 
 def deliver_mail(hook: HookContext, _: Event) -> Iterator[Notice]:
-    if not hook.is_subagent:
+    if not (hook.is_subagent or hook.session.is_teammate):
         yield from hook.mailbox.unheard(hook.dialog, hook.context, hook.now, hook.trees)
 
 
@@ -30,9 +34,19 @@ def interrupt(hook: HookContext, event: Event) -> Iterator[Notice]:
 
 
 def deliver_before_exit(hook: HookContext, event: Event) -> Iterator[Notice]:
-    """Nothing can wake a headless run, so this is its last chance to hear bad news."""
-    if not hook.session.attended:
+    """For a session that nothing can wake, this is the last chance to hear."""
+    if AGENTS[hook.session.agent].waking is Waking.NEVER:
+        yield from interrupt(hook, event)
+    elif not hook.session.attended:
         yield from (notice for notice in deliver_mail(hook, event) if notice.interrupts)
+
+
+def catch_up(hook: HookContext, event: Event) -> Iterator[Notice]:
+    """Tell a session whose start we missed what it would have heard then."""
+    if not hook.is_subagent and "introduction" not in hook.context.shown:
+        write_launcher(hook.workspace.home)
+        yield from introduce(hook, event)
+        yield from note_notices.handoff(hook.workspace, hook.dialog, hook.now)
 
 
 def remind_of_contracts(hook: HookContext, event: Stopping) -> Iterator[Notice]:

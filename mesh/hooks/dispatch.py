@@ -5,16 +5,28 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from mesh.agents import DEFAULT
+from mesh.agents import AGENTS, DEFAULT
 from mesh.briefing.compose import Briefing, compose
 from mesh.briefing.mailbox import Mailbox
 from mesh.briefing.notices import Notice
-from mesh.events import Decision, Event, Prompted, Reply, SessionStarted, Wake, Watch
+from mesh.events import (
+    Decision,
+    Event,
+    Prompted,
+    Reply,
+    SessionEnded,
+    SessionStarted,
+    ToolFinished,
+    ToolRequested,
+    Wake,
+    Watch,
+)
 from mesh.hook_context import Effect, HookContext
 from mesh.hooks.session import session_of
 from mesh.hooks.table import BRIEFED, EVEN_WHEN_PAUSED, HANDLERS
 from mesh.reconcile import reconcile
 from mesh.runtime.logs import log_failure
+from mesh.runtime.sessions import Session, clear_session, pid_of
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
 from scanner.journal.records import Record, Shown, WaitingChanged
@@ -38,15 +50,17 @@ class Dispatcher:
 
     workspace: Workspace
     mailbox: Mailbox
-    client: int
+    client: str
     catch_up: Callable[[], None]
 
     def answer(self, data: bytes, environ: Mapping[str, str]) -> Answer:
-        agent, payload = DEFAULT, _parse(data)
-        event = agent.read_event(payload, environ)
-        if event is None:
-            return Answer()
+        agent, payload = AGENTS.get(environ.get("MESH_AGENT", ""), DEFAULT), _parse(data)
+        event = agent.read_event(payload, agent.own_variables(pid_of(self.client), environ))
         workspace = self.workspace
+        if isinstance(event, SessionEnded):
+            clear_session(workspace.home, self.client)
+        if event is None or isinstance(event, SessionEnded):
+            return Answer()
         workspace.refresh()
         session, dialog = session_of(workspace, self.client, event.origin)
         before = session.to_json() if session.id else None
@@ -60,13 +74,15 @@ class Dispatcher:
         trees = Trees(workspace, _TREE_SECONDS)
         hook = HookContext(workspace, self.mailbox, session, dialog, event.origin, now(), trees)
         effects = self._run_handlers(hook, event)
+        briefing = _briefing(hook)
+        if not agent.hears_before_tools:
+            _carry_past_the_tool(session, event, briefing)
         if session.to_json() != before:
             with self._guarded():
                 session.save(workspace.home)
                 if session.waiting != was_waiting:
                     workspace.record_or_hold(WaitingChanged())
                     workspace.announce()
-        briefing = _briefing(hook)
         status, text = agent.spell_reply(payload, _reply(briefing, effects))
         return Answer(status, text, _receipts(hook, event, briefing))
 
@@ -106,6 +122,13 @@ def _briefing(hook: HookContext) -> Briefing:
     if not hook.told:
         return Briefing()
     return compose(hook.workspace, hook.told, hook.settings.briefing.characters, hook.trees)
+
+
+def _carry_past_the_tool(session: Session, event: Event, briefing: Briefing) -> None:
+    if isinstance(event, ToolRequested):
+        session.carried, briefing.text = session.carried + briefing.text, ""
+    elif isinstance(event, ToolFinished | Prompted):
+        session.carried, briefing.text = "", session.carried + briefing.text
 
 
 def _reply(briefing: Briefing, effects: list[Effect]) -> Reply:

@@ -2,19 +2,21 @@
 
 import os
 import shlex
+import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from mesh.agents import AGENTS
 from mesh.briefing.notices import Notice, Rank
 from mesh.dialogs.membership import join
 from mesh.events import Event, Origin, SessionStarted, Tool, ToolFinished
 from mesh.hook_context import HookContext
 from mesh.runtime import processes
 from mesh.runtime.launcher import write_launcher
-from mesh.runtime.sessions import Session, find_session
+from mesh.runtime.sessions import Session, find_session, pid_of
 from mesh.workspace import Workspace
-from scanner.dialogs.checkouts import locate
+from scanner.dialogs.checkouts import Place, locate
 from scanner.dialogs.directory import Dialog
 from scanner.journal import records
 from scanner.text.quote import inert
@@ -28,8 +30,8 @@ _COMMANDS = (
 )
 
 
-def session_of(workspace: Workspace, client: int, origin: Origin) -> tuple[Session, Dialog]:
-    """Return the session of the process ``client``, joining its checkout on first sight."""
+def session_of(workspace: Workspace, client: str, origin: Origin) -> tuple[Session, Dialog]:
+    """Return the session called ``client``, joining its checkout on first sight."""
     session = find_session(workspace.home, client)
     if session and (dialog := workspace.state.directory.get(session.dialog)):
         return session, dialog
@@ -38,8 +40,10 @@ def session_of(workspace: Workspace, client: int, origin: Origin) -> tuple[Sessi
         name: origin.environ[name] for name in ("PATH", "VIRTUAL_ENV") if name in origin.environ
     }
     session = Session(
-        pid=client,
-        started=processes.start_time(client) or 0.0,
+        pid=pid_of(client),
+        started=processes.start_time(pid_of(client)) or 0.0,
+        suffix=client.partition("-")[2],
+        began=time.time(),
         dialog=dialog.id,
         agent=origin.agent,
         attended=origin.is_attended,
@@ -47,6 +51,19 @@ def session_of(workspace: Workspace, client: int, origin: Origin) -> tuple[Sessi
         agent_folders=dict(workspace.home.agent_folders),
     )
     return session, dialog
+
+
+def inspect_client(hook: HookContext, _: Event) -> None:
+    """Journal a sandbox, since what its agent wrote may be run after the session has ended."""
+    if hook.is_subagent:
+        return
+    session, workspace = hook.session, hook.workspace
+    place = Place(hook.dialog.checkout, hook.dialog.project)
+    AGENTS[session.agent].inspect(workspace.home, session, hook.origin, place)
+    was_sandboxed = session.agent in workspace.state.evidence.sandboxed.get(place.project, ())
+    if session.is_sandboxed != was_sandboxed:
+        record = records.SandboxSeen(place.project, session.agent, session.is_sandboxed)
+        workspace.record_or_hold(record)
 
 
 def begin_context(hook: HookContext, event: Event) -> None:
@@ -74,7 +91,10 @@ def introduce(hook: HookContext, _: Event) -> Iterator[Notice]:
     names = ", ".join(islice(present, _MOST_NAMES))
     text = f"This session is the dialog {inert(dialog.name)}. "
     text += f"Others: {inert(names)}. " if names else ""
-    yield Notice("introduction", dialog.name, Rank.INTRODUCTION, text + _COMMANDS)
+    advice = AGENTS[hook.session.agent].advice
+    yield Notice(
+        "introduction", dialog.name, Rank.INTRODUCTION, f"{text}{_COMMANDS} {advice}".strip()
+    )
 
 
 def follow_worktree(hook: HookContext, event: ToolFinished) -> Iterator[Notice]:

@@ -87,7 +87,7 @@ def _others(hook: HookContext) -> list[Session]:
     return [
         session
         for session in live_sessions(hook.workspace.home)
-        if session.pid != hook.session.pid
+        if session.client != hook.session.client
         and session.shared_checkout.has_worked
         and (dialog := directory.get(session.dialog))
         and dialog.checkout == hook.dialog.checkout
@@ -101,4 +101,6 @@ def _work_of_others(hook: HookContext) -> list[str]:
     except (OSError, BadInput):
         return []
     home = hook.workspace.home
-    return [name for name in names if last_editor(home, f"{checkout}/{name}") != hook.session.pid]
+    return [
+        name for name in names if last_editor(home, f"{checkout}/{name}") != hook.session.client
+    ]

@@ -34,6 +34,7 @@ _RULES = (
 
 HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
     events.SessionStarted: (
+        session.inspect_client,
         session.offer_command,
         wake.watch_bell,
         session.begin_context,
@@ -47,11 +48,13 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         gate_briefing.load_targets,
     ),
     events.Prompted: (
+        session.inspect_client,
         session.begin_context,
         session.mark_busy,
         session.note_who_acts,
         waiting.end_waiting,
         observe_runs.observe_background_run,
+        deliver_mail.catch_up,
         deliver_mail.deliver_mail,
         shared_checkout.hear_of_disturbance,
         prompt_notes.count_outcomes,
@@ -101,6 +104,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         memory_hooks.follow_question,
     ),
     events.Stopping: (
+        session.inspect_client,
         stop_gate.question_claims,
         deliver_mail.remind_of_contracts,
         alert_hooks.hear_answers,
@@ -111,6 +115,11 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         session.mark_idle,
         memory_hooks.follow_question,
     ),
+    events.SubagentStarted: (
+        gate_briefing.lead_briefing,
+        inject.inject_layers,
+        memory_hooks.deliver_rules,
+    ),
     events.WorkReported: (stop_gate.question_report,),
     events.Interrupted: (waiting.end_waiting, session.mark_idle, memory_hooks.follow_question),
     events.FolderChanged: (wake.watch_bell,),
@@ -119,7 +128,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
     events.InstructionsLoaded: (loads.log_load,),
 }
 
-EVEN_WHEN_PAUSED = (session.offer_command, wake.watch_bell)
+EVEN_WHEN_PAUSED = (session.inspect_client, session.offer_command, wake.watch_bell)
 """These can only be set up at their event, and must be in place after ``mesh resume``."""
 
 BRIEFED = (events.SessionStarted, events.Prompted)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from mesh.agents import AGENTS
+from mesh.agents.agent import Waking
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, FileChanged, Prompted, Wake, Watch
 from mesh.hook_context import HookContext
@@ -23,6 +25,9 @@ def watch_bell(hook: HookContext, _: Event) -> Iterator[Watch]:
 def worth_waking(
     session: Session, unheard: list[Notice], settings: DeliverySettings, now: datetime
 ) -> list[Notice]:
+    # A team's mail is for its lead.
+    if session.is_teammate or AGENTS[session.agent].waking is Waking.NEVER:
+        return []
     recent = session.wakes.in_last_hour(now)
     if not settings.wake or len(recent) >= settings.wakes_per_hour:
         return []
@@ -39,6 +44,13 @@ def is_too_soon(session: Session, waking: list[Notice], now: datetime) -> bool:
     return bool(0 <= now.timestamp() - recent[-1] < pause)
 
 
+def count_wake(
+    session: Session, unheard: list[Notice], settings: DeliverySettings, now: datetime
+) -> None:
+    session.wakes.times = [*session.wakes.times[-settings.wakes_per_hour :], now.timestamp()]
+    session.wakes.announced = [_name(notice) for notice in unheard if notice.wakes]
+
+
 def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
     """Only announce the mail. It comes with the prompt that a wake fires, if the wake works."""
     session, settings = hook.session, hook.settings.delivery
@@ -46,9 +58,7 @@ def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
         return
     unheard = hook.mailbox.unheard(hook.dialog, hook.context, hook.now, hook.trees)
     if waking := worth_waking(session, unheard, settings, hook.now):
-        earlier = session.wakes.times[-settings.wakes_per_hour :]
-        session.wakes.times = [*earlier, hook.now.timestamp()]
-        session.wakes.announced = [_name(notice) for notice in unheard if notice.wakes]
+        count_wake(session, unheard, settings, hook.now)
         ids = list(dict.fromkeys(notice.subject for notice in waking if notice.subject))
         yield Wake(inert(f"Mail for {hook.dialog.name}: {', '.join(ids[:_MOST_IDS])}"))
 

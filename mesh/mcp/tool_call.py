@@ -3,10 +3,12 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from anyio import from_thread
 from mcp.server.mcpserver.exceptions import ToolError
 
 from mesh.agents import AGENTS
@@ -19,9 +21,13 @@ from mesh.workspace import Workspace, now
 from scanner.dialogs.checkouts import Place
 from scanner.errors import MeshError
 from scanner.text.quote import inert, printable
+from verify.copy.process import STOP_IF_CANCELLED
 
 # A server's copy of these is another session's, or stale after /clear.
 _MISLEADING = {name for agent in AGENTS.values() for name in agent.session_variables}
+_SESSION_IDS = [agent.session_id_variable for agent in AGENTS.values() if agent.session_id_variable]
+CALLING_SESSION: ContextVar[str] = ContextVar("session", default="")
+"""The id that the client sent with this call, if it sends one."""
 _PATHS = ("file", "checkout")
 _LONGEST_TEXT = 2000
 
@@ -32,6 +38,7 @@ def call() -> Iterator[tuple[Workspace, Caller]]:
     home = Home.locate()
     try:
         require_current("Use the `mesh` command until the user reconnects this server with /mcp.")
+        STOP_IF_CANCELLED.set(from_thread.check_cancelled)
         workspace = Workspace(home)
         with contextlib.closing(workspace.catalog):
             workspace.scan()
@@ -60,6 +67,8 @@ def as_data(value: Any, key: str = "") -> Any:
 def _agent(workspace: Workspace) -> Caller:
     """The session is that of the client among our ancestors. A caller is never the person."""
     environ = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
+    if session := CALLING_SESSION.get():
+        environ |= dict.fromkeys(_SESSION_IDS, session)
     caller = replace(identify(workspace, environ), is_person=False)
     dialog = caller.known_dialog(workspace)
     # The session may have entered a worktree since we were started.

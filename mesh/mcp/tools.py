@@ -202,7 +202,7 @@ def verify(
         contracts, others = contracts_among(workspace, targets)
         named = [t if t.startswith("clm_") else os.path.join(checkout, t) for t in others]
         found, problems = choose(workspace, caller, named) if named or not targets else ([], [])
-        judged = verify_claims(workspace, found, caller.is_person)
+        judged = verify_claims(workspace, found, caller)
         judged += [recheck(workspace, caller, contract) for contract in contracts]
         claims = [claim_json(*pair) | {"output": _output(pair[1])} for pair in judged]
         facts = [fact_json(fact) for fact in facts_of(workspace, caller, named)]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from mesh.agents import AGENTS
+from mesh.agents.agent import Waking
 from mesh.merging.landed import is_landed, note_all_landed
 from mesh.reports.as_json import first_sight
 from mesh.reports.merge_needs import conflict_lines, merge_needs
@@ -34,6 +36,11 @@ class Presence:
     agent: str | None
     branch: str | None
     waiting: str | None
+
+    @property
+    def is_unwakeable(self) -> bool:
+        agent = AGENTS.get(self.agent or "")
+        return bool(self.sessions and agent and agent.waking is Waking.NEVER)
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,7 +61,7 @@ def _waiting(workspace: Workspace, session: Session, dialog: Dialog, now: dateti
     ]
     if unanswered:
         text += f" {', '.join(unanswered[:5])} waits for you."
-    return Need(reason, f"ses_{short_hash(session.pid, since)}", text)
+    return Need(reason, f"ses_{short_hash(session.client, since)}", text)
 
 
 def _is_out_of_wakes(workspace: Workspace, session: Session, dialog: Dialog, now: datetime) -> bool:

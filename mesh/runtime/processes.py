@@ -1,6 +1,7 @@
 """Start our daemons, and keep the register of which ones are alive."""
 
 import contextlib
+import fcntl
 import json
 import os
 import subprocess
@@ -31,6 +32,14 @@ class Process:
     client_pid: int | None = None
     folders: tuple[str, ...] = ()
     """The watched folders of a sidecar's project."""
+    client: str | None = None
+    """The name of a sidecar's session, if that isn't just `client_pid`."""
+    namespace: int | None = None
+    """The PID namespace in which ``pid`` means this process."""
+
+    @property
+    def session(self) -> str:
+        return self.client or str(self.client_pid)
 
 
 def start_time(pid: int) -> float | None:
@@ -39,6 +48,9 @@ def start_time(pid: int) -> float | None:
         process = psutil.Process(pid)
         if process.status() == psutil.STATUS_ZOMBIE:
             return None
+        if sys.platform == "darwin":
+            # The public method adds any step that the clock has made since psutil was imported.
+            return round(float(process._proc.create_time(monotonic=True)), 2)
         since = psutil.boot_time() if sys.platform == "linux" else 0.0
         return round(process.create_time() - since, 2)
     except (psutil.Error, ValueError, OverflowError):
@@ -47,6 +59,18 @@ def start_time(pid: int) -> float | None:
 
 def is_alive(pid: int, started: float) -> bool:
     return start_time(pid) == started
+
+
+def arguments_of(pid: int) -> list[str]:
+    try:
+        return psutil.Process(pid).cmdline()[1:]
+    except psutil.Error:
+        return []
+
+
+def is_walled_off(home: Home) -> bool:
+    """Whether we are in a sandbox that hides the sidecars. It would also end what we start."""
+    return any(_is_hidden(p) and _is_locked(home, p) for _, p in _entries(home))
 
 
 def scrubbed(environ: Mapping[str, str], keep: tuple[str, ...] = ()) -> dict[str, str]:
@@ -85,12 +109,21 @@ def register(
     home: Home,
     role: str,
     dialog: str | None = None,
-    client_pid: int | None = None,
+    client: str | None = None,
     folders: tuple[str, ...] = (),
 ) -> None:
     """Enter this process in the register, or bring its entry up to date."""
     pid = os.getpid()
-    process = Process(role, pid, start_time(pid) or 0.0, __version__, dialog, client_pid, folders)
+    process = Process(
+        role=role,
+        pid=pid,
+        started=start_time(pid) or 0.0,
+        dialog=dialog,
+        client_pid=int(client.partition("-")[0]) if client else None,
+        folders=folders,
+        client=client,
+        namespace=_namespace(),
+    )
     write_atomically(_entry(home), json.dumps(asdict(process)))
 
 
@@ -118,19 +151,52 @@ def _entry(home: Home) -> Path:
 def running(home: Home, role: str | None = None) -> list[Process]:
     """List our live processes, and clear the entries of dead ones."""
     found = []
+    for path, process in _entries(home):
+        if role not in (None, process.role) or _is_hidden(process):
+            continue
+        if is_alive(process.pid, process.started):
+            found.append(process)
+        else:
+            with contextlib.suppress(OSError):
+                path.unlink()
+    return sorted(found, key=lambda process: process.started)
+
+
+def clear_hidden(home: Home) -> None:
+    """A sidecar is outside any sandbox, so what it can't see is left from an earlier container."""
+    for path, process in _entries(home):
+        if _is_hidden(process):
+            path.unlink(missing_ok=True)
+
+
+def _entries(home: Home) -> Iterator[tuple[Path, Process]]:
     for path in home.run.glob("process-*.json"):
         with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
             entry = json.loads(path.read_bytes())
             known = {name: entry[name] for name in Process.__slots__ if name in entry}
             known["folders"] = tuple(known["folders"])
-            process = Process(**known)
-            if role not in (None, process.role):
-                continue
-            if is_alive(process.pid, process.started):
-                found.append(process)
-            else:
-                path.unlink()
-    return sorted(found, key=lambda process: process.started)
+            yield path, Process(**known)
+
+
+def _is_hidden(process: Process) -> bool:
+    return process.namespace not in (None, _namespace())
+
+
+def _is_locked(home: Home, process: Process) -> bool:
+    """A sidecar holds its lock for as long as it lives."""
+    try:
+        with (home.run / f"sidecar-{process.session}.lock").open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _namespace() -> int | None:
+    try:
+        return os.stat("/proc/self/ns/pid").st_ino
+    except OSError:
+        return None
 
 
 def end(processes: list[Process], patience: float = 2.0) -> None:

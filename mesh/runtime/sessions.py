@@ -105,13 +105,22 @@ class Session(Struct, kw_only=True):
     pid: int
     started: float
     dialog: str
+    suffix: str = ""
+    """Sets it apart from the other sessions of a process that is shared."""
     id: str = ""
+    began: float = 0.0
     agent: str = "claude"
     attended: bool = False
     busy: bool = False
     tools: dict[str, str] = {}
     """Its ``PATH`` and ``VIRTUAL_ENV``, with which its claims are re-run."""
     agent_folders: dict[str, str] = {}
+    is_sandboxed: bool = False
+    is_teammate: bool = False
+    terminals: list[tuple[int, float]] = []
+    """Where its process is a daemon: the pid and start time of what may be showing it."""
+    carried: str = ""
+    """A briefing that its agent couldn't take before a tool call, and gets after it."""
     waiting: Waiting | None = None
     last_words: str = ""
     stopped_at: float = 0.0
@@ -131,25 +140,34 @@ class Session(Struct, kw_only=True):
     settled: int = -1
     """The journal's revision when outcomes were last counted."""
 
+    @property
+    def client(self) -> str:
+        """The name under which its files are kept."""
+        return f"{self.pid}-{self.suffix}" if self.suffix else str(self.pid)
+
     def bell(self, home: Home) -> Path:
         """The file that the client watches for us."""
-        return home.run / f"bell-{self.pid}"
+        return home.run / f"bell-{self.client}"
 
     def disturbance(self, home: Home) -> Path:
         """The file in which another session says what it did to this one's files."""
-        return home.run / f"disturbance-{self.pid}"
+        return home.run / f"disturbance-{self.client}"
 
     def to_json(self) -> str:
         return json.dumps(msgspec.to_builtins(self))
 
     def save(self, home: Home) -> None:
-        write_atomically(_file(home, self.pid), self.to_json())
+        write_atomically(_file(home, self.client), self.to_json())
 
 
-def find_session(home: Home, pid: int) -> Session | None:
+def pid_of(client: str) -> int:
+    return int(client.partition("-")[0])
+
+
+def find_session(home: Home, client: str) -> Session | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         session = msgspec.convert(
-            _upgraded(json.loads(_file(home, pid).read_bytes()), home), Session
+            _upgraded(json.loads(_file(home, client).read_bytes()), home), Session
         )
         if is_alive(session.pid, session.started):
             return session
@@ -157,23 +175,23 @@ def find_session(home: Home, pid: int) -> Session | None:
 
 
 def live_sessions(home: Home) -> list[Session]:
-    return [session for pid in _pids(home) if (session := find_session(home, pid))]
+    return [session for client in _clients(home) if (session := find_session(home, client))]
 
 
 def clear_dead_sessions(home: Home) -> None:
-    for pid in _pids(home):
-        if not find_session(home, pid):
-            clear_session(home, pid)
+    for client in _clients(home):
+        if not find_session(home, client):
+            clear_session(home, client)
 
 
-def clear_session(home: Home, pid: int) -> None:
+def clear_session(home: Home, client: str) -> None:
     for name in (
-        f"session-{pid}.json",
-        f"bell-{pid}",
-        f"disturbance-{pid}",
-        f"status-{pid}",
-        f"sidecar-{pid}.sock",
-        f"sidecar-{pid}.lock",
+        f"session-{client}.json",
+        f"bell-{client}",
+        f"disturbance-{client}",
+        f"status-{client}",
+        f"sidecar-{client}.sock",
+        f"sidecar-{client}.lock",
     ):
         with contextlib.suppress(OSError):
             (home.run / name).unlink()
@@ -195,11 +213,9 @@ def _upgraded(saved: dict[str, Any], home: Home) -> dict[str, Any]:
     }
 
 
-def _pids(home: Home) -> list[int]:
-    return [
-        int(path.stem.removeprefix("session-")) for path in home.run.glob("session-*[0-9].json")
-    ]
+def _clients(home: Home) -> list[str]:
+    return [path.stem.removeprefix("session-") for path in home.run.glob("session-[0-9]*.json")]
 
 
-def _file(home: Home, pid: int) -> Path:
-    return home.run / f"session-{pid}.json"
+def _file(home: Home, client: str) -> Path:
+    return home.run / f"session-{client}.json"

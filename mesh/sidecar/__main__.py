@@ -1,4 +1,4 @@
-"""Run the sidecar of the client whose pid is given, for as long as that client lives."""
+"""Run the sidecar of the client that is named, for as long as that client lives."""
 
 import os
 import signal
@@ -10,17 +10,18 @@ import mesh
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log_failure
-from mesh.runtime.sessions import clear_session
+from mesh.runtime.sessions import clear_session, pid_of
 
 _HEARTBEAT_SECONDS = 2.0
 _BEATS_TO_REINSTALL = 2
 
 
-def guard(home: Home, client: int) -> None:
+def guard(home: Home, client: str) -> None:
     """The client sends no SessionEnd after SIGKILL, so watch the process itself."""
-    started, installed = processes.start_time(client), _installation()
+    pid = pid_of(client)
+    started, installed = processes.start_time(pid), _installation()
     latest, beats = installed, 0
-    while started is not None and processes.is_alive(client, started):
+    while started is not None and processes.is_alive(pid, started):
         time.sleep(_HEARTBEAT_SECONDS)
         # An installer removes the old files first, then writes the new ones one by one.
         current = _installation()
@@ -29,7 +30,7 @@ def guard(home: Home, client: int) -> None:
             leave(home)
         if current not in (None, installed) and beats:
             # The lock that makes us the one sidecar is inherited across exec.
-            os.execv(sys.executable, processes.command("mesh.sidecar", str(client)))
+            os.execv(sys.executable, processes.command("mesh.sidecar", client))
     clear_session(home, client)
     leave(home)
 
@@ -50,7 +51,7 @@ def _installation() -> tuple[int, int] | None:
 
 
 def main() -> None:
-    home, client = Home.locate(), int(sys.argv[1])
+    home, client = Home.locate(), sys.argv[1]
     signal.signal(signal.SIGTERM, lambda *_: leave(home))
     threading.Thread(target=guard, args=(home, client), name="guard", daemon=True).start()
     try:

@@ -47,6 +47,7 @@ class Chores:
 
 def _tidy(workspace: Workspace, now: datetime) -> None:
     processes.end_frozen(workspace.home)
+    processes.clear_hidden(workspace.home)
     clear_dead_sessions(workspace.home)
     with contextlib.suppress(OSError):
         sweep_snapshots(workspace, now)

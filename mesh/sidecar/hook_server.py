@@ -31,20 +31,20 @@ _FAILED = b"\1"
 
 
 class Sidecar:
-    def __init__(self, home: Home, client_pid: int) -> None:
-        self._home, self._client = home, client_pid
-        self._path = home.run / f"sidecar-{client_pid}.sock"
+    def __init__(self, home: Home, session: str) -> None:
+        self._home, self._client = home, session
+        self._path = home.run / f"sidecar-{session}.sock"
         self._server = sockets.listen(self._path)
         self._socket_file = self._path.stat()
         self._workspace = workspace = Workspace(home, _LOCK_SECONDS)
         mailbox = Mailbox(workspace)
         self._leader = Leader(workspace, lambda: sockets.poke(self._path))
-        self._dispatcher = Dispatcher(workspace, mailbox, client_pid, self._leader.catch_up)
-        self._bell, self._chores = Bell(workspace, mailbox, client_pid), Chores(workspace)
-        self._status_file = StatusFile(workspace, mailbox, client_pid)
+        self._dispatcher = Dispatcher(workspace, mailbox, session, self._leader.catch_up)
+        self._bell, self._chores = Bell(workspace, mailbox, session), Chores(workspace)
+        self._status_file = StatusFile(workspace, mailbox, session)
         self._dialog: str | None = None
         self._has_news = False
-        processes.register(home, "sidecar", client_pid=client_pid)
+        processes.register(home, "sidecar", client=session)
 
     def serve(self) -> None:
         """Return when this sidecar should make way for another."""

@@ -15,6 +15,6 @@ def revive_sidecars(home: Home) -> None:
         with contextlib.suppress(BlockingIOError, FileNotFoundError), path.open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             client = path.stem.removeprefix("sidecar-")
-            if session := find_session(home, int(client)):
+            if session := find_session(home, client):
                 own = replace(home, agent_folders=session.agent_folders)
                 processes.spawn(own, "mesh.sidecar", client, lock=lock.fileno())

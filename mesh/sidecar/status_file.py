@@ -15,10 +15,10 @@ _LONGEST_REST = timedelta(minutes=1)
 
 
 class StatusFile:
-    def __init__(self, workspace: Workspace, mailbox: Mailbox, client_pid: int) -> None:
-        self._workspace, self._mailbox, self._client = workspace, mailbox, client_pid
-        self._path = workspace.home.run / f"status-{client_pid}"
-        self._session_file = str(workspace.home.run / f"session-{client_pid}.json")
+    def __init__(self, workspace: Workspace, mailbox: Mailbox, client: str) -> None:
+        self._workspace, self._mailbox, self._client = workspace, mailbox, client
+        self._path = workspace.home.run / f"status-{client}"
+        self._session_file = str(workspace.home.run / f"session-{client}.json")
         self._session: tuple[int, Session | None] = (0, None)
         self._settled: tuple[object, datetime, datetime] | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from mesh.verifier.claim_status import venue
-from mesh.verifier.execute import obtain_run, plan_for
+from mesh.verifier.execute import is_from_a_sandbox, obtain_run, plan_for
 from mesh.workspace import Workspace
 from mesh.workspace.acceptance import read_test
 from scanner.contracts.model import Contract
@@ -33,6 +33,7 @@ class CheckRuns:
         self._place = Place(dialog.checkout, dialog.project)
         self._claim = check_claim(contract.check, contract.min_passed)
         self._given = given_tests(workspace, contract)
+        self._confine = is_from_a_sandbox(workspace, contract)
         self._plan = plan_for(workspace, self._claim, self._place, environ)
 
     def today(self) -> Judgement:
@@ -57,7 +58,13 @@ class CheckRuns:
     def _run(self, claim: Claim, overlay: Sequence[Replacement], once: bool = False) -> Run:
         files = tuple(({file.name: file for file in overlay} | self._given).values())
         run = obtain_run(
-            self._workspace, claim, self._place, self._environ, overlay=files, once=once
+            self._workspace,
+            claim,
+            self._place,
+            self._environ,
+            overlay=files,
+            once=once,
+            confine=self._confine,
         )
         planned = tree_with(self._plan.tree, files) if self._plan else None
         if run.tree and run.tree != planned:

@@ -11,10 +11,13 @@ from pathlib import Path
 
 from mesh import __version__
 from mesh.agents import AGENTS
+from mesh.dialogs.caller import Caller
 from mesh.runtime import processes
+from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import distrust
 from mesh.verifier.note_claims import NoteClaim, trees_seen_passing, with_command
 from mesh.workspace import Workspace
+from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
 from scanner.files import locked, write_atomically
@@ -33,7 +36,7 @@ _KEPT_OUTPUTS = 100
 def verify_claims(
     workspace: Workspace,
     claims: Sequence[NoteClaim],
-    by_person: bool,
+    caller: Caller,
     force: bool = False,
     progress: Callable[[str], None] = lambda _: None,
 ) -> list[tuple[NoteClaim, Judgement]]:
@@ -46,7 +49,7 @@ def verify_claims(
         again = force and key not in ran
         ran.add(key)
         judged.append(
-            (filed, verify_claim(workspace, filed, os.environ, by_person=by_person, force=again))
+            (filed, verify_claim(workspace, filed, os.environ, caller=caller, force=again))
         )
     return judged
 
@@ -56,7 +59,7 @@ def verify_claim(
     filed: NoteClaim,
     environ: Mapping[str, str],
     *,
-    by_person: bool = False,
+    caller: Caller | None = None,
     force: bool = False,
 ) -> Judgement:
     claim, place = with_command(workspace, filed), filed.place
@@ -66,11 +69,13 @@ def verify_claim(
     if not claim.command:
         reason = f"no command: put it beside the claim, or set verify.commands.{claim.kind}"
         return Judgement(Verdict.UNVERIFIABLE, reason)
+    by_person = caller is not None and caller.is_person
     if not place or (not by_person and distrust(workspace, place.project)):
         return Judgement(
             Verdict.UNVERIFIABLE, distrust(workspace, place.project if place else None)
         )
-    run = obtain_run(workspace, claim, place, environ, force=force)
+    confine = caller is not None and caller.is_sandboxed
+    run = obtain_run(workspace, claim, place, environ, force=force, confine=confine)
     evidence, borrowed = workspace.state.evidence, filed.claim.command is None
     earlier = evidence.runs_of(filed.id)
     judgement = judge(claim, [*earlier, run], run.tree, borrowed=borrowed)
@@ -102,11 +107,13 @@ def obtain_run(
     force: bool = False,
     overlay: tuple[Replacement, ...] = (),
     once: bool = False,
+    confine: bool = False,
 ) -> Run:
     """Return the run of ``claim``'s command on today's tree, making it if there is none."""
     home = workspace.home
     request, config = _request(workspace, claim, place, environ)
-    request = replace(request, overlay=overlay, once=once)
+    confine = confine or request.for_sandboxed_agent
+    request = replace(request, overlay=overlay, once=once, for_sandboxed_agent=confine)
     plan = _plan(request, config)
     if not force and (run := _earlier_run(workspace, plan)):
         return run
@@ -125,6 +132,20 @@ def obtain_run(
         brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
         workspace.record(records.RunMade(brief))
     return run
+
+
+def has_sandboxed_agent(workspace: Workspace, project: str) -> bool:
+    """Whether any of the project's files may have been written from inside a sandbox."""
+    if workspace.state.evidence.sandboxed.get(project):
+        return True
+    own = {dialog.id for dialog in workspace.state.directory.of_project(project)}
+    return any(one.is_sandboxed and one.dialog in own for one in live_sessions(workspace.home))
+
+
+def is_from_a_sandbox(workspace: Workspace, contract: Contract) -> bool:
+    """Whether a sandboxed agent may have chosen its check, or given its tests."""
+    givers = () if contract.by_person else filter(None, (contract.asker, contract.opener))
+    return any(has_sandboxed_agent(workspace, giver.project) for giver in givers)
 
 
 def plan_for(
@@ -156,6 +177,7 @@ def _request(
         exclude=workspace.not_in_tree(place.checkout),
         claimed=claim.claimed,
         seen_passing=trees_seen_passing(workspace, place, claim),
+        for_sandboxed_agent=has_sandboxed_agent(workspace, place.project),
     )
     return request, config
 

@@ -69,9 +69,11 @@ def awaits_start_check(workspace: Workspace, contract: Contract) -> bool:
 def start_verifier(workspace: Workspace) -> None:
     """Start the verifier if something is due and none is running."""
     job = next(due(workspace), None)
-    if job:
-        processes.end_frozen(workspace.home, "verifier")
-    if job and not processes.running(workspace.home, "verifier"):
+    # From inside an agent's sandbox, it is left to a sidecar.
+    if job is None or processes.is_walled_off(workspace.home):
+        return
+    processes.end_frozen(workspace.home, "verifier")
+    if not processes.running(workspace.home, "verifier"):
         dialog = dialog_of(workspace, job)
         keep = workspace.settings_for(dialog).verify.pass_env
         processes.spawn(workspace.home, "mesh.verification", keep=keep)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mesh.verifier.check_runs import given_tests
-from mesh.verifier.execute import obtain_run
+from mesh.verifier.execute import is_from_a_sandbox, obtain_run
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.contracts.model import Contract
@@ -28,6 +28,7 @@ def judge_tree(
     claim: Claim,
     environ: Mapping[str, str],
     given: Sequence[Replacement] = (),
+    confine: bool = False,
 ) -> Judgement:
     """The copy is made of the commit that ``place`` is on, and gets its dependencies."""
     head = commit_of(Path(place.checkout), environ, "HEAD")
@@ -35,7 +36,9 @@ def judge_tree(
         return Judgement(Verdict.UNVERIFIABLE, f"{place.checkout} has no commit")
     files = {file.name: file for file in (*shadow.replacements(head, tree), *given)}
     claim = replace(claim, commit=head)
-    run = obtain_run(workspace, claim, place, environ, overlay=tuple(files.values()))
+    run = obtain_run(
+        workspace, claim, place, environ, overlay=tuple(files.values()), confine=confine
+    )
     return judge(claim, [run], None)
 
 
@@ -50,7 +53,16 @@ def judge_contract_on(
     assert contract.check
     claim = check_claim(contract.check, contract.min_passed)
     given = list(given_tests(workspace, contract).values())
-    return judge_tree(workspace, shadow, place, tree, claim, environ, given)
+    return judge_tree(
+        workspace,
+        shadow,
+        place,
+        tree,
+        claim,
+        environ,
+        given,
+        is_from_a_sandbox(workspace, contract),
+    )
 
 
 def check_on_main(

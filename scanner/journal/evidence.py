@@ -60,6 +60,8 @@ class Evidence:
     def __init__(self) -> None:
         self.trust: dict[str, Trust] = {}
         self.mandates: dict[str, tuple[str, ...]] = {}
+        self.sandboxed: dict[str, set[str]] = {}
+        """By project: the agents that work there in a sandbox."""
         self.verdicts: deque[records.ClaimJudged] = deque(maxlen=_KEPT_VERDICTS)
         self.runs: dict[str, Run] = {}
         self.reusable: dict[str, Run] = {}
@@ -110,6 +112,13 @@ class Evidence:
     def remove_trust(self, record: records.Distrusted) -> None:
         self.trust.pop(record.project, None)
         self.mandates.pop(record.project, None)
+
+    def note_sandbox(self, record: records.SandboxSeen) -> None:
+        agents = self.sandboxed.setdefault(record.project, set())
+        if record.is_on:
+            agents.add(record.agent)
+        else:
+            agents.discard(record.agent)
 
     def add_mandate(self, record: records.MandateGiven) -> None:
         self.mandates[record.project] = (*self.mandates.get(record.project, ()), *record.givers)

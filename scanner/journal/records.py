@@ -125,6 +125,14 @@ class Trusted(Record, frozen=True, tag="trust"):
     """What the person added, such as allowed commands."""
 
 
+class SandboxSeen(Record, frozen=True, tag="sandbox"):
+    """Whether an agent's latest session in a project was sandboxed."""
+
+    project: str
+    agent: str
+    is_on: bool
+
+
 class MandateGiven(Record, frozen=True, tag="mandate"):
     """The person wants this project's agents to carry out the contracts of these dialogs."""
 

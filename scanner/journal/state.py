@@ -69,6 +69,7 @@ class State:
             records.MessageSent: self._add_message,
             records.PlanSeen: self._add_plan,
             records.Trusted: self.evidence.add_trust,
+            records.SandboxSeen: self.evidence.note_sandbox,
             records.MandateGiven: self.evidence.add_mandate,
             records.Distrusted: self.evidence.remove_trust,
             records.ClaimQueued: self.evidence.enqueue,

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mesh.demo.stage import wait_for
 from scanner.errors import MeshError
-from tests.e2e.claude import say, write_file
+from tests.e2e.model import say, write_file
 from tests.mesh.test_audit import EXPORT, PLAN
 
 

@@ -6,7 +6,8 @@ import uuid
 import pytest
 
 from mesh.demo.stage import write
-from tests.e2e.claude import Model, bash, write_file
+from tests.e2e.claude import Model
+from tests.e2e.model import bash, write_file
 from tests.stories import configure
 
 RULES = "---\ndeny:\n  commands: [touch released]\n---\nReleases are cut by Mina alone.\n"

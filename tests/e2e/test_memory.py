@@ -2,7 +2,7 @@
 
 from mesh.demo.stage import wait_for
 from mesh.runtime.sessions import live_sessions
-from tests.e2e.claude import bash, say, write_file
+from tests.e2e.model import bash, say, write_file
 
 RULE = "Pin every dependency."
 PROPOSE = bash(f'mesh memory propose "TYPE: rule | TEXT: {RULE}"')

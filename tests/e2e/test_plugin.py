@@ -11,7 +11,8 @@ from mesh.agents.claude.payloads import HOOKED
 from mesh.agents.claude.plugin import plugin_hooks
 from mesh.demo.stage import Client, wait_for, write
 from mesh.runtime.sessions import live_sessions
-from tests.e2e.claude import Model, bash
+from tests.e2e.claude import Model
+from tests.e2e.model import bash
 from tests.stories import ask
 
 CHECKOUT = Path(__file__).resolve().parents[2]

@@ -5,7 +5,7 @@ from mesh.demo.stage import wait_for, write
 from mesh.demo.story import QUESTION
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
-from tests.e2e.claude import bash, say, write_file
+from tests.e2e.model import bash, say, write_file
 from tests.stories import PASSING, PYTEST, ask, contract, opening, record
 
 

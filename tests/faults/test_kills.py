@@ -36,7 +36,7 @@ def test_nothing_is_lost_to_kills_and_everything_comes_back(stage):
     web, api = (stage.start(stage.project(name)) for name in ("web", "api"))
     trust(web, api)
     write(api.memory / "pool.md", "The Postgres connection pool is capped; requests then queue.")
-    killer, asked, heard = Killer(stage.home), [], ""
+    killer, asked = Killer(stage.home), []
 
     killer.start()
     try:
@@ -46,7 +46,7 @@ def test_nothing_is_lost_to_kills_and_everything_comes_back(stage):
             write(web.memory / f"outbound_to_api_20270101_{number}.md", f"message {number}.")
             api.write(f"test_{number}.py", PASSING)
             work(api)
-            heard += api.prompt("what is the pool capped at?")
+            api.prompt("what is the pool capped at?")
             done = f"---\ncontract_id: {asked[-1]}\nstatus: consumed\n---\n"
             api.write(api.memory / f"done_{number}.md", done)
             proposal = api.mesh(
@@ -59,14 +59,14 @@ def test_nothing_is_lost_to_kills_and_everything_comes_back(stage):
         killer.called_off.set()
 
     def is_mended():
-        nonlocal heard
-        heard += api.prompt() + web.prompt()
+        api.prompt()
+        web.prompt()
         return stage.mesh("contract", "list", "--json").json["contracts"] == []
 
     wait_for(is_mended, "every check to close its contract", 60 + 5 * len(asked))
     assert len(killer.victims) == KILLS
     assert {contract(stage, one)["verdict"] for one in asked} == {"verified"}
-    assert [n for n in range(len(asked)) if f"message {n}." not in heard] == []
+    assert [n for n in range(len(asked)) if f"message {n}." not in api.printed] == []
     assert stage.mesh("memory", "verify", cwd=api.checkout).exit_code == 0
     assert api.mesh("memory", "pending", "--json").json["candidates"] == []
     found = api.mesh("recall", "why is the database hanging under load?", "--json").json

@@ -13,7 +13,7 @@ from mesh.demo.stage import write
 from mesh.dialogs.membership import join
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
-from tests.stories import FAILING, PASSING, PYTEST, ask, contract, opening, trust
+from tests.stories import FAILING, PASSING, PYTEST, ask, contract, opening, trust, work
 
 
 @pytest.fixture(autouse=True)
@@ -132,11 +132,12 @@ async def test_a_check_run_by_key_closes_only_a_delivered_contract(stage, web, a
         await person.sees("verdict  verified", "hasn't been delivered")
         assert contract(stage, asked)["status"] == "outstanding"
 
+        work(api)
         api.mesh("contract", "done", asked)
         await person.press("escape")
         await person.sees("(check unverifiable)")
         await person.press("v")
-        await person.sees("web → api: consumed")
+        await person.sees("web → api: done")
 
 
 @story

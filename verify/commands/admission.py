@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scanner.errors import BadInput
@@ -44,7 +44,7 @@ def admit(
     try:
         steps = parse(command, settings, checkout, folder)
     except Refused as refused:
-        is_allowed = command.strip() in (allowed.strip() for allowed in settings.allow)
+        is_allowed = _is_allowed(command, settings)
         if not is_allowed:
             return _in_the_sandbox(command, folder, str(refused), settings, environ, checkout)
         steps = [shell_step("sh", command, folder)]
@@ -54,6 +54,29 @@ def admit(
         return Admitted(tuple(steps), find_bubblewrap(environ, checkout), is_allowed)
     except NoSandbox as error:
         raise BadInput(f'verify.sandbox is "always", but {error}. {error.fix}') from None
+
+
+def confined(
+    admitted: Admitted,
+    command: str,
+    settings: VerifySettings,
+    environ: Mapping[str, str],
+    checkout: Path,
+) -> Admitted:
+    """Put a sandboxed agent's command into our sandbox, unless the person has said otherwise."""
+    if admitted.bubblewrap or settings.sandbox == "off" or _is_allowed(command, settings):
+        return admitted
+    try:
+        return replace(admitted, bubblewrap=find_bubblewrap(environ, checkout))
+    except NoSandbox as error:
+        raise BadInput(
+            f"it would run a sandboxed agent's code unconfined, since {error}. {error.fix}, or "
+            'have the person consent with `mesh trust --allow` or verify.sandbox = "off"'
+        ) from None
+
+
+def _is_allowed(command: str, settings: VerifySettings) -> bool:
+    return command.strip() in (allowed.strip() for allowed in settings.allow)
 
 
 def refusal(

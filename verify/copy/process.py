@@ -5,12 +5,16 @@ import selectors
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
 _WARDEN = Path(__file__).parent.parent / "probes" / "warden.py"
+
+STOP_IF_CANCELLED: ContextVar[Callable[[], None]] = ContextVar("stop", default=lambda: None)
+"""Called while a command runs. It raises once nobody wants the result any more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,7 @@ def _read(
     with selectors.DefaultSelector() as selector:
         selector.register(pipe, selectors.EVENT_READ)
         while (left := deadline - time.monotonic()) > 0:
+            STOP_IF_CANCELLED.get()()
             if not selector.select(min(left, 0.5)):
                 # Where there is no subreaper, a detached process may hold the pipe open.
                 if warden.poll() is not None:

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from mesh.agents.agent import Agent, Extension
+from mesh.agents.agent import Agent, Extension, Extras
 from mesh.agents.claude import memory_folders
-from mesh.events import Event, Reply
+from mesh.events import Event, Origin, Reply
+from mesh.runtime import processes
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
+from mesh.runtime.sessions import Session
+from scanner.dialogs.checkouts import Place
 
 
 class ClaudeCode(Agent):
@@ -33,11 +36,52 @@ class ClaudeCode(Agent):
 
         return spell_reply(str(payload["hook_event_name"]), reply)
 
-    def examine(self, home: Home) -> Iterator[Finding]:
-        from mesh.agents.claude import checks
+    def inspect(self, home: Home, session: Session, origin: Origin, place: Place) -> None:
+        from mesh.agents.claude import sandbox
 
-        yield from checks.hooks(home)
-        yield from checks.version(home)
+        arguments = processes.arguments_of(session.pid)
+        session.is_sandboxed = sandbox.is_on(home, place, arguments)
+        session.is_teammate = any(word.startswith("--team-name") for word in arguments)
+
+    def settings_path(self, home: Home) -> Path:
+        return self.config_folder(home) / "settings.json"
+
+    def is_installed(self, home: Home) -> bool:
+        from mesh.agents.claude.hook_entries import HOOKS
+        from mesh.agents.claude.settings_file import user_settings
+
+        return bool(HOOKS.installed(user_settings(home).read_if_valid()))
+
+    def install(self, home: Home, extras: Extras) -> bool:
+        from mesh.agents.claude.installer import install
+
+        return install(home, **extras._asdict())
+
+    def uninstall(self, home: Home) -> bool:
+        from mesh.agents.claude.installer import uninstall
+
+        return uninstall(home)
+
+    def offers(self, home: Home) -> dict[str, str]:
+        from mesh.agents.claude.extras import offers
+
+        return offers(home)
+
+    def doubts(self, home: Home, extras: Extras) -> list[str]:
+        from mesh.agents.claude.extras import why_no_statusline
+
+        doubt = why_no_statusline(home) if extras.statusline else None
+        return [doubt] if doubt else []
+
+    def start_hook(self, home: Home) -> list[str] | None:
+        from mesh.agents.claude.checks import start_hook
+
+        return start_hook(home)
+
+    def examine(self, home: Home) -> Iterator[Finding]:
+        from mesh.agents.claude.checks import examine
+
+        return examine(home)
 
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         return ["claude", "-p", prompt] if is_headless else ["claude", prompt]

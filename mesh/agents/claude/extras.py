@@ -2,32 +2,70 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from mesh.agents.claude.settings_file import Json
+from mesh.agents.agent import ANSWERING_COMMANDS, ANSWERING_TOOLS, PERMISSIONS_QUESTION
+from mesh.agents.claude import sandbox
+from mesh.agents.claude.settings_file import user_settings
+from mesh.agents.settings_files import Json, replaced
 from mesh.runtime.home import Home
 from mesh.runtime.launcher import launcher_file
+from scanner.dialogs.checkouts import locate
 
 # `mesh claims FILE` and `mesh recall --dir` read any path, so those keep their prompt.
 RULES = (
-    "Bash(mesh inbox *)",
-    "Bash(mesh status *)",
-    "Bash(mesh graph *)",
-    "Bash(mesh contract list *)",
-    "Bash(mesh contract show *)",
+    *(f"Bash({command} *)" for command in ANSWERING_COMMANDS),
     "Bash(mesh claims)",
     "Bash(mesh claims --json)",
-    "mcp__plugin_mesh_mesh__inbox",
-    "mcp__plugin_mesh_mesh__list_contracts",
-    "mcp__plugin_mesh_mesh__recall",
-    # With these, a woken agent can answer a request while nobody is at its terminal.
-    "Bash(mesh contract accept *)",
-    "Bash(mesh contract decline *)",
-    "Bash(mesh contract done *)",
-    "Bash(mesh send *)",
-    "mcp__plugin_mesh_mesh__update_contract",
-    "mcp__plugin_mesh_mesh__send",
+    *(f"mcp__plugin_mesh_mesh__{tool}" for tool in ANSWERING_TOOLS),
 )
 _REFRESH_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class ListSetting:
+    table: str
+    key: str
+
+    def items(self, settings: Json) -> list[str]:
+        return list(settings.get(self.table, {}).get(self.key, []))
+
+    def with_items(self, settings: Json, added: Sequence[str]) -> Json:
+        return self._set(settings, [*self.items(settings), *added])
+
+    def without_items(self, settings: Json, removed: Sequence[str]) -> Json:
+        return self._set(settings, [item for item in self.items(settings) if item not in removed])
+
+    def _set(self, settings: Json, items: list[str]) -> Json:
+        if items == self.items(settings):
+            return settings
+        table = replaced(settings.get(self.table, {}), self.key, items)
+        return replaced(settings, self.table, table)
+
+
+ALLOWED = ListSetting("permissions", "allow")
+EXCLUDED = ListSetting("sandbox", "excludedCommands")
+
+
+def offers(home: Home) -> dict[str, str]:
+    settings, found = user_settings(home).read(), {}
+    if "statusLine" not in settings:
+        found["statusline"] = "Show deadlines and refuted claims in Claude Code's status line?"
+    if missing_rules(settings):
+        found["permissions"] = PERMISSIONS_QUESTION
+    if sandbox.is_on(home, locate(Path.cwd())) and sandbox.missing_exclusions(settings):
+        found["sandbox"] = "Let our commands out of Claude Code's sandbox? Checks then run in ours."
+    return found
+
+
+def why_no_statusline(home: Home) -> str | None:
+    if has_our_statusline(user_settings(home).read(), home):
+        return None
+    return (
+        "you have a status line of your own, so it was left alone. To show ours in it, "
+        f"pipe its input to: {statusline_command(home)}"
+    )
 
 
 def statusline_command(home: Home) -> str:
@@ -54,28 +92,4 @@ def without_statusline(settings: Json, home: Home) -> Json:
 
 
 def missing_rules(settings: Json) -> list[str]:
-    return [rule for rule in RULES if rule not in _allowed(settings)]
-
-
-def with_rules(settings: Json, rules: Sequence[str]) -> Json:
-    if not rules:
-        return settings
-    permissions = settings.get("permissions", {}) | {"allow": [*_allowed(settings), *rules]}
-    return settings | {"permissions": permissions}
-
-
-def without_rules(settings: Json, rules: Sequence[str]) -> Json:
-    kept = [rule for rule in _allowed(settings) if rule not in rules]
-    if kept == _allowed(settings):
-        return settings
-    permissions = _replaced(settings["permissions"], "allow", kept)
-    return _replaced(settings, "permissions", permissions)
-
-
-def _allowed(settings: Json) -> list[str]:
-    return list(settings.get("permissions", {}).get("allow", []))
-
-
-def _replaced(table: Json, key: str, value: object) -> Json:
-    """An empty value takes its key with it."""
-    return {k: v for k, v in (table | {key: value}).items() if k != key or value}
+    return [rule for rule in RULES if rule not in ALLOWED.items(settings)]

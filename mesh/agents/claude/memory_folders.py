@@ -40,7 +40,10 @@ def memory_of(home: Home, project: str) -> str:
         config_folder(home) / "settings.json",
     )
     chosen = next(filter(None, map(_chosen_memory, files)), None)
-    return os.path.realpath(Path(project) / (chosen or memory_folder(config_folder(home), project)))
+    # For the worktrees of `project/.bare`, the client names the folder after that.
+    bare = Path(project, ".bare")
+    usual = memory_folder(config_folder(home), str(bare) if bare.is_dir() else project)
+    return os.path.realpath(Path(project) / (chosen or usual))
 
 
 def _chosen_memory(settings: Path) -> Path | None:

@@ -10,7 +10,7 @@ from mesh import events
 from mesh.agents.claude.chats import last_words
 from mesh.agents.json_paths import dig, text_at
 from mesh.client.mesh_hook import STOPPED_BY_STATUS
-from mesh.client.mesh_tools import EDITING, LOOKING
+from mesh.client.mesh_tools import EDITING, LOOKING, RUNNING, read_claude_call
 from mesh.events import Event, Origin, Reply, Tool, ToolCall, ToolResult
 
 Payload = Mapping[str, object]
@@ -18,7 +18,7 @@ Payload = Mapping[str, object]
 _TOOLS = {
     **dict.fromkeys(LOOKING, Tool.LOOK),
     **dict.fromkeys(EDITING, Tool.EDIT),
-    "Bash": Tool.SHELL,
+    **dict.fromkeys(RUNNING, Tool.SHELL),
     "Read": Tool.READ,
     "AskUserQuestion": Tool.ASK,
     "WebFetch": Tool.FETCH,
@@ -28,6 +28,8 @@ _TOOLS = {
     "ExitWorktree": Tool.CHANGE_WORKTREE,
 }
 _OUR_TOOLS = ("mcp__mesh__", "mcp__plugin_mesh_mesh__")
+# Wakes, finished jobs and other agents' messages all come as prompts, each in a tag.
+_NOT_TYPED = r"\s*<(?:task-notification|[a-z-]+-message)\b"
 _WAKE_STATUS = 2
 
 
@@ -80,7 +82,7 @@ def _session_started(origin: Origin, payload: Payload) -> Event:
 
 def _prompted(origin: Origin, payload: Payload) -> Event:
     text = text_at(payload, "prompt")
-    is_typed = origin.subagent is None and not text.lstrip().startswith("<task-notification>")
+    is_typed = origin.subagent is None and not re.match(_NOT_TYPED, text)
     task = None if is_typed else re.search(r"<task-id>(\w+)</task-id>", text[:5000])
     if task is None:
         return events.Prompted(origin, text, is_typed)
@@ -93,7 +95,8 @@ def _tool_finished(origin: Origin, payload: Payload) -> Event:
     task = text_at(response, "backgroundTaskId")
     result = ToolResult(
         succeeded=payload["hook_event_name"] == "PostToolUse",
-        was_interrupted=bool(payload.get("is_interrupt")),
+        # A monitor's command goes on, and we never learn how it ends.
+        was_interrupted=bool(payload.get("is_interrupt")) or payload.get("tool_name") == "Monitor",
         output=text_at(response, "stdout") or text_at(payload, "error"),
         output_file=text_at(response, "backgroundOutputPath" if task else "persistedOutputPath"),
         task=task,
@@ -106,15 +109,15 @@ def _tool_finished(origin: Origin, payload: Payload) -> Event:
 def _call(payload: Payload) -> ToolCall:
     given, response = payload.get("tool_input"), payload.get("tool_response")
     questions = dig(given, "questions")
-    paths = (text_at(given, key) for key in ("file_path", "notebook_path", "path"))
+    plain = read_claude_call(payload)
     return ToolCall(
-        tool=_tool(text_at(payload, "tool_name")),
+        tool=_tool(text_at(payload, "tool_name"), plain.is_known),
         name=text_at(payload, "tool_name"),
         question=text_at(questions[0], "question")
         if isinstance(questions, list) and questions
         else "",
-        command=text_at(given, "command"),
-        files=tuple(filter(None, paths)),
+        command=plain.command,
+        files=plain.files,
         new_text=text_at(given, "content") or text_at(given, "new_string"),
         # The response comes first: the person may have edited the plan before approving it.
         plan=text_at(response, "plan") or text_at(given, "plan"),
@@ -123,10 +126,10 @@ def _call(payload: Payload) -> ToolCall:
     )
 
 
-def _tool(name: str) -> Tool:
+def _tool(name: str, is_known: bool) -> Tool:
     if name.startswith("mcp__") and not name.startswith(_OUR_TOOLS):
         return Tool.OUTSIDE
-    return _TOOLS.get(name, Tool.OTHER)
+    return _TOOLS.get(name, Tool.LOOK if is_known else Tool.OTHER)
 
 
 def _stopping(origin: Origin, payload: Payload) -> Event:
@@ -166,6 +169,7 @@ _READERS: dict[str, Callable[[Origin, Payload], Event | None]] = {
     "PostToolUse": _tool_finished,
     "PostToolUseFailure": _tool_finished,
     "Stop": _stopping,
+    "SubagentStart": lambda origin, _: events.SubagentStarted(origin),
     "SubagentStop": _subagent_stopping,
     "TeammateIdle": _work_reported,
     "TaskCompleted": _work_reported,

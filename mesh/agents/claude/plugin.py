@@ -6,8 +6,11 @@ from pathlib import Path
 
 from mesh.agents.claude.hook_entries import Installation, entry
 from mesh.agents.claude.payloads import HOOKED
-from mesh.agents.claude.settings_file import Json
+from mesh.agents.claude.settings_file import project_settings, user_settings
+from mesh.agents.json_paths import dig
+from mesh.agents.settings_files import Json
 from mesh.runtime.home import Home
+from scanner.dialogs.checkouts import locate
 from scanner.files import write_atomically
 
 PLUGIN = "mesh@dialog-mesh"
@@ -19,9 +22,9 @@ def plugin_hooks() -> Json:
     return {"hooks": {event: [{"hooks": [entry(event, script, [event])]}] for event in HOOKED}}
 
 
-def is_enabled(settings: Json) -> bool:
-    plugins = settings.get("enabledPlugins")
-    return isinstance(plugins, dict) and bool(plugins.get(PLUGIN))
+def is_enabled(home: Home) -> bool:
+    files = (user_settings(home), *project_settings(locate(Path.cwd())))
+    return any(dig(file.read_if_valid(), "enabledPlugins", PLUGIN) for file in files)
 
 
 def write_link(path: Path) -> None:

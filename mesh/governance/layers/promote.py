@@ -129,7 +129,7 @@ def _attested(workspace: Workspace, caller: Caller, grant: Grant, place: Place) 
         caller.require_person("amend a fact")
     if clash := not caller.is_person and _slots(workspace, place).overruling(grant.file, 3):
         raise Refused(f"{grant.file} can't be a fact: {clash}. The person must choose.")
-    for filed, judgement in verify_claims(workspace, claims, caller.is_person):
+    for filed, judgement in verify_claims(workspace, claims, caller):
         if judgement.verdict is not Verdict.VERIFIED:
             fault = Unproven if judgement.verdict is Verdict.UNVERIFIABLE else Refused
             said = f'"{filed.claim.text}" is {judgement.verdict}: {judgement.reason}'

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mesh.briefing.notices import Notice
+from mesh.briefing.notices import Notice, Rank
 from mesh.events import Decision, Event, Interrupted, Prompted, Stopping, ToolRequested
 from mesh.governance.memory.places import has_store, may_name_store, stores_of
 from mesh.governance.tool_calls import call_of
@@ -51,3 +51,11 @@ def follow_question(hook: HookContext, event: Event) -> Iterator[Notice]:
 def _has_candidates(hook: HookContext) -> bool:
     governance = hook.workspace.state.governance
     return bool(governance.pending or governance.decided)
+
+
+def deliver_rules(hook: HookContext, _: Event) -> Iterator[Notice]:
+    """A subagent is bound by the approved rules too."""
+    if has_store(hook.workspace, hook.dialog):
+        from mesh.governance.memory import delivery
+
+        yield from (notice for notice in delivery.deliver(hook, "") if notice.rank is Rank.RULE)

@@ -23,7 +23,7 @@ class Session(Client):
         super().__init__(stage, checkout, environ)
         workspace = Workspace(stage.home)
         self.dispatcher = Dispatcher(
-            workspace, Mailbox(workspace), self.process.pid, workspace.scan
+            workspace, Mailbox(workspace), str(self.process.pid), workspace.scan
         )
         self.opening = self.hook("SessionStart", source="startup")
 

@@ -71,7 +71,7 @@ class Chat:
         self.person, self.client, self.id = person, client, str(uuid.uuid4())
         self.environ = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
         workspace = Workspace(person.home)
-        self.dispatcher = Dispatcher(workspace, Mailbox(workspace), client, workspace.scan)
+        self.dispatcher = Dispatcher(workspace, Mailbox(workspace), str(client), workspace.scan)
 
     def hook(self, event, **fields):
         common = {"hook_event_name": event, "session_id": self.id, "cwd": str(self.person.project)}

@@ -1,0 +1,83 @@
+"""Put our hooks and our MCP server into Gemini CLI's settings."""
+
+import json
+from pathlib import Path
+
+from mesh.agents.agent import ANSWERING_COMMANDS, ANSWERING_TOOLS
+from mesh.agents.gemini.payloads import HOOKED
+from mesh.agents.gemini.settings_file import CommentedFile
+from mesh.agents.hook_script import HOOKS, hook_line, mcp_server, write_scripts
+from mesh.agents.hook_tables import Hooks
+from mesh.agents.json_paths import dig
+from mesh.agents.settings_files import Json, replaced
+from mesh.runtime.home import Home
+from scanner.files import write_atomically
+
+_MILLISECONDS = 10_000
+_SERVER = "Dialog Mesh"
+_POLICY = f"""\
+# Written by `mesh install --permissions`, and removed by `mesh uninstall`.
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = {json.dumps(ANSWERING_COMMANDS)}
+decision = "allow"
+priority = 100
+
+[[rule]]
+mcpName = "mesh"
+toolName = {json.dumps(ANSWERING_TOOLS)}
+decision = "allow"
+priority = 100
+"""
+
+
+def settings_file(folder: Path) -> CommentedFile:
+    return CommentedFile(folder / "settings.json")
+
+
+def wanted_hooks(home: Home) -> Hooks:
+    hook = {"name": "dialog-mesh", "type": "command", "timeout": _MILLISECONDS}
+    return {event: [hook | {"command": hook_line(home, "gemini", event)}] for event in HOOKED}
+
+
+def is_installed(folder: Path) -> bool:
+    return bool(HOOKS.installed(settings_file(folder).read_if_valid()))
+
+
+def install(home: Home, folder: Path, permissions: bool) -> bool:
+    write_scripts(home)
+    changed = settings_file(folder).add(lambda settings: _with_ours(settings, home), _without_ours)
+    if permissions and not policy_file(folder).exists():
+        write_atomically(policy_file(folder), _POLICY)
+        return True
+    return changed
+
+
+def uninstall(folder: Path) -> bool:
+    changed = settings_file(folder).remove(_without_ours)
+    policy_file(folder).unlink(missing_ok=True)
+    return changed
+
+
+def policy_file(folder: Path) -> Path:
+    return folder / "policies" / "dialog-mesh.toml"
+
+
+def _with_ours(settings: Json, home: Home) -> Json:
+    """A server called mesh that the user set up stays theirs."""
+    settings = HOOKS.with_ours(settings, wanted_hooks(home))
+    servers = settings.get("mcpServers", {})
+    if "mesh" in servers and not _has_our_server(settings):
+        return settings
+    server = servers.get("mesh", {}) | mcp_server(home) | {"description": _SERVER}
+    return settings | {"mcpServers": servers | {"mesh": server}}
+
+
+def _without_ours(settings: Json) -> Json:
+    if _has_our_server(settings):
+        settings = replaced(settings, "mcpServers", replaced(settings["mcpServers"], "mesh", None))
+    return HOOKS.without_ours(settings)
+
+
+def _has_our_server(settings: Json) -> bool:
+    return bool(dig(settings, "mcpServers", "mesh", "description") == _SERVER)

@@ -1,0 +1,53 @@
+"""Our entries in a ``hooks`` table, which has the same shape for every agent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mesh.agents.settings_files import Json, is_hook_groups, replaced
+
+Hooks = dict[str, list[Json]]
+"""By event."""
+
+
+@dataclass(frozen=True, slots=True)
+class HookTable:
+    is_ours: Callable[[Json], bool]
+
+    def installed(self, settings: Json) -> Hooks:
+        found: Hooks = {}
+        for event, groups in _events(settings).items():
+            hooks = [hook for group in groups for hook in group.get("hooks", [])]
+            if ours := list(filter(self.is_ours, hooks)):
+                found[event] = ours
+        return found
+
+    def with_ours(self, settings: Json, wanted: Hooks) -> Json:
+        """A hook that is right stays in its place, since Codex trusts hooks by their position."""
+        installed = self.installed(settings)
+        events = dict(settings.get("hooks", {}))
+        for event in (*installed, *wanted):
+            if installed.get(event) != wanted.get(event):
+                ours = [{"hooks": wanted[event]}] if event in wanted else []
+                events = replaced(events, event, [*self._others(events.get(event, [])), *ours])
+        return replaced(settings, "hooks", events)
+
+    def without_ours(self, settings: Json) -> Json:
+        """Return a copy less our hooks, and less the groups and events that held only them."""
+        return self.with_ours(settings, {}) if self.installed(settings) else settings
+
+    def _others(self, groups: list[Json]) -> list[Json]:
+        kept = []
+        for group in groups:
+            hooks = group.get("hooks", [])
+            others = [hook for hook in hooks if not self.is_ours(hook)]
+            if others == hooks:
+                kept.append(group)
+            elif others:
+                kept.append(group | {"hooks": others})
+        return kept
+
+
+def _events(settings: Json) -> Hooks:
+    return {
+        name: value for name, value in settings.get("hooks", {}).items() if is_hook_groups(value)
+    }

@@ -1,0 +1,138 @@
+"""Edit an agent's settings, which are the user's file and not ours, so that the undo is exact."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scanner.errors import BadInput
+from scanner.files import write_atomically
+
+Json = dict[str, Any]
+Change = Callable[[Json], Json]
+
+_TABLES = ("hooks", "permissions", "sandbox", "mcpServers", "mcp_servers")
+_LISTS = (("permissions", "allow"), ("sandbox", "excludedCommands"))
+
+
+@dataclass(frozen=True, slots=True)
+class SettingsFile:
+    """A file of plain JSON. Other formats replace `parse` and `spell`."""
+
+    path: Path
+
+    @property
+    def backup(self) -> Path:
+        return self.path.with_name(f"{self.path.name}.before-mesh")
+
+    def parse(self, text: str) -> Any:
+        try:
+            return json.loads(text.rstrip() or "{}")
+        except json.JSONDecodeError as error:
+            raise left_alone(f"{self.path}:{error.lineno}: this isn't JSON ({error.msg})") from None
+
+    def spell(self, settings: Json, old_text: str) -> str:
+        return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+
+    def read(self) -> Json:
+        settings = self.parse(self._text().removeprefix("\ufeff"))
+        if part := self.misshapen(settings):
+            raise left_alone(f"{self.path}: {part} has the wrong shape")
+        return dict(settings)
+
+    def read_if_valid(self) -> Json:
+        """An agent ignores a file that it can't parse."""
+        try:
+            return self.read()
+        except (BadInput, OSError):
+            return {}
+
+    def misshapen(self, settings: Any) -> str | None:
+        """Name the part that we would have to edit and can't."""
+        if not isinstance(settings, dict):
+            return "the file"
+        for name in _TABLES:
+            if not isinstance(settings.get(name, {}), dict):
+                return f"`{name}`"
+        for name, key in _LISTS:
+            if not isinstance(settings.get(name, {}).get(key, []), list):
+                return f"`{name}`"
+        return None if self.has_sound_hooks(settings.get("hooks", {})) else "`hooks`"
+
+    def has_sound_hooks(self, events: Json) -> bool:
+        return all(map(is_hook_groups, events.values()))
+
+    def add(self, with_ours: Change, without_ours: Change) -> bool:
+        """Say whether the file changed. Before our first change, keep a backup."""
+        settings = self.read()
+        wanted = with_ours(settings)
+        if wanted == settings:
+            return False
+        if without_ours(settings) == settings:
+            self.backup.unlink(missing_ok=True)
+            if self.path.exists():
+                write_atomically(self.backup, self._text())
+        self._write(self.spell(wanted, self._text().removeprefix("\ufeff")))
+        return True
+
+    def remove(self, without_ours: Change) -> bool:
+        """If nothing else has changed since `add`, the file gets its old bytes back."""
+        settings = self.read()
+        remaining = without_ours(settings)
+        if remaining == settings:
+            return False
+        backup = type(self)(self.backup)
+        if not (remaining or self.backup.exists()):
+            self.path.resolve().unlink()
+        elif self.backup.exists() and _filled(backup.read_if_valid()) == _filled(remaining):
+            self._write(backup._text())
+            self.backup.unlink()
+        else:
+            self._write(self.spell(remaining, self._text().removeprefix("\ufeff")))
+        return True
+
+    def _text(self) -> str:
+        try:
+            return self.path.read_bytes().decode()
+        except FileNotFoundError:
+            return ""
+        except UnicodeDecodeError:
+            message = f"{self.path} isn't UTF-8, so it was left alone. Save it as UTF-8."
+            raise BadInput(message) from None
+
+    def _write(self, text: str) -> None:
+        """Write through a symlink, as dotfile managers need, and keep the file's mode."""
+        target = self.path.resolve()
+        mode = target.stat().st_mode & 0o777 if target.exists() else 0o600
+        write_atomically(target, text)
+        target.chmod(mode)
+
+
+def left_alone(cause: str) -> BadInput:
+    return BadInput(f"{cause}, so it was left alone. Fix it and try again.")
+
+
+def replaced(table: Json, key: str, value: object) -> Json:
+    """Return a copy with ``value`` at ``key``. An empty value takes its key with it."""
+    changed = table | {key: value}
+    if not value:
+        del changed[key]
+    return changed
+
+
+def is_hook_groups(groups: Any) -> bool:
+    return _is_tables(groups) and all(_is_tables(group.get("hooks", [])) for group in groups)
+
+
+def _is_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _filled(settings: Json) -> Json:
+    """Taking our entries out takes their containers too, even ones that were there, empty."""
+    tables = {}
+    for name in _TABLES:
+        table = settings.get(name, {})
+        tables[name] = {key: value for key, value in table.items() if value not in ([], {})}
+    return settings | tables
