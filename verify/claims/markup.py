@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from verify.claims.languages.language import COMMAND, OPAQUE
-from verify.commands.kinds import kinds_of_line
+from verify.claims.languages.language import COMMAND, OPAQUE, TEST_FILE
+from verify.commands.kinds import Kinds, kinds_of_line
 
-_ARGUMENT = (
-    r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+|[\w.-]*+/[\w./:*-]*+|[\w-]++\.py\b)"
-)
+_ARGUMENT = r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+|(?!\d*+/[\d ])[\w.-]*+/[\w./:*-]*+|[\w-]++\.py\b)"
 _VALUED = r"""(?:-[kmenp]|--filter|--max-warnings) (?:"[^"]{1,60}"|'[^']{1,60}'|[\w.,-]++)"""
 _ARGUMENTS = rf"(?: (?:{_VALUED}|{_ARGUMENT}|(?:src|tests?)(?= -|[,:)]|$)))"
 _TOOL = r"(?:pytest|jest|vitest(?: run)?|mypy|tsc|eslint|tox|ruff check|flake8|pyright|rspec)"
@@ -16,29 +14,42 @@ _BARE = (
     r"(?a)(?<![\w./-])(?:"
     rf"(?:(?:uv|poetry) run |npx |bundle exec |(?:\.venv/bin/)?python3? -m )++(?:{_TOOL}|unittest"
     rf"(?: discover)?)"
-    r"|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|build|typecheck|check)(?:[:-][\w-]++)*+"
+    r"|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|build|type-?check|check)(?:[:-][\w-]++)*+"
     r"|(?:make|just) (?:test|lint|build|typecheck|check)(?:-\w++)*+(?! (?:pass|green)\b)"
-    r"|(?:go|cargo|dotnet|mvn|\./gradlew|\./mvnw|mix|swift|deno) (?:test"
-    r"|vet|build|clippy|check|verify)"
+    r"|(?:go|cargo|dotnet|mvn|\./gradlew|\./mvnw|mix|swift|deno|flutter|dart) (?:test"
+    r"|vet|build|clippy|check|verify|analyze)"
     rf"|node --test|ruff check(?= src)|{_TOOL}(?={_ARGUMENTS}))\b{_ARGUMENTS}*+"
+)
+_TEST_FILE = (
+    r"(?<![\w./-])(?:[\w.-]++/)*+"
+    r"(?:test_\w++\.(?:py|[jt]s)|[\w-]+(?:_test\.(?:py|go|dart)|\.(?:test|spec)\.[cm]?[jt]sx?))\b"
 )
 _SPANS = (
     r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~"
     r"|https?://\S++"
-    rf"|(?P<bare>{_BARE.removeprefix('(?a)')})"
+    rf"|(?P<bare>{_BARE.removeprefix('(?a)')})|(?P<file>{_TEST_FILE})"
     r"""|(?P<quote>"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」|『[^』]{1,200}』|(?<!\w)'[^']{1,200}'(?!\w))"""
 )
 _RESULT_IN_CODE = (
-    r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all checks passed|^ok$|^success:"
-    r"|^build success"
+    r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all (?:checks|tests) passed|^ok$|^success:"
+    r"|^(?:\*\* )?(?:build|test) succe|^pass(?:ed)?$|^\d+ (?:test )?files?\W+\d+ (?:tests )?pass"
+    r"|^no issues found|^0 (?:errors|warnings)"
 )
+_INTRODUCES_A_RESULT = r"(?i)result|→|->|结果|結果|결과|^\W*$|(?:test|build|lint|suite)\w*\W*:\W*$"
+_CHECK_WORD = (
+    r"(?:tests?|lint|build|type-?check|types|tsc|eslint|ruff|mypy|e2e|unit|fmt|format|vet"
+    r"|pytest|vitest|jest|clippy|pyright|prettier|compile|integration)"
+)
+_SLASHED_CHECKS = rf"(?<![\w./]){_CHECK_WORD}(?:/{_CHECK_WORD})++(?![\w/]|\.\w)"
 _NUMBERS = (
     "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen"
     "|seventeen|eighteen|nineteen|twenty"
 )
 _SPELLED = rf"(?<![\w-])({_NUMBERS})(?= )"
 _NARROW = str.maketrans(
-    "，、：；（）？！／　０１２３４５６７８９", ",,:;()?!/ 0123456789", f"*{COMMAND}{OPAQUE}"
+    "，、：；（）？！／　０１２３４５６７８９",
+    ",,:;()?!/ 0123456789",
+    f"*\ufe0f{COMMAND}{OPAQUE}{TEST_FILE}",
 )
 
 
@@ -60,15 +71,24 @@ def mark(line: str) -> Marked:
         if code and is_command(code):
             commands.append(code)
             parts.append(COMMAND)
+        elif span["file"] or re.fullmatch(_TEST_FILE, code, re.ASCII):
+            parts.append(TEST_FILE)
         elif re.search(_RESULT_IN_CODE, code) and (
-            commands or re.search(r"(?i)result|→", parts[0])
+            commands or re.search(_INTRODUCES_A_RESULT, parts[0][-100:])
         ):
-            parts.append(code.translate(_NARROW))
+            parts.append(code.translate(_NARROW).replace(";", ","))
         else:
             parts.append(OPAQUE)
     parts.append(line[position:].translate(_NARROW))
     text = " ".join("".join(parts).lower().split())
+    if "/" in text:
+        text = re.sub(_SLASHED_CHECKS, lambda words: words[0].replace("/", " / "), text)
     return Marked(re.sub(_SPELLED, _in_digits, text), tuple(commands))
+
+
+def without_quotations(line: str) -> str:
+    """``line`` at the same length, with blanks for everything that `mark` hides."""
+    return re.sub(_SPANS, lambda span: " " * len(span[0]), line, flags=re.ASCII)
 
 
 def _in_digits(word: re.Match[str]) -> str:
@@ -83,4 +103,11 @@ def is_command(code: str) -> bool:
         and not re.match(r"\./|\.?(?:scripts?|bin|ci)/|.*/bin/", code)
     )
     is_name = re.fullmatch(r"\w*[A-Z_]\w*|[\w-]+\.(?!test$)\w+|\S+\(\)", code)
-    return not (is_path or is_name or "<" in code) and bool(kinds_of_line(code))
+    return not (is_path or is_name or "<" in code) and bool(kinds_of_command(code))
+
+
+def kinds_of_command(command: str) -> Kinds:
+    """What it checks, even if it is spelled for Windows or follows its folder's name."""
+    if "\\" in command and "\\\n" not in command:
+        command = command.replace("\\", "/")
+    return kinds_of_line(re.sub(r"^[\w./-]+/ |\.(?:cmd|exe|bat)(?= )", "", command))

@@ -2,17 +2,21 @@
 
 import re
 from bisect import bisect_right
+from functools import cached_property
 
 from scanner.notes import frontmatter, markdown
-from scanner.notes.markdown import Fence
+from scanner.notes.markdown import Document, Fence
 from verify.claims.markup import is_command, mark
 from verify.claims.phrases import phrases_for
+from verify.claims.plans import announces_a_plan
 
 _NOT_PROSE_KEY = r"(?i)( *+(?:- )?)[\"']?(?:contracts?|claims|deliverable|check)[\"']? *+:"
 _STARTS_BLOCK = r"\s*+(?:[-*+•] |\d++[.)] |[#|>✅❌✔✓]|\*\*|[\w -]{1,24}[:：]|`{3}|~{3}|$)"
 _ITEM = r"\s*+(?:[-*+•] |\d++[.)] |\|)"
 _LONGEST_WRAP = 4
 _FURTHEST_LEAD_IN = 30
+_TABLE_RULE = r"\s*+\|?[ :]*+-{2}"
+_REMARK = r"\s++(?:#|→|->|=>|[—–✅✔✓]).*$|\s{2,}+(?i:pass|ok\b|clean|green|\d|\().*$"
 
 
 class Page:
@@ -20,18 +24,80 @@ class Page:
 
     def __init__(self, text: str) -> None:
         self._body = frontmatter.lines_before_body(text)
-        document = markdown.parse(text, self._body)
-        self.lines = document.lines
-        self.fences = document.fences
-        self._headings = document.headings
+        self._text = text
+        self.lines = self._document.lines if "<!--" in text else text.split("\n")
+        marker = re.search("```|~~~", text)
+        self._first_marker = text.count("\n", 0, marker.start()) if marker else len(self.lines)
+        self._commands: dict[Fence, dict[int, str]] = {}
         self._blank_declarations()
+
+    @cached_property
+    def _document(self) -> Document:
+        """Parsing costs more than all the rest, and most notes turn out not to need it."""
+        return markdown.parse(self._text, self._body)
+
+    def fence_at(self, index: int) -> Fence | None:
+        return self._document.fences.get(index) if index >= self._first_marker else None
 
     def heading_over(self, index: int) -> str:
         """The text of the nearest heading above line ``index``, unless that line is one."""
-        before = bisect_right(self._headings, index, key=lambda heading: heading.first)
-        if not before or index <= self._headings[before - 1].last:
+        headings = self._document.headings
+        before = bisect_right(headings, index, key=lambda heading: heading.first)
+        if not before or index <= headings[before - 1].last:
             return ""
-        return self._headings[before - 1].text
+        return headings[before - 1].text
+
+    def is_label(self, index: int) -> bool:
+        """Whether the line is written as a heading or a lead-in."""
+        line = self.lines[index].strip()
+        is_bold = re.fullmatch(r"(?:- )?\*\*[^*]+\*\*", line)
+        return line.startswith("#") or line.rstrip("*").endswith((":", "：")) or bool(is_bold)
+
+    def block_below(self, index: int) -> list[int]:
+        """The lines of the list or code block that line ``index`` introduces."""
+        first = self.neighbour(index, 1)
+        if first is None:
+            return []
+        if fence := self.fence_at(first):
+            return list(self.commands_in(fence))
+        is_item = re.match(_ITEM, self.lines[index])
+        least = self._indent(index) + 1 if is_item else 0
+        items = []
+        for other in range(first, min(first + _FURTHEST_LEAD_IN, len(self.lines))):
+            line = self.lines[other]
+            if self._indent(other) < least or not line.strip():
+                break
+            if re.match(_ITEM, line):
+                if self._indent(other) == self._indent(first):
+                    items.append(other)
+            elif not items or not self._indent(other):
+                break
+        return items
+
+    def block_above(self, index: int) -> list[int]:
+        """The lines of the item, list or code block that line ``index`` comments on."""
+        last = self.neighbour(index, -1)
+        if last is None:
+            return []
+        if fence := self.fence_at(last):
+            return list(self.commands_in(fence))
+        if self._indent(last) < self._indent(index) or re.match(
+            r"(?i)\W*+command", self.lines[last]
+        ):
+            return [last]
+        if re.match(_ITEM, self.lines[index]):
+            return []
+        first = last + 1
+        while first > max(last - _FURTHEST_LEAD_IN, 0) and re.match(_ITEM, self.lines[first - 1]):
+            first -= 1
+        return list(range(first, last + 1))
+
+    def cells(self, index: int) -> dict[str, str]:
+        """The cells of a table's row, by the titles of their columns."""
+        if not self.lines[index].lstrip().startswith("|"):
+            return {}
+        titles, cells = (row.split("|") for row in (self.lead_in(index), self.lines[index]))
+        return {title.strip(" *"): cell.strip() for title, cell in zip(titles, cells, strict=False)}
 
     def passage(self, index: int) -> range:
         """The lines that were wrapped together with line ``index``."""
@@ -47,9 +113,8 @@ class Page:
         line = self.lines[index]
         if box := re.match(r"[\s>]*+(?:[-*+]|\d++\.) \[([ xX])\]", line):
             return box[1] == " "
-        heading = f"# {self.heading_over(index)}"
-        labels = (mark(label[:200]).text for label in (heading, self._lead_in(index)))
-        return any(phrases_for(label).plan.search(label) for label in labels)
+        labels = (self.heading_over(index), self.lead_in(index))
+        return any(announces_a_plan(label) for label in labels)
 
     def is_retracted(self, last: int) -> bool:
         following = self.neighbour(last, 1)
@@ -67,11 +132,17 @@ class Page:
 
     def commands_in(self, fence: Fence) -> dict[int, str]:
         """The checks in a code block, by line."""
+        if fence not in self._commands:
+            self._commands[fence] = self._find_commands(fence)
+        return self._commands[fence]
+
+    def _find_commands(self, fence: Fence) -> dict[int, str]:
         commands = {}
         index = fence.first + 1
         body = self.lines[index : min(fence.last, index + 200)]
         for line in re.split(r"(?<!\\)\n", "\n".join(body)):
-            code = re.sub(r"^\s*+(?:\([\w.-]+\) )?[$%❯] |\s++#.*$", "", line[:1000]).strip()
+            code = re.sub(r"^\s*+(?:\([\w.-]+\) )?[$%❯] ", "", line[:1000])
+            code = re.sub(rf"(?<!\s)(?:{_REMARK})", "", code).strip()
             is_output = re.match(r"[>#]|\S*:\s|\S++ \.{3}|\S+\.py [.sxFE]", code)
             if not is_output and is_command(code):
                 commands[index] = code
@@ -79,18 +150,21 @@ class Page:
         return commands
 
     def _continues(self, index: int) -> bool:
-        if not self._body < index < len(self.lines) or index - 1 in self.fences:
+        if not self._body < index < len(self.lines) or self.fence_at(index - 1):
             return False
         before = self.lines[index - 1].rstrip()
         is_wrapped = 40 < len(before) < 200 and before[0] not in "#|" and before[-1] not in ".。!?:"
         return is_wrapped and not re.match(_STARTS_BLOCK, self.lines[index])
 
-    def _lead_in(self, index: int) -> str:
+    def lead_in(self, index: int) -> str:
+        """The label that introduces the line, its list or its code block; for a row, the titles."""
+        if fence := self.fence_at(index):
+            index = fence.first
         is_row = self.lines[index].lstrip().startswith("|")
         is_item = re.match(_ITEM, self.lines[index])
         for other in range(index - 1, max(index - _FURTHEST_LEAD_IN, self._body - 1), -1):
             line = self.lines[other].strip()
-            if is_row and re.match(r"\|?[ :]*+-{2}", line):
+            if is_row and re.match(_TABLE_RULE, line):
                 return self.lines[other - 1]
             is_sibling = (
                 is_item and re.match(_ITEM, line) and self._indent(other) >= self._indent(index)
@@ -100,9 +174,17 @@ class Page:
             is_label = line.rstrip("*").endswith((":", "：")) or re.fullmatch(
                 r"\*\*[^*]+\*\*", line
             )
-            is_report = re.match(r"(?i)\W*(?:re-?)?ran\b", line)
-            return line[-120:].rpartition(". ")[2] if is_label and not is_report else ""
+            return line[-120:].rpartition(". ")[2] if is_label else ""
         return ""
+
+    def are_peers(self, one: int, other: int) -> bool:
+        """Whether they are separate items or paragraphs, of which neither introduces the other."""
+        first, second = sorted((one, other))
+        if self.lines[first].startswith("#"):
+            return True
+        if self.is_label(first) or self._indent(first) != self._indent(second):
+            return False
+        return second - first > 1 or re.match(_ITEM, self.lines[second]) is not None
 
     def _indent(self, index: int) -> int:
         return len(self.lines[index]) - len(self.lines[index].lstrip())

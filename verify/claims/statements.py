@@ -1,21 +1,15 @@
-"""Decide which sentences of a passage state that a check passes."""
+"""Work out which checks one sentence says passed, each with its count and command."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from scanner.proofs import Kind
-from verify.claims.languages.language import COMMAND
-from verify.claims.markup import Marked
-from verify.claims.phrases import Phrases, cues_for, phrases_for
-from verify.commands.kinds import KINDS, kinds_of_line
-
-_SENTENCE = r"(?:[^.!?。]|[.!?](?! |$)|(?<=\be\.g)\.|(?<=\bi\.e)\.)++[.!?。]*+"
-_BULLET = r"^(?:[\s>#+•-]|\d++[.)] |\[x\])*+"
-_AND = r"\band\b|[&+/・和与與及と와과및]"
-_DETERMINERS = r"(?:(?:both|the|all|full|unit|\d{1,7}) ){0,3}"
-_LONGEST_SENTENCE = 600
+from verify.claims.assertions import Assertion, assertions_in
+from verify.claims.counts import count_between, is_short_of_all
+from verify.claims.doubts import is_doubtful
+from verify.claims.sentences import Check, Sentence
+from verify.claims.series import others_in_series
+from verify.claims.subsets import is_partial
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,144 +18,130 @@ class Statement:
     """None for "all green", which is a claim only beside a command."""
     count: int | None
     command: str | None
+    position: int = 0
+    is_partial: bool = False
 
 
-def statements(marked: Marked) -> Iterator[Statement]:
-    phrases = phrases_for(marked.text)
-    text = re.sub(_BULLET, "", marked.text)
-    sentences = [sentence.strip() for sentence in re.findall(_SENTENCE, text)]
-    seen = 0
-    for index, sentence in enumerate(sentences):
-        commands = marked.commands[seen : seen + sentence.count(COMMAND)]
-        seen += len(commands)
-        if any(map(f" {sentence}".__contains__, cues_for(sentence))):
-            found = list(_in_sentence(sentence[:_LONGEST_SENTENCE], commands, phrases))
-            if found and not any(map(phrases.retraction.search, sentences[index + 1 : index + 2])):
-                yield from found
+def statements_in(sentence: Sentence) -> list[Statement]:
+    found: list[Statement] = []
+    for assertion in _reports(sentence):
+        series = others_in_series(assertion, sentence)
+        for check in series:
+            _add(_of_listed(check, sentence), found, sentence)
+        if assertion.stands_alone and (assertion.kind or not found):
+            _add(_of_assertion(assertion, series, sentence), found, sentence)
+    return [_with_command(statement, found, sentence) for statement in found]
 
 
-def _in_sentence(sentence: str, commands: tuple[str, ...], phrases: Phrases) -> Iterator[Statement]:
-    matches = list(_assertions(sentence, phrases))
-    matches.sort(key=lambda match: (match.start("result"), "subject" not in match.groupdict()))
-    told: set[tuple[Kind | None, str | None]] = set()
-    start = 0
-    for match in matches:
-        kind, command = _topic(match, commands, phrases)
-        if (kind, command) in told or (kind is None and told):
+def _reports(sentence: Sentence) -> list[Assertion]:
+    """One assertion for each result that is really reported."""
+    reports = []
+    judged: set[int] = set()
+    doubted: set[Check | None] = set()
+    for assertion in assertions_in(sentence):
+        if assertion.result in judged or (assertion.check and assertion.check in doubted):
             continue
-        told.add((kind, command))
-        if _is_real(match, phrases):
-            is_whole, count = _count(match, start, phrases) if kind == "tests" else (True, None)
-            if is_whole:
-                for other in _listed_before(match, commands, phrases):
-                    if (other.kind, other.command) not in told:
-                        told.add((other.kind, other.command))
-                        yield other
-                yield Statement(kind, count, command)
-        start = match.end()
+        judged.add(assertion.result)
+        is_short = assertion.kind == "tests" and is_short_of_all(assertion, sentence)
+        if is_short or is_doubtful(assertion, sentence):
+            doubted.add(assertion.check)
+        else:
+            reports.append(assertion)
+    return reports
 
 
-def _assertions(sentence: str, phrases: Phrases) -> Iterator[re.Match[str]]:
-    """Looking for a subject is the slow part of a pattern, so it is done once for them all."""
-    starts = [found.start() for found in phrases.subject_start.finditer(sentence)]
-    for pattern, is_led in zip(phrases.assertions, phrases.led_by_subject, strict=True):
-        if is_led:
-            end = 0
-            for start in starts:
-                if start >= end and (match := pattern.match(sentence, start)):
-                    end = match.end()
-                    yield match
-        elif starts or "subject" not in pattern.groupindex:
-            yield from pattern.finditer(sentence)
+def _of_listed(check: Check, sentence: Sentence) -> Statement:
+    if check.kinds[0] != "tests":
+        return Statement(check.kinds[0], None, check.command, check.start)
+    start, end = _item_around(check.start, check.end, sentence, r"[,;·+&]|\band\b| / ")
+    count = count_between(start, end, check.start, sentence)
+    return Statement("tests", count, check.command, check.start, is_partial(start, end, sentence))
 
 
-def _topic(
-    match: re.Match[str], commands: tuple[str, ...], phrases: Phrases
-) -> tuple[Kind | None, str | None]:
-    """What is said to pass, and the nearest command of that kind in the sentence."""
-    places = [found.start() for found in re.finditer(COMMAND, match.string)]
-    nearest = sorted(
-        zip(places, commands, strict=False),
-        key=lambda pair: (max(match.start() - pair[0], pair[0] - match.end() + 3, 0), -pair[0]),
-    )
-    groups = match.groupdict()
-    named = list(phrases.subject.finditer(match[0]))
-    is_counted = re.match(r"\d|pass", match[0]) and "subject" not in groups
-    kind: Kind | None = None
-    if COMMAND in match[0] and not (named and named[-1].start() > match[0].rindex(COMMAND)):
-        kinds = kinds_of_line(nearest[0][1])
-        said = next((k for k in kinds if named and named[0][k]), kinds[0])
-        return said, nearest[0][1]
-    if named:
-        kind = next(k for k in KINDS if named[-1][k])
-    elif is_counted or "weak" not in groups:
-        kind = "tests"
-    for _, command in nearest:
-        kinds = kinds_of_line(command)
-        if kind is None or kind in kinds:
-            return kind or kinds[0], command
-    return kind, None
+def _of_assertion(assertion: Assertion, series: list[Check], sentence: Sentence) -> Statement:
+    check = assertion.check
+    position = check.start if check else assertion.start
+    statement = Statement(assertion.kind, None, check and check.command, position)
+    if assertion.kind != "tests":
+        return statement
+    start, end = _item_around(assertion.start, assertion.end, sentence, r"[;·]")
+    partial = is_partial(assertion.start, assertion.end, sentence)
+    # What is counted beside another check, or beside another result, belongs to that one.
+    for other in sentence.checks:
+        is_other = other in series or "tests" not in other.kinds
+        is_other = is_other or bool(other.command and statement.command and other != check)
+        if is_other and other.end <= position:
+            start = max(start, other.end)
+        elif is_other and other.start >= assertion.end:
+            end = min(end, other.start)
+    for result in sentence.phrases.result.finditer(sentence.text, start, assertion.start):
+        start = result.end()
+    count = count_between(start, end, assertion.result, sentence)
+    if any(other.command and "tests" in other.kinds for other in series):
+        count = None
+    return replace(statement, count=count, is_partial=partial)
 
 
-def _listed_before(
-    match: re.Match[str], commands: tuple[str, ...], phrases: Phrases
-) -> list[Statement]:
-    """The earlier checks in "tests, lint and build pass"."""
-    sentence, end = match.string, match.start("result")
-    if not re.search(_AND, sentence[:end]):
-        return []
-    items = [
-        (found.span(), Statement(next(k for k in KINDS if found[k]), None, None))
-        for found in phrases.subject.finditer(sentence, 0, end)
-    ]
-    for found, command in zip(re.finditer(COMMAND, sentence[:end]), commands, strict=False):
-        items.append((found.span(), Statement(kinds_of_line(command)[0], None, command)))
-    items.sort(key=lambda item: item[0])
-    listed: list[Statement] = []
-    for ((start, stop), item), ((following, _), _) in reversed(list(pairwise(items))):
-        joint = rf",? ?(?:{_AND}){'?' if listed else ''} ?{_DETERMINERS}"
-        opening = re.search(rf"(?:^|[,:;—–+&/・] ?)({_DETERMINERS})$", sentence[:start])
-        if not (opening and stop < following and re.fullmatch(joint, sentence[stop:following])):
+def _item_around(start: int, end: int, sentence: Sentence, separator: str) -> tuple[int, int]:
+    first, stop = 0, len(sentence.text)
+    for found in re.finditer(rf"(?!(?<=\d),\d)(?:{separator})", sentence.text):
+        if found.end() <= start:
+            first = found.end()
+        elif found.start() >= end and sentence.bracket_around(found.start()) is None:
+            stop = found.start()
             break
-        count = re.search(r"\d+", opening[1]) if item.kind == "tests" else None
-        listed.insert(0, replace(item, count=int(count[0]) if count else None))
-    return listed
+    return first, stop
 
 
-def _is_real(match: re.Match[str], phrases: Phrases) -> bool:
-    sentence = match.string
-    lead = sentence[: match.start()].rpartition(";")[2].lstrip()
-    before, after = lead + sentence[match.start() : match.start("result")], sentence[match.end() :]
-    if phrases.unreal_before.search(before) or phrases.unreal_after.search(after):
-        return False
-    if re.search(r"\bafter (?:the |all )?$", lead) or phrases.retraction.search(after):
-        return False
-    failed_earlier = phrases.failure.search(sentence, 0, match.start("result"))
-    if failed_earlier and not phrases.mended.search(sentence, 0, match.end()):
-        return False
-    other = phrases.subject.search(after)
-    is_other_check = other and other.lastgroup != "tests"
-    return not phrases.failure.search(after[: other.start()] if other and is_other_check else after)
+def _add(new: Statement, found: list[Statement], sentence: Sentence) -> None:
+    """Add ``new``, or fold it into the last statement of its kind if it only says that again."""
+    for index in reversed(range(len(found))):
+        old = found[index]
+        if old.kind is None:
+            found[index] = new
+            return
+        if old.kind != new.kind:
+            continue
+        if old.command and new.command and old.command != new.command:
+            break
+        bracket = sentence.bracket_around(new.position)
+        is_remark = old.position == new.position or (bracket is not None and bracket > old.position)
+        if old.count and new.count and old.count != new.count and not is_remark:
+            break
+        is_apart = ";" in sentence.text[old.position : new.position]
+        is_wider = old.is_partial and not new.is_partial
+        has_own_subject = sentence.text[new.position].isalpha() and not is_remark
+        if has_own_subject and (is_apart or is_wider):
+            break
+        found[index] = replace(
+            old, count=old.count or new.count, command=old.command or new.command
+        )
+        return
+    found.append(new)
 
 
-def _count(match: re.Match[str], start: int, phrases: Phrases) -> tuple[bool, int | None]:
-    """Whether all passed, and how many: the number nearest to the word that says so."""
-    sentence, result = match.string, match.start("result")
-    for part in re.finditer(
-        r"(?<![\d/-])(\d++) ?(?:/|(?:out )?of(?: the)?) ?(\d++)(?!/)", sentence
-    ):
-        is_near = match.start() - 12 <= part.end() and part.start() <= match.end() + 3
-        if is_near and part[1] != part[2] and "skip" not in sentence:
-            return False, None
-    for part in re.finditer(r"(\d++) ?[개건件个個]\w{0,4} ?[中중] ?(\d++) ?[개건件个個]", sentence):
-        if part[1] != part[2]:
-            return False, None
-    found = [
-        (max(result - count.end(), count.start() - match.end(), 0), rank, count[1])
-        for rank, pattern in enumerate(phrases.counts)
-        for count in pattern.finditer(sentence, min(start, match.start()))
-        if count[1] != "0" or count.start() <= match.start()
-    ]
-    distance, _, digits = min(found, default=(0, 0, None))
-    number = int(digits.replace(",", "")) if digits and distance <= 60 else None
-    return number != 0, number
+def _with_command(statement: Statement, found: list[Statement], sentence: Sentence) -> Statement:
+    """Give it the nearest command of its kind, unless another statement has a better right."""
+    if statement.command:
+        return statement
+    taken = {other.command for other in found}
+    rivals = [other for other in found if other.kind == statement.kind and not other.command]
+    own = []
+    for check in sentence.checks:
+        is_suited = statement.kind is None or statement.kind in check.kinds
+        if not check.command or not is_suited:
+            continue
+        if check.command in taken and len(check.kinds) == 1:
+            continue
+        if min(rivals, key=lambda rival: abs(rival.position - check.start)) is statement:
+            own.append(check)
+    if not own:
+        return statement
+    nearest = min(own, key=lambda check: abs(check.start - statement.position))
+    is_one_run = len({check.command for check in own}) == 1
+    return replace(
+        statement,
+        kind=statement.kind or nearest.kinds[0],
+        command=nearest.command,
+        count=statement.count if is_one_run else None,
+    )

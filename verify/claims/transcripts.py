@@ -1,17 +1,23 @@
 """Claims made by pasting a passing run into a code block."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
 from scanner.notes.markdown import Fence
-from verify.claims.markup import mark
+from verify.claims.markup import kinds_of_command, mark
 from verify.claims.pages import Page
 from verify.claims.phrases import phrases_for
-from verify.claims.statements import Statement, statements
-from verify.commands.kinds import kinds_of_line
+from verify.claims.sentences import read
+from verify.claims.statements import Statement, statements_in
 from verify.counts.printed import summarise
 
-_TERMINAL = ("", "text", "txt", "plain", "console", "sh", "bash", "shell", "zsh", "log", "output")
+_TERMINAL = (
+    *("", "text", "txt", "plain", "console", "log", "output"),
+    *("sh", "bash", "shell", "zsh", "powershell", "pwsh", "cmd"),
+)
+_LONGEST_SUMMARY = 15
+"""A block of more lines than this, with no command, is output rather than a list of results."""
 
 
 def pasted_runs(page: Page, fence: Fence) -> Iterator[tuple[int, Statement]]:
@@ -24,16 +30,41 @@ def pasted_runs(page: Page, fence: Fence) -> Iterator[tuple[int, Statement]]:
         command = commands.get(start)
         output = page.lines[start + 1 : end]
         summary = summarise("\n".join(output))
+        if not command and summary.green is not False and not summary.count:
+            yield from _written_results(page, range(start + 1, end))
         if summary.green and summary.count != 0:
-            kind = "tests" if summary.count else kinds_of_line(command)[0] if command else None
+            kind = "tests" if summary.count else kinds_of_command(command)[0] if command else None
             yield (
                 _summary_line(page, start, end, summary.count),
                 Statement(kind, summary.count, command),
             )
         elif command and summary.green is None:
-            remark = " ".join([page.lines[start].partition(" #")[2], *output[:1]]).strip("# ")
-            if found := next(statements(mark(f"`{command}` {remark[:200]}")), None):
-                yield start, found
+            remark = " ".join([page.lines[start].partition(command)[2], *output[:1]]).strip("# ")
+            found = statements_in(read(f"`{command}` {remark[:200]}"))
+            yield from ((start, statement) for statement in found if statement.command)
+
+
+def folder_entered(page: Page, line: int, command: str) -> str | None:
+    """Where the `cd` lines before ``command`` lead, in the code block at or beside ``line``."""
+    for index in (line, page.neighbour(line, -1), page.neighbour(line, 1)):
+        fence = None if index is None else page.fence_at(index)
+        places = [i for i, c in page.commands_in(fence).items() if c == command] if fence else []
+        if fence and places:
+            folder = "."
+            last = max((place for place in places if place <= line), default=places[0])
+            for earlier in page.lines[fence.first : last]:
+                if target := re.match(r"\s*+(?:\$ )?cd ([\w./-]++)\s*+(?:$|#|&&)", earlier):
+                    folder = posixpath.normpath(posixpath.join(folder, target[1]))
+            return None if folder == "." else folder
+    return None
+
+
+def _written_results(page: Page, lines: range) -> Iterator[tuple[int, Statement]]:
+    """Lines such as "lint: clean", which a note puts in a block to align them."""
+    for line in lines if len(lines) <= _LONGEST_SUMMARY else ():
+        sentence = read(page.lines[line][:200])
+        if sentence.checks and not re.search(r"[a-z]", sentence.text[: sentence.checks[0].start]):
+            yield from ((line, found) for found in statements_in(sentence) if found.kind)
 
 
 def _summary_line(page: Page, start: int, end: int, count: int | None) -> int:

@@ -1,19 +1,29 @@
 """English phrases."""
 
-from verify.claims.languages.language import COMMAND, OPAQUE, Language
+from verify.claims.languages.language import COMMAND, OPAQUE, TEST_FILE, Language
 
 _FILLER = (
     r"is|are|all|both|now|still|again|also|fully|currently|finally|already|completely|have|has|"
-    r"been|was|were|runs?|ran|remains?|stays?|stayed|went|came|comes|turned|back|to|locally|each|"
+    r"been|was|were|runs?|ran|remain(?:s|ed)?|stays?|stayed|went|came|comes|turned|back|to|locally|each|"
     r"status|results?|checks?|step|job|suite|looks?|continues?|reports?|reported|shows?|gives?|"
     r"returns?|finds?|found|completed?s?|finish(?:e[sd])?|with|and|at|total|here|too|strict|do|"
     r"everything|of|them|which|gate|100%|successfully|executed|added|written|new|cases?|"
     r"up|down|out|through|exit(?:s|ed)?|got|gets?|ends?|ended|therefore|indeed|entirely|itself|"
-    r"fixed"
+    r"fixed|verified|confirmed|re-?run|re-?ran|verification|validation|baseline|commands?"
 )
+PARTS = (
+    r"backend|frontend|client|server|web|api|app|mobile|root|workspace|repo|project|unit|"
+    r"integration|e2e|full|prod|production|release|debug|dev|local|python|rust|ios|android"
+)
+"""Words that say which part of a project was checked."""
+LINKING = (
+    rf"{_FILLER}|{PARTS}|files?|suites?|tests?|specs?|assertions|routes?|pages?|modules?|packages?|"
+    r"crates?|targets?|projects?|warnings?|skipped|ignored|in|across|s|ms|x|[km]b"
+)
+"""Words that may stand between a check and its result."""
 _GAP = (
     rf"(?:[\s:=→—–|,>/+{COMMAND}-]|\([^()]{{0,60}}\)|\d++|(?:{_FILLER})\b"
-    rf"|(?:in|for|under|on|across|of|from|via) (?:the |this |all )?[\w./{OPAQUE}{COMMAND}-]++"
+    rf"|(?:in|for|under|on|across|of|from|via) (?:the |this |all )?[\w./{OPAQUE}{COMMAND}{TEST_FILE}-]++"
     r"(?: [\w./-]++){0,2}?){0,24}?"
 )
 # "pass" and "clean" followed by a noun mean something else.
@@ -22,7 +32,7 @@ _NO_OBJECT = (
     r"|via|using|against|locally|here|too|both|except|since|per|from|when|including|incl|plus|today"
     r"|yesterday|this (?:time|morning|session)|twice|fine|ok|green|all|out of|post|\w+ly|even|while"
     rf"|over|throughout|end|everywhere|before|by|once|i|we|no|zero"
-    r"|(?:each|every) (?:time|run)|first try|overall|thanks|following"
+    r"|(?:each|every|this|last) (?:time|run|round|turn|commit|branch)|first try|overall|thanks|following|exit|only|despite|verified|confirmed|though|although"
     rf")\b)[a-z{OPAQUE}])"
 )
 _GOOD = rf"(?:pass(?:e[sd]|ing)?|green|clean|ok|happy|succeed(?:s|ed)?|success(?:ful)?){_NO_OBJECT}"
@@ -50,28 +60,53 @@ _CODE = (
     r"|site|firmware|main)(?: (?:now|still|all|finally))*"
 )
 _TICK = r"[✅✔✓🟢]"
-_NOT_A_LABEL = "".join(
-    rf"(?<!{label} )"
-    for label in ("step", "phase", "stage", "round", "wave", "gate", "pr", "task", "day", "item")
+_LABELS = (
+    "step phase stage round wave gate pr task day item sprint milestone batch issue level tier "
+    "part section session attempt iteration check case scenario node python version"
 )
+_NOT_A_LABEL = "".join(rf"(?<!\b{label} )" for label in _LABELS.split())
+_TEST_NOUN = r"(?:tests?|specs?|cases?|examples)\b(?![ -](?:files?|suites?|modules?|classes))"
 
 ENGLISH = Language(
     cues=(
-        *("pass", "green", "clean", "succe", " ok", "\nok", ":ok", "exit", "rc=", "rc =", "happy"),
-        *("no err", "no iss", "no prob", "no warn", "no fail", "no find", "no viol", "no off"),
-        *("no red", "no lint", "no type", "no test", "no compl", "zero ", " 0 ", "(0 ", "without "),
-        *("finished `", "built in", "s fine", "failures: 0", "✅", "✔", "✓", "🟢"),
-        *("nothing", "none of", "er fail", "er compl", "builds", "compiles", "e-checks", "echecks"),
-        *("tests:", "ll good", "t-free", "d works"),
+        r"pass(?<![a-z_]pass)(?:e[sd]|ing)?"
+        r"(?![a-z_-]| (?:an?|it|them|to|into|through|when)\b| the (?!full|whole|entire|test|suite|\d))",
+        r"green\b",
+        r"clean(?:ly)?(?![a-z_-]| up)",
+        r"succe(?:ed|ss)",
+        r"ok(?<![a-z]ok)(?![a-z])",
+        r"exit\D{0,20}(?:0|zero)",
+        r"rc ?= ?0",
+        r"happy(?![ -]path)",
+        r"no(?:(?<![a-z]no) (?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|compl|red\b)"
+        r"|thing(?<=s nothing)|thing(?<=d nothing)|thing (?:to|fail|is fail)|ne(?<=: none)|ne of)",
+        r"zero (?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|compl|red\b)",
+        r"without (?:\w+ ){0,2}(?:err|iss|prob|warn|fail|find|viol|off|compl)",
+        r"0(?<![\w.,/-]0)(?= ?(?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|red\b)|\*|(?<=[a-z`:|→>] 0)"
+        r" ?(?:[^\w .]|\.(?!\w)|$))",
+        r"/(?:(?<=\d/)|(?<=\d /)) ?\d",
+        r"buil(?:ds(?! (?!fine|again|now|and|after|without|since|locally|on)[a-z`])|t in \d|d works)",
+        r"compiles",
+        r"checks(?:(?<=typechecks)|(?<=type-checks))",
+        r"finished `",
+        r"all good",
+        r"already formatted",
+        r"`[ :→—–|(>-]++(?:no output|works|completed)",
+        r"lint-free",
+        rf"{_TICK}",
     ),
     subjects={
         "tests": r"tests?|test[- ]?(?:suites?|cases?|run)|suites?|specs|pytest|unittests?|jest"
-        r"|vitest|rspec|mocha|playwright|cypress|e2e|doctests?|tox|\d+ examples",
+        r"|vitest|rspec|mocha|playwright|cypress|e2e|doctests?|tox|\d+ examples|junit|phpunit"
+        r"|xctest|ctest|(?<=\d )(?:assertions|unit|integration)|unit(?=:? \d)|regression baseline"
+        rf"|{TEST_FILE}",
         "lint": r"lint(?:ers?|ing|s)?|ruff|eslint|flake8|pylint|clippy|rubocop|shellcheck|biome"
-        r"|golangci-lint|static analysis",
+        r"|golangci-lint|static analysis|prettier|gofmt|rustfmt|fmt|format(?:ting)?[ :-]check"
+        r"|oxlint|stylelint|swiftlint|ktlint|detekt",
         "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc"
-        r"|typescript(?: compiler)?",
-        "build": r"builds?|compil(?:e|es|ed|ation)|built",
+        r"|typescript(?: compil(?:er?|ation))?|ts(?= errors| check)|vue-tsc|svelte-check|phpstan",
+        "build": r"builds?|compil(?:e|es|ed|ation)|built|compiler(?= (?:warn|err))|xcodebuild"
+        r"|bundles(?= succ| clean)",
     },
     assertions=(
         rf"<subject>{_GAP}(?P<result>{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?![ ][a-z]+ed\b))",
@@ -85,8 +120,9 @@ ENGLISH = Language(
         rf"(?P<result>\b(?:all|everything(?:'s| is)?) (?:green|pass(?:es"
         rf"|ed|ing)?){_NO_OBJECT})(?P<weak>)",
         rf"(?P<result>\b(?:no|zero|0) )<subject> {_FAULTS}",
-        rf"<subject> (?P<result>{_FAULTS}: ?(?:\d+ ?(?:→|->) ?)?(?:0|none)\b)",
-        rf"<subject>(?:[\s:=→—–|/>{COMMAND}-]|\([^()]{{0,60}}\)|\d++)*+(?P<result>{_TICK})",
+        rf"<subject> (?P<result>{_FAULTS} ?[:|=] ?(?:\d+ ?(?:→|->) ?)?(?:0|none)\b)",
+        r"(?<=[:|→—–] )(?P<result>clean|successful) (?:(?!up|the|and)\w+ ){0,2}(?=build|compil)"
+        r"<subject>(?= ?(?:$|[.,;(|]))",
         rf"(?P<result>{_TICK})\W{{0,3}}(?:<n>(?:/\d+)? )?<subject>(?=\W*+$| ?\()",
         r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}<subject>"
         r"(?! [a-z]{4})",
@@ -102,32 +138,53 @@ ENGLISH = Language(
         rf"(?P<result>{_GOOD})",
         rf"\b{_CODE} (?=builds|compiles|type-?checks)(?P<result>)<subject>{_ENDS}",
         rf"<subject>(?: (?:is|are|look))? (?P<result>all good|(?<=build )works){_ENDS}",
+        rf"{COMMAND}[ :→—–|(>-]++(?P<result>no output|\d+ files? already formatted|works|completed)"
+        r"(?= ?(?:$|[.,;()|]))",
         r"(?=lint)<subject>(?P<result>-free)\b",
         rf"\b{_CODE} (?P<result>pass(?:e[sd]) )<subject>(?:{_ENDS}|(?= in ))",
         r"(?P<result>\bsuccessfully )"
         r"(?:ran (?:all |the |full |\d+ )++|(?=built|compiled))<subject>",
         r"(?P<result>\bnone of )(?:the |its )?(?:<n> )?(?:\w+ )?<subject> (?:(?:are|is) )?fail",
         r"(?P<result>\bno )<subject> (?:(?:are|is) )?fail(?:s|ed|ing)?\b",
-        r"(?=tests?:)<subject>: ?(?P<result>(?P<all>\d++) ?/ ?(?P=all))(?= ?(?:$|[^\w\s/]))",
         r"(?P<result>\b(?P<all>\d++)/(?P=all)[ ,:—–-]++all (?:green|pass))",
         r"(?<=[,:] )(?P<result>green )<subject>(?=[.,]?$)",
     ),
+    result=(
+        rf"\b(?:{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?! [a-z]+ed\b))"
+        # After a colon or an arrow these need no object, whatever follows.
+        r"|(?<=[:|→—–>] )(?:passed|ok|green|succeeded|pass(?= [^a-z]| [a-z]*+[^\x00-\x7f]))\b"
+        rf"|{_TICK}"
+    ),
+    all_of_them=r"\b(?:all|both|each|everything)\b",
+    joint=r"\band\b|\bplus\b|[&+/]",
     counts=(
-        r"(<n>) ?(?:/|(?:out )?of(?: the)?) ?\d+\b(?!/)",
+        r"(<n>) ?(?:/|(?:out )?of(?: the)?) ?\d++(?!/)"
+        r"(?! (?:test )?(?:files|suites|packages|crates|modules|assertions|checks|tasks|projects))",
         rf"(<n>) (?:tests? )?(?:passed|passing|pass(?! {COMMAND})|green|ok)\b",
         r"(?:(?:suite|total|count)(?: is| now)* (?:to|at)|(?:failures|failed) (?:out )?of) (<n>)",
         r"(<n>)(?: (?!(?:of|in|to|and|the|so|with|\w+s)\b)[a-z][\w-]*+){0,3}? "
-        r"(?:tests?|specs?|cases?|examples)\b(?! (?:files|suites))",
-        rf"(?:tests?(?: run)?|passed|passing|all|green|good|{_TICK})[ :|(]++(<n>)"
-        r"(?! ?[a-z]{1,2}\b| (?:sec|min|pack|file))",
+        rf"(?:{_TEST_NOUN}|pytest|vitest|jest|unit\b(?! test))",
+        rf"(?:tests?(?: run)?|passed|passing|all|green|good|{_TICK})(?: ?[:|(] ?)(<n>)"
+        r"(?= ?(?:$|[,;.)|]|total))",
+        r"\ball (<n>)(?= (?:came|are|were|now|still|of them)\b)",
+    ),
+    some_tests=r"\b(?:phase|step|stage|sprint|milestone|task|feature) [\w.]++ $",
+    not_a_check=r"\b(?:manual(?:ly)?|visual|by hand|a/b|live|usability|on-device)(?: smoke)?[ :]*+$",
+    not_tests=(
+        r"\b(?:features?|criteria|requirements|tasks|stories|evals?|audit|benchmarks?)[ :(|]*+$"
+    ),
+    not_run=(
+        r"\b(?:not|never|pending|blocked|fail(?:s|ing)?(?<!0 fail)|(?<!0 )failed|red|broken|todo"
+        r"|(?<!\d )skipped|timed out|timeout|unavailable|n/a|tbd|later|next(?=:| step| session)|except"
+        r"|untested|unverified|needs?|missing)\b|n't\b|[❌✗✘🔴⏳⚠]"
     ),
     unreal_before=(
         r"\b(?:if|once|until|unless|when(?:ever)?|where|whether|assum"
         r"(?:e|es|ing)|provided|as soon as"
-        r"|should|must|shall|will|would|could|might|may|needs? to|ha(?:ve|s) to|going to|want|hope"
+        r"|should|must(?!-)|shall|will|would|could|might|may|needs? to|ha(?:ve|s) to|going to|want|hope"
         r"|hopefully|probably|presumably|likely|(?<!as )expect(?:s|ed|ing)?|ensure|make sure"
         r"|so that|let's"
-        r"|todo|goal|aim|objective|requires?|required|requirement|criteri\w+|definition of done|dod"
+        r"|eta|todo|goal|aim|objective|requires?|required|requirement|criteri\w+|definition of done|dod"
         r"|acceptance(?! tests?)|done when|next(?: \w+)?(?=:)|(?:plan"
         r"|target|remaining|template)(?=:)"
         r"|always|only (?:\d|some|half|the)|(?:some|most|half|few"
@@ -146,8 +203,10 @@ ENGLISH = Language(
         r"|\b(?:not|never|none|neither|no longer|nothing(?! (?:is )?fail)|before(?! \w+ing)"
         r"|without|why|no"
         r"(?= tests? (?!fail)))\b[^,;:—–(]*+$"
+        r"|\bto (?:build|compile|lint|test|type-?check) $|(?:(?<!\d )fail(?:ed)?|[❌✗]) ?/ ?$"
+        r"|\b(?:an?|another|first|second) (?:\w+ )?(?:lint|build|test) $"
         r"|n't\b[^,;:—–(]*+$|^only (?!\w+ (?:left|remain))|\bsays (?:that )?(?:the|all)\b"
-        r"|(?:^|[:,;] |\b(?:and|then) )(?:make|get|keep|confirm|verify"
+        r"|(?:^|[:,;] |\(|\b(?:and|then) )(?:make|get|keep|maintain|confirm|verify"
         r"|check(?= (?:that|the|all))|wait"
         r"|leave|do|does|did|are|is)\b [^,;:]*+$"
         r"|^(?:run|add|write|fix|use|commit|merge|push|implement|rerun"
@@ -167,14 +226,15 @@ ENGLISH = Language(
         r"|, (?:except|apart from|other than)\b"
         r"|(?<!so is )(?<!so are )(?<!so do )(?<!so does )\bthe rest\b"
         r"|^[: ]++(?:no|false|unknown|tbd|n/a)(?! [a-z])\b"
+        r"|^ ?(?:/|or) ?(?:fail(?:ed)?\b(?!:? ?\d)|red\b|[❌✗])|^ (?:criteri|rate\b)"
         r"|\bbut not (?:in|on|under|with)\b"
         r"|^ ?(?:->|→|=>) (?:commit|merge|push|deploy|ship)\b(?!t| \w)"
     ),
     failure=(
         r"(?<![\d.#])(?:[1-9]\d*+|\bone|\btwo|\bthree|\bsome) (?:\w+ ){0,2}?"
         r"(?:fail(?:s|ed|ing|ures?)?|errors?|errored|red|broken)\b(?<!expected failure)"
-        r"(?<!expected failures)(?![- ](?:path|case|handling|message))"
-        r"|\b(?:failures|errors|failed|failing): ?[1-9]|[❌✗✘🔴]"
+        r"(?<!expected failures)(?![- ](?:path|case|handling|message|before\b))"
+        r"|\b(?:failures|errors|failed|failing): ?[1-9]\d*+(?! ?(?:→|->) ?0)|[❌✗✘🔴]"
         r"|\b(?:tests?|suite|specs?) (?:are |is )?still (?:fail|red)"
     ),
     mended=r"\b(?:now|fix(?:ed|ing)|resolved|were|was|had|earlier|previously|mended|cleared)\b",
