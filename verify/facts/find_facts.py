@@ -51,7 +51,7 @@ def find_facts(text: str) -> list[Fact]:
         if not any(cue in line for cue in _CUES) or not any(_in_line(line, index)):
             continue
         page = page or Page(text)
-        if index not in page.fences and not page.is_planned(index):
+        if not page.fence_at(index) and not page.is_planned(index):
             facts += _in_line(page.lines[index], index)
         if len(facts) >= _MOST_FACTS:
             break
