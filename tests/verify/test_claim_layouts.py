@@ -2,6 +2,7 @@
 
 import pytest
 
+from verify.claims.declared import declared_claims
 from verify.claims.prose import find_claims
 
 TESTS, LINT, TYPES, BUILD = "tests", "lint", "types", "build"
@@ -29,6 +30,8 @@ def read(text):
         "- `npm run lint`\n  - Result: passed\n- `npm test`\n  - passed",
         "验证通过：\n- `npm run lint`\n- `npm test`",
         "Passed: `npm run lint`, `npm test`.",
+        "Verified with `npm run lint`, `npm test`, and `git diff --check`.",
+        "## Checks (all green this morning)\n- `npm run lint`\n- `npm test`",
         "Checks passed: `npm run lint`, `git diff --check`, and `npm test`.",
         "`npm run lint`, `npm test` and `git diff --check` passed.",
         "`npm run lint`, `npm test`: all passed.",
@@ -89,6 +92,22 @@ def test_a_result_reaches_each_command_that_it_is_said_of(text):
         ("52 passed (2 failed before the fix)", [(TESTS, 52, None)]),
         ("前端 build 通过；后端还没动", [(BUILD, None, None)]),
         ("52 tests verdes, build OK", [(TESTS, 52, None), (BUILD, None, None)]),
+        ("tsc 0 + 12 tests green", [(TYPES, None, None), (TESTS, 12, None)]),
+        ("tsc --noEmit: 0 errors", [(TYPES, None, "tsc --noEmit")]),
+        ("test (8)/build green", [(TESTS, 8, None), (BUILD, None, None)]),
+        ("`./boot.sh` passes with 61 tests.", [(TESTS, 61, None)]),
+        ("The whole suite `61 passed`.", [(TESTS, 61, None)]),
+        ("```\nAll tests passing\n```", [(TESTS, None, None)]),
+        ("`npm run build` → sin errores", [(BUILD, None, "npm run build")]),
+        ("## Current objective\nRefunds. Last run: 61 passed.", [(TESTS, 61, None)]),
+        (
+            "`npm test` (9 tests), `make check`, and `npm run build` pass.",
+            [(TESTS, 9, "npm test"), (TESTS, None, "make check"), (BUILD, None, "npm run build")],
+        ),
+        (
+            "## Monday\n`npm test`: passed\n## Tuesday\n`npm test`: passed",
+            [(TESTS, None, "npm test"), (TESTS, None, "npm test")],
+        ),
         ("## Coupon rules dashboard and export\n- 7 tests pass", [(TESTS, 7, None)]),
         ("## Notes for the next session\n7 tests pass.", [(TESTS, 7, None)]),
     ],
@@ -124,6 +143,15 @@ def test_terse_reports(text, claims):
         "`npm test` failed 4/4 before the fix.",
         "| Command | Expected |\n|---|---|\n| `npm test` | 12 passed |",
         "Fusionar cuando build verde.",
+        "I verified `npm test` reproduces the bug.",
+        "Style is verified by `npm run lint`.",
+        "Not verified with `npm test`.",
+        "Verified with `npm test` (2 failed).",
+        "`npm test` — confirm 12 tests pass",
+        "## Current objective\nAll 12 tests pass.",
+        "Ran `npm test`, `npm run build` and the demo (login and coupon search all ok)",
+        "90 passed, 3 pre-existing failures",
+        "90 passed / 3 个既有的环境失败",
     ],
 )
 def test_what_reports_no_pass(text):
@@ -150,6 +178,7 @@ def test_what_reports_no_pass(text):
         ("Suite: 80 passed → now 95 passed", 95),
         ("95 passed (60 passed in api, 35 passed in web)", 95),
         ("47 passed, 3 skipped", 47),
+        ("12/12 cart tests passing (was 9/12)", 12),
         ("120 单元测试全部通过", 120),
     ],
 )
@@ -166,6 +195,8 @@ def test_a_number_is_a_count_only_when_the_sentence_makes_it_one(text, count):
         "`pytest api`: 9 passed; 30 frontend tests pass.",
         "`pytest api` passes. Full suite: 30 passed.",
         "- 30 tests pass\n- For the browser tests you will want `pytest e2e` instead",
+        "- The importer now reads both of the formats that the\n  bank sends. 30 tests pass.\n"
+        "- The browser tests are slow and they need `pytest e2e` to run",
     ],
 )
 def test_a_count_is_not_held_against_a_command_that_ran_only_some(text):
@@ -207,6 +238,18 @@ def test_the_folder_beside_a_command_is_where_it_ran(text, cwd):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "`npm run lint` and `npm test` in `billing`: passed.",
+        "In `billing`, `npm run lint` and `npm test` pass.",
+        "Verified `npm run lint` and `npm test` in `billing`.",
+    ],
+)
+def test_a_folder_holds_for_a_whole_series_of_commands(text):
+    assert [claim.cwd for claim in find_claims(text)] == ["billing", "billing"]
+
+
+@pytest.mark.parametrize(
     ("text", "commit"),
     [
         ("2 tests pass at commit 9c41e07", "9c41e07"),
@@ -241,6 +284,28 @@ def test_a_claim_quotes_only_its_own_sentence(text, words):
     assert [claim.text for claim in find_claims(text)] == [words]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("API is merged. 2 tests pass", "2 tests pass"),
+        ("Lint is clean. 2 tests pass.", "2 tests pass."),
+        ("The coupon suite", "The coupon suite"),
+    ],
+)
+def test_a_declared_claim_keeps_only_the_sentence_that_its_command_tests(text, words):
+    (claim,), _ = declared_claims([{"text": text, "command": "npm test"}])
+
+    assert claim.text == words
+
+
+def test_a_declared_claim_keeps_the_limits_that_its_words_set():
+    entry = {"text": "The coupon tests pass at commit 9c41e07", "command": "npm test"}
+
+    (claim,), _ = declared_claims([entry])
+
+    assert (claim.is_partial, claim.commit) == (True, "9c41e07")
+
+
 def test_a_wrapped_claim_is_quoted_whole_from_the_line_on_which_it_starts():
     (claim,) = find_claims(
         "The importer now reads both of the formats that the\n"
@@ -264,6 +329,8 @@ def test_a_wrapped_claim_is_quoted_whole_from_the_line_on_which_it_starts():
         "All 19 tests I added pass.",
         "`tests/test_cart.py` passes.",
         "Targeted tests: 8 passed",
+        "Frontend: all tests pass",
+        "test_cart_total passes",
         "The coupon tests and lint pass.",
         "相关测试全部通过。",
         "追加したテストはすべてパスしました。",

@@ -11,7 +11,7 @@ from verify.claims.sentences import Check, Sentence, without_brackets
 
 TICKS = "✅✔✓🟢"
 _FULL_SCORE = r"(?<![\d/.-])(?P<all>[1-9][\d,]*+) ?/ ?(?P=all)(?![\d/])"
-_NOTHING_FOUND = r"(?<=[ :])0(?= ?(?:$|[,;·|()]|[/.](?! ?\d)))"
+_NOTHING_FOUND = r"(?<=[ :])0(?= ?(?:$|[,;·|()+]|[/.](?! ?\d)))"
 _TICKED_OFF = (
     r" ?(?:done|complete|created|added|written|updated|implemented|configured|set up|완료|完)"
 )
@@ -113,7 +113,8 @@ def _is_said_of_another(assertion: Assertion, sentence: Sentence) -> bool:
         return False
     bracket = sentence.bracket_around(assertion.result)
     if bracket is not None and bracket >= check.end:
-        return "," in without_brackets(sentence.text[check.end : bracket])
+        between = without_brackets(sentence.text[check.end : bracket])
+        return re.search(r",|\band the ", between) is not None
     gap = without_brackets(sentence.text[check.end : assertion.result])
     rest_of_cell, is_in_later_cell, _ = gap.partition("|")
     if is_in_later_cell and not check.command and not re.fullmatch(_ONLY_LINKING, rest_of_cell):

@@ -8,15 +8,18 @@ from verify.claims.phrases import cues_for, first_cue
 
 _CHECK = re.compile(
     r"test|specs?\b|spec\.|suite|lint|type(?:s\b|.?check| err|script)|buil[dt]|compil|ruff|mypy|tsc"
-    r"|pyright|clippy|flake8|rubocop|biome|tox\b|e2e|jest|mocha|playwright|cypress|analy[sz]"
+    r"|pyright|clippy|flake|rubocop|biome|tox\b|e2e|jest|mocha|playwright|cypress|analy[sz]"
     r"|prettier|fmt|format\w*+.check|bundles|assertions|examples|unit\b|integration|baseline|detekt"
     r"|shellcheck|e-check|phpstan|ts (?:err|check)|pruebas|тест|npm |yarn |bun |make |just |go vet"
     r"|cargo |mvn|gradle|(?:all|every\w*+) (?:\w++ )?(?:green|pass|clean|ok|succ)|pass\w{0,3}: ?\d"
-    r"|테스트|스위트|린[트터팅]|정적|타입|빌드|컴파일|[测測][试試]|[单單][测測]|[用案]例|回[归歸]|[静靜][态態的]"
-    r"|[检檢]查|[构構]建|[编編][译譯]|建置|打包|校[验驗]|テスト|リン[トタ]|[型プ](?:チェック|検査|エラー)|ビルド"
+    r"|테스트|스위트|린[트터팅]|정적|타입|빌드|컴파일|[测測][试試]|[单單][测測]"
+    r"|[用案]例|回[归歸]|[静靜][态態的]"
+    r"|[检檢]查|[构構]建|[编編][译譯]|建置|打包|校[验驗]|テスト|リン[トタ]"
+    r"|[型プ](?:チェック|検査|エラー)|ビルド"
     r"|コンパイル",
     re.ASCII,
 )
+_MAY_FOLLOW_A_COUNT = r"pas|green|verde|grün|通|[过過绿綠]|パス|合格|グ|통과|그린"
 _BEFORE, _AFTER = 120, 50
 """How far from a result its check may be, in characters."""
 _LONGEST_COMMAND = 1000
@@ -82,9 +85,6 @@ def _starts_a_block(text: str, start: int) -> bool:
 def _follows_a_subject(text: str, result: int) -> bool:
     """Whether a count, or code that may be a command, stands just before the result."""
     before = text[max(result - 16, 0) : result]
-    if re.match(
-        r"pass|pas|green|verde|grün|通|[过過绿綠]|パス|合格|グ|통과|그린", text[result : result + 5]
-    ):
-        if re.search(r"\d", before):
-            return True
+    if re.match(_MAY_FOLLOW_A_COUNT, text[result : result + 5]) and re.search(r"\d", before):
+        return True
     return re.search(r"`[\W]*+(?:is |all )?$", before) is not None and text[result] not in "0/"

@@ -9,12 +9,14 @@ from verify.claims.sentences import Sentence
 # After any other word, a number may be part of a name: "Phase 7 tests", "on Node 20 passed".
 _LEADS_TO_A_COUNT = (
     rf"{PARTS}|all|the|these|those|its|my|our|and|but|so|with|now|still|of|to|at|is|are|has|have|"
-    r"that|total|suites?|tests?|pytest|vitest|jest|playwright|ran|runs?|gives|shows|reports|prints|gets?|got|pass|"
+    r"that|total|suites?|tests?|pytest|vitest|jest|playwright|ran|runs?|gives"
+    r"|shows|reports|prints|gets?|got|pass|"
     r"passes|passing|green|existing|currently|locally|[a-z]+ed"
 )
 _NAMES_OR_ROUNDS = (
     r"(?:[~≈第]|\b(?:about|around|roughly|approx\.?)|[约約]|약|[阶階]段|フェーズ|단계) ?$"
 )
+_EARLIER_FIGURE = r"\((?:was|were|previously|before|(?:up )?from|baseline):? $"
 _SHARE = r"(?<![\d/-])(\d[\d,]*+) ?(?:/|(?:out )?of(?: the)?) ?(\d++(?:,\d{3})*+)(?!/)"
 _WIDE_SHARE = r"(\d++) ?[개건件个個]\w{0,4} ?[中중] ?(\d++) ?[개건件个個]"
 _FURTHEST = 60
@@ -54,7 +56,7 @@ def count_between(start: int, end: int, result: int, sentence: Sentence) -> int 
 
 def _is_a_quantity(count: re.Match[str]) -> bool:
     before = count.string[: count.start(1)]
-    if re.search(_NAMES_OR_ROUNDS, before[-12:]):
+    if re.search(_NAMES_OR_ROUNDS, before[-12:]) or re.search(_EARLIER_FIGURE, before[-16:]):
         return False
     word = re.search(r"([a-z][a-z0-9]*+) $", before[-30:])
     has_its_unit = re.match(r" ?(?:/|[^\x00-\x7f])", count.string[count.end(1) :])

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from scanner.proofs import Claim
+from verify.claims.markup import kinds_of_command
+from verify.claims.prose import find_claims
 from verify.commands.grammar import kind_of
+from verify.commands.kinds import KINDS
 
 _KEYS = ("text", "command", "min_passed", "cwd", "commit", "min_coverage")
 _EXAMPLE = "Write it like `- command: python -m pytest -q`."
@@ -40,7 +44,7 @@ def _claim(entry: Mapping[str, object], line: int) -> Claim:
         raise ValueError(f'can\'t read min_coverage "{floor}". Write a percentage, like 85.')
     if commit and not re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
         raise ValueError(f'can\'t read commit "{commit}". Write its hash, like 3f2a9c1.')
-    return Claim(
+    claim = Claim(
         text=text or command,
         line=line,
         kind="tests" if count or floor else kind_of(command) or "tests",
@@ -49,6 +53,30 @@ def _claim(entry: Mapping[str, object], line: int) -> Claim:
         cwd=cwd,
         commit=commit,
         min_coverage=float(floor.rstrip("%")) if floor else None,
+    )
+    return _as_worded(claim, command) if text else claim
+
+
+def claim_tested_by(command: str, text: str) -> Claim | None:
+    """The claim in ``text`` that a run of ``command`` would test."""
+    kinds = kinds_of_command(command) or KINDS
+    suited = [claim for claim in find_claims(text, limit=len(text)) if claim.kind in kinds]
+    named = [claim for claim in suited if claim.command == command]
+    unnamed = [claim for claim in suited if not claim.command]
+    return next(iter(named or unnamed), None)
+
+
+def _as_worded(claim: Claim, command: str) -> Claim:
+    """Keep only the sentence that the command tests, with the limits that it sets."""
+    stated = claim_tested_by(command, claim.text)
+    if stated is None:
+        return claim
+    return replace(
+        claim,
+        text=stated.text,
+        cwd=claim.cwd or stated.cwd,
+        commit=claim.commit or stated.commit,
+        is_partial=stated.is_partial,
     )
 
 

@@ -46,14 +46,23 @@ def listed_checks(page: Page, index: int) -> Iterator[tuple[int, Statement]]:
 def _verdict_over_list(sentence: Sentence) -> Assertion | None:
     text = sentence.text
     for assertion in assertions_in(sentence):
-        is_last = re.match(_OPENS_A_LIST, without_brackets(text[assertion.end :]))
+        is_last = bool(re.match(_OPENS_A_LIST, without_brackets(text[assertion.end :])))
         is_noun = assertion.result and re.compile(_NOT_A_RESULT + r"\b").match(
             text, assertion.result
         )
+        is_last = is_last or _is_a_closing_remark_on_all(assertion, sentence)
         if is_last and text[assertion.result] not in TICKS and not is_noun:
             is_mixed = sentence.phrases.not_run.search(text)
             return None if is_mixed or is_doubtful(assertion, sentence) else assertion
     return None
+
+
+def _is_a_closing_remark_on_all(assertion: Assertion, sentence: Sentence) -> bool:
+    """As in "Checks (all green this morning)"."""
+    bracket = sentence.bracket_around(assertion.result)
+    if bracket is None or not re.fullmatch(r"[^(),;]*+\)\W*+", sentence.text[assertion.end :]):
+        return False
+    return sentence.phrases.all_of_them.match(sentence.text, bracket + 1) is not None
 
 
 def _verdict_under_list(sentence: Sentence) -> Assertion | None:

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from verify.claims.languages.language import COMMAND, OPAQUE, TEST_FILE
 from verify.commands.kinds import Kinds, kinds_of_line
 
-_ARGUMENT = r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+|(?!\d*+/[\d ])[\w.-]*+/[\w./:*-]*+|[\w-]++\.py\b)"
+_ARGUMENT = (
+    r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+"
+    r"|(?!\d*+/[\d ])[\w.-]*+/[\w./:*-]*+|[\w-]++\.py\b)"
+)
 _VALUED = r"""(?:-[kmenp]|--filter|--max-warnings) (?:"[^"]{1,60}"|'[^']{1,60}'|[\w.,-]++)"""
 _ARGUMENTS = rf"(?: (?:{_VALUED}|{_ARGUMENT}|(?:src|tests?)(?= -|[,:)]|$)))"
 _TOOL = r"(?:pytest|jest|vitest(?: run)?|mypy|tsc|eslint|tox|ruff check|flake8|pyright|rspec)"
@@ -22,7 +25,8 @@ _BARE = (
 )
 _TEST_FILE = (
     r"(?<![\w./-])(?:[\w.-]++/)*+"
-    r"(?:test_\w++\.(?:py|[jt]s)|[\w-]+(?:_test\.(?:py|go|dart)|\.(?:test|spec)\.[cm]?[jt]sx?))\b"
+    r"(?:test_\w++\.(?:py|[jt]s)|[\w-]+(?:_test\.(?:py|go|dart)|\.(?:test|spec)\.[cm]?[jt]sx?)"
+    r"|test_[a-z\d]++_\w++(?![./(]\w))\b"
 )
 _SPANS = (
     r"(?P<ticks>`{1,3})(?P<code>[^`]{1,1000})(?P=ticks)|~~.{1,300}?~~"
@@ -31,14 +35,17 @@ _SPANS = (
     r"""|(?P<quote>"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」|『[^』]{1,200}』|(?<!\w)'[^']{1,200}'(?!\w))"""
 )
 _RESULT_IN_CODE = (
-    r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all (?:checks|tests) passed|^ok$|^success:"
+    r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all (?:checks"
+    r"|tests) passed|^ok$|^success:"
     r"|^(?:\*\* )?(?:build|test) succe|^pass(?:ed)?$|^\d+ (?:test )?files?\W+\d+ (?:tests )?pass"
     r"|^no issues found|^0 (?:errors|warnings)"
 )
 _INTRODUCES_A_RESULT = r"(?i)result|→|->|结果|結果|결과|^\W*$|(?:test|build|lint|suite)\w*\W*:\W*$"
+_NAMES_A_RUN = r"(?i)\b(?:tests|suite|verification:) $"
 _CHECK_WORD = (
     r"(?:tests?|lint|build|type-?check|types|tsc|eslint|ruff|mypy|e2e|unit|fmt|format|vet"
-    r"|pytest|vitest|jest|clippy|pyright|prettier|compile|integration)"
+    r"|pytest|vitest|jest|clippy|pyright|prettier|compile|integration|check)"
+    r"(?: ?\(\d++\)| \d++(?=/[a-z]))?"
 )
 _SLASHED_CHECKS = rf"(?<![\w./]){_CHECK_WORD}(?:/{_CHECK_WORD})++(?![\w/]|\.\w)"
 _NUMBERS = (
@@ -66,16 +73,14 @@ def mark(line: str) -> Marked:
         parts.append(line[position : span.start()].translate(_NARROW))
         position = span.end()
         code = (span["code"] or span["bare"] or "").strip().removeprefix("$ ")
-        if span["bare"] and re.search(r"\w\.$", code):
+        if span["bare"] and re.search(r"\w[.:,]$", code):
             code, position = code[:-1], position - 1
         if code and is_command(code):
             commands.append(code)
             parts.append(COMMAND)
         elif span["file"] or re.fullmatch(_TEST_FILE, code, re.ASCII):
             parts.append(TEST_FILE)
-        elif re.search(_RESULT_IN_CODE, code) and (
-            commands or re.search(_INTRODUCES_A_RESULT, parts[0][-100:])
-        ):
+        elif re.search(_RESULT_IN_CODE, code) and (commands or _expects_a_result(parts)):
             parts.append(code.translate(_NARROW).replace(";", ","))
         else:
             parts.append(OPAQUE)
@@ -84,6 +89,12 @@ def mark(line: str) -> Marked:
     if "/" in text:
         text = re.sub(_SLASHED_CHECKS, lambda words: words[0].replace("/", " / "), text)
     return Marked(re.sub(_SPELLED, _in_digits, text), tuple(commands))
+
+
+def _expects_a_result(parts: list[str]) -> bool:
+    """Whether code that follows these parts of a line is a pasted result, not a quotation."""
+    is_introduced = re.search(_INTRODUCES_A_RESULT, parts[0][-100:])
+    return bool(is_introduced or re.search(_NAMES_A_RUN, parts[-1][-20:]))
 
 
 def without_quotations(line: str) -> str:

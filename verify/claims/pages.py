@@ -8,7 +8,7 @@ from scanner.notes import frontmatter, markdown
 from scanner.notes.markdown import Document, Fence
 from verify.claims.markup import is_command, mark
 from verify.claims.phrases import phrases_for
-from verify.claims.plans import announces_a_plan
+from verify.claims.plans import announces_a_plan, reports_progress
 
 _NOT_PROSE_KEY = r"(?i)( *+(?:- )?)[\"']?(?:contracts?|claims|deliverable|check)[\"']? *+:"
 _STARTS_BLOCK = r"\s*+(?:[-*+•] |\d++[.)] |[#|>✅❌✔✓]|\*\*|[\w -]{1,24}[:：]|`{3}|~{3}|$)"
@@ -113,8 +113,10 @@ class Page:
         line = self.lines[index]
         if box := re.match(r"[\s>]*+(?:[-*+]|\d++\.) \[([ xX])\]", line):
             return box[1] == " "
-        labels = (self.heading_over(index), self.lead_in(index))
-        return any(announces_a_plan(label) for label in labels)
+        heading = self.heading_over(index)
+        if announces_a_plan(heading) and not reports_progress(self._wrapped(index), heading):
+            return True
+        return announces_a_plan(self.lead_in(index))
 
     def is_retracted(self, last: int) -> bool:
         following = self.neighbour(last, 1)
@@ -149,6 +151,9 @@ class Page:
             index += line.count("\n") + 1
         return commands
 
+    def _wrapped(self, index: int) -> str:
+        return " ".join(self.lines[other] for other in self.passage(index))
+
     def _continues(self, index: int) -> bool:
         if not self._body < index < len(self.lines) or self.fence_at(index - 1):
             return False
@@ -181,6 +186,8 @@ class Page:
         """Whether they are separate items or paragraphs, of which neither introduces the other."""
         first, second = sorted((one, other))
         if self.lines[first].startswith("#"):
+            return True
+        if self._indent(second) < self._indent(first) and re.match(_ITEM, self.lines[second]):
             return True
         if self.is_label(first) or self._indent(first) != self._indent(second):
             return False

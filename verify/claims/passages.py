@@ -13,6 +13,8 @@ from verify.claims.statements import Statement, statements_in
 
 _NEAREST_SENTENCES = 3
 _WORDS_AROUND_A_COMMAND = 4
+_LONGEST_WITH_A_BARE_COMMAND = 80
+"""In a longer sentence, a command without backticks is more often a topic than a run."""
 _ONLY_A_COUNT = r"(?i)\W*+(?:(?:result|all)\W++)?\d"
 
 
@@ -69,6 +71,8 @@ def _lenders(
     said: Said, sentences: list[str], page: Page, lines: range
 ) -> Iterator[tuple[str, list[str]]]:
     for source in sentences:
+        if "`" not in source and len(source) > _LONGEST_WITH_A_BARE_COMMAND:
+            continue
         yield source, _spare_commands(source, bool(re.match(_ONLY_A_COUNT, said.words)))
     for other in (page.neighbour(lines[0], -1), page.neighbour(lines[-1], 1)):
         if other is None:

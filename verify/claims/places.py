@@ -8,6 +8,10 @@ _UNQUOTED = rf"(?P<folder>(?a:{_PATH}))(?<!\.)"
 _KIND_OF_FOLDER = r"(?: (?:folder|dir|directory|package|workspace))"
 _IN = r"(?:(?:run|ran) )?(?:in|inside|from|under|within|cwd[:=]?|dir:) ?(?:the )?"
 _NOT_A_FOLDER_AFTER_ALL = r"(?! (?:mode|branch|env|container|worktree|image|profile))"
+_JOINT = r"(?:,? and |, | [+&] )"
+_OTHER_COMMAND = r"`[^` ]++ [^`]++`"
+_LATER_COMMANDS = rf"^`(?:{_JOINT}{_OTHER_COMMAND})++"
+_EARLIER_COMMANDS = rf"(?:{_OTHER_COMMAND}{_JOINT})++`$"
 _AFTER_COMMAND = (
     rf"[`* ]*+[(,]? ?{_IN}{_QUOTED}{_NOT_A_FOLDER_AFTER_ALL}",
     rf"[`* ]*+[(,]? ?{_IN}{_UNQUOTED}{_KIND_OF_FOLDER}?(?= ?(?:$|[:,;.)(→—–]|- |pass|is |succ))",
@@ -30,7 +34,8 @@ _OVER_A_LIST = (
     r"(?:^\W*?|\()`?(?P<folder>\w[\w.-]*+(?:/[\w.-]++)*+/)`?\W*+$",
 )
 _NO_FOLDER = (
-    r"(?i)ci|main|master|develop|head|isolation|parallel|series|sequence|full|total|docker|wsl|place"
+    r"(?i)ci|main|master|develop|head|isolation|parallel|series|sequence|full"
+    r"|total|docker|wsl|place"
     r"|production|staging|sandbox|scratch|root|repo|repository|project|terminal|background|shell"
     r"|powershell|bash|venv|\.venv|worktree|container|general|progress|here|there|it|time|windows"
     r"|linux|macos|\./?|[\d.]+m?s?|(?:origin|feat|feature|fix|codex|claude)/.*|.*\w\.[a-z]{1,4}"
@@ -41,7 +46,8 @@ _FOLDER_COLUMN = (
 _COMMIT_COLUMN = r"(?i)(?:at|tested|verified)(?: at| commit)?|commit|sha|revision"
 _HASH = r"(?P<hash>[0-9a-f]{7,40})(?![\w-]|\.\w)"
 _COMMIT = (
-    rf"(?:\b(?i:at|on|as of|for) |@ ?)(?:(?i:commit|head|sha|rev|main|master)[ :@`*(]++)*+[`*]*+{_HASH}",
+    r"(?:\b(?i:at|on|as of|for) |@ ?)(?:(?i:commit|head|sha|rev|main"
+    rf"|master)[ :@`*(]++)*+[`*]*+{_HASH}",
     rf"(?:^\W*+|\()(?i:commit) [`*]*+{_HASH}[`*]*+[:)]",
     rf"(?<![\w-]){_HASH}`? ?(?:時点|에서|기준|上)",
 )
@@ -54,8 +60,11 @@ def folder_beside(command: str, sentence: str) -> str | None:
     before, found, after = sentence.partition(command)
     if not found:
         return None
+    # A folder at either end of a series of commands is that of them all.
+    after = re.sub(_LATER_COMMANDS, "`", after[:1000])
+    before = re.sub(_EARLIER_COMMANDS, "`", before[-300:])
     matches = [re.match(pattern, after) for pattern in _AFTER_COMMAND]
-    matches += [re.search(pattern, before[-300:]) for pattern in _BEFORE_COMMAND]
+    matches += [re.search(pattern, before) for pattern in _BEFORE_COMMAND]
     return _first_folder(matches)
 
 

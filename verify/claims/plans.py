@@ -20,6 +20,12 @@ _SHORT_TITLE = 4
 """In words."""
 
 
+def reports_progress(line: str, heading: str) -> bool:
+    """Notes keep the last run's figures under "Current objective", beside the aim itself."""
+    is_current = re.fullmatch(r"(?i)current (?:objective|goal)", heading)
+    return bool(is_current and re.search(r"\d passed\b", line))
+
+
 @lru_cache(maxsize=64)
 def announces_a_plan(label: str) -> bool:
     text = mark(label[:200]).text

@@ -30,7 +30,7 @@ def find_claims(text: str, limit: int = 1000) -> list[Claim]:
     claims: list[Claim] = []
     for said in _all_said(page, candidates):
         if claim := _claim(said, page):
-            _add(claim, claims)
+            _add(claim, claims, page)
         if len(claims) > limit:
             raise BadInput(f"more than {limit:,} claims. Split the note, or raise its limit.")
     return sorted(claims, key=lambda claim: claim.line)
@@ -102,11 +102,11 @@ def _commit(said: Said, page: Page) -> str | None:
     )
 
 
-def _add(claim: Claim, claims: list[Claim]) -> None:
+def _add(claim: Claim, claims: list[Claim], page: Page) -> None:
     """Add ``claim``, or fold it into a recent one that it repeats."""
     for index in reversed(range(len(claims))[-len(KINDS) :]):
         first = claims[index]
-        if _repeats(first, claim):
+        if _repeats(first, claim, page):
             claims[index] = replace(
                 first,
                 claimed=first.claimed or claim.claimed,
@@ -117,16 +117,29 @@ def _add(claim: Claim, claims: list[Claim]) -> None:
     claims.append(claim)
 
 
-def _repeats(first: Claim, second: Claim) -> bool:
+def _repeats(first: Claim, second: Claim, page: Page) -> bool:
     details = [(claim.claimed, claim.cwd, claim.commit) for claim in (first, second)]
     disagree = any(one and other and one != other for one, other in zip(*details, strict=True))
     if first.kind != second.kind or disagree:
         return False
     if second.command:
-        is_near = abs(second.line - first.line) <= _SAME_STATEMENT
-        return is_near and (first.command, first.cwd) == (second.command, second.cwd)
+        is_same_run = (first.command, first.cwd) == (second.command, second.cwd)
+        return is_same_run and _are_one_report(first.line - 1, second.line - 1, page)
     if first.line != second.line or first.is_partial != second.is_partial:
         return False
     if first.command:
         return first.kind != "tests" or second.claimed == first.claimed
+    if first.is_partial:
+        # Two sentences may each be about other tests.
+        return first.text == second.text
     return first.kind in ("tests", "build") or first.text == second.text
+
+
+def _are_one_report(one: int, other: int, page: Page) -> bool:
+    """Whether the lines are near each other, with no heading or new label between them."""
+    first, last = sorted((one, other))
+    if last - first > _SAME_STATEMENT:
+        return False
+    if page.fence_at(last):
+        return True
+    return not any(page.is_label(index) for index in range(first + 1, last))

@@ -7,8 +7,10 @@ from verify.claims.assertions import TICKS, Assertion
 from verify.claims.sentences import Check, Sentence, without_brackets
 
 _VERB = (
-    r"\b(?:(?!target|focus|relat|affect|isolat|bundl|automat|combin|embedd|shar|generat)[a-z]{2,}ed|(?:re)?wrote|made|is"
-    r"|are|was|were|has|have|fix|add|new|to|for|with|of|but|so|no|^ ?[a-z]{3,}ing(?<!existing)(?= ))\b"
+    r"\b(?:(?!target|focus|relat|affect|isolat|bundl|automat|combin|embedd|shar"
+    r"|generat)[a-z]{2,}ed(?!-)|(?:re)?wrote|made|is"
+    r"|are|was|were|has|have|fix|add|new|to|for|with|of|but|so|no"
+    r"|^ ?[a-z]{3,}ing(?<!existing)(?= ))\b"
     r"|新增|添加|修[复復改]|更新|[补補]|追加|修正|추가|수정"
 )
 _OPENING = r"[,;:—–(|·→]| - |\b(?:re-?)?ran\b|\b(?:verified|confirmed)\b"
@@ -29,7 +31,13 @@ def _before(assertion: Assertion, sentence: Sentence) -> Iterator[Check]:
         return
     if last is None and not _ends_its_clause(assertion, sentence):
         return
-    earlier = [check for check in sentence.checks if check.end <= position]
+    earlier = [
+        check
+        for check in sentence.checks
+        if check.end <= position and not _describes_a_command(check, position, sentence)
+    ]
+    if last is None and _is_a_remark_on_something_else(assertion, earlier, sentence):
+        return
     is_series = bool(earlier) and _is_shared(assertion, position, earlier, sentence)
     for check in reversed(earlier):
         between = text[check.end : position]
@@ -51,6 +59,26 @@ def _before(assertion: Assertion, sentence: Sentence) -> Iterator[Check]:
             return
         yield check
         last = check
+
+
+def _describes_a_command(word: Check, end: int, sentence: Sentence) -> bool:
+    """Whether it is part of a remark that closes before ``end``, as in "`npm test` (9 tests)"."""
+    bracket = sentence.bracket_around(word.start)
+    if word.command or bracket is None or bracket == sentence.bracket_around(end):
+        return False
+    described = sentence.check_before(bracket)
+    return bool(described and described.command and bracket - described.end <= 1)
+
+
+def _is_a_remark_on_something_else(
+    assertion: Assertion, earlier: list[Check], sentence: Sentence
+) -> bool:
+    """Whether the result has a subject of its own in its bracket: "demo (login, search all ok)"."""
+    bracket = sentence.bracket_around(assertion.result)
+    if bracket is None or not earlier or earlier[-1].start > bracket:
+        return False
+    words = sentence.phrases.all_of_them.sub("", sentence.text[bracket : assertion.result])
+    return len(re.findall(r"[^\W\d]++", words)) > 2
 
 
 def _are_one(first: Check, second: Check, between: str, sentence: Sentence) -> bool:

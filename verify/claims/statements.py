@@ -10,6 +10,7 @@ from verify.claims.doubts import is_doubtful
 from verify.claims.sentences import Check, Sentence
 from verify.claims.series import others_in_series
 from verify.claims.subsets import is_partial
+from verify.claims.vouching import vouched_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ def _reports(sentence: Sentence) -> list[Assertion]:
     reports = []
     judged: set[int] = set()
     doubted: set[Check | None] = set()
-    for assertion in assertions_in(sentence):
+    for assertion in assertions_in(sentence) or vouched_for(sentence):
         if assertion.result in judged or (assertion.check and assertion.check in doubted):
             continue
         judged.add(assertion.result)
@@ -61,7 +62,7 @@ def _of_listed(check: Check, sentence: Sentence) -> Statement:
 def _of_assertion(assertion: Assertion, series: list[Check], sentence: Sentence) -> Statement:
     check = assertion.check
     position = check.start if check else assertion.start
-    statement = Statement(assertion.kind, None, check and check.command, position)
+    statement = Statement(assertion.kind, None, check.command if check else None, position)
     if assertion.kind != "tests":
         return statement
     start, end = _item_around(assertion.start, assertion.end, sentence, r"[;·]")

@@ -21,6 +21,7 @@ _NARROWED_AFTER = (
     r"|(?:(?:that|which) )?(?:i|we) (?!ran|have run)|(?:that|which) |added|written|affected)"
 )
 _AND_THE_REST = r"\b(?:so|as) (?:is|are|do|does) (?:the (?:full|whole|entire|rest)|every|all)"
+_LABEL_OF_A_PART = r"\W*+(?:backend|frontend|client|server|api|web|mobile|ios|android) ?[:|]"
 _PARTIAL_BY_NAME = rf"{TEST_FILE}|e2e|unit$|integration|doctest|playwright|cypress|[单單][测測]"
 
 
@@ -42,6 +43,8 @@ def _is_narrowed(word: Check, sentence: Sentence) -> bool:
     if re.match(_PARTIAL_BY_NAME, text[word.start : word.end]) or re.match(_NARROWED_AFTER, after):
         return True
     if sentence.phrases.some_tests.search(before):
+        return True
+    if re.match(_LABEL_OF_A_PART, text):
         return True
     phrase = re.split(f"[^a-z0-9_ '{OPAQUE}{TEST_FILE}-]| - |{COMMAND}", before)[-1]
     has_modifier = False

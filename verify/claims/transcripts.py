@@ -16,6 +16,7 @@ _TERMINAL = (
     *("", "text", "txt", "plain", "console", "log", "output"),
     *("sh", "bash", "shell", "zsh", "powershell", "pwsh", "cmd"),
 )
+_BEFORE_A_RESULT = r"[^a-z]*+(?:all |pass(?:ed)?: )?[^a-z]*+"
 _LONGEST_SUMMARY = 15
 """A block of more lines than this, with no command, is output rather than a list of results."""
 
@@ -63,7 +64,9 @@ def _written_results(page: Page, lines: range) -> Iterator[tuple[int, Statement]
     """Lines such as "lint: clean", which a note puts in a block to align them."""
     for line in lines if len(lines) <= _LONGEST_SUMMARY else ():
         sentence = read(page.lines[line][:200])
-        if sentence.checks and not re.search(r"[a-z]", sentence.text[: sentence.checks[0].start]):
+        if sentence.checks and re.fullmatch(
+            _BEFORE_A_RESULT, sentence.text[: sentence.checks[0].start]
+        ):
             yield from ((line, found) for found in statements_in(sentence) if found.kind)
 
 

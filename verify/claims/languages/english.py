@@ -4,7 +4,8 @@ from verify.claims.languages.language import COMMAND, OPAQUE, TEST_FILE, Languag
 
 _FILLER = (
     r"is|are|all|both|now|still|again|also|fully|currently|finally|already|completely|have|has|"
-    r"been|was|were|runs?|ran|remain(?:s|ed)?|stays?|stayed|went|came|comes|turned|back|to|locally|each|"
+    r"been|was|were|runs?|ran|remain(?:s|ed)?|stays?|stayed|went|came|comes"
+    r"|turned|back|to|locally|each|"
     r"status|results?|checks?|step|job|suite|looks?|continues?|reports?|reported|shows?|gives?|"
     r"returns?|finds?|found|completed?s?|finish(?:e[sd])?|with|and|at|total|here|too|strict|do|"
     r"everything|of|them|which|gate|100%|successfully|executed|added|written|new|cases?|"
@@ -23,7 +24,8 @@ LINKING = (
 """Words that may stand between a check and its result."""
 _GAP = (
     rf"(?:[\s:=→—–|,>/+{COMMAND}-]|\([^()]{{0,60}}\)|\d++|(?:{_FILLER})\b"
-    rf"|(?:in|for|under|on|across|of|from|via) (?:the |this |all )?[\w./{OPAQUE}{COMMAND}{TEST_FILE}-]++"
+    r"|(?:in|for|under|on|across|of|from|via) (?:the |this "
+    rf"|all )?[\w./{OPAQUE}{COMMAND}{TEST_FILE}-]++"
     r"(?: [\w./-]++){0,2}?){0,24}?"
 )
 # "pass" and "clean" followed by a noun mean something else.
@@ -32,7 +34,8 @@ _NO_OBJECT = (
     r"|via|using|against|locally|here|too|both|except|since|per|from|when|including|incl|plus|today"
     r"|yesterday|this (?:time|morning|session)|twice|fine|ok|green|all|out of|post|\w+ly|even|while"
     rf"|over|throughout|end|everywhere|before|by|once|i|we|no|zero"
-    r"|(?:each|every|this|last) (?:time|run|round|turn|commit|branch)|first try|overall|thanks|following|exit|only|despite|verified|confirmed|though|although"
+    r"|(?:each|every|this|last) (?:time|run|round|turn|commit|branch)|first try"
+    r"|overall|thanks|following|exit|only|despite|verified|confirmed|though|although"
     rf")\b)[a-z{OPAQUE}])"
 )
 _GOOD = rf"(?:pass(?:e[sd]|ing)?|green|clean|ok|happy|succeed(?:s|ed)?|success(?:ful)?){_NO_OBJECT}"
@@ -70,7 +73,8 @@ _TEST_NOUN = r"(?:tests?|specs?|cases?|examples)\b(?![ -](?:files?|suites?|modul
 ENGLISH = Language(
     cues=(
         r"pass(?<![a-z_]pass)(?:e[sd]|ing)?"
-        r"(?![a-z_-]| (?:an?|it|them|to|into|through|when)\b| the (?!full|whole|entire|test|suite|\d))",
+        r"(?![a-z_-]| (?:an?|it|them|to|into|through|when)\b| the (?!full|whole"
+        r"|entire|test|suite|\d))",
         r"green\b",
         r"clean(?:ly)?(?![a-z_-]| up)",
         r"succe(?:ed|ss)",
@@ -82,10 +86,12 @@ ENGLISH = Language(
         r"|thing(?<=s nothing)|thing(?<=d nothing)|thing (?:to|fail|is fail)|ne(?<=: none)|ne of)",
         r"zero (?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|compl|red\b)",
         r"without (?:\w+ ){0,2}(?:err|iss|prob|warn|fail|find|viol|off|compl)",
-        r"0(?<![\w.,/-]0)(?= ?(?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|red\b)|\*|(?<=[a-z`:|→>] 0)"
+        r"0(?<![\w.,/-]0)(?= ?(?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off"
+        r"|red\b)|\*|(?<=[a-z`:|→>] 0)"
         r" ?(?:[^\w .]|\.(?!\w)|$))",
         r"/(?:(?<=\d/)|(?<=\d /)) ?\d",
-        r"buil(?:ds(?! (?!fine|again|now|and|after|without|since|locally|on)[a-z`])|t in \d|d works)",
+        r"buil(?:ds(?! (?!fine|again|now|and|after|without|since|locally"
+        r"|on)[a-z`])|t in \d|d works)",
         r"compiles",
         r"checks(?:(?<=typechecks)|(?<=type-checks))",
         r"finished `",
@@ -93,7 +99,8 @@ ENGLISH = Language(
         r"already formatted",
         r"`[ :→—–|(>-]++(?:no output|works|completed)",
         r"lint-free",
-        rf"{_TICK}",
+        r"v(?:erifi|alidat)ed[a-z :*]{1,24}`",
+        *"✅✔✓🟢",
     ),
     subjects={
         "tests": r"tests?|test[- ]?(?:suites?|cases?|run)|suites?|specs|pytest|unittests?|jest"
@@ -102,11 +109,11 @@ ENGLISH = Language(
         rf"|{TEST_FILE}",
         "lint": r"lint(?:ers?|ing|s)?|ruff|eslint|flake8|pylint|clippy|rubocop|shellcheck|biome"
         r"|golangci-lint|static analysis|prettier|gofmt|rustfmt|fmt|format(?:ting)?[ :-]check"
-        r"|oxlint|stylelint|swiftlint|ktlint|detekt",
+        r"|pyflakes|analyzer|oxlint|stylelint|swiftlint|ktlint|detekt",
         "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc"
         r"|typescript(?: compil(?:er?|ation))?|ts(?= errors| check)|vue-tsc|svelte-check|phpstan",
         "build": r"builds?|compil(?:e|es|ed|ation)|built|compiler(?= (?:warn|err))|xcodebuild"
-        r"|bundles(?= succ| clean)",
+        r"|compileall|bundles(?= succ| clean)",
     },
     assertions=(
         rf"<subject>{_GAP}(?P<result>{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?![ ][a-z]+ed\b))",
@@ -148,6 +155,7 @@ ENGLISH = Language(
         r"(?P<result>\bno )<subject> (?:(?:are|is) )?fail(?:s|ed|ing)?\b",
         r"(?P<result>\b(?P<all>\d++)/(?P=all)[ ,:—–-]++all (?:green|pass))",
         r"(?<=[,:] )(?P<result>green )<subject>(?=[.,]?$)",
+        r"(?P<result>\bpass(?:e[sd])?(?::| with) )<n> (?:[a-z]+ )?(?=test)<subject>",
     ),
     result=(
         rf"\b(?:{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?! [a-z]+ed\b))"
@@ -169,22 +177,28 @@ ENGLISH = Language(
         r"\ball (<n>)(?= (?:came|are|were|now|still|of them)\b)",
     ),
     some_tests=r"\b(?:phase|step|stage|sprint|milestone|task|feature) [\w.]++ $",
-    not_a_check=r"\b(?:manual(?:ly)?|visual|by hand|a/b|live|usability|on-device)(?: smoke)?[ :]*+$",
+    not_a_check=(
+        r"\b(?:manual(?:ly)?|visual|by hand|a/b|live|usability"
+        r"|on-device)(?: smoke)?[ :]*+$"
+    ),
     not_tests=(
         r"\b(?:features?|criteria|requirements|tasks|stories|evals?|audit|benchmarks?)[ :(|]*+$"
     ),
     not_run=(
         r"\b(?:not|never|pending|blocked|fail(?:s|ing)?(?<!0 fail)|(?<!0 )failed|red|broken|todo"
-        r"|(?<!\d )skipped|timed out|timeout|unavailable|n/a|tbd|later|next(?=:| step| session)|except"
+        r"|(?<!\d )skipped|timed out|timeout|unavailable|n/a|tbd|later|next(?=:"
+        r"| step| session)|except"
         r"|untested|unverified|needs?|missing)\b|n't\b|[❌✗✘🔴⏳⚠]"
     ),
     unreal_before=(
         r"\b(?:if|once|until|unless|when(?:ever)?|where|whether|assum"
         r"(?:e|es|ing)|provided|as soon as"
-        r"|should|must(?!-)|shall|will|would|could|might|may|needs? to|ha(?:ve|s) to|going to|want|hope"
+        r"|should|must(?!-)|shall|will|would|could|might|may|needs? to|ha(?:ve"
+        r"|s) to|going to|want|hope"
         r"|hopefully|probably|presumably|likely|(?<!as )expect(?:s|ed|ing)?|ensure|make sure"
         r"|so that|let's"
-        r"|eta|todo|goal|aim|objective|requires?|required|requirement|criteri\w+|definition of done|dod"
+        r"|eta|todo|goal|aim|objective|requires?|required|requirement|criteri\w+"
+        r"|definition of done|dod"
         r"|acceptance(?! tests?)|done when|next(?: \w+)?(?=:)|(?:plan"
         r"|target|remaining|template)(?=:)"
         r"|always|only (?:\d|some|half|the)|(?:some|most|half|few"
@@ -206,6 +220,7 @@ ENGLISH = Language(
         r"|\bto (?:build|compile|lint|test|type-?check) $|(?:(?<!\d )fail(?:ed)?|[❌✗]) ?/ ?$"
         r"|\b(?:an?|another|first|second) (?:\w+ )?(?:lint|build|test) $"
         r"|n't\b[^,;:—–(]*+$|^only (?!\w+ (?:left|remain))|\bsays (?:that )?(?:the|all)\b"
+        rf"|{COMMAND} (?:confirm|verify) "
         r"|(?:^|[:,;] |\(|\b(?:and|then) )(?:make|get|keep|maintain|confirm|verify"
         r"|check(?= (?:that|the|all))|wait"
         r"|leave|do|does|did|are|is)\b [^,;:]*+$"
@@ -231,7 +246,7 @@ ENGLISH = Language(
         r"|^ ?(?:->|→|=>) (?:commit|merge|push|deploy|ship)\b(?!t| \w)"
     ),
     failure=(
-        r"(?<![\d.#])(?:[1-9]\d*+|\bone|\btwo|\bthree|\bsome) (?:\w+ ){0,2}?"
+        r"(?<![\d.#])(?:[1-9]\d*+|\bone|\btwo|\bthree|\bsome) (?:[\w-]+ ){0,2}?"
         r"(?:fail(?:s|ed|ing|ures?)?|errors?|errored|red|broken)\b(?<!expected failure)"
         r"(?<!expected failures)(?![- ](?:path|case|handling|message|before\b))"
         r"|\b(?:failures|errors|failed|failing): ?[1-9]\d*+(?! ?(?:→|->) ?0)|[❌✗✘🔴]"

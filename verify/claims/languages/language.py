@@ -9,7 +9,7 @@ COMMAND = "\ue000"
 OPAQUE = "\ue001"
 """Stands for a quotation or other code."""
 TEST_FILE = "\ue002"
-"""Stands for the name of a test file."""
+"""Stands for the name of a test, or of a file of tests."""
 NUMBER = (
     r"(?=\d)(?<![\d.#/])(?<!\d,)(?<![a-z_])(?<![a-z\d][-–])"
     r"(?:\d{1,3}(?:,\d{3})++|\d{1,7}+)(?![.:–-]\d| ?%)"

@@ -12,14 +12,21 @@ OTHERS = Language(
         "pas(?:s?a[mnr]|sou)",
         "thành c",
         "успешн",
+        "không lỗi",
+        "sem erros",
+        "sin errores",
+        "keine fehler",
+        "без ошибок",
     ),
     subjects={"tests": r"testes|pruebas|тест(?:ы|ов)"},
     assertions=(
         r"<n>(?:/\d+ (?=verde|grün)| (?=pass|pasan))(?P<result>verdes?|grün|passam|pasan)\b",
     ),
     result=(
-        r"(?<!\w)(?:(?:en |em )?verdes?|grün|bestanden|erfolgreich|limpio|limpo|passando|passa(?:ra)?m"
-        r"|passou|pasan(?:do)?|thành công|успешно)(?!\w)"
+        r"(?<!\w)(?:(?:en |em )?verdes?|grün|bestanden|erfolgreich|limpio|limpo"
+        r"|passando|passa(?:ra)?m"
+        r"|passou|pasan(?:do)?|thành công|успешно"
+        r"|không lỗi|sem erros|sin errores|keine fehler|без ошибок)(?!\w)"
     ),
     all_of_them=r"\b(?:tod[oa]s?|tudo|alles?|beide)\b",
     joint=r"(?<= )(?:y|e|und|và|и)(?= )",
