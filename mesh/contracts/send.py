@@ -11,7 +11,6 @@ from mesh.workspace import Workspace
 from scanner.dialogs.directory import party_key
 from scanner.dialogs.messages import BROADCAST, Message
 from scanner.errors import NotPermitted
-from scanner.text.quote import one_line
 
 
 def send(workspace: Workspace, caller: Caller, to: str, text: str) -> Message:
@@ -41,16 +40,17 @@ def _folder_for_the_person(workspace: Workspace, caller: Caller, to: str) -> Pat
 
 
 def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None) -> Path:
-    from verify.claims.prose import find_claims
+    from verify.claims.declared import claim_tested_by
 
     text = require_text(text, "handoff")
     claims = None
     if check is not None:
-        # The check is the command of what the text claims, count and all.
-        stated = next(iter(find_claims(text)), None)
+        # The check is the command of what the text claims, count and all, and of nothing else.
+        command = require_text(check, "check")
+        stated = claim_tested_by(command, text)
         claim = {
-            "text": stated.text if stated else one_line(text, 150),
-            "command": require_text(check, "check"),
+            "text": stated.text if stated else command,
+            "command": command,
             "min_passed": stated.claimed if stated else None,
         }
         claims = [claim]
