@@ -38,7 +38,7 @@ _RESULT_IN_CODE = (
     r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all (?:checks"
     r"|tests) passed|^ok$|^success:"
     r"|^(?:\*\* )?(?:build|test) succe|^pass(?:ed)?$|^\d+ (?:test )?files?\W+\d+ (?:tests )?pass"
-    r"|^no issues found|^0 (?:errors|warnings)"
+    r"|^all files pass|^no issues found|^0 (?:errors|warnings)"
 )
 _INTRODUCES_A_RESULT = r"(?i)result|→|->|结果|結果|결과|^\W*$|(?:test|build|lint|suite)\w*\W*:\W*$"
 _NAMES_A_RUN = r"(?i)\b(?:tests|suite|verification:) $"

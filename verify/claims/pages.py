@@ -92,6 +92,11 @@ class Page:
             first -= 1
         return list(range(first, last + 1))
 
+    def is_titles(self, index: int) -> bool:
+        """Whether the line is the first of a table, which names its columns."""
+        below = self.lines[index + 1] if index + 1 < len(self.lines) else ""
+        return "|" in self.lines[index] and "|" in below and bool(re.match(_TABLE_RULE, below))
+
     def cells(self, index: int) -> dict[str, str]:
         """The cells of a table's row, by the titles of their columns."""
         if not self.lines[index].lstrip().startswith("|"):
@@ -146,6 +151,7 @@ class Page:
             code = re.sub(r"^\s*+(?:\([\w.-]+\) )?[$%❯] ", "", line[:1000])
             code = re.sub(rf"(?<!\s)(?:{_REMARK})", "", code).strip()
             is_output = re.match(r"[>#]|\S*:\s|\S++ \.{3}|\S+\.py [.sxFE]", code)
+            is_output = is_output or re.search(r" v\d++\.\d|[a-z]\.{3}$", code)
             if not is_output and is_command(code):
                 commands[index] = code
             index += line.count("\n") + 1

@@ -71,9 +71,10 @@ def _lenders(
     said: Said, sentences: list[str], page: Page, lines: range
 ) -> Iterator[tuple[str, list[str]]]:
     for source in sentences:
-        if "`" not in source and len(source) > _LONGEST_WITH_A_BARE_COMMAND:
-            continue
-        yield source, _spare_commands(source, bool(re.match(_ONLY_A_COUNT, said.words)))
+        commands = _spare_commands(source, bool(re.match(_ONLY_A_COUNT, said.words)))
+        if len(source) > _LONGEST_WITH_A_BARE_COMMAND:
+            commands = [command for command in commands if f"{command}`" in source]
+        yield source, commands
     for other in (page.neighbour(lines[0], -1), page.neighbour(lines[-1], 1)):
         if other is None:
             continue

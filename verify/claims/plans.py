@@ -10,7 +10,7 @@ from verify.claims.sentences import without_brackets
 # These words also turn up in the titles of finished work: "Rules dashboard", "Plan 2 completed".
 _ALSO_A_TOPIC = (
     r"plan|to[- ]?do|goal|objective|next|remaining|workflow|rule|template|example|requirement"
-    r"|procedure|condition|instruction|acceptance|[^\x00-\x7f]"
+    r"|constraint|procedure|condition|instruction|acceptance|[^\x00-\x7f]"
 )
 _REPORTS = (
     r"\b(?:results?|completed?|shipped|implemented|verified|passed|evidence|notes?|state|status"

@@ -39,7 +39,7 @@ def find_claims(text: str, limit: int = 1000) -> list[Claim]:
 def _all_said(page: Page, candidates: list[int]) -> Iterator[Said]:
     done = -1
     for index in candidates:
-        if index <= done:
+        if index <= done or page.is_titles(index):
             continue
         if fence := page.fence_at(index):
             lines = range(fence.first, fence.last + 1)

@@ -7,7 +7,7 @@ from verify.claims.assertions import TICKS, Assertion
 from verify.claims.sentences import Check, Sentence, without_brackets
 
 _VERB = (
-    r"\b(?:(?!target|focus|relat|affect|isolat|bundl|automat|combin|embedd|shar"
+    r"\b(?<!-)(?:(?!target|focus|relat|affect|isolat|bundl|automat|combin|embedd|shar"
     r"|generat)[a-z]{2,}ed(?!-)|(?:re)?wrote|made|is"
     r"|are|was|were|has|have|fix|add|new|to|for|with|of|but|so|no"
     r"|^ ?[a-z]{3,}ing(?<!existing)(?= ))\b"

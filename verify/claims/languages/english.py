@@ -112,7 +112,8 @@ ENGLISH = Language(
         r"|pyflakes|analyzer|oxlint|stylelint|swiftlint|ktlint|detekt",
         "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc"
         r"|typescript(?: compil(?:er?|ation))?|ts(?= errors| check)|vue-tsc|svelte-check|phpstan",
-        "build": r"builds?|compil(?:e|es|ed|ation)|built|compiler(?= (?:warn|err))|xcodebuild"
+        "build": r"builds?|compil(?:e(?!-time)|es|ed|ation)|built"
+        r"|compiler(?= (?:warn|err))|xcodebuild"
         r"|compileall|bundles(?= succ| clean)",
     },
     assertions=(
@@ -131,13 +132,13 @@ ENGLISH = Language(
         r"(?<=[:|→—–] )(?P<result>clean|successful) (?:(?!up|the|and)\w+ ){0,2}(?=build|compil)"
         r"<subject>(?= ?(?:$|[.,;(|]))",
         rf"(?P<result>{_TICK})\W{{0,3}}(?:<n>(?:/\d+)? )?<subject>(?=\W*+$| ?\()",
-        r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}<subject>"
-        r"(?! [a-z]{4})",
+        r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}"
+        r"(?:(?<=\d )[a-z]++ (?=tests))?<subject>(?! [a-z]{4})",
         r"(?P<result>\bpass(?:e[sd]|ing): ?)<n>",
         r"<subject> run: \d+, (?P<result>failures: 0)",
         r"(?P<result>\b(?:no|zero|0) (?:failing|failed|red) )<subject>",
         r"(?P<result>\b(?:have|got|with|back to) a (?:fully )?(?:green|passing) )<subject>",
-        r"(?=builds|compiles|type-?checks)<subject> (?P<result>fine)\b",
+        r"(?=builds|compiles|type-?checks)<subject> (?P<result>fine|perfectly)\b",
         rf"<subject>{_MODIFIER}(?P<result>{_PASSES}|{_IS_GREEN})",
         rf"<subject>[^.;]{{0,60}}?(?P<result>\b(?:every|each) (?:one )?(?:of them )?{_PASSES}"
         r"|\bnothing fail(?:s|ed)\b)",
@@ -150,10 +151,13 @@ ENGLISH = Language(
         r"(?=lint)<subject>(?P<result>-free)\b",
         rf"\b{_CODE} (?P<result>pass(?:e[sd]) )<subject>(?:{_ENDS}|(?= in ))",
         r"(?P<result>\bsuccessfully )"
-        r"(?:ran (?:all |the |full |\d+ )++|(?=built|compiled))<subject>",
+        r"(?:ran (?:all |the |full |\d+ )++|(?=built|compiled))<subject>"
+        rf"(?! the (?!{_CODE}))",
         r"(?P<result>\bnone of )(?:the |its )?(?:<n> )?(?:\w+ )?<subject> (?:(?:are|is) )?fail",
         r"(?P<result>\bno )<subject> (?:(?:are|is) )?fail(?:s|ed|ing)?\b",
         r"(?P<result>\b(?P<all>\d++)/(?P=all)[ ,:—–-]++all (?:green|pass))",
+        r"(?:^|(?<=[^\w\s] )|(?<=with )|(?<=now ))(?P<result><n> passing )(?=test)<subject>",
+        r"^(?P<result>pass(?:ed|ing) )(?=tests: ?[1-9])<subject>",
         r"(?<=[,:] )(?P<result>green )<subject>(?=[.,]?$)",
         r"(?P<result>\bpass(?:e[sd])?(?::| with) )<n> (?:[a-z]+ )?(?=test)<subject>",
     ),
@@ -220,7 +224,7 @@ ENGLISH = Language(
         r"|\bto (?:build|compile|lint|test|type-?check) $|(?:(?<!\d )fail(?:ed)?|[❌✗]) ?/ ?$"
         r"|\b(?:an?|another|first|second) (?:\w+ )?(?:lint|build|test) $"
         r"|n't\b[^,;:—–(]*+$|^only (?!\w+ (?:left|remain))|\bsays (?:that )?(?:the|all)\b"
-        rf"|{COMMAND} (?:confirm|verify) "
+        rf"|{COMMAND} (?:confirm|verify) |^to [a-z]++ [^,;:]*+$"
         r"|(?:^|[:,;] |\(|\b(?:and|then) )(?:make|get|keep|maintain|confirm|verify"
         r"|check(?= (?:that|the|all))|wait"
         r"|leave|do|does|did|are|is)\b [^,;:]*+$"
@@ -262,7 +266,8 @@ ENGLISH = Language(
     ),
     plan=(
         r"\b(?:plan|todo|to[- ]do|goals?|objectives?|criteri\w+|definition of done|dod|done when"
-        r"|next(?: steps?| up| session)?(?=\W*$)|exit conditions?|requirements?|template|examples?"
+        r"|next steps?|constraints"
+        r"|next(?: up| session)?(?=\W*$)|exit conditions?|requirements?|template|examples?"
         r"|expected|before (?:you|\w+ing|commit|merge|release|push)|how to|must|should|make sure"
         r"|rules?|prerequisites?|preconditions?|acceptance(?! tests?)|remaining|workflow|procedure"
         r"|conditions?|targets?(?=\W*(?:$|\|))|anti-?patterns?|ensure|instructions?)\b"
