@@ -125,6 +125,8 @@ def _repeats(first: Claim, second: Claim, page: Page) -> bool:
     if second.command:
         is_same_run = (first.command, first.cwd) == (second.command, second.cwd)
         return is_same_run and _are_one_report(first.line - 1, second.line - 1, page)
+    if _is_its_output(first.line - 1, second.line - 1, page):
+        return True
     if first.line != second.line or first.is_partial != second.is_partial:
         return False
     if first.command:
@@ -133,6 +135,12 @@ def _repeats(first: Claim, second: Claim, page: Page) -> bool:
         # Two sentences may each be about other tests.
         return first.text == second.text
     return first.kind in ("tests", "build") or first.text == second.text
+
+
+def _is_its_output(label: int, line: int, page: Page) -> bool:
+    """Whether ``line`` is in the code block that the line ``label`` introduces."""
+    fence = page.fence_at(line)
+    return fence is not None and page.is_label(label) and page.neighbour(label, 1) == fence.first
 
 
 def _are_one_report(one: int, other: int, page: Page) -> bool:

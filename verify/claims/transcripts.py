@@ -8,7 +8,7 @@ from scanner.notes.markdown import Fence
 from verify.claims.markup import kinds_of_command, mark
 from verify.claims.pages import Page
 from verify.claims.phrases import phrases_for
-from verify.claims.sentences import read
+from verify.claims.sentences import Sentence, read
 from verify.claims.statements import Statement, statements_in
 from verify.counts.printed import summarise
 
@@ -64,10 +64,18 @@ def _written_results(page: Page, lines: range) -> Iterator[tuple[int, Statement]
     """Lines such as "lint: clean", which a note puts in a block to align them."""
     for line in lines if len(lines) <= _LONGEST_SUMMARY else ():
         sentence = read(page.lines[line][:200])
-        if sentence.checks and re.fullmatch(
-            _BEFORE_A_RESULT, sentence.text[: sentence.checks[0].start]
-        ):
+        if _is_a_result_line(sentence):
             yield from ((line, found) for found in statements_in(sentence) if found.kind)
+
+
+def _is_a_result_line(sentence: Sentence) -> bool:
+    """Whether it begins with its check, or with a label that ends in one."""
+    if not sentence.checks:
+        return False
+    check = sentence.checks[0]
+    before, after = sentence.text[: check.start], sentence.text[check.end :]
+    is_label = after.startswith(":") and re.fullmatch(r"[\w +-]*+", before)
+    return bool(is_label or re.fullmatch(_BEFORE_A_RESULT, before))
 
 
 def _summary_line(page: Page, start: int, end: int, count: int | None) -> int:

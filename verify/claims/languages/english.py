@@ -196,7 +196,7 @@ ENGLISH = Language(
     ),
     unreal_before=(
         r"\b(?:if|once|until|unless|when(?:ever)?|where|whether|assum"
-        r"(?:e|es|ing)|provided|as soon as"
+        r"(?:e|es|ing|ptions?)|provided|as soon as"
         r"|should|must(?!-)|shall|will|would|could|might|may|needs? to|ha(?:ve"
         r"|s) to|going to|want|hope"
         r"|hopefully|probably|presumably|likely|(?<!as )expect(?:s|ed|ing)?|ensure|make sure"

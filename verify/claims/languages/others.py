@@ -37,7 +37,7 @@ OTHERS = Language(
     not_run=r"(?<!\w)(?:nicht|não|không|chưa|pendiente|pendente|не)(?!\w)",
     unreal_before=(
         r"(?<!\w)(?:wenn|falls|sobald|muss|müssen|soll\w*|nicht|cuando|quando|debe\w*|deve\w*|si"
-        r"|hasta|até|não|mantener|manter|dejar|objetivo|nếu|phải|không|chưa|если|не)(?!\w)"
+        r"|hasta|até|não|mantener|manter|dejar|objetivo|nếu|phải|không|chưa|если|не|ожида\w+)(?!\w)"
     ),
     unreal_after=r"^ (?:sein|halten|antes)\b",
     failure="",
