@@ -87,4 +87,7 @@ def _follows_a_subject(text: str, result: int) -> bool:
     before = text[max(result - 16, 0) : result]
     if re.match(_MAY_FOLLOW_A_COUNT, text[result : result + 5]) and re.search(r"\d", before):
         return True
-    return re.search(r"`[\W]*+(?:is |all )?$", before) is not None and text[result] not in "0/"
+    return (
+        re.search(r"(?<!`)`(?!`)\W*+(?:is |all )?$", before) is not None
+        and text[result] not in "0/"
+    )
