@@ -43,8 +43,8 @@ def trust(
     workspace = open_workspace()
     caller = identify(workspace)
     caller.require_person("trust a project or allow a command")
+    dialog = workspace.state.directory.require(name) if name else caller.dialog(workspace)
     directory = workspace.state.directory
-    dialog = directory.require(name) if name else caller.dialog(workspace)
     if revoke and work_from:
         raise BadInput("--revoke withdraws every mandate too, so it can't go with --work-from.")
     givers = [giver if giver == "all" else directory.require(giver).id for giver in work_from or ()]

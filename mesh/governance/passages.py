@@ -37,7 +37,7 @@ class Passage:
 
 
 def is_unheard(hook: HookContext, key: str, version: str) -> bool:
-    return hook.context.shown.get(key) != version
+    return hook.is_subagent or hook.context.shown.get(key) != version
 
 
 def fitted(

@@ -23,7 +23,7 @@ def play(stage, claude):
     checkouts |= {f"api@{name}": stage.worktree(api, name) for name in ("coupon", "tax")}
     stage.mesh("install", "--permissions")
     for project in (lead, api, shop):
-        stage.mesh("trust", "--work-from", "lead", cwd=project)
+        assert stage.mesh("trust", "--work-from", "lead", cwd=project).exit_code == 0
 
     asking = [*map(_ask, _JOBS), say("I have handed it out.")]
     terminals = {"lead": claude.terminal(lead, asking, "Bash(mesh contract new *)")}
@@ -32,7 +32,7 @@ def play(stage, claude):
     wait_for(lambda: len(live_sessions(stage.home)) == len(terminals), "the sessions to start")
 
     terminals["lead"].submit("Add coupons and tax to the shop")
-    terminals["lead"].wait_to_hear("The page is ready", 300)
+    terminals["lead"].wait_to_hear("The page is ready", 180)
     wait_for(lambda: not any(one.busy for one in live_sessions(stage.home)), "the turns to end")
     return terminals
 

@@ -46,7 +46,7 @@ def test_a_healthy_machine_passes_every_check(stage, api):
     result = stage.mesh("doctor")
 
     assert result.exit_code == 0
-    checks = "package hooks client settings model inotify sockets sandbox trust journal cache"
+    checks = "package hooks client hooks settings model inotify sockets sandbox trust journal cache"
     assert [line.split()[:2] for line in result.stdout.splitlines()] == [
         ["ok", check] for check in checks.split()
     ]
