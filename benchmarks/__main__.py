@@ -4,7 +4,7 @@ import importlib
 import sys
 
 USUAL = (
-    *("hooks", "scan", "delivery", "flow", "merges", "faults", "parsers"),
+    *("hooks", "scan", "delivery", "growth", "flow", "merges", "faults", "parsers"),
     *("verification", "claims", "recall", "queries", "tiers", "drift", "audit"),
 )
 ALL = (*USUAL, "soak", "projects")

@@ -8,17 +8,15 @@ from pathlib import Path
 from scanner.errors import Busy
 
 
-def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
     """Replace ``path`` in one step, creating its folder if needed."""
+    data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-        with (
-            naming(path),
-            open(descriptor, "w", encoding="utf-8", errors="surrogateescape", newline="") as file,
-        ):
-            file.write(text)
+        with naming(path), open(descriptor, "wb") as file:
+            file.write(data)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

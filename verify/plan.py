@@ -22,7 +22,7 @@ from verify.copy.history import resolve_commit
 from verify.copy.ignored import Ignored, find_ignored
 from verify.copy.overlay import Replacement, tree_with
 from verify.copy.siblings import find_siblings
-from verify.copy.tree import Listing, hash_files, list_tree, name_of
+from verify.copy.tree import Listing, hash_tree, list_tree, name_of
 from verify.copy.venv import find_venv, is_venv
 from verify.settings import VerifySettings
 
@@ -132,7 +132,7 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
         admitted=admitted,
         originals=originals,
         listing=listing,
-        hashes=hash_files(checkout, listing.files, config.cache),
+        hashes=hash_tree(checkout, listing, config.cache),
         commit=resolve_commit(checkout, request.commit, environ) if request.commit else None,
         ignored=ignored,
         extras=sorted((listed - listed_output) | versions),

@@ -161,9 +161,12 @@ def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog
 
 def _leads_on(workspace: Workspace, contract: Contract) -> bool:
     """The giver has nothing to do about a step of a job that goes on by itself."""
-    near = workspace.state.contracts_near(contract.asker) if contract.asker else []
-    later = (other for other in near if other.is_open and other.asker == contract.asker)
-    return any(contract.key in map(str.lower, other.after) for other in later)
+    for other in workspace.state.contracts_near(contract.asker) if contract.asker else ():
+        is_next = other.asker == contract.asker and contract.key in map(str.lower, other.after)
+        closed_first = other.closed and contract.closed and other.closed < contract.closed
+        if is_next and not closed_first:
+            return True
+    return False
 
 
 def _changed_tests(contract: Contract) -> list[str]:

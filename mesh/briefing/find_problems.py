@@ -25,7 +25,7 @@ def all_problems(workspace: Workspace) -> list[Problem]:
     state = workspace.state
     owned = [
         *_in_notes(workspace),
-        *_unaddressed(workspace, state.contracts.values()),
+        *_unaddressed(workspace, state.current_contracts()),
         *_unopened(workspace),
     ]
     problems = [p for p, owner in owned if not (owner and owner.id in state.forgotten)]

@@ -26,7 +26,7 @@ from scanner.text.quote import inert, quoted
 def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[Notice]:
     """Tell the author, the giver of a contract that it names, and all who were shown it."""
     state = workspace.state
-    for check in state.evidence.checks.values():
+    for check in state.evidence.doubted_checks():
         if check.verdict not in (Verdict.REFUTED, Verdict.STALE) or not check.file:
             continue
         contracts = [contract for key in check.contracts if (contract := state.contract(key))]

@@ -26,10 +26,13 @@ _FORWARDED = (
 FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
 STOPPED_BY_STATUS = ("TeammateIdle", "TaskCompleted")
 """The events that only exit status 2 can send back."""
+MORE_TIME = b"\3"
+"""The sidecar sends this while it reads a large checkout to judge a claim."""
 _SESSION_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "GEMINI", "AI_AGENT", "MESH_DIALOG")
 _CREDENTIALS = {"KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"}
 _SECONDS = 1.85
 _SECONDS_AT_START = 5.0
+_SECONDS_WHEN_ASKED = 8.0
 _SHARE_OF_SIDECAR = 0.6
 
 
@@ -94,19 +97,14 @@ def _enter(home: str) -> None:
 
 
 def _ask(event: str, home: str, client: str, request: bytes, deadline: float) -> int:
-    connection = _connect(home, client, deadline)
+    began, connection = time.monotonic(), _connect(home, client, deadline)
     try:
         connection.sendall(request)
-        answer = b""
-        while len(answer) < 4 or len(answer) < 4 + int.from_bytes(answer[:4]):
-            connection.settimeout(max(deadline - time.monotonic(), 0.001))
-            part = connection.recv(65536)
-            if not part:
-                raise ConnectionResetError("the sidecar closed the connection")
-            answer += part
-        if answer[4] == 1:
+        while (answer := _receive(connection, deadline)) == MORE_TIME:
+            deadline = began + _SECONDS_WHEN_ASKED
+        if answer[0] == 1:
             raise OSError("it failed; see sidecar.log")
-        status = _print(event, answer[4], answer[5:])
+        status = _print(event, answer[0], answer[1:])
         # Only now does the mail count as shown. Without this byte it is sent again.
         try:  # noqa: SIM105 - contextlib is too slow to import
             connection.send(b"k")
@@ -115,6 +113,19 @@ def _ask(event: str, home: str, client: str, request: bytes, deadline: float) ->
         return status
     finally:
         connection.close()
+
+
+def _receive(connection: _socket.socket, deadline: float) -> bytes:
+    data, size = b"", 4
+    while len(data) < size:
+        connection.settimeout(max(deadline - time.monotonic(), 0.001))
+        part = connection.recv(size - len(data))
+        if not part:
+            raise ConnectionResetError("the sidecar closed the connection")
+        data += part
+        if len(data) == 4:
+            size += int.from_bytes(data)
+    return data[4:]
 
 
 def _connect(home: str, client: str, deadline: float) -> _socket.socket:

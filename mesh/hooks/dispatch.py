@@ -53,7 +53,12 @@ class Dispatcher:
     client: str
     catch_up: Callable[[], None]
 
-    def answer(self, data: bytes, environ: Mapping[str, str]) -> Answer:
+    def answer(
+        self,
+        data: bytes,
+        environ: Mapping[str, str],
+        ask_for_time: Callable[[], None] | None = None,
+    ) -> Answer:
         agent, payload = AGENTS.get(environ.get("MESH_AGENT", ""), DEFAULT), _parse(data)
         event = agent.read_event(payload, agent.own_variables(pid_of(self.client), environ))
         workspace = self.workspace
@@ -71,7 +76,7 @@ class Dispatcher:
                 self.catch_up()
             with self._guarded():
                 reconcile(workspace, now())
-        trees = Trees(workspace, _TREE_SECONDS)
+        trees = Trees(workspace, _TREE_SECONDS, ask_for_time)
         hook = HookContext(workspace, self.mailbox, session, dialog, event.origin, now(), trees)
         effects = self._run_handlers(hook, event)
         briefing = _briefing(hook)

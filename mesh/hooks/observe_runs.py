@@ -38,7 +38,7 @@ def _remember_launch(hook: HookContext, event: ToolFinished) -> None:
     from verify.commands.observed import observe
 
     if observe(event.call.command, "", True):
-        gate, tree = hook.session.stop_gate, hook.trees.of(hook.place.checkout)
+        gate, tree = hook.session.stop_gate, hook.trees.needed_for("a run", hook.place.checkout)
         launch = Launch(mask(event.call.command), hook.origin.cwd, event.result.output_file, tree)
         earlier = list(gate.launches.items())[-_KEPT_LAUNCHES:]
         gate.launches = dict([*earlier, (event.result.task, launch)])
@@ -64,7 +64,7 @@ def _record(
         cwd=None if is_root else folder,
         kinds=seen.kinds,
         passed=seen.passed,
-        tree=None if folder.startswith("..") else tree or hook.trees.of(checkout),
+        tree=None if folder.startswith("..") else tree or hook.trees.needed_for("a run", checkout),
         count=seen.count,
         checkout=None if checkout == hook.dialog.checkout else checkout,
     )

@@ -9,7 +9,6 @@ from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
 from mesh.events import Stopping, WorkReported
 from mesh.hook_context import HookContext
-from mesh.runtime.logs import log
 from mesh.verifier.note_facts import repository_at
 from scanner.hashing import short_hash
 from scanner.proofs import Claim, Verdict
@@ -71,9 +70,8 @@ def _unbacked(hook: HookContext, claims: list[Claim]) -> Iterator[tuple[Claim, N
     from mesh.verifier.backing import gap_of
 
     checkout = hook.place.checkout
-    tree = hook.trees.of(checkout)
+    tree = hook.trees.needed_for("the Stop gate", checkout)
     if tree is None:
-        log(hook.workspace.home, "skipped", f"the Stop gate: {checkout} wasn't read in time")
         return
     for claim in claims:
         if gap := gap_of(hook.workspace, claim, checkout, tree):

@@ -31,7 +31,7 @@ def is_landed(workspace: Workspace, contract: Contract) -> bool | None:
 
 
 def note_all_landed(workspace: Workspace) -> None:
-    contracts = workspace.state.contracts.values()
+    contracts = workspace.state.current_contracts()
     waiting = {project_of(workspace, c) for c in contracts if is_landed(workspace, c) is False}
     for project in filter(None, waiting):
         with contextlib.suppress(OSError, BadInput):
@@ -43,7 +43,7 @@ def note_landed(workspace: Workspace, project: str) -> None:
     from mesh.merging.main_branch import main_of
 
     state = workspace.state
-    contracts = [c for c in state.contracts.values() if project_of(workspace, c) == project]
+    contracts = [c for c in state.current_contracts() if project_of(workspace, c) == project]
     if not contracts:
         return
     tip = main_of(project).tip

@@ -12,7 +12,7 @@ from scanner.hashing import short_hash
 
 def merge_needs(workspace: Workspace) -> Iterator[Need]:
     state = workspace.state
-    for contract in state.contracts.values():
+    for contract in state.current_contracts():
         if not contract.work or contract.involves(state.forgotten):
             continue
         on_main, worker = state.merges.on_main(contract), state.directory.get(contract.work.dialog)

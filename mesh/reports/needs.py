@@ -51,7 +51,7 @@ def held_need(contract: Contract) -> Need:
 
 def _refuted_claims(workspace: Workspace) -> Iterator[Need]:
     trees = Trees(workspace)
-    for check in workspace.state.evidence.checks.values():
+    for check in workspace.state.evidence.doubted_checks():
         is_live = check.verdict is Verdict.REFUTED and check.dialog not in workspace.state.forgotten
         filed = find_claim(workspace, check.claim, check.file) if is_live else None
         if filed and filed.dialog and standing(workspace, filed, trees).verdict is Verdict.REFUTED:

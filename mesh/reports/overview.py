@@ -19,6 +19,7 @@ from scanner.contracts.model import Contract, Status
 from scanner.dialogs.checkouts import head_branch
 from scanner.dialogs.directory import Dialog
 
+_MOST_REMOVED = 10
 _STATES = ("live", "idle", "closed", "remote")
 
 
@@ -60,13 +61,12 @@ class Overview:
 
 
 def visible_contracts(workspace: Workspace) -> dict[str, Contract]:
-    """Return the contracts, less those of a forgotten dialog."""
-    forgotten = workspace.state.forgotten
-    return {
-        key: contract
-        for key, contract in workspace.state.contracts.items()
-        if not contract.involves(forgotten)
-    }
+    """Return the current contracts and their prerequisites, less those of a forgotten dialog."""
+    state = workspace.state
+    current = state.current_contracts()
+    earlier = (state.contract(name.lower()) for c in current if c.is_open for name in c.after)
+    contracts = (*current, *filter(None, earlier))
+    return {c.key: c for c in contracts if not c.involves(state.forgotten)}
 
 
 def graph_of(workspace: Workspace, now: datetime) -> Graph:
@@ -76,7 +76,7 @@ def graph_of(workspace: Workspace, now: datetime) -> Graph:
 
 def survey(workspace: Workspace, now: datetime) -> Overview:
     note_all_landed(workspace)
-    graph, contracts = graph_of(workspace, now), workspace.state.contracts.values()
+    graph, contracts = graph_of(workspace, now), workspace.state.current_contracts()
     sessions = live_sessions(workspace.home)
     stuck = list(stuck_sessions(workspace, sessions, now))
     needs = [
@@ -111,7 +111,7 @@ def _unlanded(workspace: Workspace, now: datetime) -> list[Contract]:
 def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]) -> list[Presence]:
     waiting = {one.dialog: one.need.kind for one in reversed(stuck) if one.need.kind != QUIET}
     found = []
-    for dialog in workspace.dialogs:
+    for dialog in _worth_listing(workspace):
         own = [session for session in sessions if session.dialog == dialog.id]
         presence = Presence(
             dialog=dialog,
@@ -125,6 +125,14 @@ def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]
         )
         found.append(presence)
     return sorted(found, key=lambda p: (_STATES.index(p.state), p.dialog.name))
+
+
+def _worth_listing(workspace: Workspace) -> list[Dialog]:
+    """Leave out all but the latest of the worktrees that have been removed."""
+    dialogs = workspace.dialogs
+    removed = [d for d in dialogs if d.checkout != d.project and not os.path.isdir(d.checkout)]
+    old = {dialog.id for dialog in removed[:-_MOST_REMOVED] if not dialog.host}
+    return [dialog for dialog in dialogs if dialog.id not in old]
 
 
 def _state_of(dialog: Dialog, sessions: list[Session]) -> str:

@@ -59,7 +59,7 @@ def _refuted(workspace: Workspace, dialog: Dialog, now: datetime) -> int:
     state, trees = workspace.state, Trees(workspace, TREE_SECONDS)
     suspects = (
         find_claim(workspace, check.claim, check.file)
-        for check in state.evidence.checks.values()
+        for check in state.evidence.doubted_checks()
         if check.verdict is Verdict.REFUTED
         and check.dialog == dialog.id
         and not state.deliveries.is_silenced(check.claim, dialog.id, now)

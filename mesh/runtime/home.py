@@ -54,6 +54,10 @@ class Home:
         return self.cache / "catalog.sqlite"
 
     @property
+    def checkpoint(self) -> Path:
+        return self.cache / "state.checkpoint"
+
+    @property
     def hosts(self) -> Path:
         """Our copies of what other hosts share."""
         return self.root / "hosts"

@@ -21,7 +21,7 @@ def settle_outcomes(workspace: Workspace, contracts: Iterable[Contract]) -> None
     proven = (c for c in contracts if c.key not in settled and _is_proven(c))
     refuted = (
         check
-        for check in state.evidence.checks.values()
+        for check in state.evidence.doubted_checks()
         if check.verdict is Verdict.REFUTED and check.claim not in settled
     )
     workspace.record_or_hold(
@@ -42,7 +42,7 @@ def _credits(state: State, contract: Contract) -> Iterator[tuple[str, float]]:
             yield file, _RECALLED_FOR_PROVEN
     for step in state.steps[contract.key]:
         yield step.file, _PART_OF_PROVEN
-    for check in state.evidence.checks.values():
+    for check in state.evidence.checks_on(contract.key):
         if check.file and check.verdict is Verdict.VERIFIED and contract.key in check.contracts:
             yield check.file, _PART_OF_PROVEN
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mesh import client
 from mesh.briefing.mailbox import Mailbox
+from mesh.client.mesh_hook import MORE_TIME
 from mesh.hooks.dispatch import Dispatcher
 from mesh.reconcile import reconcile
 from mesh.runtime import processes, sockets
@@ -88,8 +89,13 @@ class Sidecar:
 
     def _answer(self, connection: socket.socket, payload: bytes, environ: dict[str, str]) -> None:
         revision = self._workspace.state.revision
+
+        def ask_for_time() -> None:
+            with contextlib.suppress(OSError):
+                sockets.send(connection, MORE_TIME)
+
         try:
-            answer = self._dispatcher.answer(payload, environ)
+            answer = self._dispatcher.answer(payload, environ, ask_for_time)
         except Exception:
             sockets.send(connection, _FAILED)
             raise
@@ -107,7 +113,8 @@ class Sidecar:
         workspace = self._workspace
         workspace.refresh()
         self._introduce_self()
-        if self._leader.hold():
+        is_leader = self._leader.hold()
+        if is_leader:
             try:
                 reconcile(workspace, now())
             except Busy:
@@ -115,6 +122,8 @@ class Sidecar:
             self._chores.do(now())
         self._bell.consider(now())
         self._status_file.update(now())
+        if is_leader:
+            workspace.checkpoint()
 
     def _introduce_self(self) -> None:
         """Once the session's dialog is known, register it and have the model warmed up."""

@@ -33,7 +33,7 @@ def notify(workspace: Workspace, now: datetime) -> None:
 def _occasions(workspace: Workspace, now: datetime) -> Iterator[tuple[str, str, str]]:
     """Yield what each is about, what makes it a new one, and what to say."""
     state = workspace.state
-    for contract in state.contracts.values():
+    for contract in state.current_contracts():
         if not contract.is_open or contract.involves(state.forgotten):
             continue
         if contract.is_overdue(now):

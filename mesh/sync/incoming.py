@@ -47,7 +47,7 @@ def take_in(workspace: Workspace, host: str, lines: bytes) -> tuple[int, list[Pr
                 workspace.record(*fresh)
                 fresh.clear()
         workspace.record(*fresh)
-        workspace.record(*new_baselines(workspace, workspace.state.contracts.values()))
+        workspace.record(*new_baselines(workspace, workspace.state.current_contracts()))
     return count, problems
 
 

@@ -23,8 +23,7 @@ class Timetable:
         remote = current_remote(workspace)
         if not remote or (self._process and self._process.poll() is None):
             return
-        counts = [sum(map(len, part.values())) for part in (state.steps, state.proofs)]
-        news = (remote, state.directory, len(state.messages), counts)
+        news = (remote, state.directory, len(state.messages), state.contract_revision)
         every = workspace.settings.sync.seconds
         wait = every if news == self._sent else min(every, _LEAST_SECONDS)
         if every and time.monotonic() - self._started >= wait:

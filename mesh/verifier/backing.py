@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from mesh.workspace import Workspace
+from scanner.dialogs.checkouts import locate
 from scanner.proofs import Claim
 from verify.backing import Gap, SeenRun, find_gap
 from verify.copy.tree import list_tree
@@ -19,13 +20,14 @@ def gap_of(workspace: Workspace, claim: Claim, checkout: str, tree: str) -> Gap 
 
 def _runs(workspace: Workspace, checkout: str, tree: str) -> Iterator[tuple[datetime, SeenRun]]:
     state = workspace.state
-    for dialog_id, observed in state.evidence.observed_runs.items():
-        dialog = state.directory.get(dialog_id)
-        for ran in observed if dialog else ():
-            if dialog and ran.tree == tree and (ran.checkout or dialog.checkout) == checkout:
+    own = state.directory.at(checkout)
+    family = state.directory.of_project(own.project if own else locate(Path(checkout)).project)
+    for dialog in (member for member in family if os.path.isdir(member.checkout)):
+        for ran in state.evidence.observed_runs.get(dialog.id, ()):
+            if ran.tree == tree and (ran.checkout or dialog.checkout) == checkout:
                 yield ran.at, SeenRun(ran.command, ran.cwd, ran.kinds, ran.passed, ran.count)
-    for run in state.evidence.reusable.values():
-        if run.tree == tree and run.checkout == checkout:
+    for run in state.evidence.reusable_on(tree):
+        if run.checkout == checkout:
             passed = run.exit_code == 0 and not run.failed
             kinds = tuple(kind for kind in run.kinds or ("tests",) if kind not in run.unproved)
             seen = SeenRun(run.command, run.cwd, kinds, passed, run.passed, is_ours=True)

@@ -117,10 +117,10 @@ def obtain_run(
     plan = _plan(request, config)
     if not force and (run := _earlier_run(workspace, plan)):
         return run
-    known_runs = len(workspace.state.evidence.runs)
+    known_runs = workspace.state.evidence.run_count
     with locked(home.run / "run.lock", timeout=-1):
         workspace.refresh()
-        if len(workspace.state.evidence.runs) != known_runs:
+        if workspace.state.evidence.run_count != known_runs:
             # Runs were made while we waited, and the tree may have moved on.
             plan = _plan(request, config)
             if not force and (run := _earlier_run(workspace, plan)):

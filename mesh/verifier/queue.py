@@ -19,7 +19,8 @@ _WATCHED_ON_MAIN = timedelta(days=7)
 def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
     """Yield what may run now, riskiest first."""
     state = workspace.state
-    for contract in state.contracts.values():
+    contracts = state.current_contracts()
+    for contract in contracts:
         if contract.status is Status.DELIVERED and _awaits_proof(workspace, contract):
             asked = contract.delivery in state.evidence.asked
             if asked or _may_run_unasked(workspace, venue(contract)):
@@ -33,10 +34,10 @@ def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
         is_wanted = trust and (queued.why == "contract" or queued.number > trust.queued_before)
         if is_wanted and _may_run_unasked(workspace, dialog):
             yield queued
-    for contract in state.contracts.values():
+    for contract in contracts:
         if awaits_start_check(workspace, contract):
             yield contract
-    for contract in state.contracts.values():
+    for contract in contracts:
         if unchecked_tip(workspace, contract):
             yield contract
 

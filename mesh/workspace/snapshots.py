@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from verify.snapshots.shadow import Shadow
 
 _KEPT_AFTER_CLOSING = timedelta(days=30)
-_MOST_CLOSED = 200
 _GRACE_SECONDS = 86400
 
 
@@ -56,10 +55,9 @@ def sweep_snapshots(workspace: Workspace, now: datetime) -> None:
 
 def _needed(workspace: Workspace, now: datetime) -> Iterator[Snapshot]:
     state = workspace.state
-    contracts = state.contracts.values()
+    contracts = state.current_contracts()
     closed = [c for c in contracts if c.closed and now - c.closed < _KEPT_AFTER_CLOSING]
-    closed.sort(key=lambda contract: contract.closed or now)
-    for contract in (*closed[-_MOST_CLOSED:], *(c for c in contracts if c.is_open)):
+    for contract in (*closed, *(c for c in contracts if c.is_open)):
         yield from filter(None, state.evidence.starts.get(contract.key, {}).values())
         if contract.work:
             yield contract.work.snapshot

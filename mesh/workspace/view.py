@@ -14,11 +14,14 @@ from mesh.workspace import watched
 from scanner.dialogs.directory import Dialog
 from scanner.errors import Busy
 from scanner.files import locked
+from scanner.journal.checkpoint import load_checkpoint, save_checkpoint
 from scanner.journal.log import Journal
 from scanner.journal.records import GuardWeakened, Record
 from scanner.journal.state import State
 from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
+
+_LINES_BETWEEN_CHECKPOINTS = 500
 
 
 def now() -> datetime:
@@ -37,6 +40,12 @@ class Workspace:
         self._holds_lock = False
         self._start_over()
         self.refresh()
+        self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Spare later processes the reading, if there has been much of it."""
+        if self.journal.unsaved_lines > _LINES_BETWEEN_CHECKPOINTS:
+            save_checkpoint(self.home.checkpoint, self.journal, self.state)
 
     def refresh(self) -> None:
         """Fold in what has been appended to the journal since the last call."""
@@ -164,4 +173,4 @@ class Workspace:
 
     def _start_over(self) -> None:
         self.journal = Journal(self.home.journal, os.uname().nodename)
-        self.state = State()
+        self.state = load_checkpoint(self.home.checkpoint, self.journal) or State()

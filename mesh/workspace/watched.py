@@ -98,7 +98,8 @@ def watched_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -
 
 
 def possible_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) -> list[Folder]:
-    folders = {folder for dialog in dialogs for folder in folders_of(dialog)}
+    present = (d for d in dialogs if d.is_main or os.path.isdir(d.checkout))
+    folders = {folder for dialog in present for folder in folders_of(dialog)}
     paths = [folder for agent in AGENTS.values() for folder in agent.memory_folders(home)]
     paths += [home.said, *map(Path, shared_folders(home, settings))]
     return sorted(folders | {Folder(os.path.realpath(p)) for p in paths if os.path.isdir(p)})
@@ -107,7 +108,12 @@ def possible_folders(home: Home, settings: Settings, dialogs: Iterable[Dialog]) 
 def landmarks(home: Home, settings: Settings, dialogs: list[Dialog]) -> set[str]:
     """Return the paths whose mtime changes when a watched folder appears or goes."""
     paths = {str(path) for agent in AGENTS.values() for path in agent.landmarks(home)}
-    paths.update(os.path.join(dialog.checkout, config.PROJECT_FILE) for dialog in dialogs)
+    for dialog in dialogs:
+        if dialog.is_main or os.path.isdir(dialog.checkout):
+            paths.add(os.path.join(dialog.checkout, config.PROJECT_FILE))
+        else:
+            # The worktree may be made again.
+            paths.add(os.path.dirname(dialog.checkout))
     for folder in possible_folders(home, settings, dialogs):
         if folder.is_checkout:
             paths.add(folder.path)

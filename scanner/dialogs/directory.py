@@ -61,7 +61,10 @@ class Directory:
         self._by_name |= {party_key(dialog.name): dialog for dialog in self}
         self._by_folder: dict[str, Dialog] = {}
         self._by_project: dict[str, list[Dialog]] = {}
+        self._by_place: dict[tuple[str, str | None], Dialog] = {}
         for dialog in self:
+            label = dialog.label and party_key(dialog.label)
+            self._by_place.setdefault((dialog.checkout, label), dialog)
             self._by_project.setdefault(dialog.project, []).append(dialog)
             if dialog.label is None:
                 self._by_folder[dialog.checkout] = dialog
@@ -88,11 +91,7 @@ class Directory:
         return dialog if dialog and dialog.group == (sender and sender.group) else None
 
     def at(self, checkout: str, label: str | None = None) -> Dialog | None:
-        wanted = label and party_key(label)
-        found = (
-            d for d in self if (d.checkout, d.label and party_key(d.label)) == (checkout, wanted)
-        )
-        return next(found, None)
+        return self._by_place.get((checkout, label and party_key(label)))
 
     def of_project(self, project: str) -> list[Dialog]:
         return self._by_project.get(project, [])

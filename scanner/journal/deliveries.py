@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from scanner.journal import records
+from scanner.journal.packed import Packed
 
 _MOST_SESSIONS = 200
 _LATEST_RECALLS = 50
@@ -23,19 +24,19 @@ class Context:
 class Deliveries:
     def __init__(self) -> None:
         self._contexts: dict[str, Context] = {}
-        self._first: dict[tuple[str, str], datetime] = {}
-        self._read: dict[tuple[str, str], tuple[str, datetime]] = {}
+        self._first: Packed[tuple[str, str], datetime] = Packed()
+        self._read: Packed[tuple[str, str], tuple[str, datetime]] = Packed()
         self._silenced: dict[tuple[str, str | None], datetime | None] = {}
-        self.recalled: dict[str, tuple[int, datetime]] = {}
+        self.recalled: Packed[str, tuple[int, datetime]] = Packed()
         """For each note, how often and when last it was put into a prompt."""
-        self.outcomes: dict[str, list[tuple[float, int, datetime]]] = {}
+        self.outcomes: Packed[str, list[tuple[float, int, datetime]]] = Packed()
         """For each note, the impact of each outcome, with its uses by then and the time."""
         self.settled: set[str] = set()
         """The contracts and claims whose outcome has been counted."""
         self.notified: set[tuple[str, str]] = set()
         """The contracts and deadlines for which ``delivery.notify`` has run."""
         self.agents: dict[str, str] = {}
-        self._recalls: dict[str, deque[tuple[str, datetime]]] = {}
+        self._recalls: Packed[str, deque[tuple[str, datetime]]] = Packed()
 
     def context(self, session: str) -> Context | None:
         return self._contexts.get(session)

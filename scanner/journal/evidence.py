@@ -7,6 +7,7 @@ from typing import Any
 
 from scanner.contracts.model import Contract
 from scanner.journal import records
+from scanner.journal.packed import Packed
 from scanner.proofs import Run, Snapshot, Verdict
 
 _KEPT_OUTPUT = 600
@@ -63,21 +64,26 @@ class Evidence:
         self.sandboxed: dict[str, set[str]] = {}
         """By project: the agents that work there in a sandbox."""
         self.verdicts: deque[records.ClaimJudged] = deque(maxlen=_KEPT_VERDICTS)
-        self.runs: dict[str, Run] = {}
-        self.reusable: dict[str, Run] = {}
+        self.verdict_count = 0
+        self.runs: Packed[str, Run] = Packed()
+        self.reusable: Packed[str, Run] = Packed()
+        self.run_count = 0
+        self._keys_by_tree: Packed[str, list[str]] = Packed()
+        self._doubted: dict[str, None] = {}
+        self._claims_by_contract: Packed[str, set[str]] = Packed()
         self.queue: dict[str, QueuedClaim] = {}
         self._ever_queued = 0
-        self.checks: dict[str, Check] = {}
-        self.asked: dict[str, records.ProofAwaited] = {}
+        self.checks: Packed[str, Check] = Packed()
+        self.asked: Packed[str, records.ProofAwaited] = Packed()
         """The deliveries whose check someone is waiting for, whatever ``verify.auto`` says."""
         self.refuted_dialogs: set[str] = set()
-        self.observed_runs: dict[str, deque[records.ObservedRun]] = {}
-        self.baselines: dict[tuple[str, str, str], dict[str, str]] = {}
+        self.observed_runs: Packed[str, deque[records.ObservedRun]] = Packed()
+        self.baselines: Packed[tuple[str, str, str], dict[str, str]] = Packed()
         """By contract, check and checkout: the hashes of the test files when it was asked."""
-        self.starts: dict[str, dict[str, Snapshot | None]] = {}
+        self.starts: Packed[str, dict[str, Snapshot | None]] = Packed()
         """By contract and dialog: the tree that the work began from."""
-        self.start_checks: dict[str, records.StartChecked] = {}
-        self.facts: dict[str, records.FactSeen] = {}
+        self.start_checks: Packed[str, records.StartChecked] = Packed()
+        self.facts: Packed[str, records.FactSeen] = Packed()
         self.weakened: dict[str, dict[str, records.GuardWeakened]] = {}
         """By project and setting."""
 
@@ -104,6 +110,17 @@ class Evidence:
         check = self.checks.get(claim)
         return [self.runs[run] for run in check.runs if run in self.runs] if check else []
 
+    def reusable_on(self, tree: str) -> list[Run]:
+        keys = dict.fromkeys(self._keys_by_tree.get(tree, ()))
+        return [self.reusable[key] for key in keys if key in self.reusable]
+
+    def doubted_checks(self) -> list[Check]:
+        """Return the claims that were refuted, or no longer held, when they last ran."""
+        return [self.checks[claim] for claim in self._doubted]
+
+    def checks_on(self, contract: str) -> list[Check]:
+        return [self.checks[claim] for claim in sorted(self._claims_by_contract.get(contract, ()))]
+
     def add_trust(self, record: records.Trusted) -> None:
         trust = Trust(record.at, record.settings, record.granted, self._ever_queued)
         self.trust[record.project] = trust
@@ -127,6 +144,9 @@ class Evidence:
         # The output stays in the journal and the log: state lives in every sidecar's memory.
         run = replace(record.run, output=record.run.output[-_KEPT_OUTPUT:])
         self.runs[run.id] = run
+        self.run_count += 1
+        if run.key and run.tree:
+            self._keys_by_tree.setdefault(run.tree, []).append(run.key)
         if run.key and run.obstacle:
             self.reusable.pop(run.key, None)
         elif run.key:
@@ -147,6 +167,7 @@ class Evidence:
 
     def add_verdict(self, record: records.ClaimJudged) -> None:
         self.verdicts.append(record)
+        self.verdict_count += 1
         earlier = self.checks.get(record.claim)
         self.checks[record.claim] = Check(
             claim=record.claim,
@@ -162,6 +183,11 @@ class Evidence:
             origin=record.origin,
         )
         self.queue.pop(record.claim, None)
+        self._doubted.pop(record.claim, None)
+        if record.verdict in (Verdict.REFUTED, Verdict.STALE):
+            self._doubted[record.claim] = None
+        for contract in record.contracts:
+            self._claims_by_contract.setdefault(contract, set()).add(record.claim)
         if record.verdict is Verdict.REFUTED and record.dialog:
             self.refuted_dialogs.add(record.dialog)
 

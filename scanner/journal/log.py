@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -15,6 +17,18 @@ from scanner.journal import codec
 from scanner.journal.records import Record
 from scanner.problems import Problem, Reason
 
+_SAMPLE_BYTES = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """How far a journal had been read, and how to know it again."""
+
+    read: dict[str, tuple[int, int]]
+    problems: list[Problem]
+    stamps: dict[str, tuple[int, int, int]]
+    """Each file's inode, a checksum of what was read last, and its time of change."""
+
 
 class Journal:
     """Appends records, and reads the ones that it has not handed out yet."""
@@ -23,6 +37,8 @@ class Journal:
         self.folder = folder
         self.host = host
         self.problems: list[Problem] = []
+        self.unsaved_lines = 0
+        """How many have been read since the last checkpoint."""
         self._own = re.sub(r"[^\w.-]", "_", host) + ".jsonl"
         self._read: dict[str, tuple[int, int]] = {}
         self._unsaved: list[codec.Line] = []
@@ -56,6 +72,33 @@ class Journal:
         """How many bytes have been read."""
         return sum(offset for offset, _ in self._read.values())
 
+    def position(self) -> Position | None:
+        """None if the state holds records that the files lack."""
+        self.unsaved_lines = 0
+        if self._held_ids:
+            return None
+        stamps = {name: self._stamp(name, offset) for name, (offset, _) in self._read.items()}
+        return Position(dict(self._read), list(self.problems), stamps)
+
+    def resume(self, position: Position) -> bool:
+        """Go on from ``position``, if all that has happened since is that our own file grew."""
+        sizes = {name: size for name, size in self._files() if size}
+        if sizes.keys() != position.read.keys():
+            return False
+        for name, (offset, _) in position.read.items():
+            has_grown = name == self._own and sizes[name] > offset
+            compared = 2 if has_grown else 3
+            if self._stamp(name, offset)[:compared] != position.stamps[name][:compared]:
+                return False
+        self._read, self.problems = position.read, position.problems
+        return True
+
+    def _stamp(self, name: str, offset: int) -> tuple[int, int, int]:
+        with open(self.folder / name, "rb") as file:
+            start, status = max(offset - _SAMPLE_BYTES, 0), os.fstat(file.fileno())
+            sample = os.pread(file.fileno(), offset - start, start)
+        return status.st_ino, zlib.crc32(sample), status.st_mtime_ns
+
     def was_cut(self) -> bool:
         """Say whether a file lost lines that we have read, as after restoring a backup."""
         sizes = dict(self._files())
@@ -73,6 +116,7 @@ class Journal:
                         break
                     offset, number = offset + len(line), number + 1
                     self._read[name] = (offset, number)
+                    self.unsaved_lines += 1
                     if record := self._decode(line, name, number):
                         yield record
         while self._unread:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from scanner.contracts.model import Contract
 from scanner.journal import records
+from scanner.journal.packed import Packed
 from scanner.proofs import Verdict
 
 
@@ -25,7 +26,7 @@ class Merges:
         self.tips: dict[str, str] = {}
         """By project: main's commit when we last looked."""
         self.landings: list[records.LandingTried] = []
-        self._on_main: dict[str, OnMain] = {}
+        self._on_main: Packed[str, OnMain] = Packed()
 
     def on_main(self, contract: Contract) -> OnMain | None:
         found = self._on_main.get(contract.key)

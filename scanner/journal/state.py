@@ -1,7 +1,7 @@
 """State: what the journal's records add up to. Only `State.apply` changes it."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,13 @@ from scanner.journal.deliveries import Deliveries
 from scanner.journal.evidence import Evidence
 from scanner.journal.governance import Governance
 from scanner.journal.merges import Merges
+from scanner.journal.packed import Packed
+from scanner.journal.recency import Recency
 from scanner.journal.records import Record
+from scanner.proofs import Verdict
+
+_RECENTLY_CLOSED = 30
+_RECENTLY_CLOSED_NEARBY = 20
 
 
 class State:
@@ -31,14 +37,16 @@ class State:
         """The project of each plan file that a session was seen making."""
         self.revision = 0
         """Counts the records that could change what anyone is told."""
-        self.imported: dict[str, str] = {}
+        self.contract_revision = 0
+        """Counts the changes to contracts."""
+        self.imported: Packed[str, str] = Packed()
         """A digest of each record that came from another host, by its key."""
-        self.writers: dict[str, records.Writer] = {}
-        self.steps: dict[str, list[Step]] = {}
+        self.writers: Packed[str, records.Writer] = Packed()
+        self.steps: Packed[str, list[Step]] = Packed()
         self.unopened: set[str] = set()
         """The contracts that have steps, but none that names both parties."""
-        self.proofs: dict[str, list[Proof]] = {}
-        self.work: dict[str, dict[str, Work]] = {}
+        self.proofs: Packed[str, list[Proof]] = Packed()
+        self.work: Packed[str, dict[str, Work]] = Packed()
         """By contract, and then by the step that said "done"."""
         self.messages: dict[str, Message] = {}
         self.message_files: dict[str, str] = {}
@@ -46,9 +54,9 @@ class State:
         self.forgotten: set[str] = set()
         self._dialogs: dict[str, Dialog] = {}
         self._directory: Directory | None = None
-        self._contracts: dict[str, Contract] = {}
-        self._unfolded: set[str] = set()
-        self._in_file: dict[str, set[str]] = defaultdict(set)
+        self._contracts: dict[str, Contract | None] = {}
+        self._recency = Recency()
+        self._in_file: Packed[str, set[str]] = Packed()
         self._tied: dict[str, set[str]] = defaultdict(set)
         self._workers: set[str] = set()
         self._folders: set[str] = set()
@@ -82,11 +90,11 @@ class State:
             records.ConflictsFound: self.merges.set_conflicts,
             records.LandingTried: self.merges.add_landing,
             records.MainMoved: self.merges.move_main,
-            records.WorkLanded: self.merges.add_landed,
-            records.MainChecked: self.merges.add_check,
+            records.WorkLanded: self._add_landed,
+            records.MainChecked: self._add_main_check,
             records.ContextBegan: self.deliveries.begin_context,
             records.Shown: self.deliveries.add_shown,
-            records.WaitingChanged: lambda _: None,
+            records.WaitingChanged: self._change_nothing,
             records.Silenced: self.deliveries.silence,
             records.OutcomeCounted: self.deliveries.add_outcome,
             records.Notified: self.deliveries.add_notified,
@@ -116,27 +124,49 @@ class State:
 
     @property
     def contracts(self) -> dict[str, Contract]:
-        """Every contract, by its lower-cased id."""
-        for key in sorted(self._unfolded):
-            self.contract(key)
-        return self._contracts
+        """Every contract there has ever been, by its lower-cased id. This reads them all."""
+        return {contract.key: contract for contract in self._folded(self.steps)}
 
     def contract(self, key: str) -> Contract | None:
-        if key in self._unfolded:
-            self._unfolded.remove(key)
-            steps, proofs = self.steps.get(key, []), self.proofs.get(key, [])
-            if contract := fold(steps, proofs, self.work.get(key, {}), self.directory):
-                self._contracts[key] = contract
+        if key not in self._contracts and key in self.steps:
+            work = self.work.get(key, {})
+            contract = fold(self.steps[key], self.proofs.get(key, []), work, self.directory)
+            self._contracts[key] = contract
+            if contract and not contract.is_open:
+                self._recency.closed.add(key)
         return self._contracts.get(key)
 
+    def current_contracts(self) -> list[Contract]:
+        """Return the open contracts, the latest closed ones, and the latest not yet in main."""
+        recency = self._recency
+        keys = {one.key for one in self._folded(recency.maybe_open()) if one.is_open}
+        keys.update(recency.latest_closed(_RECENTLY_CLOSED, recency.closed))
+        keys.update(recency.latest_closed(_RECENTLY_CLOSED, recency.unfinished))
+        return self._folded(keys)
+
     def contracts_near(self, dialog: Dialog) -> list[Contract]:
-        """Return the contracts that could concern ``dialog``'s project, folding no others."""
-        family = self.directory.of_project(dialog.project)
-        ties = {party_key(name) for one in family for name in (one.id, one.name, *one.aliases)}
-        ties |= {known for member in family for known in (member.id, *member.absorbed)}
-        ties |= {f for f in self._folders if self.directory.owner(f) in family}
-        keys = sorted({key for tie in ties for key in self._tied.get(tie, ())})
-        return [contract for key in keys if (contract := self.contract(key))]
+        """The same for those that could concern ``dialog``'s project, folding no others."""
+        recency, near = self._recency, self._keys_tied_to(self.directory.of_project(dialog.project))
+        keys = {one.key for one in self._folded(near - recency.closed) if one.is_open}
+        keys.update(recency.latest_closed(_RECENTLY_CLOSED_NEARBY, near))
+        keys.update(recency.latest_closed(_RECENTLY_CLOSED_NEARBY, near & recency.unfinished))
+        return self._folded(keys)
+
+    def shed(self) -> None:
+        """Drop what can be worked out again, but first learn which contracts are closed."""
+        self._folded(self._recency.maybe_open())
+        self._contracts, self._routes = {}, {}
+
+    def _folded(self, keys: Iterable[str]) -> list[Contract]:
+        return [contract for key in sorted(keys) if (contract := self.contract(key))]
+
+    def _keys_tied_to(self, dialogs: list[Dialog]) -> set[str]:
+        ties = {party_key(name) for one in dialogs for name in (one.id, one.name, *one.aliases)}
+        ties.update(known for one in dialogs for known in (one.id, *one.absorbed))
+        ties.update(folder for one in dialogs if one.is_main for folder in one.memory)
+        checkouts = tuple(f"{one.checkout}/" for one in dialogs)
+        ties.update(folder for folder in self._folders if f"{folder}/".startswith(checkouts))
+        return set().union(*(self._tied[tie] for tie in ties & self._tied.keys()))
 
     def blockers_of(self, contract: Contract) -> tuple[str, ...]:
         """Return its prerequisites that aren't done."""
@@ -180,12 +210,15 @@ class State:
 
     def _save_dialog(self, record: records.DialogSaved) -> None:
         dialog = record.dialog
+        # Who may close a contract depends on who its parties and writers are.
+        known = [self._dialogs.get(one) for one in (dialog.id, *dialog.absorbed)]
+        self._recency.closed -= self._keys_tied_to([dialog, *filter(None, known)])
         self._dialogs[dialog.id] = dialog
         for old in dialog.absorbed:
             self._dialogs.pop(old, None)
         self.forgotten.discard(dialog.id)
         self._directory = None
-        self._unfolded.update(self.steps)
+        self._contracts.clear()
         self._routes.clear()
 
     def _forget_dialog(self, record: records.DialogForgotten) -> None:
@@ -211,7 +244,7 @@ class State:
             last = max(index for index, step in enumerate(steps) if step.file == file)
             if steps[last].digest == writer.digest and not steps[last].witnessed:
                 steps[last] = _attributed(steps[last], writer)
-                self._unfolded.add(key)
+                self._refold(key)
         if file in self.messages:
             self._keep(replace(self.messages[file], writer=writer.dialog, by_person=False))
 
@@ -230,8 +263,8 @@ class State:
         giver, receiver = step.values.get("giver", ""), step.values.get("receiver", "")
         for tie in filter(None, (party_key(giver), party_key(receiver), step.folder, step.writer)):
             self._tied[tie].add(key)
-        self._in_file[step.file].add(key)
-        self._unfolded.add(key)
+        self._in_file.setdefault(step.file, set()).add(key)
+        self._refold(key)
 
     def _add_proof(self, record: records.DeliveryJudged) -> None:
         proof = Proof(
@@ -249,12 +282,33 @@ class State:
             diff=record.diff,
         )
         self.proofs.setdefault(record.contract, []).append(proof)
-        self._unfolded.add(record.contract)
+        self._refold(record.contract)
 
     def _add_work(self, record: records.WorkDelivered) -> None:
         self.work.setdefault(record.contract, {})[record.delivery] = record.work
+        self._recency.unfinished.add(record.contract)
         self._workers.add(record.work.dialog)
-        self._unfolded.add(record.contract)
+        self._refold(record.contract)
+
+    def _add_landed(self, record: records.WorkLanded) -> None:
+        self.merges.add_landed(record)
+        self._recency.unfinished.discard(record.contract)
+        self._refold(record.contract)
+
+    def _add_main_check(self, record: records.MainChecked) -> None:
+        self.merges.add_check(record)
+        if record.verdict is Verdict.REFUTED:
+            self._recency.unfinished.add(record.contract)
+        elif record.verdict is Verdict.VERIFIED:
+            self._recency.unfinished.discard(record.contract)
+
+    def _refold(self, key: str) -> None:
+        self._contracts.pop(key, None)
+        self._recency.touch(key)
+        self.contract_revision += 1
+
+    def _change_nothing(self, _: Record) -> None:
+        """Such a record only tells other processes to look again."""
 
     def _add_message(self, record: records.MessageSent) -> None:
         writer = self.writers.get(record.file)

@@ -15,6 +15,7 @@ from scanner.errors import BadInput
 from scanner.files import write_atomically
 from scanner.git import git, is_repository, main_checkout
 from scanner.notes.folders import HANDOFF_FOLDERS, NOTE_IN_CHECKOUT
+from verify.copy.git_index import unchanged_files
 
 CACHES = frozenset(
     "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox "  # noqa: SIM905
@@ -28,6 +29,9 @@ _FOR_TESTS = (
     r"|(?:^|/)_*(?:fixtures?|mocks?|snapshots|goldens?|e2e|cypress|t)_*/"
     r"|[a-z\d](?:Tests?|Spec|IT)(?:\.\w+$|/)|\.(?:snap|golden|feature|bats)$"
 )
+MANY_FILES = 20_000
+"""Above this, files are hashed as Git does, so that its index answers for the unchanged ones."""
+_LARGEST_READ = 64 * 1024**2
 _MOST_LOOSE_FILES = 100_000
 # A write this soon after the last one can leave the file's times as they were.
 _SETTLED_NS = 2_000_000_000
@@ -44,13 +48,15 @@ class Listing:
     """The files in git's index, notes included."""
     repositories: list[str] = field(default_factory=list)
     """The root, as an empty name, and each repository inside it, ending in a slash."""
+    indexed: dict[str, str] = field(default_factory=dict)
+    """In a large repository: the hashes of the files that Git knows to be unchanged."""
 
 
 def tree_id(
     checkout: Path, cache: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()
 ) -> str:
     """The content hash of the working tree, notes and tool caches aside."""
-    return name_of(hash_files(checkout, list_tree(checkout, environ, exclude).files, cache))
+    return name_of(hash_tree(checkout, list_tree(checkout, environ, exclude), cache))
 
 
 def list_tree(checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path] = ()) -> Listing:
@@ -72,9 +78,21 @@ def list_tree(checkout: Path, environ: Mapping[str, str], exclude: Sequence[Path
     return listing
 
 
-def hash_files(checkout: Path, names: Sequence[str], cache: Path | None) -> dict[str, str]:
+def hash_tree(checkout: Path, listing: Listing, cache: Path | None) -> dict[str, str]:
+    if len(listing.files) <= MANY_FILES:
+        return hash_files(checkout, listing.files, cache)
+    others = [name for name in listing.files if name not in listing.indexed]
+    known = listing.indexed | hash_files(checkout, others, cache, as_git=True)
+    return {name: known[name] for name in listing.files if name in known}
+
+
+def hash_files(
+    checkout: Path, names: Sequence[str], cache: Path | None, as_git: bool = False
+) -> dict[str, str]:
     """Hash those of ``names`` that exist. With a ``cache``, unchanged files aren't read again."""
-    store = cache and cache / f"tree-{digest(str(checkout.resolve()))}.json"
+    store = (
+        cache and cache / f"{'blobs' if as_git else 'tree'}-{digest(str(checkout.resolve()))}.json"
+    )
     known = _load(store) if store else {}
     settled, hashes = {}, {}
     now, root = time.time_ns(), f"{checkout}/"
@@ -82,7 +100,7 @@ def hash_files(checkout: Path, names: Sequence[str], cache: Path | None) -> dict
         try:
             status = os.lstat(root + name)
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-            content = known.get(stamp) or _content(root + name, status.st_mode)
+            content = known.get(stamp) or _content(root + name, status, as_git)
         except (FileNotFoundError, NotADirectoryError):
             continue
         hashes[name] = content
@@ -116,13 +134,16 @@ def _load(store: Path) -> dict[str, str]:
         return {}
 
 
-def _content(path: str, mode: int) -> str:
+def _content(path: str, status: os.stat_result, as_git: bool) -> str:
+    mode, size = status.st_mode, status.st_size
     if stat.S_ISLNK(mode):
         return f"link {os.readlink(path)}"
     if not stat.S_ISREG(mode):
         return "no file"
+    if size > _LARGEST_READ:
+        return f"large {size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    content = hashlib.sha1(b"blob %d\0" % size) if as_git else hashlib.sha256()
     with open(path, "rb", buffering=0) as file:
-        content = hashlib.sha256()
         while block := file.read(1 << 18):
             content.update(block)
     return content.hexdigest()[:32] + ("x" if mode & stat.S_IXUSR else "")
@@ -134,10 +155,13 @@ def _repository_files(
     """Yield the files of the repository at ``prefix``, and enter its index in ``listing``."""
     listing.repositories.append(prefix)
     caches = [f"--exclude={name}" for name in (*CACHES, "*.pyc")]
-    entries = git(root / prefix, environ, "ls-files", "-zcost", "--exclude-standard", *caches)
+    entries = git(root / prefix, environ, "ls-files", "-zcosv", "--exclude-standard", *caches)
     untracked: list[str] = []
     nested: list[str] = []
-    for entry in entries.split("\0")[:-1]:
+    rows = entries.split("\0")[:-1]
+    if len(rows) > MANY_FILES and not prefix:
+        listing.indexed.update(unchanged_files(root, rows, environ))
+    for entry in rows:
         if entry[0] == "?":
             (nested if entry[-1] == "/" else untracked).append(prefix + entry[2:].rstrip("/"))
         elif entry.startswith("160000", 2):

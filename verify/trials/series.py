@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
@@ -9,7 +10,7 @@ from verify.copy.clean_copy import CleanCopy, new_copy
 from verify.copy.sandbox import Sandbox, make_sandbox
 from verify.copy.siblings import credentials_of, depth_for
 from verify.copy.toolchains import toolchain_folders
-from verify.copy.tree import hash_files, list_tree
+from verify.copy.tree import hash_tree, list_tree
 from verify.plan import Plan
 from verify.trials.fill import add_dependencies, fill_tree
 from verify.trials.steps import Steps
@@ -64,14 +65,15 @@ class Series:
         """The author goes on editing, so use the first copy unless its trial changed the tree."""
         plan = self.plan
         if self._first and self._source is None:
-            is_intact = hash_files(self._first.root, plan.listing.files, None) == plan.hashes
+            copied = hash_tree(self._first.root, replace(plan.listing, indexed={}), None)
+            is_intact = copied == plan.hashes
             self._source = self._first.root if is_intact else plan.checkout
         return self._source or plan.checkout
 
     def _require_unchanged(self) -> None:
         plan, config = self.plan, self.plan.config
-        files = list_tree(plan.checkout, config.environ, plan.request.exclude).files
-        now = hash_files(plan.checkout, files, config.cache)
+        listing = list_tree(plan.checkout, config.environ, plan.request.exclude)
+        now = hash_tree(plan.checkout, listing, config.cache)
         if now != plan.hashes:
             raise TreeChanged(sorted({name for name, _ in now.items() ^ plan.hashes.items()}))
 

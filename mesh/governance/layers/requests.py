@@ -8,11 +8,10 @@ from mesh.governance.layers.declarations import declaration_in
 from mesh.hook_context import HookContext
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
-from scanner.journal.evidence import Check
 from scanner.journal.state import State
 from scanner.proofs import Verdict
 
-_SEEN: WeakKeyDictionary[State, dict[str, Check]] = WeakKeyDictionary()
+_SEEN: WeakKeyDictionary[State, int] = WeakKeyDictionary()
 
 
 def meet_requests(hook: HookContext, _: Event) -> None:
@@ -32,11 +31,12 @@ def grant_proven(workspace: Workspace, project: str, trees: Trees) -> None:
 
 def _newly_verified(state: State, project: str) -> list[str]:
     """A prompt opens only the notes that were checked since the last one."""
-    checks, seen = state.evidence.checks, _SEEN.get(state, {})
-    if checks == seen:
+    evidence = state.evidence
+    unseen = evidence.verdict_count - _SEEN.get(state, 0)
+    if not unseen:
         return []
-    _SEEN[state] = dict(checks)
+    _SEEN[state] = evidence.verdict_count
     dialogs = {dialog.id for dialog in state.directory.of_project(project)}
-    new = (check for claim, check in checks.items() if seen.get(claim) is not check)
-    own = (check for check in new if check.dialog in dialogs and check.verdict is Verdict.VERIFIED)
-    return list(dict.fromkeys(check.file for check in own if check.file))
+    latest = {judged.claim: judged for judged in list(evidence.verdicts)[-unseen:]}
+    own = (one for one in latest.values() if one.dialog in dialogs)
+    return list(dict.fromkeys(j.file for j in own if j.file and j.verdict is Verdict.VERIFIED))
