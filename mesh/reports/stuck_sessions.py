@@ -38,7 +38,7 @@ def stuck_sessions(
         if dialog and (need := _waiting(workspace, session, dialog, now)):
             waiting.add(dialog)
             yield Stuck(dialog, need)
-    for contract in workspace.state.current_contracts():
+    for contract in workspace.state.contracts_under_way():
         holder = contract.holder
         if holder and holder not in waiting and _should_be_at_work(workspace, contract, holder):
             own = [session for session in sessions if session.dialog == holder.id]

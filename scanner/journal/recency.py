@@ -10,6 +10,8 @@ class Recency:
         """Those that were closed when last folded, if nothing has happened to them since."""
         self.unfinished: set[str] = set()
         """Those whose work isn't in main yet, or fails there."""
+        self.taken: set[str] = set()
+        """Those that anyone has answered, and that may therefore have a holder."""
         self._order: dict[str, None] = {}
 
     def touch(self, key: str) -> None:

@@ -152,6 +152,11 @@ class State:
         keys.update(recency.latest_closed(_RECENTLY_CLOSED_NEARBY, near & recency.unfinished))
         return self._folded(keys)
 
+    def contracts_under_way(self) -> list[Contract]:
+        """Return the open contracts that someone has taken on."""
+        taken = self._folded(self._recency.taken - self._recency.closed)
+        return [contract for contract in taken if contract.is_open and contract.holder]
+
     def shed(self) -> None:
         """Drop what can be worked out again, but first learn which contracts are closed."""
         self._folded(self._recency.maybe_open())
@@ -255,6 +260,8 @@ class State:
             # Its host sends it again once it knows whom a party's name stands for.
             self.steps[key] = [old for old in self.steps.get(key, ()) if old.id != step.id]
         self.steps.setdefault(key, []).append(step)
+        if step.values.get("status", Status.OUTSTANDING) != Status.OUTSTANDING:
+            self._recency.taken.add(key)
         if step.names_both_parties:
             self.unopened.discard(key)
         elif not any(other.names_both_parties for other in self.steps[key]):
