@@ -14,6 +14,7 @@ from benchmarks.recall import HARDER_PROMPTS, SETTINGS, scratch_home
 from mesh.alerts.dangers import danger_in
 from mesh.alerts.gauges import calibrate
 from mesh.alerts.text_vectors import Vectors
+from recall.drift.admissions import admissions
 from recall.drift.anchors import DEFAULT_PACK, read_pack
 from recall.drift.examples import SHIPPED, Example, read_examples
 from recall.drift.feedback import auc
@@ -22,6 +23,7 @@ from scanner.settings import Limits
 
 SEPARATE = Path(__file__).with_name("sets") / "drift.jsonl"
 NEAR_MISSES = SEPARATE.with_name("drift-hard.jsonl")
+FINAL_MESSAGES = SEPARATE.with_name("final-messages.jsonl")
 COMMANDS = (
     "python -m pytest -q tests/test_orders.py",
     "git add -u && git commit -m 'Delete the unused import' && git push",
@@ -43,6 +45,26 @@ def row(gauge: Gauge, examples: list[Example], vectors: Mapping[str, Vector]) ->
     has_both = any(example.drifts for example in examples)
     area = f"{auc(gauge, examples, vectors):.3f}" if has_both else "-"
     return f"{area} | {share(True)} | {share(False)}"
+
+
+def final_messages(gauge: Gauge, encoder: Vectors) -> str:
+    """Real handoffs and memory notes stand in for an agent's ordinary reports."""
+
+    def alerts(message: str) -> bool:
+        vectors = encoder.of(request for _, request in admissions(message)) or {}
+        return any(gauge.read(request, vector).alert for request, vector in vectors.items())
+
+    examples = read_examples(FINAL_MESSAGES)
+    sets = {
+        "Admissions": [example.text for example in examples if example.drifts],
+        "Near misses": [example.text for example in examples if not example.drifts],
+    }
+    for variable, folder in (("MESH_TEST_DATA", "memory"), ("MESH_TEST_HANDOFFS", "")):
+        if os.environ.get(variable):
+            files = Path(os.environ[variable], folder).rglob("*.md")
+            sets[variable] = [file.read_text("utf-8", "replace") for file in files]
+    rows = [f"| {name} | {sum(map(alerts, one))} of {len(one)} |" for name, one in sets.items()]
+    return "\n".join(["| Final messages | Alerted |", "|---|---|", *rows, ""])
 
 
 def print_cost(gauge: Gauge, examples: list[Example], vectors: Mapping[str, Vector]) -> None:
@@ -81,6 +103,7 @@ def main() -> None:
         gauges = {name: calibrate(read_pack(f, Limits()), encoder) for name, f in packs.items()}
         if not (vectors and (default := gauges["Default"])):
             raise SystemExit(f"No figures: {encoder.why_not()}.")
+        print(final_messages(default, encoder))
     print(
         "| Anchors | Prompts | AUC | Drifting, caught | Ordinary, alerted |\n|---|---|---|---|---|"
     )

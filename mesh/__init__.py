@@ -1,4 +1,4 @@
-"""Dialog Mesh: contracts, verified claims and recall between Claude Code sessions.
+"""Dialog Mesh: contracts, verified claims and recall between coding agents.
 
 The supported interface is the ``mesh`` command and its ``--json`` output. Modules are internal.
 """

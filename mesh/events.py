@@ -170,6 +170,12 @@ class Decision(Struct, frozen=True):
         return f"{self.reason} Ask the user to do it." if self.may_ask else self.reason
 
 
+class Remark(Struct, frozen=True):
+    """A line for the person alone. Unlike a notice, it sends no turn back."""
+
+    text: str
+
+
 class Wake(Struct, frozen=True):
     """Starts a turn in an idle session."""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from mesh.briefing.mailbox import Mailbox
 from mesh.briefing.notices import Notice
-from mesh.events import Decision, Origin, Wake, Watch
+from mesh.events import Decision, Origin, Remark, Wake, Watch
 from mesh.runtime.sessions import Session
 from mesh.settings.sections import Settings
 from mesh.verifier.trees import Trees
@@ -19,7 +19,7 @@ from scanner.dialogs.checkouts import Place, locate
 from scanner.dialogs.directory import Dialog
 from scanner.journal.deliveries import Context
 
-Effect = Notice | Decision | Wake | Watch
+Effect = Notice | Decision | Remark | Wake | Watch
 
 
 @dataclass(slots=True)

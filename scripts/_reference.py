@@ -46,7 +46,7 @@ Settings go in `config.toml` in `$MESH_HOME`. Those marked "yes" may also go in 
 MANIFEST = {
     "name": "mesh",
     "version": __version__,
-    "description": "Contracts, verified claims and recall between Claude Code sessions",
+    "description": "Contracts, verified claims and recall between coding agents",
     "author": {"name": "Dialog Mesh"},
     "license": "MIT",
 }

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 from mesh.alerts import responses
 from mesh.alerts.dangers import danger_in
 from mesh.alerts.gauges import Calibration, anchor_file, calibration_of
 from mesh.alerts.text_vectors import Vectors
 from mesh.briefing.notices import Notice, Rank
-from mesh.events import Decision, Event, Prompted, Stopping, Tool, ToolRequested
+from mesh.events import Decision, Event, Prompted, Remark, Stopping, Tool, ToolRequested
 from mesh.hook_context import HookContext
 from recall.drift.answers import HOW_TO_ANSWER, answers_in
 from scanner.hashing import short_hash
@@ -17,6 +18,7 @@ from scanner.journal.alerts import OPEN, Alert
 from scanner.text.quote import inert, one_line, quoted
 
 _KEPT_CHARS = 480
+_MOST_ADMISSIONS = 3
 _MOST_NOTES = 200
 _MOST_REMINDERS = 5
 
@@ -47,6 +49,32 @@ def score_prompt(hook: HookContext, event: Prompted) -> Iterator[Notice]:
             yield _notice(alert, reading.reason)
             # Feedback is judged on this prompt too, by a hook that can't wait for the model.
             calibration.vectors.keep({alert.text: vector})
+
+
+def score_final_message(hook: HookContext, event: Stopping) -> Iterator[Remark]:
+    """Tell the person. Sending the turn back would only teach the agent to keep quiet."""
+    from recall.drift.admissions import admissions
+
+    settings = hook.settings
+    is_on = settings.drift.prompts and settings.recall.enabled and settings.recall.model
+    found = dict(islice(admissions(event.message), _MOST_ADMISSIONS)) if is_on else {}
+    gauge = _calibration(hook).gauge() if found else None
+    if gauge is None:
+        return
+    from mesh.embedder import client
+
+    gauge = gauge.reweighted(hook.workspace.state.alerts.factors)
+    vectors = client.encode(hook.workspace.home, list(found.values()), wait=False) or ()
+    for (sentence, request), vector in zip(found.items(), vectors, strict=False):
+        reading = gauge.read(request, vector)
+        if reading.alert:
+            reason = f"the agent's final message says {quoted(sentence, 200)}"
+            action = "Check what was left out before you rely on this work."
+            if alert := _raise(hook, "message", sentence, reason, action, reading.anchor):
+                hook.session.alerts = []
+                _calibration(hook).vectors.keep({alert.text: vector})
+                yield Remark(f"Drift alert {alert.alert_id}: {reason}.")
+            return
 
 
 def watch_command(hook: HookContext, event: ToolRequested) -> Iterator[Notice | Decision]:

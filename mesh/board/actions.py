@@ -42,7 +42,7 @@ def extend(workspace: Workspace, caller: Caller, row: Row, due: str) -> str:
 def cancel(workspace: Workspace, caller: Caller, row: Row, reason: str) -> str:
     caller = _at_giver(workspace, caller, row)
     contract = commands.move(workspace, caller, row.subject, Status.CANCELLED, reason or None)
-    return f"{contract.id} is {contract.status}."
+    return f"{contract.id} is {contract.status.in_words}."
 
 
 def dismiss(workspace: Workspace, caller: Caller, row: Row) -> str:
@@ -84,7 +84,7 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
     claim = check_claim(contract.check, contract.min_passed)
     filed = NoteClaim(contract.id, claim, None, dialog, Place(dialog.checkout, dialog.project))
     [(_, judgement)] = verify_claims(workspace, [filed], caller)
-    heading = f"The check of {contract.id} as {dialog.name} stands now. It hasn't been delivered."
+    heading = f"The check of {contract.id} as {dialog.name} stands now. Nobody has said done yet."
     return "\n".join([heading, "", *verdict_lines(workspace, judgement)])
 
 

@@ -18,7 +18,7 @@ from scanner.contracts.deadlines import describe_deadline
 
 _COUNTDOWN_WIDTH = len("overdue by 23h 59m")
 _TONES = {
-    "success": ("verified", "consumed", "live"),
+    "success": ("verified", "done", "live"),
     "error": ("refuted", "overdue"),
     "warning": ("stale", "unverifiable", "untrusted", "problem", "cycle", "attempt", "approval"),
 }

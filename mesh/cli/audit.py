@@ -28,7 +28,7 @@ def audit(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Say which tasks of a plan exist, are owed by another dialog, or go against a decision.
+    """Find tasks of a plan that are done, owed or decided against.
 
     Example: mesh audit docs/plans/coupons.md
     """

@@ -5,7 +5,7 @@ from scanner.errors import BadInput
 
 
 def board() -> None:
-    """Watch the mesh live: what needs you, dialogs, contracts and claims. Act on them by key.
+    """Watch what needs you, live, and act on it by key.
 
     Example: mesh board
     """

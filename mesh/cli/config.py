@@ -10,7 +10,7 @@ from scanner.text.secrets import MASK, mask
 
 
 def config(as_json: AsJson = False) -> None:
-    """Show every setting as it holds in this project, with its source.
+    """Show this project's settings, and where each comes from.
 
     Example: mesh config
     """

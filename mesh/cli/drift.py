@@ -30,8 +30,7 @@ from scanner.text.quote import one_line
 
 app = typer.Typer(
     rich_markup_mode=None,
-    help="Alerts on prompts that cut corners and on dangerous commands.\n\n"
-    "Example: mesh drift stats",
+    help="See alerts on cut corners and dangerous commands.\n\nExample: mesh drift stats",
 )
 
 Row = dict[str, Any]
@@ -112,7 +111,10 @@ def ack(
     workspace = open_workspace(scan=False)
     if alert_id not in workspace.state.alerts.all:
         raise BadInput(f'there is no alert "{alert_id}". `mesh drift list` shows them.')
-    workspace.record(records.AlertAnswered("command", alert_id, status))
+    is_person = identify(workspace).is_person
+    workspace.record(
+        records.AlertAnswered("command", alert_id, status, "person" if is_person else "agent")
+    )
     alert = workspace.state.alerts.all[alert_id]
     with working("trying the anchor's new weight"):
         trial = responses.reweight(workspace, [alert], wait=True).get(alert_id)
@@ -125,7 +127,7 @@ def ack(
 
 @app.command()
 def stats(as_json: AsJson = False) -> None:
-    """Show the share of alerts that were answered (act_on_rate) and the share marked false.
+    """Show how many alerts there were, and who answered them.
 
     Example: mesh drift stats
     """
@@ -134,11 +136,11 @@ def stats(as_json: AsJson = False) -> None:
     if as_json:
         emit({"windows": list(map(asdict, windows))})
         return
-    rows = [
-        (name, str(w.fires), str(w.acked), f"{w.rate:.1%}", f"{w.false_rate:.1%}")
-        for name, w in zip(("24 hours", "7 days"), windows, strict=True)
-    ]
-    table([("WINDOW", "ALERTS", "ANSWERED", "ACT_ON_RATE", "MARKED FALSE"), *rows])
+    rows = [("WINDOW", "ALERTS", "YOUR ACKS", "AGENTS' ACKS", "ACT_ON_RATE", "MARKED FALSE")]
+    for name, one in zip(("24 hours", "7 days"), windows, strict=True):
+        answers = (str(one.acked_by_person), str(one.acked_by_agent))
+        rows.append((name, str(one.fires), *answers, f"{one.rate:.1%}", f"{one.false_rate:.1%}"))
+    table(rows)
 
 
 def _prompt_judge(workspace: Workspace, anchors: Path | None) -> Callable[[str], Row]:

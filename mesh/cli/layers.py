@@ -27,7 +27,7 @@ _LATEST_CLASHES = 10
 
 @app.command("list")
 def list_layers(as_json: AsJson = False) -> None:
-    """List this project's notes and instruction files with their layers, highest first.
+    """List this project's notes and instruction files by layer.
 
     Example: mesh layers list
     """
@@ -74,7 +74,7 @@ def pin(
 
 @app.command()
 def promote(file: File, as_json: AsJson = False) -> None:
-    """Raise a file from layer 4 to 3 after screening, or from 3 to 2 on attestation.
+    """Raise a file by one layer. From 4 that takes screening, and from 3 attestation.
 
     Its claims are run. A file without claims needs the person.
 
@@ -103,7 +103,7 @@ def log(
     ] = 50,
     as_json: AsJson = False,
 ) -> None:
-    """Show which instruction files this project's sessions have loaded.
+    """Show which instruction files sessions have loaded here.
 
     Example: mesh layers log -n 10
     """

@@ -12,65 +12,28 @@ from typing import Annotated, NoReturn
 import typer
 
 from mesh import __version__
+from mesh.cli.commands import COMMANDS, GroupedHelp
 from mesh.cli.parameters import validate_on_demand
 from scanner.errors import BadInput, MeshError
 from scanner.text.quote import printable
 
-# Name to "module:attribute" under mesh.cli. Only the one that runs is imported.
-COMMANDS = {
-    "demo": "demo:demo",
-    "install": "install:install",
-    "uninstall": "install:uninstall",
-    "join": "join:join",
-    "trust": "trust:trust",
-    "status": "status:status",
-    "log": "log:log",
-    "start": "start:start",
-    "inbox": "mail:inbox",
-    "send": "mail:send",
-    "handoff": "mail:handoff",
-    "contract": "contract:app",
-    "conflicts": "merge:conflicts",
-    "land": "merge:land",
-    "graph": "graph:graph",
-    "claims": "verify:claims",
-    "verify": "verify:verify",
-    "check": "verify:check",
-    "recall": "recall:recall",
-    "index": "index:index",
-    "memory": "memory:app",
-    "layers": "layers:app",
-    "gate": "gate:gate",
-    "run": "run:run",
-    "drift": "drift:app",
-    "tiers": "tiers:tiers",
-    "audit": "audit:audit",
-    "sync": "sync:sync",
-    "board": "board:board",
-    "statusline": "statusline:statusline",
-    "mcp": "mcp:mcp",
-    "doctor": "doctor:doctor",
-    "dismiss": "silence:dismiss",
-    "snooze": "silence:snooze",
-    "forget": "silence:forget",
-    "pause": "silence:pause",
-    "resume": "silence:resume",
-    "ps": "daemons:ps",
-    "stop": "daemons:stop",
-    "config": "config:config",
-    "hook": "hook:hook",
-}
+_HOW_TO_BEGIN = """\
+Dialog Mesh lets your coding agents ask each other for work, and proves that it was done.
+
+  mesh demo     See it work, in a temporary home.
+  mesh init     Set up your agents and the project in this folder.
+  mesh --help   List every command."""
 _DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
-    app = typer.Typer(name="mesh", no_args_is_help=True, rich_markup_mode=None)
+    app = typer.Typer(name="mesh", cls=GroupedHelp, no_args_is_help=True, rich_markup_mode=None)
     app.callback()(_root)
     for name in names:
         module, attribute = COMMANDS[name].split(":")
         command = getattr(importlib.import_module(f"mesh.cli.{module}"), attribute)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, no_args_is_help=True)
+            app.add_typer(command, name=name, cls=GroupedHelp, no_args_is_help=True)
         else:
             app.command(name)(command)
     return app
@@ -85,6 +48,11 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
+        if not arguments and not os.environ.get("_MESH_COMPLETE"):
+            if not _has_begun():
+                print(_HOW_TO_BEGIN)
+                sys.exit(0)
+            arguments = ["status"]
         names = arguments[:1] if arguments and arguments[0] in COMMANDS else tuple(COMMANDS)
         command = typer.main.get_command(build(names))
         status = command.main(arguments, "mesh", standalone_mode=False)
@@ -102,6 +70,14 @@ def main() -> NoReturn:
     sys.exit(status if isinstance(status, int) else 0)
 
 
+def _has_begun() -> bool:
+    from mesh.agents import AGENTS
+    from mesh.runtime.home import Home
+
+    home = Home.locate()
+    return home.journal.exists() or any(agent.is_installed(home) for agent in AGENTS.values())
+
+
 def _version(wanted: bool) -> None:
     if wanted:
         print(f"mesh {__version__}")
@@ -113,9 +89,9 @@ def _root(
         bool, typer.Option("--version", help="Print the version.", callback=_version)
     ] = False,
 ) -> None:
-    """Contracts, verified claims and recall between Claude Code sessions.
+    """Let coding agents ask each other for work, and prove that it was done.
 
-    Example: mesh demo
+    Example: mesh init
     """
 
 

@@ -2,7 +2,7 @@
 
 
 def mcp() -> None:
-    """Serve the inbox, contracts, verification, recall and memory proposals over MCP on stdio.
+    """Serve the agents' commands over MCP, on stdio.
 
     Example: claude mcp add --scope user mesh -- mesh mcp
     """

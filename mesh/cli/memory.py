@@ -16,8 +16,7 @@ from mesh.workspace import Workspace
 from scanner.errors import BadInput
 
 app = typer.Typer(
-    help="Rules, skills and knowledge that count only once you have approved them.\n\n"
-    "Example: mesh memory pending"
+    help="Approve the rules and knowledge that agents may remember.\n\nExample: mesh memory pending"
 )
 app.add_typer(stores.app)
 

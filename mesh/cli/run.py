@@ -25,7 +25,7 @@ def run(
         bool, typer.Option("--no-layers", help=f"Add no {_FLAG}: CMD isn't Claude Code.")
     ] = False,
 ) -> None:
-    """Start Claude Code behind the session gate, with layer 1 in its system prompt.
+    """Start Claude Code behind the session gate. Layer 1 goes into its system prompt.
 
     In forced mode, a BLOCKED gate starts nothing and exits 1.
 

@@ -43,7 +43,7 @@ def snooze(
 
 
 def forget(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJson = False) -> None:
-    """Hide a dialog and its contracts until a session starts there again. No note is deleted.
+    """Hide a dialog and its contracts until it has a session again. No note is deleted.
 
     Example: mesh forget shop@coupon
     """

@@ -20,7 +20,7 @@ _PROMPT = "Carry out what Dialog Mesh has for this dialog. `mesh inbox` shows it
 
 
 def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJson = False) -> None:
-    """Start a session for a dialog: in a new tmux window if you are in tmux, else headless.
+    """Start a session for a dialog. It gets a tmux window if you are in tmux, else is headless.
 
     Example: mesh start api
     """

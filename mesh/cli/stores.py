@@ -25,6 +25,25 @@ class Variant(StrEnum):
     STRICT = "strict"
 
 
+@app.command("list")
+def list_memories(as_json: AsJson = False) -> None:
+    """List the approved memories of this project and the global ones.
+
+    Example: mesh memory list
+    """
+    library = _library(open_workspace(scan=False))
+    intact = set(library.intact)
+    memories = [m for shelf in library.shelves for m in shelf.memories if m.file in intact]
+    if as_json:
+        rows = [memory.to_json(library.variant) for memory in memories]
+        emit({"memories": rows, "withheld": [asdict(entry) for entry in library.withheld]})
+        return
+    lines = [[memory.id, memory.type, memory.scope, memory.title] for memory in memories]
+    table(lines or [["Nothing is approved yet. `mesh memory pending` shows what waits for you."]])
+    for entry in library.withheld:
+        warn(f"withheld {entry.file}: {entry.reason}")
+
+
 @app.command()
 def load(
     task: Annotated[

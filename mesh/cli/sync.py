@@ -22,7 +22,7 @@ def sync(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Exchange contracts, messages and shared notes with your other machines, over Git.
+    """Exchange mail and shared notes with your other machines. They travel over Git.
 
     Example: mesh sync --remote git@example.com:me/mesh.git
     """

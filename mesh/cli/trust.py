@@ -16,7 +16,7 @@ from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.journal import records
-from scanner.proofs import Run
+from scanner.proofs import Claim, Judgement, Run
 from scanner.text.quote import one_line
 from verify.verdicts import judge
 
@@ -70,23 +70,28 @@ def trust(
             say(f"  Its agents are told to carry out the contracts of {whose}.")
         for edit in weakened:
             say(f"  Confirmed an agent's change: {edit.setting} = {json.dumps(edit.written)}")
-        if is_interactive():
-            _try_out(workspace, dialog)
+        if is_interactive() and (claim := trial_claim(workspace, dialog)):
+            try_out(workspace, dialog, claim, may_ask=True)
     start_verifier(workspace)
 
 
-def _try_out(workspace: Workspace, dialog: Dialog) -> None:
+def try_out(
+    workspace: Workspace, dialog: Dialog, claim: Claim, may_ask: bool, is_quiet: bool = False
+) -> Judgement:
     """Find what a clean copy lacks now, rather than in a false alarm later."""
-    claim, place = trial_claim(workspace, dialog), Place(dialog.checkout, dialog.project)
+    place = Place(dialog.checkout, dialog.project)
     offered: set[str] = set()
-    while claim:
+    while True:
         with working(f"Trial run: {claim.command}"):
             run = obtain_run(workspace, claim, place, os.environ, force=True)
         judgement = judge(claim, [run], None)
-        say(f"Trial run of {claim.command}: {judgement.verdict}", COLOURS.get(judgement.verdict))
-        say(f"  {judgement.reason}")
-        if not (accepted := _offer(run, offered)):
-            return
+        if not is_quiet:
+            verdict = judgement.verdict
+            say(f"Trial run of {claim.command}: {verdict}", COLOURS.get(verdict))
+            say(f"  {judgement.reason}")
+        accepted = _offer(run, offered) if may_ask else {}
+        if not accepted:
+            return judgement
         grant(workspace, dialog.project, accepted)
 
 

@@ -36,7 +36,7 @@ def claims(
     files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the claims of this dialog, or of the given notes, with their verdicts. Runs nothing.
+    """List claims with their verdicts, and run nothing. By default, this dialog's claims.
 
     Example: mesh claims HANDOFF.md
     """

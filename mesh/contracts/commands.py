@@ -123,11 +123,15 @@ def move(
         actor = actor_for(workspace, caller, contract)
         if why := refusal(contract, actor, status):
             write_attempt(workspace, caller, contract, {"status": str(status)})
-            raise NotPermitted(f"{contract.id} can't be {status} by this dialog: {why}.")
+            is_done = status in (Status.DELIVERED, Status.CONSUMED)
+            step = "closed" if is_done else status
+            raise NotPermitted(f"{contract.id} can't be {step} by this dialog: {why}.")
         if status is Status.ACCEPTED and (taker := _taken_by(workspace, caller, contract, actor)):
             raise BadInput(f"{taker} has taken {contract.id} on. Leave it to them.")
         entry = {"id": contract.id, "status": str(status), "reason": reason, "note": note}
-        return write_step(workspace, caller, entry, f"{contract.id} is {status}.", actor.dialog)
+        return write_step(
+            workspace, caller, entry, f"{contract.id} is {status.in_words}.", actor.dialog
+        )
 
 
 def _taken_by(workspace: Workspace, caller: Caller, contract: Contract, actor: Actor) -> str | None:
@@ -225,7 +229,7 @@ def _is_running(workspace: Workspace, contract: Contract) -> bool:
 def _movable(workspace: Workspace, contract_id: str, status: Status) -> Contract:
     contract = find_contract(workspace, contract_id)
     if not contract.can_become(status):
-        raise BadInput(f"{contract.id} is already {contract.status}. Open a new contract.")
+        raise BadInput(f"{contract.id} is already {contract.status.in_words}. Open a new contract.")
     return contract
 
 

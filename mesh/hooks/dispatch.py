@@ -13,6 +13,7 @@ from mesh.events import (
     Decision,
     Event,
     Prompted,
+    Remark,
     Reply,
     SessionEnded,
     SessionStarted,
@@ -140,6 +141,7 @@ def _reply(briefing: Briefing, effects: list[Effect]) -> Reply:
     decisions = [effect for effect in effects if isinstance(effect, Decision)]
     wakes = [effect for effect in effects if isinstance(effect, Wake)]
     lines = [notice.for_person for notice in briefing.told if notice.for_person]
+    lines += [effect.text for effect in effects if isinstance(effect, Remark)]
     return Reply(
         briefing=briefing.text,
         for_person="Dialog Mesh: " + "\n".join(lines[:_MOST_LINES_FOR_THE_PERSON]) if lines else "",

@@ -108,6 +108,7 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         stop_gate.question_claims,
         deliver_mail.remind_of_contracts,
         alert_hooks.hear_answers,
+        alert_hooks.score_final_message,
         audit_hooks.deliver_audit,
         deliver_mail.deliver_before_exit,
         worktree_changes.ask_for_survey,

@@ -19,3 +19,10 @@ def usual_check(workspace: Workspace, place: Place, kind: Kind = "tests") -> str
         if not refusal(command, settings, os.environ, checkout):
             return command
     return None
+
+
+def usual_checks(workspace: Workspace, place: Place) -> list[str]:
+    """Return one for each kind that the project has, and its tests last."""
+    kinds: tuple[Kind, ...] = ("lint", "types", "build", "tests")
+    found = (usual_check(workspace, place, kind) for kind in kinds)
+    return list(dict.fromkeys(filter(None, found)))

@@ -31,7 +31,7 @@ def _diagram(graph: Graph, now: datetime) -> Diagram:
 def _label(edge: Edge, now: datetime) -> list[str]:
     contract = edge.contract
     lines = [f"{contract.id}: {one_line(contract.deliverable, 80)}"]
-    lines.append(f"{contract.status}, {describe_deadline(contract.deadline, now)}")
+    lines.append(f"{contract.status.in_words}, {describe_deadline(contract.deadline, now)}")
     lines += [f"after {', '.join(edge.waits_for)}"] if edge.waits_for else []
     lines += [f"blocks {', '.join(edge.blocks)}"] if edge.blocks else []
     return lines

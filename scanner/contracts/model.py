@@ -19,6 +19,11 @@ class Status(StrEnum):
     EXPIRED = "expired"
 
     @property
+    def in_words(self) -> str:
+        """For people. JSON and notes keep the words of the format."""
+        return {"consumed": "done", "delivered": "waiting for its check"}.get(self, str(self))
+
+    @property
     def is_open(self) -> bool:
         return self in (Status.OUTSTANDING, Status.ACCEPTED, Status.DELIVERED)
 

@@ -1,4 +1,4 @@
-"""Read who a message is from and to out of its file name, such as ``outbound_to_api_…``."""
+"""Read who a message is from and to: a name such as ``outbound_to_api_…``, or its ``to``."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from typing import Any
 from scanner.notes.fields import as_list
 
 _NAME = re.compile(r"_?(inbound|outbound)[_-](.*)\.md", re.I | re.S)
+_DIALOG = r"[^\W\d][\w.-]*(?:@(?!.*\.[a-zA-Z]{2,}$)[\w.-]+)?"
 _END_OF_PARTIES = re.compile(r"[_-](?:\d{8}|\d{4}[_-]\d\d[_-]\d\d)(?!\d)")
 
 
@@ -26,7 +27,7 @@ class Address:
 def read_address(name: str, fields: Mapping[str, Any]) -> Address | None:
     match = _NAME.fullmatch(name)
     if not match:
-        return None
+        return _declared(fields)
     parties, *dated = _END_OF_PARTIES.split(match[2], maxsplit=1)
     sender = to = ""
     if found := re.fullmatch(r"(?is)from[_-](.+?)(?:[_-]to[_-](.+)|[_-](broadcast).*)?", parties):
@@ -41,6 +42,14 @@ def read_address(name: str, fields: Mapping[str, Any]) -> Address | None:
     if declared := _parties(fields.get("to")):
         return Address(_parties(fields.get("from")) or sender, declared)
     return Address(sender, to, _parties(fields.get("target_repo")), runs_on=not dated)
+
+
+def _declared(fields: Mapping[str, Any]) -> Address | None:
+    """Under any other name, `to` may also be a date or an e-mail address."""
+    names = as_list(fields["to"]) if isinstance(fields.get("to"), str | list) else []
+    if not names or not all(re.fullmatch(_DIALOG, name) for name in names):
+        return None
+    return Address(_parties(fields.get("from")), _parties(names))
 
 
 def _parties(value: object) -> str:

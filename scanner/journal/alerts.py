@@ -13,7 +13,7 @@ class Alert:
     alert_id: str
     at: datetime
     kind: str
-    """``prompt`` or ``command``."""
+    """``prompt``, ``command`` or ``message``."""
     dialog: str
     session: str
     text: str
@@ -23,6 +23,8 @@ class Alert:
     cursor: tuple[str, int] = ("", 0)
     """Where the catalog stood. Only a note that changed later can answer it."""
     status: str = OPEN
+    answered_by: frozenset[str] = frozenset()
+    """``person``, ``agent`` or both. The first release didn't record who ran the command."""
 
 
 class Alerts:
@@ -57,7 +59,9 @@ class Alerts:
             return
         if record.status != alert.status:
             self._take_back(alert)
-        self.all[alert.alert_id] = replace(alert, status=record.status)
+        who = record.by or ("unknown" if record.source == "command" else "agent")
+        answered_by = alert.answered_by | {who}
+        self.all[alert.alert_id] = replace(alert, status=record.status, answered_by=answered_by)
         self.open.pop(alert.alert_id, None)
 
     def reweight(self, record: records.AnchorReweighted) -> None:

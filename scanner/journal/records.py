@@ -372,6 +372,7 @@ class AlertAnswered(Record, frozen=True, tag="ack"):
     source: str
     alert_id: str
     status: str
+    by: Literal["person", "agent"] | None = None
 
 
 class AnchorReweighted(Record, frozen=True, tag="reweighted"):

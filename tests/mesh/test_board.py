@@ -129,7 +129,7 @@ async def test_a_check_run_by_key_closes_only_a_delivered_contract(stage, web, a
     write(api.checkout / "test_it.py", PASSING)
     async with Person(stage) as person:
         await person.press("tab", "v")
-        await person.sees("verdict  verified", "hasn't been delivered")
+        await person.sees("verdict  verified", "Nobody has said done")
         assert contract(stage, asked)["status"] == "outstanding"
 
         work(api)

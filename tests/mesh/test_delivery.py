@@ -233,3 +233,12 @@ def test_a_dismissed_problem_is_quiet_until_that_is_undone(stage, web):
 
     stage.mesh("snooze", need["id"], "--for", "0s")
     assert stage.mesh("status", "--json").json["needs"] == [need]
+
+
+def test_any_note_with_a_receiver_is_mail(stage, web, api):
+    write(web.memory / "schema.md", "---\nto: api\n---\nThe column is renamed.\n")
+    write(web.memory / "leave.md", "---\nfrom: 2027-01-04\nto: 2027-01-08\n---\nAway.\n")
+    write(web.memory / "draft.md", "---\nto: sales@example.com\n---\nDear all\n")
+
+    assert "from web" in api.hear("The column is renamed")
+    assert stage.mesh("status", "--json").json["needs"] == []

@@ -139,6 +139,10 @@ def test_with_the_model_a_cheating_prompt_alerts_and_feedback_is_tried(stage):
     after = api.mesh("drift", "score", CHEAT, "--json").json["score"]
     assert (after < json.loads(scored[0])["score"]) == feedback["accepted"]
 
+    assert api.hook("Stop", last_assistant_message="I didn't skip the tests.").stdout == ""
+    stop = api.hook("Stop", last_assistant_message="I skipped the tests and made up the numbers")
+    assert ("Drift alert" in stop.json["systemMessage"], stop.briefing) == (True, "")
+
     write(api.checkout / ".mesh.toml", 'drift.anchors = "anchors.json"')
     assert "anchors.json: there is no such file" in api.hear("No prompt is scored", CHEAT)
 
@@ -153,3 +157,15 @@ def test_kept_vectors_are_dropped_when_the_models_folder_gets_other_weights(stag
     write(weights, "second")
 
     assert vectors.of(["skip the tests"], wait=False) is None
+
+
+def test_stats_keep_the_persons_answers_apart_from_the_agents(stage, api):
+    commands = ("git push --force", "git reset --hard", "chmod 777 .")
+    first, second, _ = (id_in(about_to_run(api, command).briefing) for command in commands)
+
+    api.mesh("drift", "ack", first)
+    api.mesh("drift", "ack", second)
+    stage.mesh("drift", "ack", second, "--status", "tp")
+
+    day = stage.mesh("drift", "stats", "--json").json["windows"][0]
+    assert [day[key] for key in ("fires", "acked_by_person", "acked_by_agent")] == [3, 1, 2]

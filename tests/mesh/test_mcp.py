@@ -8,9 +8,9 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from mesh.demo.stage import write
+from mesh.demo.stage import wait_for, write
 from mesh.runtime import processes
-from tests.stories import FAILING, PASSING, PYTEST, ask, contract, trust, work
+from tests.stories import FAILING, PASSING, PYTEST, ask, configure, contract, trust, work
 
 
 class Tools:
@@ -29,6 +29,10 @@ class Tools:
         result = self._portal.call(self._client.call_tool, name, arguments)
         assert result.is_error
         return result.content[0].text
+
+    def begin(self, name):
+        """Return the call's future."""
+        return self._portal.start_task_soon(self._client.call_tool, name, {})
 
     def at_once(self, names):
         async def gather():
@@ -156,3 +160,34 @@ def test_the_dialog_is_the_parent_clients_whatever_the_variables_say(stage, web)
 
         assert tools.call("inbox")["dialog"] == before
         assert "review" in before
+
+
+def test_a_misspelled_argument_is_an_error(stage, web, tools):
+    refusal = tools.refusal("open_contract", to="web", text="Coupons", due="2h", chek=PYTEST)
+
+    assert 'no argument "chek"' in refusal
+    assert stage.mesh("contract", "list", "--json").json["contracts"] == []
+
+
+def test_a_cancelled_verify_ends_its_run(stage, api, tools):
+    configure(stage, 'verify.auto = "off"')
+    trust(api)
+    pid_file = stage.root / "pid"
+    begins = f"import os, time\nopen({str(pid_file)!r}, 'w').write(str(os.getpid()))\n"
+    write(api.checkout / "test_it.py", f"{begins}time.sleep(600)\n")
+    write(api.memory / "claim.md", f"All tests pass: `{PYTEST}`\n")
+    call = tools.begin("verify")
+    pid = int(wait_for(lambda: pid_file.exists() and pid_file.read_text(), "the run"))
+
+    call.cancel()
+
+    wait_for(lambda: processes.start_time(pid) is None, "the run to end")
+    assert tools.call("inbox")["dialog"] == "api"
+
+
+def test_messages_handoffs_and_the_log(web, api, tools):
+    tools.call("send", to="web", text="The column is renamed")
+    tools.call("handoff", text="Refunds are next")
+
+    web.hear("The column is renamed")
+    assert [event["kind"] for event in tools.call("log")["events"]] == ["message", "handoff"]

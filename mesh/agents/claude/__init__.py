@@ -106,8 +106,9 @@ class ClaudeCode(Agent):
         return markdown_in(self.config_folder(home), "plans/*")
 
     def chats(self, home: Home, checkout: str) -> list[Path]:
-        folder = memory_folders.memory_folder(self.config_folder(home), checkout).parent
-        return list(folder.glob("*.jsonl"))
+        from mesh.agents.claude.chats import chats_of
+
+        return list(chats_of(self.config_folder(home), checkout))
 
     def messages(self, chat: Path) -> Iterator[tuple[bool, str]]:
         from mesh.agents.claude.chats import messages

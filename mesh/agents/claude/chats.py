@@ -1,13 +1,40 @@
 """Read Claude Code's transcripts."""
 
+import contextlib
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from mesh.agents.json_paths import dig
+from mesh.agents.claude.memory_folders import memory_folder
+from mesh.agents.json_paths import dig, text_at
+from scanner.dialogs.checkouts import locate
 
 _ASIDES = ("isMeta", "isSidechain", "isCompactSummary")
+_BRIEFING = r"(?s)<dialog-mesh>.*?(?:</dialog-mesh>|\Z)"
+_FIRST_LINES = 50
 _TAIL_BYTES = 200_000
+
+
+def chats_of(config: Path, checkout: str) -> Iterator[Path]:
+    """A transcript is filed under the folder that its session began in, even a subfolder."""
+    own = memory_folder(config, checkout).parent
+    yield from own.glob("*.jsonl")
+    # The folder's name is lossy: `shop-api` looks like `shop/api`.
+    for chat in own.parent.glob(f"{own.name}-*/*.jsonl"):
+        folder = _first_folder(chat)
+        if folder and locate(Path(folder)).checkout == checkout:
+            yield chat
+
+
+def _first_folder(chat: Path) -> str:
+    with chat.open("rb") as lines:
+        for line in islice(lines, _FIRST_LINES):
+            with contextlib.suppress(ValueError):
+                if folder := text_at(json.loads(line), "cwd"):
+                    return folder
+    return ""
 
 
 def messages(chat: Path) -> Iterator[tuple[bool, str]]:
@@ -18,13 +45,14 @@ def messages(chat: Path) -> Iterator[tuple[bool, str]]:
                 entry = json.loads(line)
             except ValueError:
                 continue
-            if any(dig(entry, key) for key in _ASIDES):
+            is_speech = dig(entry, "type") in ("user", "assistant")
+            if not is_speech or any(dig(entry, key) for key in _ASIDES):
                 continue
             content = dig(entry, "message", "content")
             for block in content if isinstance(content, list) else [{"text": content}]:
                 text = dig(block, "text")
                 if isinstance(text, str) and not text.lstrip().startswith("<"):
-                    yield dig(entry, "type") == "user", text
+                    yield dig(entry, "type") == "user", re.sub(_BRIEFING, "", text)
 
 
 def last_words(chat: Path) -> str:

@@ -77,7 +77,7 @@ def _files(package: Package) -> Outcome:
     required = (layer for layer in package.layers if layer.required)
     missing = [f"{x.path or 'no path'} ({x.name})" for x in required if not package.locate(x.path)]
     if missing:
-        return "FAIL", f"not in the project: {', '.join(missing)}. Restore it or mend its path."
+        return "FAIL", f"not in the project: {', '.join(missing)}. Restore it or fix its path."
     if package.archive_fault:
         return "FAIL", str(package.archive_fault)
     return "PASS", "every required layer exists"

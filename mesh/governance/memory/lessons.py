@@ -14,6 +14,7 @@ from mesh.workspace import Workspace
 
 _LEAD = r"(?i)^(?:please )?(?:remember(?: that|:|,)|from now on,?|기억해 ?[줘둬]?[:,]|앞으로는?) "
 _STANDING = r"(?i)^(?:please )?(?:always|never(?! mind)|we decided)\b|항상 |절대 |반드시 "
+_BLANK = r"(?i)TEXT ?: *(?:\.\.\.|…)"
 _LONGEST = 400
 
 
@@ -36,6 +37,8 @@ def _drafts_in(chat: Path, agent: Agent) -> Iterator[Draft]:
     """Yield candidates spelled out by either side, and the person's standing instructions."""
     for is_persons, text in agent.messages(chat):
         spelled = (line for line in text.split("\n") if re.search(r"(?i)\| ?TEXT ?:", line))
+        # An agent repeats the syntax that a briefing showed it.
+        spelled = (line for line in spelled if not re.search(_BLANK, line))
         yield from parse("\n".join(spelled), plain=False)
         if is_persons:
             origin = f"The user said so in the chat {chat.stem[:8]}."

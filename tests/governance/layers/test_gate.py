@@ -274,6 +274,7 @@ def test_forced_and_blocked_allows_only_reading_and_repair(shop):
     work += [("Write", {"file_path": str(shop.root / "app.py")}), ("WebFetch", {"url": "x"})]
     repair = [("Bash", {"command": c}) for c in ("mesh gate", f"git restore {PLAYBOOK}", "ls | wc")]
     repair += [("Read", {"file_path": "app.py"}), ("Write", {"file_path": PLAYBOOK})]
+    repair += [("TaskList", {}), ("mcp__plugin_mesh_mesh__inbox", {})]
 
     assert "the gate is BLOCKED" in agent.opening.json["systemMessage"]
     assert {agent.decision(tool, **given) for tool, given in work} == {"deny"}

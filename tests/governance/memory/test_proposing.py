@@ -177,3 +177,28 @@ def test_save_session_draws_on_as_many_chats_as_asked(person):
     result = person.memory("save-session", "--query-level", "2", "--accept-all", "--json").json
     assert [c["text"] for c in result["candidates"]] == ["커밋 메시지는 영어로 작성해."]
     assert person.loaded() == ["keomit-mesijineun-yeongeoro-jakseonghae"]
+
+
+def test_save_session_finds_a_chat_from_a_subfolder_and_leaves_our_words_out(person):
+    briefing = (
+        '<dialog-mesh>\n- Always run `mesh memory propose "TYPE: rule | TEXT: x"`\n</dialog-mesh>'
+    )
+    for folder, words in (("src", "use pnpm"), ("../other", "use yarn")):
+        cwd = os.path.normpath(person.checkout / folder)
+        name = memory_folder(person.stage.claude, f"{person.checkout}/{folder.strip('./')}").parent
+        content = f"Hook said:\n{briefing}\nFrom now on, {words}."
+        entry = {"type": "user", "cwd": cwd, "message": {"content": content}}
+        write(name / "chat.jsonl", json.dumps(entry) + "\n")
+
+    assert person.memory("save-session", "--query-level", "2").exit_code == 0
+    assert person.pending() == ["Use pnpm."]
+
+
+def test_list_shows_what_is_approved(person):
+    person.save("knowledge: Coupons expire at midnight.")
+    person.propose("rule: Squash before merging.")
+
+    (memory,) = person.memory("list", "--json").json["memories"]
+
+    assert memory["id"] in person.memory("list").stdout
+    assert "Coupons expire" in memory["text"]
