@@ -114,3 +114,29 @@ def test_the_tutorial_prints_what_it_shows(newcomer):
             pattern = ".*".join(re.escape(part.strip()) for part in parts)
             assert re.search(pattern, " ".join(printed.split())), (command, printed)
     assert "100 - percent" in (newcomer.root / "shop/prices.py").read_text()
+
+
+def test_the_manuals_pre_push_hook_stops_a_false_claim(newcomer):
+    manual = TUTORIAL.with_name("ci.md").read_text()
+    project = newcomer.project("shop", {"test_it.py": PASSING})
+    write(project / ".git/hooks/pre-push", re.search(r"(?s)#!/bin/sh.*?(?=```)", manual)[0]).chmod(
+        0o755
+    )
+    newcomer.git(newcomer.root, "init", "-q", "--bare", "remote.git")
+
+    def push(count):
+        write(project / "HANDOFF.md", f"{count} pass: `python -m pytest -q`\n")
+        return newcomer.run(["git", "push", "../remote.git", "main"], project)
+
+    refused = push("5 tests")
+    assert (refused.exit_code, "refuted" in refused.stdout) == (1, True)
+    assert push("All tests").exit_code == 0
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    root = TUTORIAL.parents[1]
+    for page in (*root.glob("*.md"), *root.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
+            slugs = {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}
+            assert not anchor or anchor in slugs, (page.name, name, anchor)

@@ -184,8 +184,10 @@ def test_save_session_finds_a_chat_from_a_subfolder_and_leaves_our_words_out(per
         '<dialog-mesh>\n- Always run `mesh memory propose "TYPE: rule | TEXT: x"`\n</dialog-mesh>'
     )
     for folder, words in (("src", "use pnpm"), ("../other", "use yarn")):
-        cwd = os.path.normpath(person.checkout / folder)
-        name = memory_folder(person.stage.claude, f"{person.checkout}/{folder.strip('./')}").parent
+        cwd = os.path.normpath(person.project / folder)
+        name = memory_folder(
+            DEFAULT.config_folder(person.home), f"{person.project}/{folder.strip('./')}"
+        ).parent
         content = f"Hook said:\n{briefing}\nFrom now on, {words}."
         entry = {"type": "user", "cwd": cwd, "message": {"content": content}}
         write(name / "chat.jsonl", json.dumps(entry) + "\n")
