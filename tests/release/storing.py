@@ -1,4 +1,4 @@
-"""Store the story as a fixture, once for each journal version. Run it with ``python -m``."""
+"""Store the story as a fixture, once for each release. Run it with ``python -m``."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mesh.agents.claude import installer
 from mesh.demo.stage import Stage, write
-from scanner.journal.codec import VERSION
+from mesh import __version__
 from tests.conftest import CHECKOUT
 from tests.release import story
 
@@ -17,11 +17,11 @@ STORED = Path(__file__).with_name("stored")
 REPORTS = {
     "api": (
         *("contract list --all", "claims", "inbox", "drift list"),
-        *("memory pending", "memory load dependency"),
+        *("memory pending", "memory load dependency", "memory list"),
     ),
     "web": ("layers list", "gate", "join"),
 }
-_REBUILT = {".git", "bin", "cache", "history", "logs", "run"}
+_REBUILT = {".git", "bin", "cache", "history", "logs", "run", "snapshots"}
 
 
 def places(stage):
@@ -29,12 +29,13 @@ def places(stage):
     return {"<root>": str(stage.root), "<slug>": re.sub(r"[^A-Za-z0-9]", "-", str(stage.root))}
 
 
-def reports(stage):
-    return {
-        f"{project}: {report}": stage.mesh(*report.split(), "--json", cwd=stage.root / project).json
-        for project, wanted in REPORTS.items()
-        for report in wanted
-    }
+def reports(stage, names=None):
+    """Each is named `PROJECT: COMMAND`."""
+    found = {}
+    for name in names or [f"{project}: {one}" for project in REPORTS for one in REPORTS[project]]:
+        project, _, report = name.partition(": ")
+        found[name] = stage.mesh(*report.split(), "--json", cwd=stage.root / project).json
+    return found
 
 
 def fixture_of(stage):
@@ -58,7 +59,7 @@ def fixture_of(stage):
 
 
 def main():
-    path = STORED / f"v{VERSION}.json"
+    path = STORED / f"{__version__}.json"
     if path.exists():
         sys.exit(f"{path} exists. What a release stored is never rewritten.")
     with tempfile.TemporaryDirectory() as root:

@@ -20,6 +20,7 @@ def play(stage):
     web, api = (stage.start(stage.project(name, files)) for name, files in PROJECTS.items())
     stage.mesh("join", "--alias", "backend", cwd=api.checkout)
     trust(web, api)
+    stage.mesh("trust", "--work-from", "web", cwd=api.checkout)
 
     proved = ask(web, "api", "--check", GOOD, "--min-passed", "1", due="2998-01-01T09:00Z")
     taken = ask(web, "backend", "--after", proved, text="쿠폰 문서", due="2998-01-02T09:00Z")

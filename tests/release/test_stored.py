@@ -6,18 +6,17 @@ import pytest
 
 from mesh.demo.stage import Stage, write
 from mesh.workspace import Workspace
-from scanner.journal.codec import VERSION
 from tests.release.storing import STORED, places, reports
 
 # Prose may be reworded, and some of it tells how long ago something was.
 _PROSE = {"action", "directive", "message", "reason", "text", "what"}
 
 
-@pytest.fixture(params=range(1, VERSION + 1))
+@pytest.fixture(params=sorted(path.name for path in STORED.glob("*.json")))
 def stored(request, tmp_path):
     stage = Stage(tmp_path)
     stage.environ["TZ"] = "UTC"
-    text = (STORED / f"v{request.param}.json").read_text(encoding="utf-8")
+    text = (STORED / request.param).read_text(encoding="utf-8")
     for name, path in places(stage).items():
         text = text.replace(name, path)
     fixture = json.loads(text)
@@ -44,7 +43,7 @@ def facts(value, path=()):
 def test_every_report_says_what_it_said_then(stored):
     stage, then = stored
 
-    assert set(facts(then)) - set(facts(reports(stage))) == set()
+    assert set(facts(then)) - set(facts(reports(stage, then))) == set()
     assert Workspace(stage.home).journal.problems == []
 
 
