@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,9 @@ from benchmarks.timing import seconds
 from mesh.agents.claude import installer
 from mesh.demo.stage import Client, Stage, write
 from mesh.embedder import client as embedder
-from mesh.embedder.model import Model
+from mesh.embedder.light_model import LightModel
+from mesh.embedder.prepare import prepared
+from mesh.runtime.home import Home
 from mesh.workspace import Workspace
 from recall.encoder import Vectors
 from recall.index import TextIndex
@@ -61,7 +62,7 @@ def lend_vectors(stage: Stage) -> None:
     Each chunk gets the real vector of its note's topic, with noise, so prompts do find notes.
     """
     embedder.build(stage.home, replace(RecallSettings(), model=""))
-    identity, topics = _topic_vectors()
+    identity, topics = _topic_vectors(stage.home)
     noise, stored = np.random.default_rng(0), {}
 
     def collect(snapshot: Snapshot) -> None:
@@ -110,7 +111,6 @@ def timed_hook(client: Client, event: str, /, **fields: Any) -> tuple[float, str
     return seconds(run), output[0].decode()
 
 
-@cache
-def _topic_vectors() -> tuple[str, Vectors]:
-    model = Model(RecallSettings().model)
+def _topic_vectors(home: Home) -> tuple[str, Vectors]:
+    model = LightModel(*prepared(home, "embedder", RecallSettings().model, lambda _: None))
     return model.identity, model.encode_passages([" ".join(t)[:400] for t in notes.topics()])

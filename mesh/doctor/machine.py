@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import psutil
 
+from mesh.embedder.converted import folder_for, read_manifest
 from mesh.embedder.model_files import folder_of, has_weights
 from mesh.embedder.run_files import read_report
 from mesh.runtime import processes
@@ -34,10 +35,23 @@ def model(home: Home) -> Iterator[Finding]:
     elif report.failed and report.model == name:
         fix = f"Fix that cause, or change recall.model in {home.config}. Then run `mesh index`."
         yield Finding("model", "problem", f"recall matches words only: {report.reason}", fix)
-    elif not (folder or has_weights(name)):
-        yield Finding("model", "warning", f"{name} hasn't been fetched", "Run `mesh index`.")
+    elif report.model == name and processes.running(home, "converter") and report.reason:
+        fix = "Recall matches words until then. `mesh index` waits for it."
+        yield Finding("model", "warning", report.reason, fix)
     else:
-        yield Finding("model", "ok", f"{name} is on this machine")
+        yield _model_files(home, str(folder or name))
+
+
+def _model_files(home: Home, name: str) -> Finding:
+    manifest = read_manifest(folder_for(home, name), name)
+    if manifest and not manifest.refusal:
+        return Finding("model", "ok", f"{name} is on this machine, converted to int8")
+    if not (os.path.isabs(name) or has_weights(name)):
+        return Finding("model", "warning", f"{name} hasn't been fetched", "Run `mesh index`.")
+    if manifest:
+        how = f"runs on torch, in much more memory, because {manifest.refusal}"
+        return Finding("model", "ok", f"{name} is on this machine and {how}")
+    return Finding("model", "ok", f"{name} is on this machine, and is converted at its next use")
 
 
 def inotify(home: Home) -> Iterator[Finding]:

@@ -129,10 +129,8 @@ class Child:
     def _await_ready(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, _Lane]) -> str:
         """Return the cause if the model could not be loaded."""
         try:
-            while "fetched" in (news := json.loads(sockets.receive(lanes[1].ours))):
-                self.reason = (
-                    f"the model is being downloaded: {news['fetched'] / 1e6:,.0f} MB so far"
-                )
+            while "progress" in (news := json.loads(sockets.receive(lanes[1].ours))):
+                self.reason = f"the model is {news['progress']}"
         except OSError:
             return ""
         with self._lock:

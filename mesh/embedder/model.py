@@ -1,50 +1,36 @@
-"""A sentence-transformers model, loaded to be small in memory and quick on this processor."""
+"""A model on torch, which is how one runs that can't be converted."""
 
 import contextlib
-import ctypes
-import hashlib
-import os
-import sys
 from collections.abc import Callable, Sequence
 
 import torch
 from sentence_transformers import SentenceTransformer
 
+from mesh.embedder.machine import return_freed_memory, thread_count
+from mesh.embedder.originals import Downloading, identity_of, load
 from recall.encoder import Vectors
-
-_MOST_TOKENS = 512
 
 
 class Model:
     """A `recall.encoder.Encoder`."""
 
-    def __init__(
-        self,
-        name: str,
-        downloading: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext,
-    ) -> None:
-        try:
-            # Otherwise each start asks the hub whether the model has changed.
-            model = SentenceTransformer(name, device="cpu", local_files_only=True)
-        except Exception:
-            # An interrupted download fails in another way for each file that it lacks.
-            if os.path.isdir(name):
-                raise
-            with downloading():
-                model = SentenceTransformer(name, device="cpu")
-        model.max_seq_length = min(model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
-        self.identity = f"{name} {_fingerprint(model)}"
+    def __init__(self, name: str, downloading: Downloading = contextlib.nullcontext) -> None:
+        model = load(SentenceTransformer, name, downloading)
+        self.identity = identity_of(name, model)
         self._model = model.eval()
         if has_fast_bfloat16():
             model.to(torch.bfloat16)
         else:
             _widen(model)
-        _return_freed_memory()
+        self.encode_queries(["The first call sets up the tokenizer, which must not be a race."])
+        return_freed_memory()
 
     def encode_queries(self, texts: Sequence[str]) -> Vectors:
+        torch.set_num_threads(thread_count())
         return _unit(self._model.encode_query(list(texts), convert_to_tensor=True))
 
     def encode_passages(self, texts: Sequence[str]) -> Vectors:
+        torch.set_num_threads(thread_count())
         # A processor gains nothing from a batch of long texts, and pays for its padding.
         return _unit(self._model.encode_document(list(texts), batch_size=1, convert_to_tensor=True))
 
@@ -87,19 +73,6 @@ def _pack(layer: torch.nn.Linear) -> None:
     layer.forward = lambda input: torch.ops.quantized.linear_dynamic_fp16(input, packed)  # type: ignore[method-assign]
 
 
-def _fingerprint(model: torch.nn.Module) -> str:
-    """A name or a folder can come to hold other weights."""
-    samples = [weights.detach().flatten()[:8].float().tolist() for weights in model.parameters()]
-    return hashlib.sha256(repr(samples).encode()).hexdigest()[:12]
-
-
 def _unit(embeddings: torch.Tensor) -> Vectors:
     vectors: Vectors = torch.nn.functional.normalize(embeddings.float()).numpy()
     return vectors
-
-
-def _return_freed_memory() -> None:
-    """Parsing a large vocabulary leaves glibc holding some 150 MB that nothing uses."""
-    if sys.platform == "linux":
-        with contextlib.suppress(AttributeError):
-            ctypes.CDLL(None).malloc_trim(0)

@@ -1,4 +1,4 @@
-"""The model's process. It serves two lanes: queries, and bulk work that stands still for them."""
+"""The model's process. It serves two lanes: queries, and bulk work that gives way to them."""
 
 import contextlib
 import json
@@ -6,22 +6,21 @@ import os
 import socket
 import sys
 import threading
-import time
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mesh.embedder.model_files import bytes_fetched, folder_of
+from mesh.embedder.lifetime import end_with_parent
+from mesh.embedder.model_files import folder_of
+from mesh.embedder.prepare import ConverterKilled, NotPrepared, prepared
+from mesh.embedder.progress import Tell, cause_of, telling_download
 from mesh.runtime import processes, sockets
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log_failure
 
 if TYPE_CHECKING:
-    from mesh.embedder.model import Model
+    from recall.encoder import Encoder
 
 # At the lowest priority the bulk thread could be left holding the GIL that a query needs.
 _BULK_NICENESS = 10
-_MOST_THREADS = 4
-_PROGRESS_SECONDS = 0.5
 
 
 def main() -> None:
@@ -29,38 +28,44 @@ def main() -> None:
     queries, bulk = (socket.socket(fileno=int(descriptor)) for descriptor in descriptors)
     home = Home.locate()
     processes.register(home, "model")
-
-    def end_with_the_embedder() -> None:
-        os.read(0, 1)
-        with contextlib.suppress(OSError):
-            processes.unregister(home)
-        os._exit(0)
-
-    threading.Thread(target=end_with_the_embedder, daemon=True).start()
+    end_with_parent(home)
     try:
         if (folder := folder_of(home, name)) and not folder.is_dir():
             _say(bulk, error=f"there is no folder {folder}")
         else:
-            _load_and_serve(str(folder or name), queries, bulk)
-    except ConnectionError:
+            _load_and_serve(home, str(folder or name), queries, bulk)
+    except (ConnectionError, ConverterKilled):
+        # Neither is the model's fault, so the embedder starts us again when it needs us.
         pass
+    except NotPrepared as error:
+        _say(bulk, error=str(error))
     except Exception as error:
         log_failure(home, "model")
-        _say(bulk, error=(str(error).strip() or repr(error)).splitlines()[0])
+        _say(bulk, error=cause_of(error))
     processes.unregister(home)
     os._exit(0)
 
 
-def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> None:
-    # Imported only now, so that the process is registered and can be ended during these seconds.
+def _load(home: Home, name: str, tell: Tell, no_query: threading.Event) -> "Encoder":
+    folder, manifest = prepared(home, "embedder", name, tell)
+    if not manifest.refusal:
+        from mesh.embedder.light_model import LightModel
+
+        return LightModel(folder, manifest)
+
     from mesh.embedder.model import Model
 
-    model = Model(name, lambda: _telling_progress(name, bulk))
-    model.encode_queries(["The first call sets up the tokenizer, which must not happen in a race."])
-    no_query = threading.Event()
-    no_query.set()
+    model = Model(name, lambda: telling_download(name, tell))
+    # On torch the two lanes would take turns at the GIL, so bulk work stands still for a query.
     bulk_thread = threading.current_thread()
     model.between_layers(lambda: threading.current_thread() is bulk_thread and no_query.wait())
+    return model
+
+
+def _load_and_serve(home: Home, name: str, queries: socket.socket, bulk: socket.socket) -> None:
+    no_query = threading.Event()
+    no_query.set()
+    model = _load(home, name, lambda progress: _say(bulk, progress=progress), no_query)
 
     def serve_queries() -> None:
         try:
@@ -76,31 +81,7 @@ def _load_and_serve(name: str, queries: socket.socket, bulk: socket.socket) -> N
     _serve(model, bulk, threading.Event())
 
 
-@contextlib.contextmanager
-def _telling_progress(name: str, lane: socket.socket) -> Iterator[None]:
-    done, began = threading.Event(), time.time()
-
-    def tell() -> None:
-        _say(lane, fetched=bytes_fetched(name, began))
-        while not done.wait(_PROGRESS_SECONDS):
-            _say(lane, fetched=bytes_fetched(name, began))
-
-    teller = threading.Thread(target=tell, daemon=True)
-    teller.start()
-    try:
-        yield
-    finally:
-        done.set()
-        teller.join()
-
-
-def _serve(model: "Model", lane: socket.socket, idle: threading.Event) -> None:
-    import torch
-
-    # Threads meet at a barrier after each step, so with one on every core a single busy program
-    # beside us makes a query ten times slower.
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    torch.set_num_threads(max(1, min(cores // 2, _MOST_THREADS)))
+def _serve(model: "Encoder", lane: socket.socket, idle: threading.Event) -> None:
     while True:
         request = json.loads(sockets.receive(lane))
         encode = model.encode_passages if request["passages"] else model.encode_queries

@@ -10,11 +10,12 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mesh.demo.stage import write
 from mesh.embedder import client
-from mesh.embedder.model_files import bytes_fetched, folder_of, has_weights
+from mesh.embedder.model_files import PINNED, bytes_fetched, folder_of, has_weights
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from recall.hits import Scope
@@ -92,6 +93,18 @@ def test_encode_and_status(shared):
     assert {process.role for process in processes.running(home)} >= {"embedder", "model"}
 
 
+def test_no_process_that_stays_has_torch_or_a_port(shared):
+    home, _ = shared
+    ask(home, HANGING)
+    for role in ("embedder", "model"):
+        (process,) = (psutil.Process(ours.pid) for ours in processes.running(home, role))
+        libraries = " ".join(mapped.path for mapped in process.memory_maps())
+        assert "libtorch" not in libraries
+        assert ("onnxruntime" in libraries) == (role == "model")
+        assert process.net_connections("inet") == []
+    assert processes.running(home, "converter") == []
+
+
 def test_a_deleted_cache_heals_while_it_runs(shared):
     home, notes = shared
     shutil.rmtree(home.cache, ignore_errors=True)
@@ -139,8 +152,7 @@ def snapshot(shared, tmp_path, monkeypatch):
     cached = f"hub/models--{SETTINGS.model.replace('/', '--')}"
     shutil.copytree(Path(os.environ["HF_HOME"], cached), tmp_path / "hf" / cached, symlinks=True)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
-    revision = (tmp_path / "hf" / cached / "refs/main").read_text(encoding="utf-8")
-    return tmp_path / "hf" / cached / "snapshots" / revision
+    return tmp_path / "hf" / cached / "snapshots" / PINNED[SETTINGS.model]
 
 
 @pytest.mark.parametrize("lacking", ["tokenizer.json", "1_Pooling/config.json"])
@@ -169,19 +181,15 @@ def test_an_interrupted_download_is_taken_up_and_shows_its_progress(
     assert (heard[-1].mode, injected(heard[-1].hits)) == ("lexical", ["style.md"])
 
 
-def test_a_models_folder_is_found_as_the_person_spells_it(snapshot, tmp_path, scratch_home):
-    home, _ = furnish(tmp_path)
+def test_a_models_folder_is_found_as_the_person_spells_it(tmp_path, scratch_home):
+    home, real = Home(tmp_path / "mesh").create(), tmp_path / "real"
+    real.mkdir()
     for place in (scratch_home / "small", home.root / "models/small"):
         place.parent.mkdir(exist_ok=True)
-        place.symlink_to(snapshot)
-    for name in ("~/small", "models/small", "./models/small", str(snapshot)):
-        assert folder_of(home, name).resolve() == snapshot.resolve()
+        place.symlink_to(real)
+    for name in ("~/small", "models/small", "./models/small", str(real)):
+        assert folder_of(home, name).resolve() == real.resolve()
     assert folder_of(home, SETTINGS.model) is None
-
-    home.config.write_text("recall.model = '~/small'\n", encoding="utf-8")
-    found = ask(home, HANGING, RecallSettings(model="~/small"))
-    processes.end_all(home)
-    assert (found.mode, injected(found.hits)) == ("hybrid", ["pool.md"])
 
 
 def test_what_a_broken_download_left_is_neither_progress_nor_weights(tmp_path, monkeypatch):

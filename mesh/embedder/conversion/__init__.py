@@ -1,0 +1,1 @@
+"""Turn a sentence-transformers model into files that ONNX Runtime runs in int8."""
