@@ -85,9 +85,13 @@ class Scale:
     @classmethod
     def of(cls, encoder: Encoder) -> "Scale":
         questions, notes = zip(*SAMPLES, strict=True)
-        passages = encoder.encode_passages(notes)
-        cosines = encoder.encode_queries(questions) @ passages.T
-        count, matched = len(SAMPLES), float(cosines.trace())
+        return cls.between(encoder.encode_queries(questions), encoder.encode_passages(notes))
+
+    @classmethod
+    def between(cls, questions: Vectors, passages: Vectors) -> "Scale":
+        """Each question is answered by the passage in the same row."""
+        cosines = questions @ passages.T
+        count, matched = len(questions), float(cosines.trace())
         unrelated = (float(cosines.sum()) - matched) / (count * count - count)
         return cls(passages.shape[1], unrelated, matched / count)
 

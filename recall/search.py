@@ -30,10 +30,12 @@ def search(
     room: int,
     meaning: Meaning | None = None,
     boosts: Mapping[str, float] = {},
+    conversation: Callable[[], float] = float,
 ) -> list[Hit]:
     """Return the best ``k`` notes, of which at most ``room`` are marked for injection.
 
     ``meaning`` is called as late as possible, so that the query can be encoded meanwhile.
+    ``conversation`` is called after it, and says how close the query is to mere conversation.
     """
     selection = snapshot.select(scope)
     weights = lexical.Weights.of(terms_to_match(query), selection, snapshot)
@@ -47,11 +49,12 @@ def search(
     match(lexical.candidates(weights, selection, snapshot, most))
     closeness = meaning(selection, list(matches), most) if meaning else None
     match((closeness or {}).keys() - matches.keys())
+    talk = conversation()
 
     def score(id_: int) -> Scored:
         if id_ not in matches:
             match([id_])
-        return scored(*matches[id_], (closeness or {}).get(id_), weights, bool(closeness))
+        return scored(*matches[id_], (closeness or {}).get(id_), weights, bool(closeness), talk)
 
     ranked = shortlist.best_first(map(score, list(matches)))
     ranked = shortlist.with_successors(ranked, selection, snapshot, score)

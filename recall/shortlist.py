@@ -35,7 +35,9 @@ def with_successors(
                     why=heir.why | {"supersedes": old.note.file},
                 )
         lowered = old.score - _OUTDATED_PENALTY
-        current[old.note.id] = replace(old, score=lowered, relevant=False, why=why)
+        current[old.note.id] = replace(
+            old, score=lowered, relevant=False, nearly_relevant=False, why=why
+        )
     return best_first(current.values())
 
 
@@ -63,9 +65,11 @@ def distinct(ranked: list[Scored], most: int) -> list[Scored]:
 def hits(ranked: list[Scored], snapshot: Snapshot, room: int) -> Iterator[Hit]:
     """``room`` is how many notes a prompt may get."""
     best = max((entry.score for entry in ranked if entry.relevant), default=0.0)
+    # Once a prompt is known to be about the notes, one that falls just short is likely right too.
+    is_answered = any(entry.relevant for entry in ranked[:room])
     for entry in ranked:
         note, why = entry.note, dict(entry.why)
-        if not entry.relevant:
+        if not (entry.relevant or (is_answered and entry.nearly_relevant)):
             why.setdefault("quiet", "too little evidence")
         elif entry.score < best - _FAR_BEHIND:
             why["quiet"] = "far behind the best note"

@@ -95,7 +95,14 @@ def search(
                 launch(home)
             hits = index.read(
                 lambda snapshot: search_index(
-                    snapshot, query, scope, k, room=room, meaning=meaning, boosts=boosts
+                    snapshot,
+                    query,
+                    scope,
+                    k,
+                    room=room,
+                    meaning=meaning,
+                    boosts=boosts,
+                    conversation=lambda: reply.get("conversation", 0.0),
                 )
             )
         finally:

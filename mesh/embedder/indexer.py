@@ -13,7 +13,7 @@ from mesh.runtime.logs import log_failure
 from recall.embedding import Embedding
 from recall.hits import Scope
 from recall.index import TextIndex
-from recall.scale import Scale
+from recall.prompt_scale import PromptScale
 from recall.schema import Selection
 from recall.vector_cache import VectorCache
 
@@ -38,9 +38,9 @@ class Indexer:
         self._home, self._child = home, child
         self._cache = VectorCache(home.cache)
         self._stores = {home.cache: Store(TextIndex(home.cache))}
-        self._scale: Scale | None = None
         self._identity = ""
         self._pruned: float | None = None
+        self.scale: PromptScale | None = None
         self.wake = threading.Event()
         self.live: frozenset[str] = frozenset()
         """The folders of projects that have a session."""
@@ -92,11 +92,11 @@ class Indexer:
         return any(map(self._embed, stores, embeddings))
 
     def _followed(self, store: Store, child: Child) -> Embedding:
-        if self._scale is None or self._identity != child.identity:
-            self._scale, self._identity = Scale.of(child), child.identity
+        if self.scale is None or self._identity != child.identity:
+            self.scale, self._identity = PromptScale.of(child), child.identity
             for other in list(self._stores.values()):
                 other.embedding = None
-        store.embedding = store.embedding or Embedding(child, self._scale, self._cache)
+        store.embedding = store.embedding or Embedding(child, self.scale.notes, self._cache)
         store.embedding.follow(store.index, time.time())
         return store.embedding
 

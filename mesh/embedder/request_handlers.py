@@ -37,11 +37,16 @@ def _search(request: Message, connection: socket.socket, child: Child, indexer: 
     finally:
         found = json.loads(sockets.receive(connection))
     embedding = indexer.store(Path(request["store"])).embedding
-    if embedding is None:
+    scale = indexer.scale
+    if embedding is None or scale is None:
         return {"reason": "the vectors are loading", "vector": vector.tolist()}
-    selection = _selection(found["selection"])
-    closeness = embedding.closeness(vector, selection, found["notes"], found["nearest"])
-    return {"closeness": list(closeness.items()), "vector": vector.tolist()}
+    query, selection = scale.distinctive(vector), _selection(found["selection"])
+    closeness = embedding.closeness(query, selection, found["notes"], found["nearest"])
+    return {
+        "closeness": list(closeness.items()),
+        "conversation": scale.conversation(vector),
+        "vector": vector.tolist(),
+    }
 
 
 def _encode(request: Message, child: Child) -> Message:

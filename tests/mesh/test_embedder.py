@@ -8,11 +8,13 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
 
+from benchmarks.recall import catalogued
 from mesh.demo.stage import write
 from mesh.embedder import client
 from mesh.embedder.model_files import PINNED, bytes_fetched, folder_of, has_weights
@@ -20,7 +22,7 @@ from mesh.runtime import processes
 from mesh.runtime.home import Home
 from recall.hits import Scope
 from recall.settings import RecallSettings
-from tests.recall.conftest import Notes, injected, names
+from tests.recall.conftest import HANDOFFS, TALK, Notes, injected, names
 
 SETTINGS = RecallSettings()
 HANGING = "why is the database hanging under heavy load?"
@@ -71,6 +73,39 @@ def test_a_tiny_store_answers_by_meaning(shared, query):
 def test_unrelated_and_trivial_prompts_get_nothing(shared):
     assert injected(ask(shared[0], "how do I exit vim").hits) == []
     assert ask(shared[0], "ok continue", wait=False).hits == []
+
+
+@pytest.fixture
+def ask_folder(shared, tmp_path):
+    def ask_folder(folder, query):
+        store = catalogued(shared[0], folder)
+        settings = replace(SETTINGS)
+        found = client.search(shared[0], settings, query, Scope(None), 3, wait=True, store=store)
+        assert found.mode == "hybrid"
+        return found.hits
+
+    return ask_folder
+
+
+def test_a_plain_paraphrase_finds_its_note_among_four(ask_folder, tmp_path):
+    pool = "The Postgres pool is capped at 20 connections; past that, queries queue until they "
+    write(tmp_path / "pool.md", pool + "time out.")
+    write(tmp_path / "style.md", "Use tabs in the Makefile and spaces everywhere else.")
+    write(tmp_path / "logo.md", "The logo is teal and must keep its margin.")
+    write(tmp_path / "deploy.md", "Releases go out on Tuesdays after the smoke test.")
+
+    assert injected(ask_folder(tmp_path, HANGING)) == ["pool.md"]
+
+
+def test_talk_about_the_conversation_gets_no_note_but_the_same_words_about_work_do(
+    ask_folder, tmp_path
+):
+    for name, text in HANDOFFS.items():
+        write(tmp_path / name, text)
+
+    for talk in (*TALK, "뭘 바꿨어?", "你改了什么？", "今の状況は？", "¿qué has cambiado?"):
+        assert injected(ask_folder(tmp_path, talk)) == [], talk
+    assert injected(ask_folder(tmp_path, "what did you change in the importer?"))[0] == "import.md"
 
 
 def test_a_huge_prompt_with_broken_text_is_cut(shared):

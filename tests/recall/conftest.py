@@ -11,6 +11,13 @@ from scanner.notes.folders import Folder
 from scanner.notes.note import read_note
 from scanner.settings import Limits
 
+TALK = ("anything new?", "what's the status?", "what did you change?")
+HANDOFFS = {
+    "import.md": "# What changed\nI changed the importer: it now skips empty rows.",
+    "status.md": "# Status\nCurrent status: in progress. Status of the review: open.",
+    "news.md": "# What's new\nAnything new goes here. New this week: the new login page.",
+}
+
 
 class Notes:
     """Watched folders under ``root``, with their catalog and text index in ``store``."""

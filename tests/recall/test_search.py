@@ -5,7 +5,7 @@ import pytest
 from recall.chunks import CHUNK_CHARS, chunks_of
 from recall.hits import Scope
 from recall.triviality import is_trivial
-from tests.recall.conftest import injected, names
+from tests.recall.conftest import HANDOFFS, TALK, injected, names
 
 POOL = "The Postgres connection pool is capped at twenty."
 
@@ -35,6 +35,18 @@ def test_one_stray_word_is_a_hit_but_is_not_injected(notes):
     assert injected(notes.search("what is the postgres pool capped at?")) == ["pool.md"]
     stray = notes.search("recommend a hotel in Lisbon with a rooftop pool")
     assert (names(stray), injected(stray)) == (["pool.md"], [])
+
+
+@pytest.mark.parametrize("talk", TALK)
+def test_talk_about_the_conversation_has_hits_but_gets_no_note(notes, talk):
+    for name, text in HANDOFFS.items():
+        notes.write(f"shop/{name}", text)
+
+    hits = notes.search(talk)
+
+    assert hits
+    assert injected(hits) == []
+    assert injected(notes.search("what did you change in the importer?")) == ["import.md"]
 
 
 def test_scope_holds_however_many_better_notes_are_outside(notes):
