@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from mesh.demo.stage import write
 from mesh.embedder import client
 from mesh.embedder.run_files import store_of
 from mesh.runtime import processes
@@ -28,9 +29,13 @@ from scanner.notes.folders import Folder
 from scanner.notes.note import read_note
 from scanner.settings import Limits
 
-HARDER_PROMPTS = Path(__file__).resolve().parent.parent / "tests" / "recall" / "prompts.jsonl"
+LABELS = Path(__file__).resolve().parent.parent / "tests" / "recall"
+HARDER_PROMPTS = LABELS / "prompts.jsonl"
 EVERYTHING = Scope(None)
 SETTINGS = RecallSettings()
+AS_PROMPT = RecallSettings(rerank=False)
+
+_AGENTS_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "GEMINI")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +48,7 @@ class Question:
 @contextmanager
 def scratch_home() -> Iterator[Home]:
     models = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE", "ANTHROPIC"))}
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(_AGENTS_VARIABLES)}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
         patch.dict(os.environ, kept | {"HOME": root, "HF_HOME": models}, clear=True),
@@ -96,30 +101,64 @@ def print_quality(home: Home, data: Path, settings: RecallSettings = SETTINGS) -
         "Real memory": list(labelled(data / "recall.jsonl", data / "memory")),
         "Real memory, harder": list(labelled(HARDER_PROMPTS, data / "memory")),
     }
+    as_prompt = replace(settings, rerank=False)
     print(f"{'Set':22}{'Method':13}   R@1   R@3   R@5  served  quiet  notes")
     for name, questions in sets.items():
         stores = {folder: catalogued(home, folder) for folder in {q.folder for q in questions}}
 
         def ask(chosen: RecallSettings, k: int, question: Question) -> list[Hit]:
-            store = stores[question.folder]  # noqa: B023
-            found = client.search(
-                home, chosen, question.prompt, EVERYTHING, k, wait=True, store=store
-            )
-            if chosen.model and found.reason:
-                raise SystemExit(f"Recall is lexical: {found.reason}")
-            return found.hits
+            return search(home, chosen, stores[question.folder], question.prompt, k)  # noqa: B023
 
         methods: dict[str, Callable[[Question], list[Hit]]] = {
-            "shipped": partial(ask, settings, 5),
+            "asked": partial(ask, settings, 5),
+            "prompt": partial(ask, as_prompt, 5),
             "BM25 alone": partial(ask, replace(settings, model=""), 5),
-            "model alone": lambda question: by_closeness(ask(settings, 100, question)),
+            "model alone": lambda question: by_closeness(ask(as_prompt, 100, question)),
         }
-        for method, search in methods.items():
-            answers = [(question, search(question)) for question in questions]
-            gate = gate_columns(answers) if method != "model alone" else ""
+        for method, find in methods.items():
+            answers = [(question, find(question)) for question in questions]
+            gate = gate_columns(answers) if method in ("prompt", "BM25 alone") else ""
             print(f"{name:22}{method:13}{recall_columns(answers)}{gate}", flush=True)
+    print("asked: by `mesh recall` or MCP, which rerank.")
     print("served: a right note is injected. quiet: nothing is, for a prompt with no answer.")
     print("notes: how many are injected for a prompt with an answer.")
+
+
+def print_talk(home: Home, data: Path) -> None:
+    """Ask about the conversation itself, with all the real memory files in one store."""
+    store = catalogued(home, data / "memory")
+    for file in ("conversation_prompts.txt", "conversation_prompts_unseen.txt"):
+        prompts = (LABELS / file).read_text(encoding="utf-8").splitlines()
+        for method, settings in (("prompt", AS_PROMPT), ("BM25 alone", RecallSettings(model=""))):
+            quiet = sum(not injected(search(home, settings, store, text, 3)) for text in prompts)
+            print(f"{file}, {method}: quiet on {quiet} of {len(prompts)}", flush=True)
+
+
+def print_small_stores(home: Home) -> None:
+    """Put one-sentence notes into stores of four. Ask each paraphrase there and in the next."""
+    rows = list(map(json.loads, (LABELS / "paraphrases.jsonl").read_bytes().splitlines()))
+    folders = [home.root / "small" / str(number) for number in range(len(rows) // 4)]
+    files = [folders[at % len(folders)] / f"{at}.md" for at in range(len(rows))]
+    for file, row in zip(files, rows, strict=True):
+        write(file, row["note"])
+    stores = [catalogued(home, folder) for folder in folders]
+    served = quiet = 0
+    for at, row in enumerate(rows):
+        own, other = stores[at % len(stores)], stores[(at + 1) % len(stores)]
+        served += str(files[at]) in injected(search(home, AS_PROMPT, own, row["prompt"], 3))
+        quiet += not injected(search(home, AS_PROMPT, other, row["prompt"], 3))
+    print(f"Of {len(rows)} paraphrases, served: {served}; quiet where the note is absent: {quiet}")
+
+
+def search(home: Home, settings: RecallSettings, store: Path, text: str, k: int) -> list[Hit]:
+    found = client.search(home, settings, text, EVERYTHING, k, wait=True, store=store)
+    if settings.model and found.reason:
+        raise SystemExit(f"Recall is lexical: {found.reason}")
+    return found.hits
+
+
+def injected(hits: list[Hit]) -> set[str]:
+    return {hit.file for hit in hits if hit.inject}
 
 
 def by_closeness(hits: list[Hit]) -> list[Hit]:
@@ -132,16 +171,18 @@ def recall_columns(answers: list[tuple[Question, list[Hit]]]) -> str:
 
 
 def gate_columns(answers: list[tuple[Question, list[Hit]]]) -> str:
-    injected = [(q.relevant, {hit.file for hit in hits if hit.inject}) for q, hits in answers]
-    served = statistics.mean(bool(wanted & files) for wanted, files in injected if wanted)
-    quiet = [not files for wanted, files in injected if not wanted]
-    notes = statistics.mean(len(files) for wanted, files in injected if wanted)
+    given = [(question.relevant, injected(hits)) for question, hits in answers]
+    served = statistics.mean(bool(wanted & files) for wanted, files in given if wanted)
+    quiet = [not files for wanted, files in given if not wanted]
+    notes = statistics.mean(len(files) for wanted, files in given if wanted)
     return f"{served:8.2f}{f'{statistics.mean(quiet):.2f}' if quiet else '-':>7}{notes:7.1f}"
 
 
 def main() -> None:
     if data := os.environ.get("MESH_TEST_DATA"):
         with scratch_home() as home:
+            print_talk(home, Path(data).resolve())
+            print_small_stores(home)
             print_quality(home, Path(data).resolve())
     else:
         print("No quality table: MESH_TEST_DATA doesn't name the folder of outside test data.")

@@ -43,7 +43,7 @@ def replay(
         boosts = {str(f): history(str(f), uses[str(f)]) for f in question.folder.rglob("*.md")}
         found = client.search(
             home,
-            recall.SETTINGS,
+            recall.AS_PROMPT,
             question.prompt,
             recall.EVERYTHING,
             5,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from recall import lexical, shortlist
+from recall import lexical, rerank, shortlist
 from recall.hits import HIDDEN, Hit, Scope
 from recall.query import terms_to_match
 from recall.ranking import Scored, scored
@@ -31,11 +31,13 @@ def search(
     meaning: Meaning | None = None,
     boosts: Mapping[str, float] = {},
     conversation: Callable[[], float] = float,
+    judge: rerank.Judge | None = None,
 ) -> list[Hit]:
     """Return the best ``k`` notes, of which at most ``room`` are marked for injection.
 
     ``meaning`` is called as late as possible, so that the query can be encoded meanwhile.
     ``conversation`` is called after it, and says how close the query is to mere conversation.
+    ``judge`` can change the order, but not which notes a prompt would get.
     """
     selection = snapshot.select(scope)
     weights = lexical.Weights.of(terms_to_match(query), selection, snapshot)
@@ -58,11 +60,17 @@ def search(
 
     ranked = shortlist.best_first(map(score, list(matches)))
     ranked = shortlist.with_successors(ranked, selection, snapshot, score)
+    best = _best(ranked, boosts, max(k, rerank.NOTES) if judge else k)
+    hits = [*shortlist.hits(best[:k], snapshot, room), *shortlist.hits(best[k:], snapshot, 0)]
+    return rerank.reranked(hits, best, snapshot, judge)[:k] if judge else hits
+
+
+def _best(ranked: list[Scored], boosts: Mapping[str, float], k: int) -> list[Scored]:
     for contenders in (ranked[: k + _RUNNERS_UP], ranked):
         best = shortlist.distinct(shortlist.best_first(_boosted(contenders, boosts)), k)
         if len(best) == k or len(contenders) == len(ranked):
             break
-    return list(shortlist.hits(best, snapshot, room))
+    return best
 
 
 def _boosted(entries: list[Scored], boosts: Mapping[str, float]) -> Iterator[Scored]:

@@ -20,3 +20,6 @@ class RecallSettings:
         'A sentence-transformers name or folder. With "", recall matches words only.',
     )
     idle_seconds: float = setting(1800.0, "How long an unused model stays in memory.")
+    rerank: bool = setting(
+        True, "Whether `mesh recall` and MCP reorder English notes with a second, 90 MB model."
+    )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
-from mesh.embedder import client
+from mesh.embedder import client, rerank_client
 from mesh.embedder.folder_catalog import scan_folder
 
 
@@ -32,6 +32,12 @@ def index(
             progress=progress,
             store=store,
         )
+        settings = workspace.settings.recall
+        failure = (
+            None if status.reason else rerank_client.prepare(workspace.home, settings, progress)
+        )
+    if failure:
+        warn(f"searches aren't reranked: {failure}.")
     if as_json:
         emit(asdict(status))
         return

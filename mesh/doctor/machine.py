@@ -8,6 +8,7 @@ import psutil
 
 from mesh.embedder.converted import folder_for, read_manifest
 from mesh.embedder.model_files import folder_of, has_weights
+from mesh.embedder.rerank_client import last_failure
 from mesh.embedder.run_files import read_report
 from mesh.runtime import processes
 from mesh.runtime.diagnostics import Finding
@@ -26,7 +27,8 @@ _RAISE_LIMITS = (
 
 
 def model(home: Home) -> Iterator[Finding]:
-    name, report = load_settings(home).recall.model, read_report(home)
+    settings, report = load_settings(home).recall, read_report(home)
+    name = settings.model
     if not name:
         yield Finding("model", "ok", "none is set, so recall matches words only")
     elif (folder := folder_of(home, name)) and not folder.is_dir():
@@ -38,6 +40,9 @@ def model(home: Home) -> Iterator[Finding]:
     elif report.model == name and processes.running(home, "converter") and report.reason:
         fix = "Recall matches words until then. `mesh index` waits for it."
         yield Finding("model", "warning", report.reason, fix)
+    elif settings.rerank and (failure := last_failure(home)):
+        fix = "Run `mesh index` to try again, or set recall.rerank to false."
+        yield Finding("model", "warning", f"searches aren't reranked: {failure}", fix)
     else:
         yield _model_files(home, str(folder or name))
 

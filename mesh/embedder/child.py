@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _QUIET = {
 }
 _RETRY_SECONDS = 600.0
 _MOST_DEATHS = 3
+_QUERIES, _BULK, _RERANKING = range(3)
 
 
 class Unavailable(Exception):
@@ -39,7 +41,7 @@ class Child:
         self._home, self._name = home, name
         self._lock = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._lanes: tuple[_Lane, _Lane] | None = None
+        self._lanes: tuple[_Lane, ...] | None = None
         self._deaths = 0
         self._used = time.monotonic()
         self.identity = ""
@@ -53,7 +55,7 @@ class Child:
             self._used = now = time.monotonic()
             if self._process or (self.failed_at and now - self.failed_at < retry_after):
                 return
-            lanes = _Lane(), _Lane()
+            lanes = _Lane(), _Lane(), _Lane()
             descriptors = [lane.theirs.fileno() for lane in lanes]
             self._process = subprocess.Popen(
                 processes.command("mesh.embedder.worker", self._name, *map(str, descriptors)),
@@ -75,36 +77,40 @@ class Child:
                 process.kill()
 
     def encode_now(self, texts: Sequence[str], patience: float) -> Vectors:
-        return self._encode(0, texts, False, patience)
+        return self._encode(_QUERIES, texts, False, patience)
 
     def encode_queries(self, texts: Sequence[str]) -> Vectors:
-        return self._encode(1, texts, False, -1)
+        return self._encode(_BULK, texts, False, -1)
 
     def encode_passages(self, texts: Sequence[str]) -> Vectors:
-        return self._encode(1, texts, True, -1)
+        return self._encode(_BULK, texts, True, -1)
+
+    def rerank(self, query: str, notes: list[list[str]], patience: float) -> dict[str, Any]:
+        return dict(json.loads(self._ask(_RERANKING, {"query": query, "notes": notes}, patience)))
 
     def _encode(
         self, number: int, texts: Sequence[str], passages: bool, patience: float
     ) -> Vectors:
+        reply = self._ask(number, {"texts": list(texts), "passages": passages}, patience)
+        return np.frombuffer(reply, np.float32).reshape(len(texts), -1)
+
+    def _ask(self, number: int, request: dict[str, Any], patience: float) -> bytes:
         self.load()
         lanes = self._lanes
         if lanes is None or not lanes[number].lock.acquire(timeout=patience):
             raise Unavailable
         lane = lanes[number]
         try:
-            sockets.send(
-                lane.ours, json.dumps({"texts": list(texts), "passages": passages}).encode()
-            )
-            vectors = np.frombuffer(sockets.receive(lane.ours), np.float32).reshape(len(texts), -1)
-        except (OSError, ValueError):
+            sockets.send(lane.ours, json.dumps(request).encode())
+            return sockets.receive(lane.ours)
+        except OSError:
             if process := self._lanes is lanes and self._process:
                 process.kill()
             raise Unavailable from None
         finally:
             lane.lock.release()
-        return vectors
 
-    def _attend(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, _Lane]) -> None:
+    def _attend(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, ...]) -> None:
         """Follow one process from its start to its end."""
         error, ready_at = self._await_ready(process, lanes), time.monotonic()
         process.wait()
@@ -126,10 +132,10 @@ class Child:
             with lane.lock:
                 lane.ours.close()
 
-    def _await_ready(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, _Lane]) -> str:
+    def _await_ready(self, process: subprocess.Popen[bytes], lanes: tuple[_Lane, ...]) -> str:
         """Return the cause if the model could not be loaded."""
         try:
-            while "progress" in (news := json.loads(sockets.receive(lanes[1].ours))):
+            while "progress" in (news := json.loads(sockets.receive(lanes[_BULK].ours))):
                 self.reason = f"the model is {news['progress']}"
         except OSError:
             return ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from mesh import __version__
 from mesh.embedder import wait as waiting
 from mesh.embedder.link import Link, Message, launch
+from mesh.embedder.rerank_client import judge_for
 from mesh.embedder.run_files import MODEL_OFF, Report, read_report
 from mesh.runtime import processes
 from mesh.runtime.home import Home
@@ -19,6 +20,7 @@ from recall.schema import Selection
 from recall.search import Closeness
 from recall.search import search as search_index
 from recall.settings import RecallSettings
+from recall.snapshot import Snapshot
 from recall.triviality import is_trivial
 from recall.vector_cache import VectorCache
 from scanner.errors import MeshError
@@ -76,6 +78,7 @@ def search(
     if not (room or wait):
         return Found([], "lexical" if off else "hybrid", off)
     index = TextIndex(store, _COMMAND_SECONDS if wait else _LOCK_SECONDS)
+    judge = judge_for(home, settings, query, progress or _silently) if wait else None
 
     def attempt(reason: str | None) -> Found:
         """Search by meaning too, unless there is a ``reason`` not to."""
@@ -90,21 +93,23 @@ def search(
                 reply.update(link.reply(), asked=True)
             return dict(reply["closeness"]) if "closeness" in reply else None
 
+        def search_in(snapshot: Snapshot) -> list[Hit]:
+            return search_index(
+                snapshot,
+                query,
+                scope,
+                k,
+                room=room,
+                meaning=meaning,
+                boosts=boosts,
+                conversation=lambda: reply.get("conversation", 0.0),
+                judge=None if reason else judge,
+            )
+
         try:
             if not wait and not _hurry(index) and not link:
                 launch(home)
-            hits = index.read(
-                lambda snapshot: search_index(
-                    snapshot,
-                    query,
-                    scope,
-                    k,
-                    room=room,
-                    meaning=meaning,
-                    boosts=boosts,
-                    conversation=lambda: reply.get("conversation", 0.0),
-                )
-            )
+            hits = index.read(search_in)
         finally:
             if link:
                 link.close()

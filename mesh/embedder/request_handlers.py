@@ -24,6 +24,8 @@ def answer(request: Message, connection: socket.socket, child: Child, indexer: I
                 return _search(request, connection, child, indexer)
             case "encode":
                 return _encode(request, child)
+            case "rerank":
+                return child.rerank(request["query"], request["notes"], request["patience"])
             case _:
                 return _progress(request, child, indexer)
     except Unavailable:

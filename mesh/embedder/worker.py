@@ -1,4 +1,4 @@
-"""The model's process. It serves two lanes: queries, and bulk work that gives way to them."""
+"""The model's process. It has three lanes: queries, bulk work that gives way, and reranking."""
 
 import contextlib
 import json
@@ -25,7 +25,7 @@ _BULK_NICENESS = 10
 
 def main() -> None:
     name, *descriptors = sys.argv[1:]
-    queries, bulk = (socket.socket(fileno=int(descriptor)) for descriptor in descriptors)
+    queries, bulk, reranking = (socket.socket(fileno=int(descriptor)) for descriptor in descriptors)
     home = Home.locate()
     processes.register(home, "model")
     end_with_parent(home)
@@ -33,7 +33,7 @@ def main() -> None:
         if (folder := folder_of(home, name)) and not folder.is_dir():
             _say(bulk, error=f"there is no folder {folder}")
         else:
-            _load_and_serve(home, str(folder or name), queries, bulk)
+            _load_and_serve(home, str(folder or name), queries, bulk, reranking)
     except (ConnectionError, ConverterKilled):
         # Neither is the model's fault, so the embedder starts us again when it needs us.
         pass
@@ -62,18 +62,15 @@ def _load(home: Home, name: str, tell: Tell, no_query: threading.Event) -> "Enco
     return model
 
 
-def _load_and_serve(home: Home, name: str, queries: socket.socket, bulk: socket.socket) -> None:
+def _load_and_serve(
+    home: Home, name: str, queries: socket.socket, bulk: socket.socket, reranking: socket.socket
+) -> None:
     no_query = threading.Event()
     no_query.set()
     model = _load(home, name, lambda progress: _say(bulk, progress=progress), no_query)
 
-    def serve_queries() -> None:
-        try:
-            _serve(model, queries, no_query)
-        finally:
-            queries.close()
-
-    threading.Thread(target=serve_queries, daemon=True).start()
+    threading.Thread(target=_serve, args=(model, queries, no_query), daemon=True).start()
+    threading.Thread(target=_serve_reranking, args=(home, reranking), daemon=True).start()
     if sys.platform == "linux":
         # On Linux a priority belongs to one thread, and to those that it starts afterwards.
         os.nice(_BULK_NICENESS)
@@ -82,14 +79,25 @@ def _load_and_serve(home: Home, name: str, queries: socket.socket, bulk: socket.
 
 
 def _serve(model: "Encoder", lane: socket.socket, idle: threading.Event) -> None:
-    while True:
-        request = json.loads(sockets.receive(lane))
-        encode = model.encode_passages if request["passages"] else model.encode_queries
-        idle.clear()
-        try:
-            sockets.send(lane, encode(request["texts"]).tobytes())
-        finally:
-            idle.set()
+    with lane:
+        while True:
+            request = json.loads(sockets.receive(lane))
+            encode = model.encode_passages if request["passages"] else model.encode_queries
+            idle.clear()
+            try:
+                sockets.send(lane, encode(request["texts"]).tobytes())
+            finally:
+                idle.set()
+
+
+def _serve_reranking(home: Home, lane: socket.socket) -> None:
+    from mesh.embedder.reranker import Reranker
+
+    reranker = Reranker(home)
+    with lane:
+        while True:
+            request = json.loads(sockets.receive(lane))
+            _say(lane, **reranker.answer(request["query"], request["notes"]))
 
 
 def _say(lane: socket.socket, **news: object) -> None:

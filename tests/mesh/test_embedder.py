@@ -79,7 +79,7 @@ def test_unrelated_and_trivial_prompts_get_nothing(shared):
 def ask_folder(shared, tmp_path):
     def ask_folder(folder, query):
         store = catalogued(shared[0], folder)
-        settings = replace(SETTINGS)
+        settings = replace(SETTINGS, rerank=False)
         found = client.search(shared[0], settings, query, Scope(None), 3, wait=True, store=store)
         assert found.mode == "hybrid"
         return found.hits

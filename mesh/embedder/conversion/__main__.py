@@ -32,7 +32,9 @@ def main() -> None:
     try:
         _convert(purpose, name, Path(folder), lambda progress: say(progress=progress))
     except Exception as error:
-        log_failure(home, "model")
+        # To go without the reranker, as on a machine with no network, is no fault.
+        if purpose == "embedder":
+            log_failure(home, "model")
         say(error=cause_of(error))
     finally:
         processes.unregister(home)
