@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,8 +17,12 @@ import pytest
 
 from benchmarks.recall import catalogued
 from mesh.demo.stage import write
+from mesh.doctor import machine
 from mesh.embedder import client
-from mesh.embedder.model_files import PINNED, bytes_fetched, folder_of, has_weights
+from mesh.embedder.model_files import PINNED, RERANKER, bytes_fetched, folder_of, has_weights
+from mesh.embedder.network import Network
+from mesh.embedder.prepare import prepared
+from mesh.embedder.reranker import best_logits
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from recall.hits import Scope
@@ -106,6 +111,52 @@ def test_talk_about_the_conversation_gets_no_note_but_the_same_words_about_work_
     for talk in (*TALK, "뭘 바꿨어?", "你改了什么？", "今の状況は？", "¿qué has cambiado?"):
         assert injected(ask_folder(tmp_path, talk)) == [], talk
     assert injected(ask_folder(tmp_path, "what did you change in the importer?"))[0] == "import.md"
+
+
+def test_a_command_gets_the_note_that_answers_before_the_one_that_echoes(shared, tmp_path):
+    write(tmp_path / "echo.md", "Many think that the pool allows reuse of connections.")
+    write(tmp_path / "answer.md", "The pool is capped at 20 connections.")
+    search = partial(
+        client.search,
+        shared[0],
+        query="how many connections does the pool allow?",
+        scope=Scope(None),
+        k=2,
+        store=catalogued(shared[0], tmp_path),
+    )
+
+    assert names(search(SETTINGS, wait=True).hits) == ["answer.md", "echo.md"]
+    assert names(search(SETTINGS, wait=False).hits) == ["echo.md", "answer.md"]
+    assert names(search(RecallSettings(rerank=False), wait=True).hits) == ["echo.md", "answer.md"]
+
+
+def test_the_reranker_stops_when_its_time_is_up(shared):
+    network = Network(prepared(shared[0], "reranker", RERANKER, print)[0])
+    notes = [["Pools are for swimming."], ["The logo is teal.", "The pool is capped at 20."]]
+
+    wrong, right = best_logits(network, "what is the pool capped at?", notes, seconds=60)
+
+    assert right > 0 > wrong
+    assert best_logits(network, "what is the pool capped at?", notes, seconds=0) == [wrong]
+
+
+def test_without_the_reranker_a_search_goes_on_and_doctor_says_so(shared, tmp_path, monkeypatch):
+    converted = prepared(shared[0], "embedder", SETTINGS.model, print)[0]
+    (tmp_path / "hf/assets/dialog-mesh").mkdir(parents=True)
+    (tmp_path / "hf/assets/dialog-mesh" / converted.name).symlink_to(converted)
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    home, _ = furnish(tmp_path)
+    heard = []
+    try:
+        found = ask(home, HANGING)
+        client.search(home, SETTINGS, HANGING, Scope(None), 3, wait=True, progress=heard.append)
+    finally:
+        processes.end_all(home)
+
+    assert (found.mode, injected(found.hits)) == ("hybrid", ["pool.md"])
+    assert not any("reranker" in line for line in heard)
+    assert next(machine.model(home)).message.startswith("searches aren't reranked: ")
 
 
 def test_a_huge_prompt_with_broken_text_is_cut(shared):
