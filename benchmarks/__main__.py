@@ -5,7 +5,7 @@ import sys
 
 USUAL = (
     *("hooks", "scan", "delivery", "growth", "flow", "merges", "faults", "parsers"),
-    *("verification", "claims", "recall", "queries", "tiers", "drift", "audit"),
+    *("verification", "claims", "model", "recall", "queries", "tiers", "drift", "audit"),
 )
 ALL = (*USUAL, "soak", "projects")
 

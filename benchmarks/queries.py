@@ -9,6 +9,7 @@ from benchmarks import notes, scenes
 from benchmarks.timing import heading, interleaved, report, seconds
 from mesh.embedder import client
 from mesh.runtime import processes
+from mesh.runtime.home import Home
 from recall.hits import Scope
 from recall.settings import RecallSettings
 
@@ -33,10 +34,17 @@ def main() -> None:
         times = interleaved(
             {"search": partial(seconds, search), "encode": partial(seconds, encode)}, 200
         )
-        memory = sum(psutil.Process(p.pid).memory_info().rss for p in processes.running(home))
+        memory = megabytes(home)
+        client.search(home, settings, "why does the build fail?", Scope(None), 5, wait=True)
+        with_reranker = megabytes(home)
     searching, encoding = (statistics.median(times[name]) for name in ("search", "encode"))
     heading()
     aside = f"{searching * 1000:.0f} ms"
     report("Warm search of 10,000 notes", searching / encoding, "× encoding", 2, aside)
-    report("Embedder and model, 10,000 notes", memory / 1e6, "MB", 900)
+    report("Embedder and model, 10,000 notes", memory, "MB", 400)
+    report("The same with the reranker", with_reranker, "MB", 400)
     report("Indexing the words of 10,000 notes", by_words, "s")
+
+
+def megabytes(home: Home) -> float:
+    return sum(psutil.Process(ours.pid).memory_info().rss for ours in processes.running(home)) / 1e6
