@@ -17,6 +17,8 @@ Meaning = Callable[[Selection, list[int], int], Closeness | None]
 """Measures the given notes and so many of the nearest others; ``None`` if it can't now."""
 
 _CANDIDATES = 20
+# A note that words didn't propose ranks much as its closeness does, so fewer of those are needed.
+_NEAREST = 10
 # A boost takes a look-up and only settles near ties, so notes further back get none.
 _RUNNERS_UP = 4
 
@@ -32,12 +34,14 @@ def search(
     boosts: Mapping[str, float] = {},
     conversation: Callable[[], float] = float,
     judge: rerank.Judge | None = None,
+    for_prompt: bool = False,
 ) -> list[Hit]:
     """Return the best ``k`` notes, of which at most ``room`` are marked for injection.
 
     ``meaning`` is called as late as possible, so that the query can be encoded meanwhile.
     ``conversation`` is called after it, and says how close the query is to mere conversation.
     ``judge`` can change the order, but not which notes a prompt would get.
+    With ``for_prompt`` there are no hits unless one can be injected, which saves time.
     """
     selection = snapshot.select(scope)
     weights = lexical.Weights.of(terms_to_match(query), selection, snapshot)
@@ -49,7 +53,8 @@ def search(
             matches[note.id] = note, lexical.match(note, shares, weights.size)
 
     match(lexical.candidates(weights, selection, snapshot, most))
-    closeness = meaning(selection, list(matches), most) if meaning else None
+    depth = max(k, rerank.NOTES) if judge else k
+    closeness = meaning(selection, list(matches), max(_NEAREST, 2 * depth)) if meaning else None
     match((closeness or {}).keys() - matches.keys())
     talk = conversation()
 
@@ -59,8 +64,10 @@ def search(
         return scored(*matches[id_], (closeness or {}).get(id_), weights, bool(closeness), talk)
 
     ranked = shortlist.best_first(map(score, list(matches)))
+    if for_prompt and not any(entry.relevant for entry in ranked):
+        return []
     ranked = shortlist.with_successors(ranked, selection, snapshot, score)
-    best = _best(ranked, boosts, max(k, rerank.NOTES) if judge else k)
+    best = _best(ranked, boosts, depth)
     hits = [*shortlist.hits(best[:k], snapshot, room), *shortlist.hits(best[k:], snapshot, 0)]
     return rerank.reranked(hits, best, snapshot, judge)[:k] if judge else hits
 

@@ -67,10 +67,12 @@ def search(
     boosts: Mapping[str, float] = {},
     progress: waiting.Progress | None = None,
     store: Path | None = None,
+    for_prompt: bool = False,
 ) -> Found:
     """Return the best ``k`` notes: at once for a prompt, or with ``wait`` as good as they get.
 
-    ``store`` is the folder of another catalog than the home's.
+    ``store`` is the folder of another catalog than the home's. With ``for_prompt`` there are no
+    hits unless one can be injected.
     """
     store = store or home.cache
     room = settings.notes if settings.enabled and not is_trivial(query) else 0
@@ -104,6 +106,7 @@ def search(
                 boosts=boosts,
                 conversation=lambda: reply.get("conversation", 0.0),
                 judge=None if reason else judge,
+                for_prompt=for_prompt,
             )
 
         try:

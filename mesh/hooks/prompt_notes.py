@@ -32,7 +32,7 @@ def recall_notes(hook: HookContext, event: Prompted) -> Iterator[Notice]:
     workspace, settings = hook.workspace, hook.settings.recall
     if not (event.is_typed and settings.enabled):
         return
-    hook.found = find_notes(workspace, hook.dialog, event.text, settings.notes)
+    hook.found = find_notes(workspace, hook.dialog, event.text, settings.notes, for_prompt=True)
     for hit in hook.found.hits:
         note = workspace.catalog.note(hit.file) if hit.inject else None
         # Approved memories are told by role and variant, by their own handler.

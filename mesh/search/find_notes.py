@@ -24,11 +24,20 @@ def find_notes(
     everything: bool = False,
     wait: bool = False,
     progress: Callable[[str], None] | None = None,
+    for_prompt: bool = False,
 ) -> Found:
     settings, scope = workspace.settings_for(dialog).recall, scope_of(workspace, dialog, everything)
     boosts = Boosts(workspace.catalog, workspace.state.deliveries, now())
     found = client.search(
-        workspace.home, settings, query, scope, k, wait=wait, boosts=boosts, progress=progress
+        workspace.home,
+        settings,
+        query,
+        scope,
+        k,
+        wait=wait,
+        boosts=boosts,
+        progress=progress,
+        for_prompt=for_prompt,
     )
     hits = [_screened(workspace, hit) for hit in found.hits if not _is_withheld(hit.file)]
     return replace(found, hits=hits)

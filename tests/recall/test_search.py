@@ -49,6 +49,13 @@ def test_talk_about_the_conversation_has_hits_but_gets_no_note(notes, talk):
     assert injected(notes.search("what did you change in the importer?")) == ["import.md"]
 
 
+def test_a_search_for_a_prompt_has_the_same_hits_or_if_all_are_quiet_none(notes):
+    notes.write("shop/pool.md", POOL)
+
+    assert notes.search(POOL, for_prompt=True) == notes.search(POOL) != []
+    assert notes.search("a hotel in Lisbon with a rooftop pool", for_prompt=True) == []
+
+
 def test_scope_holds_however_many_better_notes_are_outside(notes):
     for number in range(80):
         notes.write(f"other/{number}.md", f"pool pool pool {number}")
