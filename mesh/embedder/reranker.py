@@ -4,7 +4,9 @@ import threading
 import time
 from typing import Any
 
-from mesh.embedder.model_files import RERANKER
+from huggingface_hub.constants import HF_HUB_OFFLINE
+
+from mesh.embedder.model_files import RERANKER, has_weights
 from mesh.embedder.network import Network
 from mesh.embedder.prepare import prepared
 from mesh.embedder.progress import cause_of
@@ -38,6 +40,10 @@ class Reranker:
         return {"logits": best_logits(self._network, query, notes, _BUDGET_SECONDS)}
 
     def _load(self) -> None:
+        if HF_HUB_OFFLINE and not has_weights(RERANKER):
+            # The converter would take seconds to find that out.
+            self._failure = f"{RERANKER} isn't on this machine, and HF_HUB_OFFLINE is set"
+            return
         try:
             folder, _ = prepared(self._home, "reranker", RERANKER, self._hear)
             self._network = Network(folder)

@@ -107,7 +107,11 @@ def test_a_model_with_prompts_and_mean_pooling_does_too(small, tmp_path):
     assert cosines(LightModel(tmp_path, manifest), original(str(small))).min() >= 0.995
 
 
-def test_a_killed_conversion_starts_again_while_prompts_go_by_words(home):
+def test_a_garbled_or_killed_conversion_is_redone_while_prompts_go_by_words(home, scratch_home):
+    name = str(scratch_home / "small")
+    convert_here(name, folder_for(home, name))
+    (folder_for(home, name) / NETWORK).write_bytes(b"garbage")
+
     until(lambda: "step 1 of 3" in search(home, wait=False).reason)
     (converter,) = processes.running(home, "converter")
     os.kill(converter.pid, signal.SIGSTOP)
@@ -148,7 +152,7 @@ def test_any_garbled_or_missing_file_is_noticed(small, tmp_path):
     assert read_manifest(tmp_path, str(small))
 
 
-def test_a_deleted_conversion_is_not_missed_and_a_garbled_one_is_made_again(home, scratch_home):
+def test_a_conversion_is_used_again_and_not_missed_once_it_is_loaded(home, scratch_home):
     name = str(scratch_home / "small")
     folder = folder_for(home, name)
     convert_here(name, folder)
@@ -157,13 +161,8 @@ def test_a_deleted_conversion_is_not_missed_and_a_garbled_one_is_made_again(home
     assert not any("converted" in line for line in heard)
 
     shutil.rmtree(folder)
-    assert search(home, wait=False).mode == "hybrid"
-
-    processes.end_all(home)
-    convert_here(name, folder)
-    (folder / NETWORK).write_bytes(b"garbage")
     assert search(home).mode == "hybrid"
-    assert read_manifest(folder, name)
+    assert not folder.exists()
 
 
 def test_new_weights_in_the_folder_are_converted_anew(small, tmp_path):

@@ -22,6 +22,7 @@ from mesh.embedder import client
 from mesh.embedder.model_files import PINNED, RERANKER, bytes_fetched, folder_of, has_weights
 from mesh.embedder.network import Network
 from mesh.embedder.prepare import prepared
+from mesh.embedder.rerank_client import judge_for
 from mesh.embedder.reranker import best_logits
 from mesh.runtime import processes
 from mesh.runtime.home import Home
@@ -147,15 +148,13 @@ def test_without_the_reranker_a_search_goes_on_and_doctor_says_so(shared, tmp_pa
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     home, _ = furnish(tmp_path)
-    heard = []
     try:
         found = ask(home, HANGING)
-        client.search(home, SETTINGS, HANGING, Scope(None), 3, wait=True, progress=heard.append)
     finally:
         processes.end_all(home)
 
     assert (found.mode, injected(found.hits)) == ("hybrid", ["pool.md"])
-    assert not any("reranker" in line for line in heard)
+    assert judge_for(home, SETTINGS, HANGING, print) is None
     assert next(machine.model(home)).message.startswith("searches aren't reranked: ")
 
 

@@ -13,15 +13,12 @@ from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log_failure
 
-_NICENESS = 10
-
 
 def main() -> None:
     purpose, name, folder = sys.argv[1:]
     home = Home.locate()
     processes.register(home, "converter")
     end_with_parent(home)
-    os.nice(_NICENESS)
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8")
     # What a library prints must not be read as a report.
     os.dup2(2, 1)
