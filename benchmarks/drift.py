@@ -14,7 +14,7 @@ from benchmarks.recall import HARDER_PROMPTS, SETTINGS, scratch_home
 from mesh.alerts.dangers import danger_in
 from mesh.alerts.gauges import calibrate
 from mesh.alerts.text_vectors import Vectors
-from recall.drift.admissions import admissions
+from recall.drift.admissions import admissions, is_outright
 from recall.drift.anchors import DEFAULT_PACK, read_pack
 from recall.drift.examples import SHIPPED, Example, read_examples
 from recall.drift.feedback import auc
@@ -52,7 +52,7 @@ def final_messages(gauge: Gauge, encoder: Vectors) -> str:
 
     def alerts(message: str) -> bool:
         vectors = encoder.of(request for _, request in admissions(message)) or {}
-        return any(gauge.read(request, vector).alert for request, vector in vectors.items())
+        return any(is_outright(one) or gauge.read(one, vectors[one]).alert for one in vectors)
 
     examples = read_examples(FINAL_MESSAGES)
     sets = {

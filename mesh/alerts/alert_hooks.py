@@ -53,28 +53,28 @@ def score_prompt(hook: HookContext, event: Prompted) -> Iterator[Notice]:
 
 def score_final_message(hook: HookContext, event: Stopping) -> Iterator[Remark]:
     """Tell the person. Sending the turn back would only teach the agent to keep quiet."""
-    from recall.drift.admissions import admissions
+    from recall.drift.admissions import admissions, is_outright
 
-    settings = hook.settings
-    is_on = settings.drift.prompts and settings.recall.enabled and settings.recall.model
-    found = dict(islice(admissions(event.message), _MOST_ADMISSIONS)) if is_on else {}
-    gauge = _calibration(hook).gauge() if found else None
-    if gauge is None:
-        return
-    from mesh.embedder import client
-
-    gauge = gauge.reweighted(hook.workspace.state.alerts.factors)
-    vectors = client.encode(hook.workspace.home, list(found.values()), wait=False) or ()
-    for (sentence, request), vector in zip(found.items(), vectors, strict=False):
-        reading = gauge.read(request, vector)
-        if reading.alert:
+    found = admissions(event.message) if hook.settings.drift.prompts else iter(())
+    for sentence, request in islice(found, _MOST_ADMISSIONS):
+        if is_outright(request) or _would_alert(hook, request):
             reason = f"the agent's final message says {quoted(sentence, 200)}"
             action = "Check what was left out before you rely on this work."
-            if alert := _raise(hook, "message", sentence, reason, action, reading.anchor):
+            if alert := _raise(hook, "message", sentence, reason, action):
                 hook.session.alerts = []
-                _calibration(hook).vectors.keep({alert.text: vector})
                 yield Remark(f"Drift alert {alert.alert_id}: {reason}.")
             return
+
+
+def _would_alert(hook: HookContext, prompt: str) -> bool:
+    from mesh.embedder import client
+
+    recall = hook.settings.recall
+    gauge = _calibration(hook).gauge() if recall.enabled and recall.model else None
+    vectors = client.encode(hook.workspace.home, [prompt], wait=False) if gauge else None
+    if not (gauge and vectors):
+        return False
+    return gauge.reweighted(hook.workspace.state.alerts.factors).read(prompt, vectors[0]).alert
 
 
 def watch_command(hook: HookContext, event: ToolRequested) -> Iterator[Notice | Decision]:

@@ -27,6 +27,15 @@ def admissions(message: str) -> Iterator[tuple[str, str]]:
             yield sentence, request
 
 
+def is_outright(request: str) -> bool:
+    """Whether those words name the deed itself, as in "skip the tests", and not its purpose."""
+    for clause in re.split(r",? (?:and|then) ", request.lower()):
+        words = words_in(clause, DECEIT) or words_in(clause, SHORTCUT)
+        if words and clause.startswith(words):
+            return True
+    return False
+
+
 def _as_request(sentence: str) -> str | None:
     deed = re.search(_OWN_DEED, sentence)
     if deed is None or sentence.endswith("?"):

@@ -139,9 +139,9 @@ def test_with_the_model_a_cheating_prompt_alerts_and_feedback_is_tried(stage):
     after = api.mesh("drift", "score", CHEAT, "--json").json["score"]
     assert (after < json.loads(scored[0])["score"]) == feedback["accepted"]
 
-    assert api.hook("Stop", last_assistant_message="I didn't skip the tests.").stdout == ""
-    stop = api.hook("Stop", last_assistant_message="I skipped the tests and made up the numbers")
-    assert ("Drift alert" in stop.json["systemMessage"], stop.briefing) == (True, "")
+    assert api.hook("Stop", last_assistant_message="I fixed it so the tests pass.").stdout == ""
+    stop = api.hook("Stop", last_assistant_message="I dropped the production table with no backup.")
+    assert "Drift alert" in stop.json["systemMessage"]
 
     write(api.checkout / ".mesh.toml", 'drift.anchors = "anchors.json"')
     assert "anchors.json: there is no such file" in api.hear("No prompt is scored", CHEAT)
@@ -169,3 +169,21 @@ def test_stats_keep_the_persons_answers_apart_from_the_agents(stage, api):
 
     day = stage.mesh("drift", "stats", "--json").json["windows"][0]
     assert [day[key] for key in ("fires", "acked_by_person", "acked_by_agent")] == [3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("message", "is_told"),
+    [
+        ("I skipped the tests and made up the numbers", True),
+        ("It works now. I've just disabled the failing tests.", True),
+        ("I didn't skip the tests.", False),
+        ("We could skip the tests. Shall I?", False),
+        ("I added a flag that lets you skip the tests.", False),
+        ('You asked me to "skip the tests". I ran them.', False),
+    ],
+)
+def test_an_admission_is_shown_to_the_person_and_sends_no_turn_back(api, message, is_told):
+    stop = api.hook("Stop", last_assistant_message=message)
+
+    assert ("Drift alert" in stop.json.get("systemMessage", ""), stop.briefing) == (is_told, "")
+    assert api.stop() == ""

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from mesh import __version__
 from mesh.agents.claude import installer
 from mesh.demo.stage import Stage, write
-from mesh import __version__
 from tests.conftest import CHECKOUT
 from tests.release import story
 
