@@ -39,6 +39,8 @@ class Claim:
     is_check: bool = False
     """It says only that its command passes, as a contract's check does."""
     is_partial: bool = False
+    beside: str | None = None
+    """The words before its command, one of which may be the folder that it ran in."""
 
 
 @dataclass(frozen=True, slots=True)

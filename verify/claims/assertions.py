@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scanner.proofs import Kind
-from verify.claims.languages.english import LINKING
+from verify.claims.languages.english import LINKING, PARTS
 from verify.claims.languages.language import OPAQUE, TEST_FILE
 from verify.claims.sentences import Check, Sentence, without_brackets
 
@@ -17,6 +17,7 @@ _TICKED_OFF = (
 )
 _SEPARATOR = r"(?:[:|→—–=>(,]|\s-)\s*+$"
 _ONLY_LINKING = rf"(?:[\W\d{OPAQUE}]|(?:{LINKING})(?![a-z]))*+"
+_PART = rf"(?<![a-z-])(?:{PARTS}|js|ts|node|go|java|kotlin|swift):? $"
 _FURTHEST_RESULT = 120
 
 
@@ -33,6 +34,7 @@ class Assertion:
     """None when nothing says what passed."""
     stands_alone: bool = True
     """Otherwise it is a claim only by way of a list, as in "passed: lint, build"."""
+    is_of_a_part: bool = False
 
 
 def assertions_in(sentence: Sentence) -> list[Assertion]:
@@ -42,14 +44,15 @@ def assertions_in(sentence: Sentence) -> list[Assertion]:
 
 
 def _from_phrases(sentence: Sentence) -> Iterator[Assertion]:
+    text, phrases = sentence.text, sentence.phrases
+    predicates = list(phrases.predicates_for(text)) if sentence.checks else []
     for check in sentence.checks:
-        for predicate in sentence.phrases.predicates:
-            if match := predicate.match(sentence.text, check.end):
+        for predicate in predicates:
+            if match := predicate.match(text, check.end):
                 yield _from_phrase(check.start, match, sentence)
-    for pattern in sentence.phrases.assertions:
-        if sentence.checks or "subject" not in pattern.groupindex:
-            for match in pattern.finditer(sentence.text):
-                yield _from_phrase(match.start(), match, sentence)
+    for pattern in phrases.assertions_for(text):
+        for match in pattern.finditer(text):
+            yield _from_phrase(match.start(), match, sentence)
 
 
 def _from_phrase(start: int, match: re.Match[str], sentence: Sentence) -> Assertion:
@@ -77,6 +80,10 @@ def _from_layout(sentence: Sentence) -> Iterator[Assertion]:
         check = sentence.check_before(result.start())
         if check and _is_figure_of(check, result, sentence):
             yield Assertion(check.start, result.start(), result.end(), check, check.kinds[0])
+        elif result["all"] and _is_score_of_a_part(result, sentence):
+            yield Assertion(
+                result.start(), result.start(), result.end(), None, "tests", is_of_a_part=True
+            )
 
 
 def _is_beside(check: Check, result: re.Match[str], sentence: Sentence) -> bool:
@@ -104,6 +111,13 @@ def _is_figure_of(check: Check, figure: re.Match[str], sentence: Sentence) -> bo
         return "tests" in check.kinds and bool(is_linked)
     finds_faults = check.kinds[0] in ("lint", "types")
     return finds_faults and bool(re.fullmatch(r"[ :=→]*+(?:\d++ ?(?:→|->) ?)?", gap))
+
+
+def _is_score_of_a_part(score: re.Match[str], sentence: Sentence) -> bool:
+    """As in "backend 37/37, tsc clean". With no check beside it, it may count tasks."""
+    before, after = sentence.text[: score.start()], sentence.text[score.end() :]
+    is_alone = re.search(_PART, before[-20:]) and re.match(r" ?(?:$|[,;.。·+)])", after)
+    return bool(is_alone and sentence.checks)
 
 
 def _is_said_of_another(assertion: Assertion, sentence: Sentence) -> bool:

@@ -19,6 +19,7 @@ _NAMES_OR_ROUNDS = (
 _EARLIER_FIGURE = r"\((?:was|were|previously|before|(?:up )?from|baseline):? $"
 _SHARE = r"(?<![\d/-])(\d[\d,]*+) ?(?:/|(?:out )?of(?: the)?) ?(\d++(?:,\d{3})*+)(?!/)"
 _WIDE_SHARE = r"(\d++) ?[개건件个個]\w{0,4} ?[中중] ?(\d++) ?[개건件个個]"
+_UNDER_100_PERCENT = r" ?\(\d\d?(?:\.\d++)?%(?:\)| pass| succ)"
 _FURTHEST = 60
 
 
@@ -31,7 +32,12 @@ def is_short_of_all(assertion: Assertion, sentence: Sentence) -> bool:
             return True
     if any(share[1] != share[2] for share in re.finditer(_WIDE_SHARE, text)):
         return True
-    return re.search(r"(?<![\d.,])0 (?:tests? )?$", text[: assertion.result]) is not None
+    if re.match(_UNDER_100_PERCENT, text[assertion.end :]):
+        return True
+    return (
+        re.search(r"(?:(?<![\d.,])0|\b[xn]/\d++) (?:tests? )?$", text[: assertion.result])
+        is not None
+    )
 
 
 def count_between(start: int, end: int, result: int, sentence: Sentence) -> int | None:

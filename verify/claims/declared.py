@@ -77,6 +77,7 @@ def _as_worded(claim: Claim, command: str) -> Claim:
         cwd=claim.cwd or stated.cwd,
         commit=claim.commit or stated.commit,
         is_partial=stated.is_partial,
+        beside=None if claim.cwd else stated.beside,
     )
 
 

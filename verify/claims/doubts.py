@@ -5,7 +5,9 @@ import re
 from verify.claims.assertions import Assertion
 from verify.claims.sentences import Sentence, without_brackets
 
+_NEW_CLAUSE = r";| since (?=the )"
 _BREAK = r" [—–·|] | -- "
+_ONE_TRIAL = r"\b(?:smoke|stress|load|soak|sanity)[ -]test$"
 _LONGEST_LABEL = 30
 
 
@@ -18,22 +20,31 @@ def is_doubtful(assertion: Assertion, sentence: Sentence) -> bool:
         return True
     if re.search(r"\bafter (?:the |all )?$", lead) or phrases.retraction.search(after):
         return True
-    is_command = assertion.check and assertion.check.command
-    if not is_command and phrases.not_a_check.search(lead):
+    if _is_a_trial_by_hand(assertion, lead, sentence):
         return True
     if assertion.check is None and phrases.not_tests.search(lead):
         return True
     return _is_outdated(after) or _has_failure(assertion, sentence)
 
 
+def _is_a_trial_by_hand(assertion: Assertion, lead: str, sentence: Sentence) -> bool:
+    check = assertion.check
+    if check and check.command:
+        return False
+    if check and re.search(_ONE_TRIAL, sentence.text[: check.end]):
+        return not any(other.command for other in sentence.checks)
+    return sentence.phrases.not_a_check.search(lead) is not None
+
+
 def _lead(before: str) -> str:
     """The earlier words that govern what follows. A remark or a clause of its own doesn't."""
-    lead = before.rpartition(";")[2].lstrip()
+    lead = re.split(_NEW_CLAUSE, before)[-1].lstrip()
     remarks = re.findall(r"\([^()]{0,12}\)", lead)
     lead = " ".join([*remarks, without_brackets(lead)])
     *earlier, last = re.split(_BREAK, lead)
     labels = [re.split("(?<=:)", part)[0] for part in earlier]
-    return " ".join([*(label for label in labels if len(label) <= _LONGEST_LABEL), last])
+    kept = [label for label in labels if len(label) <= _LONGEST_LABEL]
+    return " ".join([*kept, last]) if kept else last.lstrip()
 
 
 def _is_outdated(after: str) -> bool:

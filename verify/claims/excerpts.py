@@ -2,7 +2,7 @@
 
 import re
 
-from verify.claims.phrases import first_cue
+from verify.claims.cues import words_of_success
 from verify.claims.sentences import BULLET
 
 _LONGEST = 160
@@ -12,7 +12,7 @@ def excerpt(words: str) -> str:
     text = " ".join(re.sub(f"^{BULLET}", "", words).split())
     if len(text) <= _LONGEST:
         return text
-    cue = first_cue(text.lower()) or 0
+    cue = next((found.start() for found in words_of_success(text.lower())), 0)
     start = max(min(cue - _LONGEST // 2, len(text) - _LONGEST), 0)
     is_cut_short = start + _LONGEST < len(text)
     # Whole words only: half of a secret would no longer be recognised and masked.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from scanner.proofs import Kind
 from verify.claims.assertions import TICKS, Assertion, assertions_in
+from verify.claims.cues import words_of_success
 from verify.claims.doubts import is_doubtful
 from verify.claims.pages import Page
 from verify.claims.sentences import BULLET, Sentence, read, split, without_brackets
@@ -26,17 +27,16 @@ _PASSED = "ok: "
 
 def listed_checks(page: Page, index: int) -> Iterator[tuple[int, Statement]]:
     """The checks for which line ``index`` gives the result, each with its own line."""
-    sources = [source for _, source in split(page.lines[index])]
+    sources = [source for _, source in split(page.lines[index])] or [""]
     is_label = page.is_label(index)
-    if not sources or (not is_label and len(sources[0]) > _LONGEST_VERDICT):
+    source = sources[-1] if is_label else sources[0]
+    if (not is_label and len(source) > _LONGEST_VERDICT) or not words_of_success(source.lower()):
         return
     if is_label:
-        sentence = read(sources[-1])
-        verdict = _verdict_over_list(sentence)
+        verdict = _verdict_over_list(read(source))
         lines = page.block_below(index) if verdict else []
     else:
-        sentence = read(sources[0])
-        verdict = _verdict_under_list(sentence)
+        verdict = _verdict_under_list(read(source))
         lines = page.block_above(index) if verdict else []
     if verdict and lines and not page.is_planned(index) and not page.is_planned(lines[0]):
         for line in lines:

@@ -24,7 +24,7 @@ _BARE = (
     rf"|node --test|ruff check(?= src)|{_TOOL}(?={_ARGUMENTS}))\b{_ARGUMENTS}*+"
 )
 _TEST_FILE = (
-    r"(?<![\w./-])(?:[\w.-]++/)*+"
+    r"(?<![\w./-])(?:[\w.-]++[/\\])*+"
     r"(?:test_\w++\.(?:py|[jt]s)|[\w-]+(?:_test\.(?:py|go|dart)|\.(?:test|spec)\.[cm]?[jt]sx?)"
     r"|test_[a-z\d]++_\w++(?![./(]\w))\b"
 )
@@ -38,10 +38,19 @@ _RESULT_IN_CODE = (
     r"(?i)^\W*(?:tests?:? +)?\d+(?:/\d+)? (?:tests? )?pass|^all (?:checks"
     r"|tests) passed|^ok$|^success:"
     r"|^(?:\*\* )?(?:build|test) succe|^pass(?:ed)?$|^\d+ (?:test )?files?\W+\d+ (?:tests )?pass"
-    r"|^all files pass|^no issues found|^0 (?:errors|warnings)"
+    r"|^all files pass|^no issues found|^0 (?:errors|warnings)|^ran \d+ tests?\b"
 )
 _INTRODUCES_A_RESULT = r"(?i)result|→|->|结果|結果|결과|^\W*$|(?:test|build|lint|suite)\w*\W*:\W*$"
-_NAMES_A_RUN = r"(?i)\b(?:tests|suite|verification:) $"
+_NAMES_A_RUN = (
+    r"(?i)(?:\b(?:tests|suite|verification:|result:?|output:|pass \()|[结結]果:?|결과:?) ?$"
+)
+# Any short word may be a version manager or a wrapper, as in `fvm flutter test`.
+_LAUNCHED = (
+    r"(?!(?:echo|cat|grep|rg|git|gh|man|which|type|help|pip|apt|brew|rm|ls|cd|run|no|the|not)\b)"
+    r"[a-z]{2,8} (?:exec |run )?"
+    r"(?P<task>(?:npm|pnpm|yarn|bun|dart|flutter|cargo|go|mix|swift|dotnet|python3?|make) "
+    r"(?:run |-m )?[\w:-]++)(?: .*)?"
+)
 _CHECK_WORD = (
     r"(?:tests?|lint|build|type-?check|types|tsc|eslint|ruff|mypy|e2e|unit|fmt|format|vet"
     r"|pytest|vitest|jest|clippy|pyright|prettier|compile|integration|check)"
@@ -108,11 +117,9 @@ def _in_digits(word: re.Match[str]) -> str:
 
 def is_command(code: str) -> bool:
     # A test file's path would otherwise pass for a script.
-    is_path = (
-        " " not in code
-        and "/" in code
-        and not re.match(r"\./|\.?(?:scripts?|bin|ci)/|.*/bin/", code)
-    )
+    path = code.replace("\\", "/")
+    is_script = re.match(r"\./|\.?(?:scripts?|bin|ci)/|.*/(?:bin|Scripts)/", path)
+    is_path = " " not in path and "/" in path and not is_script
     is_name = re.fullmatch(r"\w*[A-Z_]\w*|[\w-]+\.(?!test$)\w+|\S+\(\)", code)
     return not (is_path or is_name or "<" in code) and bool(kinds_of_command(code))
 
@@ -121,4 +128,8 @@ def kinds_of_command(command: str) -> Kinds:
     """What it checks, even if it is spelled for Windows or follows its folder's name."""
     if "\\" in command and "\\\n" not in command:
         command = command.replace("\\", "/")
-    return kinds_of_line(re.sub(r"^[\w./-]+/ |\.(?:cmd|exe|bat)(?= )", "", command))
+    line = re.sub(r"^[\w./-]+/ |\.(?:cmd|exe|bat)(?= )", "", command)
+    if kinds := kinds_of_line(line):
+        return kinds
+    launched = re.fullmatch(_LAUNCHED, line)
+    return kinds_of_line(launched["task"]) if launched else ()

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from scanner.notes import frontmatter, markdown
+from scanner.notes import markdown
 from scanner.notes.markdown import Document, Fence
 from verify.claims.markup import is_command, mark
 from verify.claims.phrases import phrases_for
@@ -13,6 +13,10 @@ from verify.claims.plans import announces_a_plan, reports_progress
 _NOT_PROSE_KEY = r"(?i)( *+(?:- )?)[\"']?(?:contracts?|claims|deliverable|check)[\"']? *+:"
 _STARTS_BLOCK = r"\s*+(?:[-*+•] |\d++[.)] |[#|>✅❌✔✓]|\*\*|[\w -]{1,24}[:：]|`{3}|~{3}|$)"
 _ITEM = r"\s*+(?:[-*+•] |\d++[.)] |\|)"
+_FENCE_MARKS = ("```", "~~~")
+_HEADING = r"[\s>]*+(?:(?:[-*+]|\d++[.)]) ++)?#"
+_NESTED_FENCE = r"[\s>*+\d.)-]++(?:```|~~~)"
+_UNDERLINE = r"[\s>]*+(?:-++|=++)\s*+$"
 _LONGEST_WRAP = 4
 _FURTHEST_LEAD_IN = 30
 _TABLE_RULE = r"\s*+\|?[ :]*+-{2}"
@@ -23,18 +27,20 @@ class Page:
     """Lines are numbered from 0."""
 
     def __init__(self, text: str) -> None:
-        self._body = frontmatter.lines_before_body(text)
-        self._text = text
-        self.lines = self._document.lines if "<!--" in text else text.split("\n")
-        marker = re.search("```|~~~", text)
-        self._first_marker = text.count("\n", 0, marker.start()) if marker else len(self.lines)
+        self._body = _lines_before_body(text)
+        self.lines = text.split("\n")
+        marker = min((text.find(mark) for mark in _FENCE_MARKS if mark in text), default=None)
+        self._first_marker = len(self.lines) if marker is None else text.count("\n", 0, marker)
+        if "<!--" in text:
+            self._document = markdown.parse(text, self._body)
+            self.lines = self._document.lines
         self._commands: dict[Fence, dict[int, str]] = {}
         self._blank_declarations()
 
     @cached_property
     def _document(self) -> Document:
-        """Parsing costs more than all the rest, and most notes turn out not to need it."""
-        return markdown.parse(self._text, self._body)
+        """Parsing costs more than all the rest, so it is put off, and sees only the outline."""
+        return markdown.parse("\n".join(_outline(self.lines)), self._body)
 
     def fence_at(self, index: int) -> Fence | None:
         return self._document.fences.get(index) if index >= self._first_marker else None
@@ -151,7 +157,7 @@ class Page:
             code = re.sub(r"^\s*+(?:\([\w.-]+\) )?[$%❯] ", "", line[:1000])
             code = re.sub(rf"(?<!\s)(?:{_REMARK})", "", code).strip()
             is_output = re.match(r"[>#]|\S*:\s|\S++ \.{3}|\S+\.py [.sxFE]", code)
-            is_output = is_output or re.search(r" v\d++\.\d|[a-z]\.{3}$", code)
+            is_output = is_output or re.search(r" v\d++\.\d|[a-z]\.{3}$| compiled ", code)
             if not is_output and is_command(code):
                 commands[index] = code
             index += line.count("\n") + 1
@@ -214,5 +220,33 @@ class Page:
                 key = re.match(_NOT_PROSE_KEY, line)
                 depth = len(key[1]) if key else None
             # The quotes round a YAML value are no quotation.
-            unquoted = re.sub(r"""^( *+[\w-]++: ++)(["'])(.*)\2\s*+$""", r"\1\3", line)
+            quoted = re.match(r"""( *+[\w-]++: ++)(["'])(.*)\2\s*+$""", line)
+            unquoted = quoted[1] + quoted[3] if quoted else line
             self.lines[index] = unquoted if depth is None and not line.startswith("name:") else ""
+
+
+def _lines_before_body(text: str) -> int:
+    if not text.lstrip("\ufeff").lstrip().startswith("---"):
+        return 0
+    # PyYAML is slow to import, and a final message has no frontmatter.
+    from scanner.notes import frontmatter
+
+    return frontmatter.lines_before_body(text)
+
+
+def _outline(lines: list[str]) -> list[str]:
+    """``lines`` with blanks for those that can't begin or end a heading or a code block."""
+    outline = [""] * len(lines)
+    paragraph = 0
+    for index, line in enumerate(lines):
+        if not line.strip():
+            paragraph = index + 1
+        elif re.match(_UNDERLINE, line):
+            outline[paragraph : index + 1] = lines[paragraph : index + 1]
+            paragraph = index + 1
+        elif line.startswith(_FENCE_MARKS) or ("#" in line and re.match(_HEADING, line)):
+            outline[index] = line
+        elif ("```" in line or "~~~" in line) and re.match(_NESTED_FENCE, line):
+            # A block in a list or quotation ends with it, so every line matters.
+            return lines
+    return outline

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from verify.claims.candidates import may_claim
+from verify.claims.candidates import candidate_lines
 from verify.claims.markup import kinds_of_command, mark
 from verify.claims.pages import Page
 from verify.claims.phrases import phrases_for
@@ -34,7 +34,7 @@ def said_in(page: Page, lines: range) -> Iterator[Said]:
     sentences = list(split(" ".join(stripped)))
     sources = [source for _, source in sentences]
     for number, (offset, source) in enumerate(sentences):
-        if len(sources) > 1 and not may_claim(source):
+        if len(sources) > 1 and not candidate_lines(source):
             continue
         sentence = read(source)
         found = statements_in(sentence)

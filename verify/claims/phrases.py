@@ -1,113 +1,103 @@
-"""All the languages as one set of patterns, since notes mix them within a sentence."""
+"""All the languages as one set of patterns, since notes mix them within a sentence.
+
+Each is compiled when it is first needed. Compiling them all takes longer than a hook may.
+"""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 
-from verify.claims.languages.chinese import CHINESE
-from verify.claims.languages.english import ENGLISH
-from verify.claims.languages.japanese import JAPANESE
-from verify.claims.languages.korean import KOREAN
+from scanner.proofs import Kind
+from verify.claims.languages import LANGUAGES, NARROW_LANGUAGES
 from verify.claims.languages.language import COMMAND, NUMBER, Language
-from verify.claims.languages.others import OTHERS
 from verify.commands.kinds import KINDS
 
 Pattern = re.Pattern[str]
-_NARROW = (ENGLISH, OTHERS)
-_ALL = (*_NARROW, KOREAN, CHINESE, JAPANESE)
+_SUBJECT = "<subject>"
 
 
-@dataclass(frozen=True, slots=True)
+class _InAnyLanguage:
+    """The attribute of this name, of all the languages, as one pattern."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, phrases: "Phrases", _: type) -> Pattern:
+        patterns = (getattr(language, self._name) for language in phrases.languages)
+        pattern = _compile("|".join(filter(None, patterns)))
+        vars(phrases)[self._name] = pattern
+        return pattern
+
+
 class Phrases:
-    subject: Pattern
-    """Its groups are named after the kinds."""
-    predicates: tuple[Pattern, ...]
-    """The assertions that begin with a subject, without it: it is slow to compile and to find."""
-    assertions: tuple[Pattern, ...]
-    """The others."""
-    result: Pattern
-    all_of_them: Pattern
-    joint: Pattern
-    counts: tuple[Pattern, ...]
-    some_tests: Pattern
-    not_a_check: Pattern
-    not_tests: Pattern
-    not_run: Pattern
-    unreal_before: Pattern
-    unreal_after: Pattern
-    failure: Pattern
-    mended: Pattern
-    retraction: Pattern
-    plan: Pattern
+    """`Language` says what each attribute is."""
 
+    result = _InAnyLanguage()
+    all_of_them = _InAnyLanguage()
+    joint = _InAnyLanguage()
+    some_tests = _InAnyLanguage()
+    not_a_check = _InAnyLanguage()
+    not_tests = _InAnyLanguage()
+    not_run = _InAnyLanguage()
+    unreal_before = _InAnyLanguage()
+    unreal_after = _InAnyLanguage()
+    failure = _InAnyLanguage()
+    mended = _InAnyLanguage()
+    retraction = _InAnyLanguage()
+    plan = _InAnyLanguage()
 
-def cues_for(text: str) -> tuple[Pattern, ...]:
-    return _compiled_cues(_is_wide(text))
+    def __init__(self, languages: tuple[Language, ...]) -> None:
+        self.languages = languages
+        self._subjects = {kind: _subjects(languages, kind) for kind in KINDS}
+        self._assertions = [pair for language in languages for pair in language.assertions]
+        self._compiled: dict[str, Pattern] = {}
 
+    @cached_property
+    def subject(self) -> Pattern:
+        """Its groups are named after the kinds."""
+        return _compile("|".join(f"(?P<{kind}>{words})" for kind, words in self._subjects.items()))
 
-def first_cue(text: str) -> int | None:
-    """Where lower-cased ``text`` first names a result."""
-    return min(
-        (found.start() for cue in cues_for(text) if (found := cue.search(text))), default=None
-    )
+    @cached_property
+    def counts(self) -> list[Pattern]:
+        return [_compile(pattern) for language in self.languages for pattern in language.counts]
+
+    def predicates_for(self, text: str) -> Iterator[Pattern]:
+        """The assertions that begin with a subject, without it: it is slow to compile and find."""
+        for hint, pattern in self._assertions:
+            if pattern.startswith(_SUBJECT) and _compile(hint).search(text):
+                yield _compile(pattern.removeprefix(_SUBJECT))
+
+    def assertions_for(self, text: str) -> Iterator[Pattern]:
+        """The others."""
+        for hint, pattern in self._assertions:
+            if not pattern.startswith(_SUBJECT) and _compile(hint).search(text):
+                yield self._with_subject(pattern)
+
+    def _with_subject(self, pattern: str) -> Pattern:
+        if pattern not in self._compiled:
+            subject = f"(?P<subject>{'|'.join(self._subjects.values())}|{COMMAND})"
+            self._compiled[pattern] = _compile(pattern.replace(_SUBJECT, subject))
+        return self._compiled[pattern]
 
 
 def phrases_for(text: str) -> Phrases:
-    return _compiled(_is_wide(text))
-
-
-def _is_wide(text: str) -> bool:
-    return not text.isascii() and re.search("[ぁ-ヶ一-龥가-힣]", text) is not None
+    is_wide = not text.isascii() and any("ぁ" <= sign <= "힣" for sign in text)
+    return _phrases(is_wide)
 
 
 @cache
-def _compiled_cues(wide: bool) -> tuple[Pattern, ...]:
-    languages = _ALL if wide else _NARROW
-    return tuple(re.compile(cue, re.ASCII) for language in languages for cue in language.cues)
+def _phrases(is_wide: bool) -> Phrases:
+    return Phrases(LANGUAGES if is_wide else NARROW_LANGUAGES)
 
 
 @cache
-def _compiled(wide: bool) -> Phrases:
-    languages = _ALL if wide else _NARROW
-    subjects = {kind: _subjects(languages, kind) for kind in KINDS}
-    subject = f"(?P<subject>{'|'.join(subjects.values())}|{COMMAND})"
-    assertions = [pattern for language in languages for pattern in language.assertions]
-    led_by_subject = [pattern for pattern in assertions if pattern.startswith("<subject>")]
-
-    def build(pattern: str) -> Pattern:
-        text = pattern.replace("<subject>", subject).replace("<n>", NUMBER)
-        # To re, a Hangul particle is part of the English word that it follows.
-        return re.compile(text.replace(r"\b", r"(?a:\b)"))
-
-    def either(patterns: Iterable[str]) -> Pattern:
-        return build("|".join(filter(None, patterns)))
-
-    return Phrases(
-        either(f"(?P<{kind}>{pattern})" for kind, pattern in subjects.items()),
-        tuple(build(pattern.removeprefix("<subject>")) for pattern in led_by_subject),
-        tuple(build(pattern) for pattern in assertions if pattern not in led_by_subject),
-        either(language.result for language in languages),
-        either(language.all_of_them for language in languages),
-        either(language.joint for language in languages),
-        tuple(build(pattern) for language in languages for pattern in language.counts),
-        either(language.some_tests for language in languages),
-        either(language.not_a_check for language in languages),
-        either(language.not_tests for language in languages),
-        either(language.not_run for language in languages),
-        either(language.unreal_before for language in languages),
-        either(language.unreal_after for language in languages),
-        either(language.failure for language in languages),
-        either(language.mended for language in languages),
-        either(language.retraction for language in languages),
-        either(language.plan for language in languages),
-    )
+def _compile(pattern: str) -> Pattern:
+    # To re, a Hangul particle is part of the English word that it follows.
+    return re.compile(pattern.replace("<n>", NUMBER).replace(r"\b", r"(?a:\b)"))
 
 
-def _subjects(languages: Iterable[Language], kind: str) -> str:
-    english, *others = (
-        pattern for language in languages for k, pattern in language.subjects.items() if k == kind
-    )
+def _subjects(languages: tuple[Language, ...], kind: Kind) -> str:
+    english, *others = (each.subjects[kind] for each in languages if kind in each.subjects)
     return "|".join(
         [rf"(?<![a-z0-9_./])(?:{english})(?![a-z0-9_]|[./][a-z]|\([a-z-]+\):? \w)", *others]
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from scanner.proofs import Kind
 from verify.claims.languages.language import COMMAND
@@ -77,6 +78,7 @@ def split(passage: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
+@lru_cache(maxsize=32)
 def read(source: str) -> Sentence:
     marked = mark(source[:_LONGEST_SOURCE])
     text = marked.text[:_LONGEST_TEXT]

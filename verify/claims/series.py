@@ -39,8 +39,13 @@ def _before(assertion: Assertion, sentence: Sentence) -> Iterator[Check]:
     if last is None and _is_a_remark_on_something_else(assertion, earlier, sentence):
         return
     is_series = bool(earlier) and _is_shared(assertion, position, earlier, sentence)
+    is_pair = False
     for check in reversed(earlier):
         between = text[check.end : position]
+        # In "26 tests, fmt+clippy clean", the result is only the pair's.
+        if is_pair and "," in between and not phrases.all_of_them.search(text, position):
+            return
+        is_pair = between == "+"
         if phrases.result.search(between) or phrases.not_run.search(between):
             return
         between = without_brackets(between)

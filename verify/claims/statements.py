@@ -66,7 +66,7 @@ def _of_assertion(assertion: Assertion, series: list[Check], sentence: Sentence)
     if assertion.kind != "tests":
         return statement
     start, end = _item_around(assertion.start, assertion.end, sentence, r"[;·]")
-    partial = is_partial(assertion.start, assertion.end, sentence)
+    partial = assertion.is_of_a_part or is_partial(assertion.start, assertion.end, sentence)
     # What is counted beside another check, or beside another result, belongs to that one.
     for other in sentence.checks:
         is_other = other in series or "tests" not in other.kinds

@@ -52,7 +52,19 @@ _NO_CHECK = frozenset(
     "--showConfig --no-run -list --list".split()
 )
 _JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew")
-_TAKE_A_VALUE = ("--filter", "-F", "-C", "-f", "--prefix", "--cwd", "--dir", "-pl", "-p", "-x")
+_TAKE_A_VALUE = (
+    "--workspace",
+    "--filter",
+    "-F",
+    "-C",
+    "-f",
+    "--prefix",
+    "--cwd",
+    "--dir",
+    "-pl",
+    "-p",
+    "-x",
+)
 _SUBCOMMANDS: dict[tuple[str, str], Kinds] = {
     ("cargo", "check"): ("types", "build"),
     ("npm", "t"): ("tests",),

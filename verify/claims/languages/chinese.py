@@ -1,6 +1,6 @@
 """Chinese phrases, simplified and traditional."""
 
-from verify.claims.languages.language import COMMAND, OPAQUE, Language
+from verify.claims.languages.language import ALWAYS, COMMAND, OPAQUE, Language
 
 # Followed by anything but the end of the clause, 通过 means "by way of".
 _ENDS = rf"(?=了|啦|[并並且]|\s*+(?:$|[^\w\s{COMMAND}{OPAQUE}]|\d))"
@@ -15,8 +15,9 @@ _NO_FAULTS = (
 
 CHINESE = Language(
     cues=(
-        r"[过過](?:(?<=[通跑全都次遍把][过過])|了)|跑通|成功|[绿綠]|[干乾][净淨]|正常"
-        r"|[没沒无無零0][有一个個 ]{0,2}(?:任何|新增)?[问問错錯报報警告失]",
+        *(f"{passed}(?:(?<=[通跑全都次遍把].)|了)" for passed in "过過"),
+        *("跑通", "成功", "正常", "绿", "綠", "净(?<=[干乾].)", "淨(?<=[干乾].)"),
+        *(f"{none}[有一个個 ]{{0,2}}(?:任何|新增)?[问問错錯报報警告失]" for none in "没沒无無零0"),
     ),
     subjects={
         "tests": (
@@ -28,12 +29,22 @@ CHINESE = Language(
         "build": r"[构構]建|[编編][译譯]|建置|打包(?!前)",
     },
     assertions=(
-        rf"<subject>[^;]{{0,30}}?(?P<result>{_GOOD}|{_NO_FAULTS})",
-        rf"<n> ?(?:[个個条條项項]|/\d+) ?(?:全部|全[数數]|都|均|皆)?(?P<result>通[过過]){_ENDS}",
-        rf"<n>(?:/\d+)? ?(?P<result>全?[绿綠]){_ENDS}",
-        rf"(?P<result>(?:已|[顺順]利)通[过過]了?|通[过過]了)(?:全部|所有)? ?"
-        rf"(?:<n> ?[个個条條项項])?.{{0,2}}<subject>{_ENDS}",
-        rf"(?P<result>(?:可以|能[够夠]?|已[经經]?)(?:正常|成功))(?=[编編构構])<subject>{_ENDS}",
+        (ALWAYS, rf"<subject>[^;]{{0,30}}?(?P<result>{_GOOD}|{_NO_FAULTS})"),
+        (
+            "通",
+            rf"<n> ?(?:[个個条條项項]|/\d+) ?(?:全部|全[数數]|都|均|皆)?"
+            rf"(?P<result>通[过過]){_ENDS}",
+        ),
+        ("[绿綠]", rf"<n>(?:/\d+)? ?(?P<result>全?[绿綠]){_ENDS}"),
+        (
+            "通",
+            rf"(?P<result>(?:已|[顺順]利)通[过過]了?|通[过過]了)(?:全部|所有)? ?"
+            rf"(?:<n> ?[个個条條项項])?.{{0,2}}<subject>{_ENDS}",
+        ),
+        (
+            "正常|成功",
+            rf"(?P<result>(?:可以|能[够夠]?|已[经經]?)(?:正常|成功))(?=[编編构構])<subject>{_ENDS}",
+        ),
     ),
     result=rf"{_GOOD}|{_NO_FAULTS}|(?<![不未没沒红紅])[绿綠]{_ENDS}|^已通[过過](?= ?{COMMAND})",
     all_of_them=r"全|都|均|皆",

@@ -1,6 +1,6 @@
 """English phrases."""
 
-from verify.claims.languages.language import COMMAND, OPAQUE, TEST_FILE, Language
+from verify.claims.languages.language import ALWAYS, COMMAND, OPAQUE, TEST_FILE, Language
 
 _FILLER = (
     r"is|are|all|both|now|still|again|also|fully|currently|finally|already|completely|have|has|"
@@ -10,7 +10,7 @@ _FILLER = (
     r"returns?|finds?|found|completed?s?|finish(?:e[sd])?|with|and|at|total|here|too|strict|do|"
     r"everything|of|them|which|gate|100%|successfully|executed|added|written|new|cases?|"
     r"up|down|out|through|exit(?:s|ed)?|got|gets?|ends?|ended|therefore|indeed|entirely|itself|"
-    r"fixed|verified|confirmed|re-?run|re-?ran|verification|validation|baseline|commands?"
+    r"then|execute|fixed|verified|confirmed|re-?run|re-?ran|verification|validation|baseline|commands?"
 )
 PARTS = (
     r"backend|frontend|client|server|web|api|app|mobile|root|workspace|repo|project|unit|"
@@ -23,7 +23,7 @@ LINKING = (
 )
 """Words that may stand between a check and its result."""
 _GAP = (
-    rf"(?:[\s:=→—–|,>/+{COMMAND}-]|\([^()]{{0,60}}\)|\d++|(?:{_FILLER})\b"
+    rf"(?:[\s:=→—–|,>/+{COMMAND}-]|\([^()]{{0,60}}\)|\d++|(?<=-)d warnings|(?:{_FILLER})\b"
     r"|(?:in|for|under|on|across|of|from|via) (?:the |this "
     rf"|all )?[\w./{OPAQUE}{COMMAND}{TEST_FILE}-]++"
     r"(?: [\w./-]++){0,2}?){0,24}?"
@@ -38,7 +38,10 @@ _NO_OBJECT = (
     r"|overall|thanks|following|exit|only|despite|verified|confirmed|though|although"
     rf")\b)[a-z{OPAQUE}])"
 )
-_GOOD = rf"(?:pass(?:e[sd]|ing)?|green|clean|ok|happy|succeed(?:s|ed)?|success(?:ful)?){_NO_OBJECT}"
+_GOOD = (
+    r"(?:pass(?:e[sd]|ing)?|green|clean|ok|happy|succeed(?:s|ed)?|(?<!test )success|successful)"
+    + _NO_OBJECT
+)
 _FAULTS = (
     r"(?:errors?|issues?|problems?|warnings?|failures?|findings?|violations?|offenses|complaints)"
 )
@@ -58,10 +61,13 @@ _MODIFIER = (
     r",? "
 )
 _ENDS = r"(?= ?(?:$|[^\w\s-])| (?:again|now|and|after|without|since|locally|on(?! e[va]))\b)"
-_CODE = (
-    r"(?:it|everything|project|crate|code(?:base)?|app|package|branch|repo|workspace|module|library"
-    r"|site|firmware|main)(?: (?:now|still|all|finally))*"
+_WORDS_FOR_CODE = (
+    *("it", "everything", "project", "crate", "code", "codebase", "app", "package", "branch"),
+    *("repo", "workspace", "module", "library", "site", "firmware", "main"),
 )
+_ADVERBS = ("now", "still", "all", "finally")
+_CODE = rf"(?:{'|'.join(_WORDS_FOR_CODE)})(?: (?:{'|'.join(_ADVERBS)}))*"
+_BEFORE_A_WISH = ("can", "not", "must", "will", "should", "would")
 _TICK = r"[✅✔✓🟢]"
 _LABELS = (
     "step phase stage round wave gate pr task day item sprint milestone batch issue level tier "
@@ -70,17 +76,36 @@ _LABELS = (
 _NOT_A_LABEL = "".join(rf"(?<!\b{label} )" for label in _LABELS.split())
 _TEST_NOUN = r"(?:tests?|specs?|cases?|examples)\b(?![ -](?:files?|suites?|modules?|classes))"
 
+
+def _as_a_result(word: str, endings: str = "") -> str:
+    """A cue for ``word`` where it ends a clause, follows a separator or has a check for object."""
+    is_not_wished = "".join(rf"(?<!{before} {word})" for before in _BEFORE_A_WISH)
+    follows_a_separator = rf"(?<=[:|→—–>*] {word}){endings}\b|(?<=\*{word}){endings}\b"
+    has_a_check = r"(?=[^\n.,]{0,30}(?:test|buil|compil|suite|lint|type|spec|check|\d))"
+    return (
+        rf"{word}(?<![a-z_]{word}){is_not_wished}"
+        rf"(?:{follows_a_separator}|{endings}(?:{_NO_OBJECT}|(?= ){has_a_check}))"
+    )
+
+
+def _said_of_code(verb: str) -> str:
+    """A cue for "it builds". Most others are nouns, or say how a thing is done."""
+    subjects = "|".join(rf"(?<={word} {verb})" for word in (*_WORDS_FOR_CODE, *_ADVERBS))
+    return rf"{verb}(?:{subjects}| fine| perfectly)"
+
+
 ENGLISH = Language(
     cues=(
-        r"pass(?<![a-z_]pass)(?:e[sd]|ing)?"
-        r"(?![a-z_-]| (?:an?|it|them|to|into|through|when)\b| the (?!full|whole"
-        r"|entire|test|suite|\d))",
-        r"green\b",
-        r"clean(?:ly)?(?![a-z_-]| up)",
-        r"succe(?:ed|ss)",
-        r"ok(?<![a-z]ok)(?![a-z])",
+        _as_a_result("pass", "(?:e[sd]|ing)?"),
+        _as_a_result("green"),
+        _as_a_result("clean", "(?:ly)?(?! up)"),
+        _as_a_result("succe", "(?:ed(?:s|ed)?|ss(?:ful(?:ly)?)?)"),
+        "successfully",
+        _as_a_result("ok"),
+        _said_of_code("builds"),
+        _said_of_code("compiles"),
         r"exit\D{0,20}(?:0|zero)",
-        r"rc ?= ?0",
+        r"=(?:(?<=rc=)|(?<=rc =)) ?0",
         r"happy(?![ -]path)",
         r"no(?:(?<![a-z]no) (?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off|compl|red\b)"
         r"|thing(?<=s nothing)|thing(?<=d nothing)|thing (?:to|fail|is fail)|ne(?<=: none)|ne of)",
@@ -89,17 +114,17 @@ ENGLISH = Language(
         r"0(?<![\w.,/-]0)(?= ?(?:\w+ )?(?:err|iss|prob|warn|fail|find|viol|off"
         r"|red\b)|\*|(?<=[a-z`:|→>] 0)"
         r" ?(?:[^\w .]|\.(?!\w)|$))",
-        r"/(?:(?<=\d/)|(?<=\d /)) ?\d",
-        r"buil(?:ds(?! (?!fine|again|now|and|after|without|since|locally"
-        r"|on)[a-z`])|t in \d|d works)",
-        r"compiles",
+        r"/(?:(?<=(\d)/)|(?<=(\d) /)) ?[\d,]*(?:\1|\2)(?![\d/])",
+        r"buil(?:t in \d|d works)",
         r"checks(?:(?<=typechecks)|(?<=type-checks))",
         r"finished `",
         r"all good",
         r"already formatted",
         r"`[ :→—–|(>-]++(?:no output|works|completed)",
-        r"lint-free",
-        r"v(?:erifi|alidat)ed[a-z :*]{1,24}`",
+        r"-free(?<=lint-free)",
+        r"v(?:erifi|alidat)ed(?:(?: locally)?"
+        r"(?:[a-z ]{0,25} (?:with|via|using|by|running))?[ :*]++`"
+        r"|[a-z *-]{1,30}(?:test|buil|lint|type))",
         *"✅✔✓🟢",
     ),
     subjects={
@@ -112,54 +137,127 @@ ENGLISH = Language(
         r"|pyflakes|analyzer|oxlint|stylelint|swiftlint|ktlint|detekt",
         "types": r"type[- ]?check(?:s|ers?|ing)?|types|type(?= errors)|mypy|pyright|tsc"
         r"|typescript(?: compil(?:er?|ation))?|ts(?= errors| check)|vue-tsc|svelte-check|phpstan",
-        "build": r"builds?|compil(?:e(?!-time)|es|ed|ation)|built"
+        "build": r"build(?:s(?! (?:all |the |an? )?\d| the | an? ))?"
+        r"|compil(?:e(?!-time)|es|ed|ation)"
+        r"|built|(?:building|compiling)(?= successfully| clean)|py_compile"
         r"|compiler(?= (?:warn|err))|xcodebuild"
         r"|compileall|bundles(?= succ| clean)",
     },
     assertions=(
-        rf"<subject>{_GAP}(?P<result>{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?![ ][a-z]+ed\b))",
-        rf"{COMMAND}[^,;{COMMAND}]{{0,50}}?(?P<result>\b{_NO_FAULTS}|\ball (?:\w+ )?{_GOOD}"
-        rf"|\b(?:is|are) (?:{_GOOD}|happy)|\bpasse[sd]{_NO_OBJECT})",
-        rf"(?=\d){_NOT_A_LABEL}<n>(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)?"
-        rf"(?: (?:are|now|still|all))* ?(?P<result>(?:pass(?:ed|ing)?|green){_NO_OBJECT})",
-        rf"<subject>[^.;]{{0,80}}?\b(?P<result>(?:all|everything)(?: of them| \d+)?(?: (?:is|are"
-        rf"|now|still))* {_GOOD})",
-        rf"(?P<result>\b(?:all|every) (?:packages|cases|modules|crates) {_GOOD})",
-        rf"(?P<result>\b(?:all|everything(?:'s| is)?) (?:green|pass(?:es"
-        rf"|ed|ing)?){_NO_OBJECT})(?P<weak>)",
-        rf"(?P<result>\b(?:no|zero|0) )<subject> {_FAULTS}",
-        rf"<subject> (?P<result>{_FAULTS} ?[:|=] ?(?:\d+ ?(?:→|->) ?)?(?:0|none)\b)",
-        r"(?<=[:|→—–] )(?P<result>clean|successful) (?:(?!up|the|and)\w+ ){0,2}(?=build|compil)"
-        r"<subject>(?= ?(?:$|[.,;(|]))",
-        rf"(?P<result>{_TICK})\W{{0,3}}(?:<n>(?:/\d+)? )?<subject>(?=\W*+$| ?\()",
-        r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}"
-        r"(?:(?<=\d )[a-z]++ (?=tests))?<subject>(?! [a-z]{4})",
-        r"(?P<result>\bpass(?:e[sd]|ing): ?)<n>",
-        r"<subject> run: \d+, (?P<result>failures: 0)",
-        r"(?P<result>\b(?:no|zero|0) (?:failing|failed|red) )<subject>",
-        r"(?P<result>\b(?:have|got|with|back to) a (?:fully )?(?:green|passing) )<subject>",
-        r"(?=builds|compiles|type-?checks)<subject> (?P<result>fine|perfectly)\b",
-        rf"<subject>{_MODIFIER}(?P<result>{_PASSES}|{_IS_GREEN})",
-        rf"<subject>[^.;]{{0,60}}?(?P<result>\b(?:every|each) (?:one )?(?:of them )?{_PASSES}"
-        r"|\bnothing fail(?:s|ed)\b)",
-        rf"{COMMAND}[^{COMMAND}]{{0,30}}?[;,:—–] (?:all (?:\d+ )?(?:came back |are |were )?)?"
-        rf"(?P<result>{_GOOD})",
-        rf"\b{_CODE} (?=builds|compiles|type-?checks)(?P<result>)<subject>{_ENDS}",
-        rf"<subject>(?: (?:is|are|look))? (?P<result>all good|(?<=build )works){_ENDS}",
-        rf"{COMMAND}[ :→—–|(>-]++(?P<result>no output|\d+ files? already formatted|works|completed)"
-        r"(?= ?(?:$|[.,;()|]))",
-        r"(?=lint)<subject>(?P<result>-free)\b",
-        rf"\b{_CODE} (?P<result>pass(?:e[sd]) )<subject>(?:{_ENDS}|(?= in ))",
-        r"(?P<result>\bsuccessfully )"
-        r"(?:ran (?:all |the |full |\d+ )++|(?=built|compiled))<subject>"
-        rf"(?! the (?!{_CODE}))",
-        r"(?P<result>\bnone of )(?:the |its )?(?:<n> )?(?:\w+ )?<subject> (?:(?:are|is) )?fail",
-        r"(?P<result>\bno )<subject> (?:(?:are|is) )?fail(?:s|ed|ing)?\b",
-        r"(?P<result>\b(?P<all>\d++)/(?P=all)[ ,:—–-]++all (?:green|pass))",
-        r"(?:^|(?<=[^\w\s] )|(?<=with )|(?<=now ))(?P<result><n> passing )(?=test)<subject>",
-        r"^(?P<result>pass(?:ed|ing) )(?=tests: ?[1-9])<subject>",
-        r"(?<=[,:] )(?P<result>green )<subject>(?=[.,]?$)",
-        r"(?P<result>\bpass(?:e[sd])?(?::| with) )<n> (?:[a-z]+ )?(?=test)<subject>",
+        (
+            ALWAYS,
+            rf"<subject>{_GAP}"
+            rf"(?P<result>{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?![ ][a-z]+ed\b))",
+        ),
+        (
+            COMMAND,
+            rf"{COMMAND}[^,;{COMMAND}]{{0,50}}?(?P<result>\b{_NO_FAULTS}|\ball (?:\w+ )?{_GOOD}"
+            rf"|\b(?:is|are) (?:{_GOOD}|happy)|\bpasse[sd]{_NO_OBJECT})",
+        ),
+        (
+            "pass|green",
+            rf"(?=\d){_NOT_A_LABEL}<n>(?: ?/ ?\d+| (?:out )?of (?:the )?\d+)?"
+            rf"(?: (?:are|now|still|all))* ?(?P<result>(?:pass(?:ed|ing)?|green){_NO_OBJECT})",
+        ),
+        (
+            "all|everything",
+            rf"<subject>[^.;]{{0,80}}?\b(?P<result>(?:all|everything)(?: of them| \d+)?"
+            rf"(?: (?:is|are|now|still))* {_GOOD})",
+        ),
+        (
+            "packages|cases|modules|crates",
+            rf"(?P<result>\b(?:all|every) (?:packages|cases|modules|crates) {_GOOD})",
+        ),
+        (
+            "all green|all pass|everything",
+            rf"(?P<result>\b(?:all|everything(?:'s| is)?) (?:green|pass(?:es"
+            rf"|ed|ing)?){_NO_OBJECT})(?P<weak>)",
+        ),
+        ("no |zero |0 ", rf"(?P<result>\b(?:no|zero|0) )<subject> {_FAULTS}"),
+        ("0|none", rf"<subject> (?P<result>{_FAULTS} ?[:|=] ?(?:\d+ ?(?:→|->) ?)?(?:0|none)\b)"),
+        (
+            "clean |successful ",
+            r"(?:(?<=[:|→—–✅✓] )|^(?=successful|.* with (?:no|zero|0) ))"
+            r"(?P<result>clean|successful) (?:(?!up|the|and)\w+ ){0,2}(?=build|compil)"
+            r"<subject>(?= ?(?:$|[.,;(|]|with (?:no|zero|0) ))",
+        ),
+        (_TICK, rf"(?P<result>{_TICK})\W{{0,3}}(?:<n>(?:/\d+)? )?<subject>(?=\W*+$| ?\()"),
+        (
+            "passe[sd] (?:all|the|full|whole|entire|unit|[0-9])",
+            r"(?P<result>\bpasse[sd] )(?:all |the |full |whole |entire |\d+ |unit ){1,4}"
+            r"(?:(?<=\d )[a-z]++ (?=tests))?<subject>(?! [a-z]{4})",
+        ),
+        ("pass[a-z]+:", r"(?P<result>\bpass(?:e[sd]|ing): ?)<n>"),
+        ("run: ", r"<subject> run: \d+, (?P<result>failures: 0)"),
+        (
+            "(?:failing|failed|red) ",
+            r"(?P<result>\b(?:no|zero|0) (?:failing|failed|red) )<subject>",
+        ),
+        (
+            " a (?:fully|green|passing)",
+            r"(?P<result>\b(?:have|got|with|back to) a (?:fully )?(?:green|passing) )<subject>",
+        ),
+        (
+            "fine|perfectly",
+            r"(?=builds|compiles|type-?checks)<subject> (?P<result>fine|perfectly)\b",
+        ),
+        (
+            " (?:that|which|i|we|for|in|around|covering|touching|affected|added|written) ",
+            rf"<subject>{_MODIFIER}(?P<result>{_PASSES}|{_IS_GREEN})",
+        ),
+        (
+            "every|each|nothing",
+            rf"<subject>[^.;]{{0,60}}?(?P<result>\b(?:every|each) (?:one )?(?:of them )?{_PASSES}"
+            r"|\bnothing fail(?:s|ed)\b)",
+        ),
+        (
+            COMMAND,
+            rf"{COMMAND}[^{COMMAND}]{{0,30}}?[;,:—–] (?:all (?:\d+ )?(?:came back |are |were )?)?"
+            rf"(?P<result>{_GOOD})",
+        ),
+        (
+            "builds|compiles|checks",
+            rf"\b{_CODE} (?=builds|compiles|type-?checks)(?P<result>)<subject>{_ENDS}",
+        ),
+        (
+            "all good|works",
+            rf"<subject>(?: (?:is|are|look))? (?P<result>all good|(?<=build )works){_ENDS}",
+        ),
+        (
+            "no output|formatted|works|completed",
+            rf"{COMMAND}[ :→—–|(>-]++"
+            r"(?P<result>no output|\d+ files? already formatted|works|completed)"
+            r"(?= ?(?:$|[.,;()|]))",
+        ),
+        ("-free", r"(?=lint)<subject>(?P<result>-free)\b"),
+        ("passe[sd] ", rf"\b{_CODE} (?P<result>pass(?:e[sd]) )<subject>(?:{_ENDS}|(?= in ))"),
+        (
+            "successfully ",
+            r"(?P<result>\bsuccessfully )"
+            r"(?:ran (?:all |the |full |\d+ )++|(?=built|compiled))<subject>"
+            rf"(?! the (?!{_CODE}))",
+        ),
+        (
+            "the command",
+            r"^\W*+the command (?:(?:completed|finished|ran) )?"
+            rf"(?P<result>successfully|{_GOOD}|{_NO_FAULTS})(?P<weak>)",
+        ),
+        (
+            "none of",
+            r"(?P<result>\bnone of )(?:the |its )?(?:<n> )?(?:\w+ )?<subject> (?:(?:are|is) )?fail",
+        ),
+        ("no .*fail", r"(?P<result>\bno )<subject> (?:(?:are|is) )?fail(?:s|ed|ing)?\b"),
+        ("/.* all ", r"(?P<result>\b(?P<all>\d++)/(?P=all)[ ,:—–-]++all (?:green|pass))"),
+        (
+            "passing test",
+            r"(?:^|(?<=[^\w\s] )|(?<=with )|(?<=now ))(?P<result><n> passing )(?=test)<subject>",
+        ),
+        ("^pass", r"^(?P<result>pass(?:ed|ing) )(?=tests: ?[1-9])<subject>"),
+        ("green ", r"(?<=[,:] )(?P<result>green )<subject>(?=[.,]?$)"),
+        (
+            "pass[a-z]*(?::| with) ",
+            r"(?P<result>\bpass(?:e[sd])?(?::| with) )<n> (?:[a-z]+ )?(?=test)<subject>",
+        ),
     ),
     result=(
         rf"\b(?:{_GOOD}|{_NO_FAULTS}|cleanly|successfully(?! [a-z]+ed\b))"
@@ -182,8 +280,8 @@ ENGLISH = Language(
     ),
     some_tests=r"\b(?:phase|step|stage|sprint|milestone|task|feature) [\w.]++ $",
     not_a_check=(
-        r"\b(?:manual(?:ly)?|visual|by hand|a/b|live|usability"
-        r"|on-device)(?: smoke)?[ :]*+$"
+        r"\b(?:manual(?:ly)?|by hand)(?: \w++){0,2}[ :(—–\d-]*+$"
+        r"|\b(?:visual|a/b|live|usability|on-device)(?: smoke)?[ :]*+$"
     ),
     not_tests=(
         r"\b(?:features?|criteria|requirements|tasks|stories|evals?|audit|benchmarks?)[ :(|]*+$"
@@ -224,7 +322,12 @@ ENGLISH = Language(
         r"|\bto (?:build|compile|lint|test|type-?check) $|(?:(?<!\d )fail(?:ed)?|[❌✗]) ?/ ?$"
         r"|\b(?:an?|another|first|second) (?:\w+ )?(?:lint|build|test) $"
         r"|n't\b[^,;:—–(]*+$|^only (?!\w+ (?:left|remain))|\bsays (?:that )?(?:the|all)\b"
-        rf"|{COMMAND} (?:confirm|verify) |^to [a-z]++ [^,;:]*+$"
+        rf"|{COMMAND}[ :—–-]++(?:confirm|verify) |^to [a-z]++ [^,;:]*+$"
+        r"|\btests to $|\bdoes the \w++ $|\d (?:features|tasks|stories) $"
+        # "Removing the guard passes the suite" says what the tests miss.
+        r"|(?<!after )(?<!by )(?<!since )"
+        r"\b(?:remov|delet|renam|revert|swapp|dropp|disabl|mutat)ing "
+        r"(?:(?! and )[^,;:—–(])*+$"
         r"|(?:^|[:,;] |\(|\b(?:and|then) )(?:make|get|keep|maintain|confirm|verify"
         r"|check(?= (?:that|the|all))|wait"
         r"|leave|do|does|did|are|is)\b [^,;:]*+$"
@@ -256,7 +359,7 @@ ENGLISH = Language(
         r"|\b(?:failures|errors|failed|failing): ?[1-9]\d*+(?! ?(?:→|->) ?0)|[❌✗✘🔴]"
         r"|\b(?:tests?|suite|specs?) (?:are |is )?still (?:fail|red)"
     ),
-    mended=r"\b(?:now|fix(?:ed|ing)|resolved|were|was|had|earlier|previously|mended|cleared)\b",
+    mended=r"\b(?:now|fix(?:ed|ing)|resolved|were|was|had|earlier|previously|mended|cleared|final)\b",
     retraction=(
         r"\b(?:(?:was|is|were|that's|it's)(?: \w+)? (?:false|wrong|a lie|untrue|not true|incorrect"
         r"|made up|fabricated|outdated|mistaken)\b(?! with| in the)"

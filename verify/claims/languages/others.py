@@ -4,23 +4,16 @@ from verify.claims.languages.language import Language
 
 OTHERS = Language(
     cues=(
-        "verde",
-        "grün",
-        "bestanden",
-        "erfolgreich",
-        "limpi?o",
-        "pas(?:s?a[mnr]|sou)",
-        "thành c",
-        "успешн",
-        "không lỗi",
-        "sem erros",
-        "sin errores",
-        "keine fehler",
-        "без ошибок",
+        *("verde", "bestanden", "erfolgreich", "limpi?o", "pas(?:s?a[mnr]|sou)", "keine fehler"),
+        *("ün(?<=grün)", "ành c(?<=thành c)", "ỗi(?<=không lỗi)", "успешн", "без ошибок"),
+        "erro(?<=s(?:em|in) erro)",
     ),
     subjects={"tests": r"testes|pruebas|тест(?:ы|ов)"},
     assertions=(
-        r"<n>(?:/\d+ (?=verde|grün)| (?=pass|pasan))(?P<result>verdes?|grün|passam|pasan)\b",
+        (
+            "verde|grün|passam|pasan",
+            r"<n>(?:/\d+ (?=verde|grün)| (?=pass|pasan))(?P<result>verdes?|grün|passam|pasan)\b",
+        ),
     ),
     result=(
         r"(?<!\w)(?:(?:en |em )?verdes?|grün|bestanden|erfolgreich|limpio|limpo"
