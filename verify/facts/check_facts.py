@@ -1,7 +1,7 @@
 """Check a fact against the local repository as it is now. Nothing of the project's is run."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -126,7 +126,9 @@ def _clean(_: Fact, repository: Repository, __: str, written: float) -> Judgemen
 def _file(fact: Fact, repository: Repository, _: str, written: float) -> Judgement:
     name = (fact.subject or "").removeprefix("./")
     path = repository.checkout / name
-    inner = (repository.checkout / n for n in repository.listing.files if n.endswith(f"/{name}"))
+    # The path may start at any folder, and Git may ignore the file.
+    folders = {folder for file in repository.listing.files for folder in _folders_over(file)}
+    inner = (repository.checkout / folder / name for folder in folders)
     if any(map(os.path.lexists, (path, *inner))):
         return Judgement(Verdict.VERIFIED, f"{name} exists")
     was_committed = is_repository(repository.checkout) and repository.git(
@@ -134,6 +136,11 @@ def _file(fact: Fact, repository: Repository, _: str, written: float) -> Judgeme
     )
     is_older = not was_committed and _changed_at(path) <= written
     return Judgement(Verdict.REFUTED if is_older else Verdict.STALE, f"there is no {name}")
+
+
+def _folders_over(file: str) -> Iterator[str]:
+    while file := os.path.dirname(file):
+        yield file
 
 
 def _changed_at(path: Path) -> float:
