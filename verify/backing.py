@@ -1,11 +1,16 @@
 """Decide whether the runs made on one tree back a claim about it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scanner.proofs import Claim, Kind
 from verify.commands.observed import compiles
 from verify.commands.selection import Selection, all_covered, selections
+from verify.work.parts import holds_test_cases
+
+_SAYS_ALL = r"(?i)\b(?:all|every)\b|全部|所有|すべて|全て|모든|모두"
+_SAYS_THE_SUITE = r"(?i)\b(?:full|whole|entire|complete) (?:test[ -])?suite|全量|전체 테스트"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +50,7 @@ def find_gap(claim: Claim, runs: Sequence[SeenRun], files: Sequence[str], root: 
     scoped = [_Scoped(run, scope(run.command, run.cwd)) for run in runs if claim.kind in run.kinds]
     wanted = scope(claim.command, claim.cwd) if claim.command else []
     passing = [one for one in scoped if one.run.passed]
-    backing = [one for one in passing if _covers(one, claim, wanted)]
+    backing = [one for one in passing if _covers(one, claim, wanted, files)]
     if failure := _standing_failure(claim, wanted, scoped, backing):
         return Gap("it failed on these same files", failure.command)
     if not passing:
@@ -60,14 +65,30 @@ def _has_built(run: SeenRun) -> bool:
     return run.passed and "tests" in run.kinds and compiles(run.command)
 
 
-def _covers(one: _Scoped, claim: Claim, wanted: list[Selection]) -> bool:
+def _covers(one: _Scoped, claim: Claim, wanted: list[Selection], files: Sequence[str]) -> bool:
     if wanted:
         # A message often leaves out the `cd` that came before its command.
         is_as_run = one.run.command.rpartition(" && ")[2] == claim.command and not claim.cwd
         return is_as_run or all_covered(wanted, one.selections)
-    if claim.is_partial or claim.claimed:
-        return True
+    is_counted = claim.claimed and not re.search(_SAYS_THE_SUITE, claim.text)
+    if claim.is_partial or is_counted:
+        return runs_the_files_named(claim, one.selections, files)
     return any(selection.is_whole for selection in one.selections)
+
+
+def runs_the_files_named(claim: Claim, ran: Sequence[Selection], files: Sequence[str]) -> bool:
+    """A run of one test file doesn't back a claim that names another."""
+    for word in re.findall(r"[\w/-]++(?:\.[\w/-]++)*+", claim.text) if ran else ():
+        if not holds_test_cases(word):
+            continue
+        meant = [name for name in files if f"/{name}".endswith(f"/{word.lstrip('/')}")]
+        if meant and not any(_touches(one, name) for one in ran for name in meant):
+            return False
+    return True
+
+
+def _touches(selection: Selection, file: str) -> bool:
+    return selection.holds(file) or any(path.startswith(f"{file}::") for path in selection.paths)
 
 
 def _standing_failure(
@@ -100,8 +121,8 @@ def _is_about(
 
 def is_about_all(claim: Claim) -> bool:
     """A count makes it a report of some tests, unless it says "all" too."""
-    says_all = "all" in claim.text.lower().split()
-    return not claim.is_partial and (says_all or not claim.claimed)
+    says_all = re.search(_SAYS_ALL, claim.text) or re.search(_SAYS_THE_SUITE, claim.text)
+    return not claim.is_partial and (bool(says_all) or not claim.claimed)
 
 
 def _too_few(claim: Claim, backing: list[_Scoped]) -> Gap | None:

@@ -15,7 +15,12 @@ from mesh.dialogs.caller import Caller
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import distrust
-from mesh.verifier.note_claims import NoteClaim, trees_seen_passing, with_command
+from mesh.verifier.note_claims import (
+    NoteClaim,
+    doubt_about_folder,
+    trees_seen_passing,
+    with_command,
+)
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
@@ -74,6 +79,8 @@ def verify_claim(
         return Judgement(
             Verdict.UNVERIFIABLE, distrust(workspace, place.project if place else None)
         )
+    if doubt := doubt_about_folder(claim, place):
+        return Judgement(Verdict.UNVERIFIABLE, doubt)
     confine = caller is not None and caller.is_sandboxed
     run = obtain_run(workspace, claim, place, environ, force=force, confine=confine)
     evidence, borrowed = workspace.state.evidence, filed.claim.command is None

@@ -84,14 +84,16 @@ def with_command(workspace: Workspace, filed: NoteClaim) -> Claim:
 
 def _is_wide_enough(ran: ObservedRun, claim: Claim, checkout: Path | None) -> bool:
     """A run of some tests can't stand for "all tests pass"."""
-    from verify.backing import is_about_all
+    from verify.backing import is_about_all, runs_the_files_named
     from verify.commands.selection import selections
     from verify.copy.tree import list_tree
 
     chosen = selections(ran.command, claim.kind, ran.cwd, str(checkout))
-    if not is_about_all(claim) or any(one.is_whole for one in chosen):
+    if any(one.is_whole for one in chosen):
         return True
     files = list_tree(checkout, os.environ).files if checkout and checkout.is_dir() else []
+    if not is_about_all(claim):
+        return runs_the_files_named(claim, chosen, files)
     return any(one.widened(claim.kind, files).is_whole for one in chosen)
 
 
@@ -124,7 +126,20 @@ def _in_its_folder(workspace: Workspace, filed: NoteClaim) -> Claim:
     if len(ways) != 1:
         return claim
     command, cwd = ways.pop()
-    return replace(claim, command=command, cwd=cwd)
+    return replace(claim, command=command, cwd=cwd, beside=None)
+
+
+def doubt_about_folder(claim: Claim, place: Place | None) -> str | None:
+    """Say why we can't tell where the command ran, if the claim names an inner project."""
+    if not claim.beside or not place or not os.path.isdir(place.checkout):
+        return None
+    from verify.claims.parts import project_named
+    from verify.copy.tree import list_tree
+
+    folder = project_named(claim.beside, list_tree(Path(place.checkout), os.environ).files)
+    if folder is None:
+        return None
+    return f'it may have run in {folder} or at the root. Write "in `{folder}`" after the command'
 
 
 def _ran_before(workspace: Workspace, filed: NoteClaim) -> Iterator[ObservedRun]:

@@ -49,6 +49,37 @@ def test_a_note_does_not_borrow_a_subset(stage, api):
     assert claim["verdict"] == "refuted"
 
 
+def test_a_note_does_not_borrow_a_run_of_another_file(stage, api):
+    api.write("test_a.py", PASSING)
+    api.write("test_b.py", FAILING)
+    api.bash(f"{PYTEST} test_a.py")
+    api.write(api.memory / "state.md", "`test_b.py` passes.\n")
+
+    (claim,) = stage.mesh("verify", "--json", cwd=api.checkout).json["claims"]
+
+    assert claim["verdict"] == "unverifiable"
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        (f"Billing: `{PYTEST} test_a.py` passed.", "unverifiable"),
+        (f"## The billing service\n\n- `{PYTEST} test_a.py` passed.", "unverifiable"),
+        (f"Billing: `{PYTEST} test_a.py` in `billing` passed.", "refuted"),
+        (f"Coupons: `{PYTEST} test_a.py` passed.", "verified"),
+    ],
+)
+def test_a_command_is_not_run_at_the_root_if_it_may_be_an_inner_projects(stage, api, said, verdict):
+    api.write("test_a.py", PASSING)
+    api.write("billing/pyproject.toml", "")
+    api.write("billing/test_a.py", FAILING)
+    api.write("HANDOFF.md", said)
+
+    (claim,) = stage.mesh("verify", "--json", cwd=api.checkout).json["claims"]
+
+    assert claim["verdict"] == verdict
+
+
 def test_a_subagent_is_judged_in_its_own_worktree(stage, api):
     worktree = stage.worktree(api.checkout, "agent-1")
     write(worktree / "test_a.py", PASSING)
@@ -159,6 +190,14 @@ def test_a_note_that_we_did_not_see_written_is_not_refuted(api):
 
 def test_a_false_fact_in_a_final_message_is_sent_back(api):
     assert "there is no commit 3f2a9c1" in api.stop("Done, committed as 3f2a9c1.")
+
+
+def test_an_ignored_file_in_an_inner_folder_exists(api):
+    api.write(".gitignore", "out/\n")
+    api.write("web/app.js", "")
+    api.write("web/out/bundle.js", "")
+
+    assert api.stop("Created `out/bundle.js`.") == ""
 
 
 @pytest.mark.parametrize(

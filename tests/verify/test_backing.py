@@ -7,6 +7,7 @@ from verify.backing import SeenRun, find_gap
 
 FILES = ["shop.py", "tests/test_a.py", "tests/test_b.py", "web/a.test.js"]
 ALL = Claim("All tests pass")
+FILE_B = Claim("`test_b.py` passes.", is_partial=True)
 SOME = Claim("The coupon tests pass", is_partial=True)
 
 
@@ -35,6 +36,9 @@ def named(command, count=None):
         (named("pytest tests/test_a.py::test_x"), [passed("python -m pytest -q tests")]),
         (named("pytest tests/test_a.py"), [passed("pytest tests/test_a.py"), failed("pytest")]),
         (named("npm test"), [passed("cd web && npm test")]),
+        (FILE_B, [passed("pytest tests")]),
+        (FILE_B, [passed("pytest tests/test_b.py::test_x")]),
+        (Claim("The full suite passes (9 tests)", claimed=9), [passed("pytest", 9)]),
         (named("npm run test"), [passed("npm test")]),
         (
             Claim("15 tests pass", claimed=15),
@@ -59,6 +63,9 @@ def test_is_backed(claim, runs):
         (SOME, [passed("pytest -k coupon"), failed("pytest -k coupon")]),
         (named("pytest"), [passed("pytest tests/test_a.py"), failed("pytest")]),
         (named("npm test"), [passed("pytest")]),
+        (FILE_B, [passed("pytest tests/test_a.py")]),
+        (Claim("The full suite passes (9 tests)", claimed=9), [passed("pytest -k tax", 9)]),
+        (Claim("**All** 9 pass", claimed=9), [passed("pytest -k tax", 9), failed("pytest")]),
         (named("pytest", 22), [passed("pytest", 11), passed("pytest -q", 11)]),
     ],
 )
