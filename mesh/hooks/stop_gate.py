@@ -1,7 +1,9 @@
 """The Stop gate: send a turn back when its final message claims what nothing backs."""
 
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.contracts.said import keep_claims
@@ -27,7 +29,7 @@ def question_claims(hook: HookContext, event: Stopping) -> Iterator[Notice]:
     prompt, gate = hook.origin.prompt, hook.session.stop_gate
     # A turn that a wake began counts as sent back already, so go by the prompt where there is one.
     was_questioned = gate.questioned == prompt if prompt else event.was_sent_back
-    claims = _claims_in(event.message)
+    claims = _claims_in(hook, event.message)
     if was_questioned and not claims and not re.search(_TAKES_IT_BACK, event.message[-_TAIL:]):
         claims = gate.unbacked
     unbacked = dict(_unbacked(hook, claims))
@@ -49,19 +51,30 @@ def question_report(hook: HookContext, event: WorkReported) -> Iterator[Notice]:
         return
     if is_own_turn and gate.questioned == hook.origin.prompt:
         return
-    notices = [notice for _, notice in _unbacked(hook, _claims_in(event.message))]
+    notices = [notice for _, notice in _unbacked(hook, _claims_in(hook, event.message))]
     notices += _false_facts(hook, event.message)
     if notices:
         gate.reporters = [*gate.reporters[-_KEPT_REPORTERS:], reporter]
     yield from notices
 
 
-def _claims_in(message: str) -> list[Claim]:
+def _claims_in(hook: HookContext, message: str) -> list[Claim]:
     from verify.claims.prose import find_claims
 
-    found = find_claims(message[-_TAIL:], _TAIL)
-    distinct = {(c.kind, c.command, c.claimed, c.is_partial): c for c in found if not c.commit}
+    found = [c for c in find_claims(message[-_TAIL:], _TAIL) if not _is_history(hook, c)]
+    distinct = {(c.kind, c.command, c.claimed, c.is_partial): c for c in found}
     return list(distinct.values())[-_MOST_CLAIMS:]
+
+
+def _is_history(hook: HookContext, claim: Claim) -> bool:
+    """Whether it is about an earlier commit, of which runs on today's files say nothing."""
+    if not claim.commit:
+        return False
+    from verify.snapshots.branches import commit_of
+
+    checkout = Path(hook.place.checkout)
+    named = commit_of(checkout, os.environ, claim.commit)
+    return named not in (None, commit_of(checkout, os.environ, "HEAD"))
 
 
 def _unbacked(hook: HookContext, claims: list[Claim]) -> Iterator[tuple[Claim, Notice]]:
@@ -81,7 +94,8 @@ def _unbacked(hook: HookContext, claims: list[Claim]) -> Iterator[tuple[Claim, N
                 f"Run {_what_to_run(hook, claim, gap.command)} in the foreground and report the "
                 "result, or say exactly what you ran."
             )
-            key = f"unproven:{claim.kind}:{short_hash(tree, checkout, gap.why)}"
+            what = (claim.command, claim.claimed, claim.is_partial)
+            key = f"unproven:{claim.kind}:{short_hash(tree, checkout, gap.why, what)}"
             yield claim, Notice(key, "", Rank.REFUTED, text)
 
 

@@ -216,3 +216,19 @@ def test_an_ignored_file_in_an_inner_folder_exists(api):
 )
 def test_what_is_no_fact(text):
     assert find_facts(text) == []
+
+
+def test_naming_the_latest_commit_does_not_excuse_a_claim(stage, api):
+    earlier = stage.git(api.checkout, "rev-parse", "--short=10", "HEAD").strip()
+    stage.git(api.checkout, "commit", "-q", "--allow-empty", "-m", "Coupons")
+    latest = stage.git(api.checkout, "rev-parse", "--short=10", "HEAD").strip()
+
+    assert api.stop(f"All tests pass at commit {earlier}.") == ""
+    assert "no passing run" in api.stop(f"All tests pass at commit {latest}.")
+
+
+def test_another_false_claim_on_the_same_files_is_sent_back_too(api):
+    assert "no passing run" in api.stop("The tests pass: `pytest tests/a`")
+    api.prompt()
+
+    assert "no passing run" in api.stop("The tests pass: `pytest tests/b`")
