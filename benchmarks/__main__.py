@@ -7,7 +7,7 @@ USUAL = (
     *("hooks", "scan", "delivery", "growth", "flow", "merges", "faults", "parsers"),
     *("verification", "claims", "model", "recall", "queries", "tiers", "drift", "audit"),
 )
-ALL = (*USUAL, "soak", "projects")
+ALL = (*USUAL, "soak", "projects", "history")
 
 
 def main(names: list[str]) -> None:
