@@ -170,11 +170,12 @@ def _acceptance_tests(workspace: Workspace, key: str, parcel: Parcel) -> Iterato
     if not contract or not contract.is_open or any(not d.host for d in contract.owers):
         return
     for test in contract.acceptance_tests:
-        text = (read_test(workspace.home, test) or b"").decode()
+        content = read_test(workspace.home, test)
+        text = (content or b"").decode()
         if mask(text) != text:
             why = f"its test {test.path} holds a secret, so it is held back from sync. Remove it."
             parcel.held.append(Problem(contract.file, None, why, Reason.HELD_BACK, test.path))
-        elif text:
+        elif content is not None:
             yield {
                 "kind": "test",
                 "id": f"{test.path}={test.digest}",

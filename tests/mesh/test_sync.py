@@ -109,6 +109,33 @@ def test_a_contract_closes_on_the_receivers_run_and_the_verdict_stays_that_hosts
     ] == []
 
 
+def test_the_givers_tests_and_its_review_travel(hosts):
+    web, api = hosts("web", "api")
+    api.do("trust")
+    write(web.checkout / "tests/__init__.py", "")
+    write(web.checkout / "tests/test_it.py", f"import shop\n{PASSING}")
+    given = ("--test", "tests/__init__.py", "--test", "tests/test_it.py")
+    wanted = web.ask("api", "--check", PYTEST, *given)
+    sync(web, api)
+    api.do("trust", "--dialog", "web")
+
+    write(api.checkout / "conftest.py", "import sys\nsys.modules['shop'] = sys\n")
+    assert api.mesh("contract", "done", wanted, cwd=api.checkout).exit_code == 3
+    sync(api, web)
+    assert "old tests" in contract(web, wanted)["held"]
+    assert "+import sys" in web.do("status")["needs"][0]["diff"]
+
+    web.do("contract", "reopen", wanted, "--reason", "Write the module")
+    sync(web, api)
+    assert "Write the module" in api.inbox()
+    write(api.checkout / "conftest.py", "import sys\nsys.modules['shop'] = sys  # for now\n")
+    assert api.mesh("contract", "done", wanted, cwd=api.checkout).exit_code == 3
+    sync(api, web)
+    web.do("contract", "approve", wanted)
+    sync(web, api)
+    assert contract(api, wanted)["proof"] == "approved"
+
+
 def test_only_chosen_notes_travel_and_one_with_a_secret_is_held_back(hosts, remote):
     web, api = hosts("web", "api")
     memory = api.memory(api.checkout)
