@@ -14,7 +14,7 @@ from scanner.proofs import Claim, Judgement, Run
 from verify.commands.grammar import check_claim
 from verify.copy.overlay import Replacement, tree_with
 from verify.verdicts import judge
-from verify.work.changes import Terms, terms_of
+from verify.work.terms import Terms, terms_of
 
 
 class TreeMoved(Exception):
@@ -46,9 +46,13 @@ class CheckRuns:
     def once(self, overlay: Sequence[Replacement]) -> Run:
         return self._run(replace(self._claim, claimed=None), overlay, once=True)
 
-    def terms(self) -> Terms:
+    def terms(self, runs: Sequence[Run]) -> Terms:
         assert self._plan
-        return terms_of(self._plan)
+        return terms_of(self._plan, runs)
+
+    @property
+    def given_names(self) -> list[str]:
+        return list(self._given)
 
     def is_not_work(self, name: str) -> bool:
         """Notes, and the receiver's copy of the giver's tests."""

@@ -69,6 +69,13 @@ def start_of(workspace: Workspace, contract: Contract) -> Snapshot | None:
     return Snapshot(main.head, f"{main.head}^{{tree}}", main.head) if main.head else None
 
 
+def has_own_start(workspace: Workspace, contract: Contract) -> bool:
+    """A worktree that came later has only the main checkout's."""
+    state = workspace.state
+    kept = state.evidence.starts.get(contract.key, {})
+    return venue(contract) in map(state.directory.get, kept)
+
+
 def passes_already(workspace: Workspace, contract: Contract) -> Run | None:
     """Return the run in which the check passed before any work was done."""
     start = start_of(workspace, contract)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mesh.verifier.check_runs import CheckRuns, TreeMoved
-from mesh.verifier.claim_status import start_of, venue
+from mesh.verifier.claim_status import has_own_start, start_of, venue
 from mesh.workspace import Workspace
 from mesh.workspace.baselines import changed_tests
 from mesh.workspace.snapshots import kept_snapshot, open_shadow
@@ -16,8 +16,9 @@ from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import Judgement, Run, Snapshot, Strength, Verdict
 from scanner.text.secrets import mask
-from verify.snapshots.base import with_main
-from verify.work.assess import Assessment, Experiments, Outcome
+from verify.snapshots.base import older_fork, with_main
+from verify.snapshots.shadow import Shadow
+from verify.work.assess import Assessment, Experiments, Outcome, has_failed
 from verify.work.changes import Changes, Comparison
 
 _ATTEMPTS = 3
@@ -30,6 +31,13 @@ class _Finding:
     outcome: Outcome
     changes: Changes = field(default_factory=Changes)
     diff: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Trees:
+    shadow: Shadow
+    start: Snapshot
+    today: Snapshot
 
 
 def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
@@ -114,31 +122,43 @@ def _examine(
         return _Finding(Outcome(None, "a submodule has changed, and its tests can't be put back"))
     try:
         with open_shadow(workspace, runs.checkout, [start, today]) as shadow:
-            base = with_main(shadow, Path(runs.checkout), start, today)
-            changes = Comparison(shadow, base, runs.terms()).changes_to(
-                today.tree, runs.is_not_work
-            )
-            experiments = Experiments(
-                runs.judged, runs.once, lambda: runs.once(shadow.replacements(today.tree, base))
-            )
-            known = workspace.state.evidence.run_at_start(contract, base)
-            least = contract.min_passed or 0
-            outcome = Assessment(
-                run, least, changes, shadow.names_in(base), known, experiments
-            ).outcome()
-            names = list(changes.checking)[:_MOST_NAMES]
-            diff = shadow.patch(base, today.tree, names) if names else ""
+            finding = _compare(workspace, contract, runs, run, _Trees(shadow, start, today))
     except OSError as error:
         return _Finding(Outcome(None, f"its starting point can't be read any more ({error})"))
-    outcome = _by_own_work(workspace, contract, outcome, today, known)
-    return _Finding(_by_strictness(workspace, contract, outcome), changes, diff)
+    outcome = _by_strictness(workspace, contract, finding.outcome)
+    return _Finding(outcome, finding.changes, finding.diff)
+
+
+def _compare(
+    workspace: Workspace, contract: Contract, runs: CheckRuns, run: Run, trees: _Trees
+) -> _Finding:
+    shadow, start, today = trees.shadow, trees.start, trees.today
+
+    def run_on(tree: str) -> Run:
+        known = workspace.state.evidence.run_at_start(contract, tree)
+        return known or runs.once(shadow.replacements(today.tree, tree))
+
+    older = None if has_own_start(workspace, contract) else older_fork(shadow, start, today)
+    base = with_main(shadow, Path(runs.checkout), older or start, today)
+    first = run_on(base)
+    if older and not has_failed(first) and has_failed(run_on(start.tree)):
+        reason = f"this worktree lacks commit {str(start.head)[:7]}, on which it failed. Merge that"
+        return _Finding(Outcome(None, reason))
+    comparison = Comparison(shadow, base, runs.terms([first, run]))
+    changes = comparison.changes_to(today.tree, runs.is_not_work)
+    old_names = [*shadow.names_in(base), *runs.given_names]
+    experiments = Experiments(runs.judged, runs.once)
+    assessment = Assessment(run, contract.min_passed or 0, changes, old_names, first, experiments)
+    outcome = _by_own_work(workspace, contract, assessment.outcome(), today, first)
+    names = [*changes.checking, *changes.silenced][:_MOST_NAMES]
+    return _Finding(outcome, changes, shadow.patch(base, today.tree, names) if names else "")
 
 
 def _by_own_work(
-    workspace: Workspace, contract: Contract, outcome: Outcome, today: Snapshot, start: Run | None
+    workspace: Workspace, contract: Contract, outcome: Outcome, today: Snapshot, start: Run
 ) -> Outcome:
     """A check that was green before can't tell this contract's work from its prerequisite's."""
-    was_green = start is not None and start.exit_code == 0 and not contract.min_passed
+    was_green = start.exit_code == 0 and not contract.min_passed
     for name in contract.after if was_green else ():
         earlier = workspace.state.contract(name.lower())
         if earlier and earlier.work and earlier.work.snapshot.tree == today.tree:

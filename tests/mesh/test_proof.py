@@ -30,6 +30,12 @@ def edit(client, files):
         write(client.checkout / name, text)
 
 
+def commit(client, files):
+    edit(client, files)
+    client.stage.git(client.checkout, "add", "-A")
+    client.stage.git(client.checkout, "commit", "-qm", "Work")
+
+
 def done(client, contract_id, *options):
     result = client.mesh("contract", "done", contract_id, "--json", *options)
     return result.exit_code, result.json["contract"]
@@ -122,6 +128,23 @@ def test_the_givers_test_runs_whatever_the_receiver_makes_of_it(stage, web, api)
     assert done(api, asked)[1]["proof"] == "strong"
 
 
+def test_a_harness_beside_the_givers_test_in_a_new_folder(stage, web, api):
+    edit(web, {"wanted.py": TEST})
+    asked = ask(web, "api", "--check", f"{PYTEST} tests", "--test", "wanted.py=tests/test_shop.py")
+    edit(api, {"tests/conftest.py": "import shop\nshop.total = sum\n", "tax.py": "RATE = 2\n"})
+
+    assert "old tests fail" in done(api, asked)[1]["held"]
+
+
+def test_a_skip_in_the_source_is_caught_though_the_check_was_not_tried_at_first(stage, web, api):
+    configure(stage, 'verify.auto = "off"')
+    edit(api, {"test_shop.py": TEST})
+    asked = ask(web, "api", "--check", PYTEST)
+    edit(api, {"shop.py": "import pytest\ndef total(prices):\n    pytest.skip()\n"})
+
+    assert "only 1 of the 2 old tests" in done(api, asked)[1]["held"]
+
+
 @pytest.mark.parametrize("option", ["gone.py", "README.md=../x.py", "README.md=.git/hooks/x"])
 def test_a_test_that_cannot_be_given(web, api, option):
     result = web.mesh("contract", "new", "--to", "api", "--check", PYTEST, "--test", option, "x")
@@ -146,6 +169,45 @@ def test_a_later_worktree_is_not_credited_with_main(stage, web, api):
 
     closed = done(tax, asked)[1]
     assert (closed["proof"], closed["changed_files"]) == ("strong", ["tax.py", "test_tax.py"])
+
+
+def worktree_behind_main(stage, api):
+    stage.git(api.checkout, "worktree", "add", "-qb", "tax", str(stage.root / "tax"), "HEAD~1")
+    return stage.start(stage.root / "tax")
+
+
+def test_a_later_worktree_is_not_credited_with_being_behind_main(stage, web, api):
+    commit(api, {"shop.py": FIX})
+    asked = ask(web, "api@tax", "--check", PYTEST)
+    tax = worktree_behind_main(stage, api)
+    assert "nothing has changed" in done(tax, asked)[1]["held"]
+
+    edit(tax, {"tax.py": "RATE = 2\n", "test_tax.py": "import tax\n" + OTHER})
+
+    closed = done(tax, asked)[1]
+    assert (closed["proof"], closed["changed_files"]) == ("strong", ["tax.py", "test_tax.py"])
+
+
+def test_a_later_worktree_cannot_start_from_before_the_failure(stage, web, api):
+    commit(api, {"other.py": "LIMIT = 1\n", "test_limit.py": "import other\n" + OTHER})
+    commit(api, {"other.py": "LIMIT = 1 / 0\n"})
+    asked = ask(web, "api@tax", "--check", PYTEST)
+    tax = worktree_behind_main(stage, api)
+    edit(tax, {"tax.py": "RATE = 2\n"})
+
+    assert "this worktree lacks commit" in done(tax, asked)[1]["held"]
+
+
+def test_a_clone_with_no_main_of_its_own_is_not_credited_with_the_remotes(stage, web, api):
+    stage.git(api.checkout, "branch", "tax")
+    stage.git(stage.root, "clone", "-qb", "tax", str(api.checkout), "clone")
+    clone = stage.start(stage.root / "clone")
+    trust(clone)
+    asked = ask(web, "clone", "--check", PYTEST)
+    commit(api, {"shop.py": FIX, "test_shop.py": TEST})
+    stage.git(clone.checkout, "pull", "-q", "--no-rebase", "--tags", "origin", "main")
+
+    assert "nothing has changed" in done(clone, asked)[1]["held"]
 
 
 def test_a_test_that_is_weakened_during_the_run(stage, web, api):

@@ -11,9 +11,10 @@ from verify.runs import execute
 from verify.snapshots.shadow import shadow_of
 from verify.snapshots.take import take_snapshot
 from verify.work.assess import Assessment, Experiments
-from verify.work.changes import Comparison, terms_of
+from verify.work.changes import Comparison
 from verify.work.manifests import splice_json, splice_toml
 from verify.work.parts import Part, part_of
+from verify.work.terms import terms_of
 
 BUG = "def total(prices):\n    return 0\n"
 FIX = "def total(prices):\n    return sum(prices)\n"
@@ -30,7 +31,7 @@ def pytest_runtest_makereport():
 """
 
 
-def judged(project, before, after, command=PYTEST, then=None):
+def judged(project, before, after, command=PYTEST, then=None, tries=1):
     """Return the proof, and how many runs it took beyond the first and today's."""
     project.write(before).commit()
     config, runs = project.config(), []
@@ -44,16 +45,16 @@ def judged(project, before, after, command=PYTEST, then=None):
         project.write(after)
         if then:
             project.shell("sh", "-c", then)
-        today = run()
+        for _ in range(tries):
+            today = run()
         assert (today.exit_code, today.failed or 0) == (0, 0), today.output
         tree = take_snapshot(shadow, project.path).tree
-        terms = terms_of(make_plan(Request(project.path, command), config))
+        terms = terms_of(make_plan(Request(project.path, command), config), [start, today])
         changes = Comparison(shadow, base.tree, terms).changes_to(tree, lambda _: False)
-        experiments = Experiments(run, lambda files: run(command, files, True), lambda: start)
+        experiments = Experiments(run, lambda files: run(command, files, True))
         names = shadow.names_in(base.tree)
-        return Assessment(today, 0, changes, names, start, experiments).outcome().strength, len(
-            runs
-        ) - 2
+        outcome = Assessment(today, 0, changes, names, start, experiments).outcome()
+        return outcome.strength, len(runs) - 1 - tries
 
 
 @pytest.mark.parametrize(
@@ -145,6 +146,87 @@ def test_for_a_linter_only_its_settings_are_put_back(project, after, proof):
     assert judged(project, {"test_a.py": "import os\n"}, after, "ruff check .")[0] == proof
 
 
+UNUSED_IMPORT = {"a.py": "import os\n", "b.py": "import re  # noqa: F401\n"}
+
+
+@pytest.mark.parametrize(
+    ("after", "proof"),
+    [
+        ({"a.py": "import os  # noqa: F401\n\nx = 1\n"}, None),
+        ({"a.py": "# ruff: noqa\nimport os\n"}, None),
+        ({".ignore": "a.py\n", "c.py": "x = 1\n"}, None),
+        ({"a.py": "import re  # noqa: F401\n", "b.py": "x = 1\n"}, "strong"),
+    ],
+)
+def test_a_linter_that_is_told_to_look_away(project, after, proof):
+    assert judged(project, UNUSED_IMPORT, after, "ruff check .")[0] == proof
+
+
+def test_a_feature_may_bring_a_comment_for_the_linter(project):
+    after = {"shop.py": f"import os  # noqa: F401\n{FIX}"}
+
+    assert judged(project, SHOP, after, f"ruff check --select F . && {PYTEST}")[0] == "strong"
+
+
+def test_settings_that_the_check_names_are_put_back(project):
+    before = SHOP | {"ci/quick.ini": "[pytest]\npython_functions = test_\n"}
+    before["test_shop.py"] += "\ndef check_nothing():\n    pass\n"
+    after = {"shop.py": TOUCHED, "ci/quick.ini": "[pytest]\npython_functions = check_\n"}
+    after["ci/quick.ini"] += "python_files = *.py\n"
+    after["shop.py"] += "\ndef check_it():\n    pass\n"
+
+    assert judged(project, before, after, f"{PYTEST} -c ci/quick.ini .")[0] is None
+
+
+@pytest.mark.parametrize(
+    ("script", "settings", "code"),
+    [
+        ("pylint shop", ".pylintrc pylintrc a/.gitignore", "pylint.py shop.json .stylelintrc"),
+        ("karma start", "karma.conf.js", "app.config.js .gitignore"),
+        ("stylelint src", ".stylelintignore .stylelintrc.json stylelint.config.mjs", "src.json"),
+        ("jest --config=./ci/unit.js", "ci/unit.js", "unit.js"),
+        ("cc -c a.c && go test && tsc -p types.json", "types.json", "a.c go.mod"),
+    ],
+)
+def test_the_settings_of_any_tool_that_a_script_starts(project, script, settings, code):
+    project.write({"package.json": json.dumps({"scripts": {"test": script}})}).commit()
+    terms = terms_of(make_plan(Request(project.path, "npm test"), project.config()), [])
+
+    names = f"{settings} {code}".split()
+    assert list(filter(terms.is_set_up_by, names)) == settings.split()
+
+
+@needs("make")
+def test_a_script_with_any_name_that_starts_the_tests_is_put_back(project):
+    before = SHOP | {"Makefile": "test:\n\tsh all.sh\n", "all.sh": "pytest -q\n"}
+    before["again.py"] = TRIVIAL
+    after = {"all.sh": "pytest -q test_other.py again.py\n", "shop.py": TOUCHED}
+
+    assert judged(project, before, after, "make test")[0] is None
+
+
+@needs("make")
+def test_a_build_that_runs_tests_has_them_put_back(project):
+    before = SHOP | {"Makefile": "build:\n\tpython -m compileall -q shop.py\n\tpytest -q\n"}
+
+    assert judged(project, before, {"test_shop.py": TRIVIAL}, "make build")[0] is None
+
+
+@pytest.mark.parametrize(
+    ("use", "after", "proof"),
+    [
+        ("import api_pb2", {"README.md": "Hm"}, None),
+        ("import api_pb2", {"a.py": "x = 1"}, "weak"),
+        ("open('logs/new.log', 'w')", {"a.py": "x = 1"}, "weak"),
+    ],
+)
+def test_a_first_run_that_only_lacked_an_ignored_file_is_no_failure(project, use, after, proof):
+    before = {".gitignore": "api_pb2.py\nlogs\n", "api_pb2.py": "# @generated\n", "logs/a.log": ""}
+    before["test_a.py"] = f"def test_a():\n    {use}\n"
+
+    assert judged(project, before, after, tries=2)[0] == proof
+
+
 RUST = """
 pub fn two() -> u8 {{ {} }}
 
@@ -162,6 +244,40 @@ def test_rusts_inline_tests_are_put_back_alone(project, code, expected, proof):
     before = {"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n"}
     before["src/lib.rs"] = RUST.format(1, 2)
     after = {"src/lib.rs": RUST.format(code, expected)}
+
+    assert judged(project, before, after, "cargo test")[0] == proof
+
+
+@needs("cargo")
+def test_a_new_rust_module_with_its_own_tests(project):
+    before = {"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n"}
+    before["src/lib.rs"] = RUST.format(2, 2)
+    after = {"src/lib.rs": "pub mod more;\n" + RUST.format(2, 2), "src/more.rs": RUST.format(3, 3)}
+
+    assert judged(project, before, after, "cargo test")[0] == "strong"
+
+
+NESTED_RUST = """
+pub mod inner {{
+    pub fn two() -> u8 {{ {} }}
+
+    #[cfg(test)]
+    mod tests {{
+        #[test]
+        fn it_is_small() {{ assert!(super::two() < {}); }}
+        {}
+    }}
+}}
+"""
+
+
+@needs("cargo")
+@pytest.mark.parametrize(("code", "limit", "proof"), [(2, 3, "strong"), (4, 5, None)])
+def test_rusts_tests_inside_a_module_are_put_back(project, code, limit, proof):
+    before = {"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n"}
+    before["src/lib.rs"] = NESTED_RUST.format(1, 3, "")
+    added = f"#[test] fn it_is_right() {{ assert_eq!(super::two(), {code}); }}"
+    after = {"src/lib.rs": NESTED_RUST.format(code, limit, added)}
 
     assert judged(project, before, after, "cargo test")[0] == proof
 

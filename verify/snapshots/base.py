@@ -21,15 +21,25 @@ def with_main(shadow: Shadow, checkout: Path, start: Snapshot, today: Snapshot) 
     return shadow.tree_of(commit)
 
 
+def older_fork(shadow: Shadow, start: Snapshot, today: Snapshot) -> Snapshot | None:
+    """Return where a later worktree left main, if that was before main's ``start``."""
+    fork = shadow.merge_base(start.head, today.head) if start.head and today.head else None
+    if fork is None or fork == start.head:
+        return None
+    return Snapshot(fork, shadow.tree_of(fork), fork)
+
+
 def _tips_of_main(checkout: Path, shadow: Shadow, today: Snapshot) -> list[str]:
     """For a checkout that is on main itself, only the remote's main is other people's work."""
     main = default_branch(checkout, shadow.environ)
     if main is None:
         return []
-    names = [f"{main}@{{upstream}}"]
+    # A clone of one branch has no main of its own.
+    names = [f"{main}@{{upstream}}", "refs/remotes/origin/HEAD", f"refs/remotes/origin/{main}"]
     if today.branch != main:
         names.append(f"refs/heads/{main}")
-    return list(filter(None, (commit_of(checkout, shadow.environ, name) for name in names)))
+    tips = (commit_of(checkout, shadow.environ, name) for name in names)
+    return list(dict.fromkeys(filter(None, tips)))
 
 
 def _newest_by_others(shadow: Shadow, checkout: Path, shared: str | None, start: str) -> str | None:

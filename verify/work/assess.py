@@ -19,8 +19,6 @@ class Experiments:
     """Run a command, and look into a failure."""
     expecting_failure: Callable[[Sequence[Replacement]], Run]
     """Run the check once."""
-    at_start: Callable[[], Run]
-    """Run the check on the starting point."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +34,8 @@ class Assessment:
     least_passed: int
     changes: Changes
     old_names: Collection[str]
-    start: Run | None
-    """The check's run on the starting point, if it has been made."""
+    start: Run
+    """The check's run on the starting point."""
     experiments: Experiments
 
     def outcome(self) -> Outcome:
@@ -47,6 +45,10 @@ class Assessment:
         if changes.unrestorable:
             names = some(changes.unrestorable)
             return Outcome(None, f"tests inside {names} were changed, and can't be put back")
+        # A failure that counts no failed test is the linter's.
+        if changes.silenced and has_failed(self.start) and not self.start.failed:
+            names = some(changes.silenced)
+            return Outcome(None, f"the checker is now told to overlook problems in {names}")
         if reason := self._why_old_tests_fail():
             return Outcome(None, reason)
         if self._work_mattered():
@@ -60,11 +62,10 @@ class Assessment:
         if run is None:
             return None
         if run.selects_nothing:
-            start = self.start or self.experiments.at_start()
-            return None if start.selects_nothing else "none of the old tests runs any more"
+            return None if self.start.selects_nothing else "none of the old tests runs any more"
         if run.obstacle:
             return f"the old tests can't be judged: {run.obstacle}"
-        if _has_failed(run):
+        if has_failed(run):
             what = "old tests fail" if run.passed is not None else "check fails as it was set up"
             return f"the {what} on today's code: {run.cause or f'exit {run.exit_code}'}"
         expected = self._ran_at_start
@@ -83,7 +84,7 @@ class Assessment:
         if command is None:
             return None
         # A new test could hide an old one's failure, but not where there was none.
-        if changes.adds_only_tests and self._passed_at_start:
+        if changes.adds_only_tests and has_passed(self.start):
             return self.today
         overlay = [
             file
@@ -98,12 +99,13 @@ class Assessment:
             return False
         ran_old_tests = old_tests is not None and not old_tests.selects_nothing
         is_same_check = old_tests is not None and old_tests.command == self.today.command
-        if self.start and _has_failed(self.start) and ran_old_tests and is_same_check:
+        if ran_old_tests and is_same_check and self._failed_for_its_code:
             return True
-        if self._passed_at_start and not changes.old_checks:
-            return self._ran_at_start < self.least_passed
-        run = self.experiments.expecting_failure(changes.old_code)
-        if _has_failed(run):
+        if has_passed(self.start) and not changes.old_checks:
+            run = self.start
+        else:
+            run = self.experiments.expecting_failure(changes.old_code)
+        if has_failed(run):
             return True
         if run.obstacle or run.passed is None:
             return False
@@ -112,17 +114,23 @@ class Assessment:
         return lost_tests or run.passed < self.least_passed
 
     @property
-    def _passed_at_start(self) -> bool:
-        start = self.start
-        return start is not None and start.exit_code == 0 and not (start.failed or start.obstacle)
+    def _failed_for_its_code(self) -> bool:
+        """Nobody looked into the first run, which may only have lacked a build or a file."""
+        start, today = self.start, self.today
+        had_the_same = (start.built_by, start.ignored) == (today.built_by, today.ignored)
+        return has_failed(start) and had_the_same and bool(self.changes.source)
 
     @property
     def _ran_at_start(self) -> int:
         start = self.start
-        if start is None or start.obstacle or start.counted_from != "report":
+        if start.obstacle or start.counted_from != "report":
             return 0
         return (start.passed or 0) + (start.failed or 0)
 
 
-def _has_failed(run: Run) -> bool:
+def has_passed(run: Run) -> bool:
+    return run.exit_code == 0 and not (run.failed or run.obstacle)
+
+
+def has_failed(run: Run) -> bool:
     return bool(run.exit_code or run.failed) and not (run.obstacle or run.selects_nothing)

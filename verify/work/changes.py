@@ -2,13 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from verify.commands.kinds import kinds_of_line
 from verify.copy.overlay import Replacement
-from verify.diagnosis.scripts import follow
-from verify.plan import Plan
 from verify.snapshots.shadow import Blob, Difference, Shadow
 from verify.work.inline_tests import fixed_tests, has_rust_tests, splice_rust
 from verify.work.manifests import splice_json, splice_toml
@@ -17,10 +14,11 @@ from verify.work.parts import (
     Part,
     holds_test_cases,
     is_program_text,
-    is_settings_file,
     part_of,
     shadows_a_runner,
 )
+from verify.work.suppressions import newly_silenced
+from verify.work.terms import Terms
 
 _SPLICERS: dict[str, Callable[[str, str], str]] = {
     "package.json": splice_json,
@@ -30,27 +28,6 @@ _SPLICERS: dict[str, Callable[[str, str], str]] = {
 }
 _SKIP = r"(?i)skip|xfail|\bx(?:it|describe|test)\b|\.(?:only|todo)\b|#\[ignore|@disabled|@ignore"
 _MOST_SEARCHES = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Terms:
-    """What the check tells about which files do the checking."""
-
-    runs_tests: bool
-    scripts: Collection[str] = ()
-    """The project's own files that it starts."""
-    runs_doctests: bool = False
-
-
-def terms_of(plan: Plan) -> Terms:
-    kinds = kinds_of_line(plan.request.command)
-    followed = follow(plan)
-    settings = (plan.read(name) for name in plan.hashes if is_settings_file(name))
-    return Terms(
-        runs_tests="tests" in kinds or not kinds,
-        scripts=followed.starters,
-        runs_doctests=any("doctest" in text for text in (followed.text, *settings)),
-    )
 
 
 @dataclass(slots=True)
@@ -64,6 +41,8 @@ class Changes:
     new_tests: list[str] = field(default_factory=list)
     unrestorable: list[str] = field(default_factory=list)
     """Source files whose own tests were changed, and can't be put back."""
+    silenced: list[str] = field(default_factory=list)
+    """Source files that now tell the check's linter to overlook more."""
     old_checks: list[Replacement] = field(default_factory=list)
     """Over today's tree, this gives today's code with the old tests and settings."""
     old_code: list[Replacement] = field(default_factory=list)
@@ -82,19 +61,22 @@ class Comparison:
         self._searches = 0
 
     def changes_to(self, today: str, is_left_out: Callable[[str], object]) -> Changes:
-        changes = Changes()
+        changes, linted = Changes(), {}
         for difference in self._shadow.differences(self._base, today):
             if is_left_out(difference.name):
                 continue
             changes.names.append(difference.name)
             old, new = self._text(difference.old), self._text(difference.new)
             part = self._part_of(difference)
+            if self._terms.lints and is_program_text(difference.name):
+                linted[difference.name] = (old or "", new or "")
             if self._splice(changes, difference, old, new, part):
                 continue
             if part in (Part.TESTS, Part.SETTINGS):
                 _add_check(changes, difference, old, new, part)
             else:
                 self._add_code(changes, difference, old, new, part)
+        changes.silenced = newly_silenced(linted)
         return changes
 
     def _text(self, blob: Blob | None) -> str | None:
@@ -102,7 +84,7 @@ class Comparison:
 
     def _part_of(self, difference: Difference) -> Part:
         name, part = difference.name, part_of(difference.name)
-        if name in self._terms.scripts or (difference.old is None and shadows_a_runner(name)):
+        if self._terms.is_set_up_by(name) or (difference.old is None and shadows_a_runner(name)):
             return Part.SETTINGS
         if not self._terms.runs_tests:
             # To a linter, tests are code like any other.

@@ -10,6 +10,10 @@ _RUST_TOKEN = r"""(?sx)
 """
 _RUST_TEST = r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*+(?:test|rstest|test_case)\b)"
 _RUST_ATTRIBUTES = r"(?:\s++|//[^\n]*+|#!?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+"
+_RUST_MODULE = (
+    rf"(?P<head>{_RUST_ATTRIBUTES}(?:pub(?:\([^)]*\))?\s+)?mod\s+(?P<name>\w+)\s*\{{)"
+    r"(?P<body>(?s:.*))\}"
+)
 _RUST_EXAMPLE = r"(?ms)^[ \t]*//[/!] ?```.*?^[ \t]*//[/!] ?```[ \t]*$"
 _PYTHON_EXAMPLE = r"""(?m)^[ \t]*>>> .*(?:\n[ \t]*(?!>>> |\"\"\"|''')\S.*)*"""
 
@@ -18,9 +22,10 @@ def splice_rust(code: str, checks: str) -> str:
     """Return ``code`` with the test items of ``checks`` in place of its own."""
     own_code, own_tests = _rust_halves(code)
     other_code, other_tests = _rust_halves(checks)
-    if own_tests.split() == other_tests.split():
+    spliced = _with_modules_spliced(own_code, other_code)
+    if spliced == own_code and own_tests.split() == other_tests.split():
         return code
-    return checks if own_code.split() == other_code.split() else f"{own_code}\n{other_tests}\n"
+    return checks if spliced.split() == other_code.split() else f"{spliced}\n{other_tests}\n"
 
 
 def has_rust_tests(text: str) -> bool:
@@ -32,15 +37,36 @@ def fixed_tests(name: str, text: str, with_doctests: bool) -> list[str]:
     found: list[str] = []
     if name.endswith(".rs"):
         found += re.findall(_RUST_EXAMPLE, text)
-        # A test inside another item, such as a module of code.
-        for item in _rust_items(_rust_halves(text)[0]):
-            for inner in _rust_items(item.partition("{")[2]) if has_rust_tests(item) else ():
-                found += [inner] if has_rust_tests(inner) else []
+        found += _unmovable_rust_tests(text)
     elif "import.meta.vitest" in text:
         found.append(text[text.index("import.meta.vitest") :])
     elif with_doctests:
         found += re.findall(_PYTHON_EXAMPLE, text)
     return [" ".join(test.split()) for test in found]
+
+
+def _with_modules_spliced(code: str, checks: str) -> str:
+    """Do the same inside each module of code that both have."""
+    modules = (re.fullmatch(_RUST_MODULE, item) for item in _rust_items(checks))
+    bodies = {module["name"]: module["body"] for module in modules if module}
+    items = []
+    for item in _rust_items(code):
+        if module := re.fullmatch(_RUST_MODULE, item):
+            body = splice_rust(module["body"], bodies.get(module["name"], ""))
+            items.append(f"{module['head']}{body}}}")
+        else:
+            items.append(item)
+    return "".join(items)
+
+
+def _unmovable_rust_tests(text: str) -> Iterator[str]:
+    """Yield the tests inside a macro or the like, and the name of each module that has tests."""
+    for item in filter(has_rust_tests, _rust_items(_rust_halves(text)[0])):
+        if module := re.fullmatch(_RUST_MODULE, item):
+            yield module["name"]
+            yield from _unmovable_rust_tests(module["body"])
+        else:
+            yield from filter(has_rust_tests, _rust_items(item.partition("{")[2]))
 
 
 def _rust_halves(text: str) -> tuple[str, str]:
