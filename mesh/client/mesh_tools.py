@@ -70,7 +70,7 @@ def read_gemini_call(payload: Payload) -> PlainCall:
 _READERS = {"claude": read_claude_call, "codex": read_codex_call, "gemini": read_gemini_call}
 
 
-def denial(home: str, payload: bytes, environ: Mapping[str, str], agent: str) -> bytes:
+def denial(home: str, payload: bytes, environ: Mapping[str, str], agent: str = "claude") -> bytes:
     """Return the hook's output for a call that the rules in ``home`` deny, else nothing."""
     plain = _READERS[agent](json.loads(payload.decode(errors="replace")))
     call = mesh_deny.read_call(

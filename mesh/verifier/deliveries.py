@@ -162,7 +162,7 @@ def _by_own_work(
     for name in contract.after if was_green else ():
         earlier = workspace.state.contract(name.lower())
         if earlier and earlier.work and earlier.work.snapshot.tree == today.tree:
-            return Outcome(None, f"nothing has changed since {earlier.id} was delivered")
+            return Outcome(None, f"nothing has changed since {earlier.id} was done")
     return outcome
 
 

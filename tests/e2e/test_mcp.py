@@ -44,10 +44,10 @@ def test_the_server_knows_its_dialog_after_clear(claude, stage, web):
     before = wait_for(session, "the session to start").id
     terminal.submit("/mcp")
     wait_for(lambda: "✔ mesh" in terminal.screen, "the server")
-    terminal._tmux("send-keys", "Escape")
+    terminal.press("Escape")
     # Keys that follow Escape too soon are read with it as one chord, and lost.
     wait_for(lambda: "MCP servers" not in terminal.screen, "the list to close")
-    terminal.wait_until_ready()
+    wait_for(lambda: "❯" in terminal.screen, "the client's prompt")
     terminal.submit("/clear")
     wait_for(lambda: session().id != before, "a new session id")
     terminal.model.replies += [tool("open_contract", to="web", text="A banner", due="2h")]

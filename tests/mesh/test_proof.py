@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mesh.demo.stage import wait_for, write
-from tests.stories import PYTEST, ask, configure, contract, opening, trust
+from tests.stories import PASSING, PYTEST, ask, configure, contract, opening, trust
 
 BUG = "def total(prices):\n    return 0\n"
 FIX = "def total(prices):\n    return sum(prices)\n"
@@ -267,3 +267,22 @@ def test_a_contract_of_the_first_release_closes_on_any_pass(stage, web, api):
     closed = done(api, asked)[1]
 
     assert (closed["status"], closed["proof"]) == ("consumed", None)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_squash_of_main_is_no_work(stage, web, is_committed):
+    project = stage.project("api", {"test_it.py": PASSING, ".gitignore": "__pycache__/\n"})
+    job = stage.start(stage.worktree(project, "job"))
+    trust(web, job)
+    asked = ask(web, "api@job", "--check", PYTEST)
+    write(project / "tax.py", "RATE = 10\n")
+    stage.git(project, "add", "-A")
+    stage.git(project, "commit", "-qm", "Tax")
+
+    stage.git(job.checkout, "merge", "-q", "--squash", "main")
+    if is_committed:
+        stage.environ["GIT_COMMITTER_DATE"] = "2099-01-01T00:00:00Z"
+        stage.git(job.checkout, "commit", "-qm", "Work")
+
+    assert job.mesh("contract", "done", asked).exit_code == 3
+    assert contract(stage, asked)["held"]

@@ -11,11 +11,14 @@ _MOST_COMMITS = 5000
 
 def with_main(shadow: Shadow, checkout: Path, start: Snapshot, today: Snapshot) -> str:
     """Return the tree that today's would be, had the checkout done no work of its own."""
-    if not start.head or not today.head or start.head == today.head:
+    if not start.head or not today.head or (start.head == today.head and not today.dirty):
         return start.tree
     commit = start.commit
     for tip in _tips_of_main(checkout, shadow, today):
-        taken = _newest_by_others(shadow, checkout, shadow.merge_base(today.head, tip), start.head)
+        shared = shadow.merge_base(today.head, tip)
+        if shared not in (None, tip) and _has_copied(shadow, today, tip):
+            shared = tip
+        taken = _newest_by_others(shadow, checkout, shared, start.head)
         if taken and not shadow.holds(commit, taken):
             commit = shadow.commit(_merged(shadow, commit, taken), (commit, taken), "With main")
     return shadow.tree_of(commit)
@@ -40,6 +43,16 @@ def _tips_of_main(checkout: Path, shadow: Shadow, today: Snapshot) -> list[str]:
         names.append(f"refs/heads/{main}")
     tips = (commit_of(checkout, shadow.environ, name) for name in names)
     return list(dict.fromkeys(filter(None, tips)))
+
+
+def _has_copied(shadow: Shadow, today: Snapshot, tip: str) -> bool:
+    """Whether main's changes are here without its commits, by a squash or an unfinished merge."""
+    assert today.head
+    if shadow.merge(today.commit, tip).tree != today.tree:
+        return False
+    # It looks the same when main has squashed this checkout's work, but then main came later.
+    ours, mains = (int(shadow.git("log", "-1", "--format=%ct", one)) for one in (today.head, tip))
+    return today.dirty or ours > mains
 
 
 def _newest_by_others(shadow: Shadow, checkout: Path, shared: str | None, start: str) -> str | None:
