@@ -61,5 +61,6 @@ def land(
         say(f"Landed {dialog.name} as {landing.commit[:7]}: {landing.reason}.", "green")
     else:
         warn(f"{dialog.name} wasn't landed: {landing.reason}")
-        say("\n".join(f"  | {line}" for line in landing.output.splitlines()[-15:]))
+        for line in landing.output.splitlines()[-15:]:
+            say(f"  | {line}")
     raise typer.Exit(landing.result.value)

@@ -18,13 +18,13 @@ from verify.commands.grammar import check_claim
 from verify.snapshots.shadow import Shadow
 from verify.snapshots.take import take_snapshots
 from verify.snapshots.trial_merges import Side, TrialMerge, trial_merges
-from verify.snapshots.worktrees import list_worktrees
+from verify.snapshots.worktrees import checkout_in, list_worktrees
 
 
 def check_for_merges(workspace: Workspace, place: Place) -> str:
     """A merge runs other dialogs' code, so it needs trust even when the person asks."""
     if why := distrust(workspace, place.project):
-        raise NotPermitted(f"the check can't run, being {why}")
+        raise NotPermitted(f"the check is {why}")
     check = usual_check(workspace, place)
     if check is None:
         raise BadInput("there is no check to run. Set verify.commands.tests in .mesh.toml.")
@@ -38,7 +38,7 @@ def find_conflicts(
     main, worktrees = main_of(project), list_worktrees(Path(project), os.environ)
     conflicts: list[Conflict] = []
     doubts: list[str] = []
-    with open_shadow(workspace, project) as shadow:
+    with open_shadow(workspace, str(checkout_in(Path(project), os.environ))) as shadow:
         places = {
             worktree.path: workspace.not_in_tree(str(worktree.path)) for worktree in worktrees
         }

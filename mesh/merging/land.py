@@ -7,11 +7,12 @@ from enum import Enum
 from pathlib import Path
 
 from mesh.dialogs.caller import Caller
-from mesh.dialogs.membership import join
 from mesh.merging.landed import is_landed, note_landed
 from mesh.merging.main_branch import Main, main_of
 from mesh.merging.move_main import merge_commit, move_main, require_room
-from mesh.verifier.claim_status import check_distrust
+from mesh.merging.uncommitted import uncommitted_files
+from mesh.merging.worktree_names import find_dialog
+from mesh.verifier.claim_status import check_distrust, distrust
 from mesh.verifier.tree_runs import judge_contract_on, judge_tree
 from mesh.verifier.usual_checks import usual_check
 from mesh.workspace import Workspace
@@ -25,10 +26,11 @@ from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.proofs import Judgement, Snapshot, Verdict
 from verify.commands.grammar import check_claim
+from verify.copy.git_index import has_own_filter
 from verify.snapshots.branches import branch_of
 from verify.snapshots.shadow import Shadow
 from verify.snapshots.take import take_snapshot
-from verify.snapshots.worktrees import list_worktrees, operation_under_way
+from verify.snapshots.worktrees import operation_under_way
 
 PERMISSION = "mesh land"
 """Among a project's allowed commands, this lets its agents land."""
@@ -71,14 +73,7 @@ class _Checks:
 
 
 def dialog_to_land(workspace: Workspace, caller: Caller, name: str | None) -> Dialog:
-    """A worktree that has had no session can be named too."""
-    if name is None:
-        return caller.dialog(workspace)
-    if not workspace.state.directory.named(name) and caller.place.is_git:
-        for worktree in list_worktrees(Path(caller.place.checkout), os.environ):
-            if name.partition("@")[2] in (worktree.path.name, worktree.branch):
-                return join(workspace, Place(str(worktree.path), caller.place.project))
-    return workspace.state.directory.require(name)
+    return find_dialog(workspace, name, caller.place) if name else caller.dialog(workspace)
 
 
 def land(workspace: Workspace, caller: Caller, dialog: Dialog, check: str | None) -> Landing:
@@ -111,13 +106,17 @@ def _require_permission(workspace: Workspace, caller: Caller, dialog: Dialog) ->
 def _land(workspace: Workspace, caller: Caller, dialog: Dialog, check: str | None) -> Landing:
     if dialog.host or not os.path.isdir(dialog.checkout):
         raise BadInput(f"{dialog.name} has no checkout on this machine.")
+    if (why := distrust(workspace, dialog.project)) and _has_own_filter(dialog):
+        raise BadInput(f"Git would run a filter that this repository sets, and it is {why}")
     for _ in range(_ATTEMPTS):
         main = main_of(dialog.checkout)
         note_landed(workspace, dialog.project)
         with open_shadow(workspace, dialog.checkout) as shadow:
             work = _committed_work(workspace, shadow, dialog, main)
-            assert work.head
-            if shadow.holds(main.tip, work.head):
+            fork = shadow.merge_base(main.tip, work.head) if work.head else None
+            if not (work.head and fork):
+                raise BadInput(f"{dialog.name} shares no history with {main.branch}.")
+            if fork == work.head:
                 return Landing(Result.LANDED, f"{main.branch} holds it already", main.tip)
             checks = _checks(workspace, caller, dialog, check)
             merge = shadow.merge(main.tip, work.head)
@@ -134,8 +133,12 @@ def _land(workspace: Workspace, caller: Caller, dialog: Dialog, check: str | Non
             if move_main(workspace, shadow, dialog.project, main, commit):
                 _note_contracts(workspace, dialog, commit)
                 passed = " && ".join(checks.names)
-                return Landing(Result.LANDED, f"`{passed}` passed on it", commit)
+                return Landing(Result.LANDED, f"`{passed}` passed, so {main.branch} moved", commit)
     return Landing(Result.UNPROVEN, "main kept moving while the check ran. Land again")
+
+
+def _has_own_filter(dialog: Dialog) -> bool:
+    return any(has_own_filter(Path(path), os.environ) for path in (dialog.project, dialog.checkout))
 
 
 def _committed_work(workspace: Workspace, shadow: Shadow, dialog: Dialog, main: Main) -> Snapshot:
@@ -148,8 +151,7 @@ def _committed_work(workspace: Workspace, shadow: Shadow, dialog: Dialog, main: 
     work = take_snapshot(shadow, checkout, workspace.not_in_tree(dialog.checkout))
     if work.branch == main.branch:
         raise BadInput(f"{dialog.name} is on {main.branch} itself. Name the worktree to land.")
-    if work.dirty:
-        names = [file.name for file in shadow.differences(work.head or main.tip, work.tree)]
+    if names := uncommitted_files(shadow, checkout, work):
         raise BadInput(f"{dialog.name} has uncommitted work ({', '.join(names[:3])}). Commit it.")
     return work
 
@@ -158,7 +160,7 @@ def _checks(workspace: Workspace, caller: Caller, dialog: Dialog, check: str | N
     """An agent's ``--check`` adds to the others, since it could name one that can't fail."""
     if check and caller.is_person:
         return _Checks((check,), ())
-    contracts = tuple(contract for contract in _unlanded(workspace, dialog) if contract.check)
+    contracts = _contracts_to_check(workspace, dialog)
     for contract in contracts:
         if why := check_distrust(workspace, contract):
             raise BadInput(f"the check of {contract.id} is {why}")
@@ -166,6 +168,15 @@ def _checks(workspace: Workspace, caller: Caller, dialog: Dialog, check: str | N
     if not (check or contracts or usual):
         raise BadInput("there is no check to run. Name one with --check, or set verify.commands.")
     return _Checks(tuple(filter(None, (check, usual))), contracts)
+
+
+def _contracts_to_check(workspace: Workspace, dialog: Dialog) -> tuple[Contract, ...]:
+    """Those that it has said are done. With none, its commits are for those that it took on."""
+    near = workspace.state.contracts_near(dialog)
+    taken = [c for c in near if c.is_open and c.holder == dialog and c.check]
+    done = [contract for contract in _unlanded(workspace, dialog) if contract.check]
+    done += [contract for contract in taken if contract.delivery]
+    return tuple(done or (c for c in taken if not workspace.state.blockers_of(c)))
 
 
 def _unlanded(workspace: Workspace, dialog: Dialog) -> Iterator[Contract]:

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+from pathlib import Path
 
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
@@ -73,17 +75,23 @@ def note_landed(workspace: Workspace, project: str) -> None:
 
 def _taken_by(workspace: Workspace, project: str, work: Work, tip: str) -> str | None:
     """Find a commit of main into which merging the work would change none of its files."""
+    from verify.snapshots.worktrees import checkout_in
+
     snapshot, names = work.snapshot, work.changed_files
-    with contextlib.suppress(OSError), open_shadow(workspace, project, [snapshot]) as shadow:
+    checkout = str(checkout_in(Path(project), os.environ))
+    with contextlib.suppress(OSError), open_shadow(workspace, checkout, [snapshot]) as shadow:
         fork = shadow.merge_base(snapshot.commit, tip)
         if fork is None or (not names and not shadow.holds(tip, snapshot.head or tip)):
             return None
         # Main may have changed the same lines again since.
         options = ("--reverse", "--first-parent", f"{fork}..{tip}", "--", *names)
         earlier = shadow.git("rev-list", *options).split()[-_MOST_COMMITS:] if names else []
+        ours = {file.name for file in shadow.differences(fork, snapshot.commit)}
         for commit in dict.fromkeys((*earlier, tip)):
             merged = shadow.merge(commit, snapshot.commit)
             changed = {file.name for file in shadow.differences(commit, merged.tree)}
-            if changed.union(merged.conflicts).isdisjoint(names):
+            changed.update(merged.conflicts)
+            # A change to any other file is one that followed a rename in main.
+            if not names or (changed.isdisjoint(names) and changed <= ours):
                 return commit
     return None

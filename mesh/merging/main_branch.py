@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scanner.errors import BadInput
 from verify.snapshots.branches import commit_of, default_branch
+from verify.snapshots.worktrees import checkout_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +16,9 @@ class Main:
 
 
 def main_of(checkout: str) -> Main:
-    branch = default_branch(Path(checkout), os.environ)
-    tip = commit_of(Path(checkout), os.environ, f"refs/heads/{branch}") if branch else None
+    folder = checkout_in(Path(checkout), os.environ)
+    branch = default_branch(folder, os.environ)
+    tip = commit_of(folder, os.environ, f"refs/heads/{branch}") if branch else None
     if not (branch and tip):
         raise BadInput(
             f"{checkout} is no Git repository with a main branch. Commit something first."

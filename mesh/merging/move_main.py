@@ -5,6 +5,8 @@ import re
 from pathlib import Path, PurePosixPath
 
 from mesh.merging.main_branch import Main, main_of
+from mesh.merging.put_back import put_back
+from mesh.merging.uncommitted import uncommitted_files
 from mesh.workspace import Workspace
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
@@ -12,19 +14,21 @@ from scanner.git import GitError, for_git, git, run_git, run_git_to_the_end
 from scanner.proofs import Snapshot
 from verify.snapshots.shadow import Shadow
 from verify.snapshots.take import take_snapshot
-from verify.snapshots.worktrees import list_worktrees, operation_under_way
+from verify.snapshots.worktrees import branch_left_by, list_worktrees, operation_under_way
 
 
 def require_room(workspace: Workspace, shadow: Shadow, project: str, main: Main, tree: str) -> None:
     """Raise `BadInput` if moving main to ``tree`` would touch anything of the person's."""
     checkout = _checkout_of(project, main)
-    for place in {Path(project), checkout} - {None}:
+    worktrees = list_worktrees(Path(project), os.environ)
+    coming_back = [one.path for one in worktrees if branch_left_by(one.path) == main.branch]
+    for place in (Path(project), checkout, *coming_back):
         if place and place.joinpath(".git").exists() and (operation := operation_under_way(place)):
             raise BadInput(f"a {operation} is under way in {place}. Finish or abort it.")
     if checkout is None:
         return
     today = take_snapshot(shadow, checkout, workspace.not_in_tree(str(checkout)))
-    edited = {file.name for file in shadow.differences(today.head or main.tip, today.tree)}
+    edited = set(uncommitted_files(shadow, checkout, today))
     changes = shadow.differences(main.tip, tree)
     removed = {change.name for change in changes if change.new is None}
     for change in changes:
@@ -55,14 +59,18 @@ def move_main(workspace: Workspace, shadow: Shadow, project: str, main: Main, co
     run_git(Path(project), variables, "unpack-objects", "-q", stdin=shadow.pack(commit, main.tip))
     try:
         if checkout:
+            # The branch's own options could turn this into a squash, which moves nothing.
+            plainly = ("-c", f"branch.{main.branch}.mergeOptions=", "merge", "--no-squash")
             options = ("--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore")
-            run_git_to_the_end(checkout, variables, "merge", *options, commit)
+            run_git_to_the_end(checkout, variables, *plainly, *options, commit)
         else:
             update = (f"refs/heads/{main.branch}", commit, main.tip)
             run_git_to_the_end(Path(project), variables, "update-ref", "-m", "mesh land", *update)
     except GitError as error:
         if main_of(project) != main:
             return False
+        if checkout:
+            put_back(shadow, checkout, main.tip, commit)
         raise BadInput(f"Git won't move {main.branch}: {error.cause}") from None
     return True
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.workspace import Workspace
+from scanner.dialogs.checkouts import private_folder
 from scanner.files import write_atomically
+from scanner.git import is_repository
 from scanner.hashing import short_hash
-
-_REFS = ("refs/heads", "packed-refs", "reftable")
 
 
 def request_survey(home: Home, project: str) -> None:
@@ -41,10 +41,20 @@ class BranchWatch:
     def look(self) -> None:
         state = self._workspace.state
         for project in state.projects_with_work():
-            stamp = [_changed_at(Path(project, ".git", name)) for name in _REFS]
+            stamp = [_changed_at(path) for path in _where_branches_are(Path(project))]
             if self._stamps.get(project) != stamp and any(stamp):
                 self._stamps[project] = stamp
                 request_survey(self._workspace.home, project)
+
+
+def _where_branches_are(project: Path) -> list[Path]:
+    """A branch such as ``release/2`` is in a folder of its own."""
+    try:
+        repository = private_folder(project) if is_repository(project) else project
+    except OSError:
+        return []
+    folders = [Path(folder) for folder, _, _ in os.walk(repository / "refs/heads")]
+    return [*folders, repository / "packed-refs", repository / "reftable"]
 
 
 def _changed_at(path: Path) -> int | None:

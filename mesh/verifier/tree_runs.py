@@ -17,6 +17,7 @@ from verify.commands.grammar import check_claim
 from verify.copy.overlay import Replacement
 from verify.snapshots.branches import commit_of
 from verify.snapshots.shadow import Shadow
+from verify.snapshots.worktrees import checkout_in
 from verify.verdicts import judge
 
 
@@ -34,6 +35,12 @@ def judge_tree(
     head = commit_of(Path(place.checkout), environ, "HEAD")
     if head is None:
         return Judgement(Verdict.UNVERIFIABLE, f"{place.checkout} has no commit")
+    if moved := shadow.moved_submodules(head, tree):
+        return Judgement(
+            Verdict.UNVERIFIABLE,
+            f"it needs another commit of the submodule {moved[0]} than {place.checkout} is on. "
+            "Merge main into that checkout, and update its submodules",
+        )
     files = {file.name: file for file in (*shadow.replacements(head, tree), *given)}
     claim = replace(claim, commit=head)
     run = obtain_run(
@@ -70,8 +77,8 @@ def check_on_main(
 ) -> Judgement:
     """Run a landed contract's check on main's commit ``tip``, and record the result."""
     try:
-        with open_shadow(workspace, project) as shadow:
-            place = Place(project, project)
+        place = Place(str(checkout_in(Path(project), environ)), project)
+        with open_shadow(workspace, place.checkout) as shadow:
             judgement = judge_contract_on(workspace, shadow, place, tip, contract, environ)
     except (OSError, BadInput) as error:
         judgement = Judgement(Verdict.UNVERIFIABLE, str(error))

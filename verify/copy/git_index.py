@@ -11,7 +11,7 @@ _SUFFIXES = {"H 100644": "", "H 100755": "x"}
 
 def unchanged_files(root: Path, rows: Sequence[str], environ: Mapping[str, str]) -> dict[str, str]:
     """``rows`` are those of ``git ls-files --stage -v``."""
-    if _has_own_filter(root, environ):
+    if has_own_filter(root, environ):
         return {}
     hashes = {
         row[row.index("\t") + 1 :]: row[9:41] + _SUFFIXES[row[:8]]
@@ -24,7 +24,7 @@ def unchanged_files(root: Path, rows: Sequence[str], environ: Mapping[str, str])
     return hashes
 
 
-def _has_own_filter(root: Path, environ: Mapping[str, str]) -> bool:
+def has_own_filter(root: Path, environ: Mapping[str, str]) -> bool:
     """Comparing files can run a filter, which an untrusted repository could have set."""
     try:
         found = git(root, environ, "config", "--show-scope", "--get-regexp", r"^filter\.")

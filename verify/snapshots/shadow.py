@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from scanner.git import GitError, git, is_repository, run_git
 from verify.copy.overlay import Replacement
@@ -28,6 +28,7 @@ _OUR_IDENTITY = {
 _HOW_FILES_ARE_READ = r"^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$"
 _ABSENT = "000000"
 _SUBMODULE = "160000"
+_MOST_FOLDERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +97,11 @@ class Shadow:
                 found.append(Difference(name, _blob(old_mode, old_id), _blob(new_mode, new_id)))
         return found
 
+    def moved_submodules(self, old: str, new: str) -> list[str]:
+        fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")[:-1]
+        changes = zip(fields[::2], fields[1::2], strict=True)
+        return [name for details, name in changes if _SUBMODULE in details[1:].split()[:2]]
+
     def replacements(self, old: str, new: str) -> list[Replacement]:
         """Return the overlay that turns the files of ``old`` into those of ``new``."""
         return [
@@ -121,15 +127,31 @@ class Shadow:
         return self.git("diff-tree", "-p", f"-U{context}", "--no-renames", old, new, "--", *names)
 
     def merge(self, ours: str, theirs: str) -> Merge:
-        options = ("--write-tree", "--name-only", "--no-messages", "-z")
+        """What conflicts is tried again with the attributes of ``ours``, such as merge=union."""
+        merge = self._merge(ours, theirs, self.folder)
+        folders = {folder for name in merge.conflicts for folder in PurePosixPath(name).parents}
+        wanted = sorted(str(folder / ".gitattributes") for folder in folders)[:_MOST_FOLDERS]
+        listed = self.git("ls-tree", "-z", "--name-only", ours, "--", *wanted) if wanted else ""
+        if not listed:
+            return merge
+        with tempfile.TemporaryDirectory(dir=self.folder) as name:
+            files, own = Path(name), self.with_own_index("attributes")
+            own.git("read-tree", ours)
+            arguments = ("checkout-index", "-z", "--stdin")
+            own.git(*arguments, stdin=os.fsencode(listed), cwd=files, GIT_WORK_TREE=name)
+            return self._merge(ours, theirs, files)
+
+    def _merge(self, ours: str, theirs: str, files: Path) -> Merge:
+        arguments = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
         try:
-            output = self.git("merge-tree", *options, ours, theirs)
+            output = self.git(*arguments, ours, theirs, cwd=files, GIT_WORK_TREE=str(files))
         except GitError as error:
             if not error.output:
                 raise
-            output = os.fsdecode(error.output)
-        tree, *conflicts = filter(None, output.split("\0"))
-        return Merge(tree, tuple(conflicts))
+            tree, *conflicts = filter(None, os.fsdecode(error.output).split("\0"))
+            # Git names no file when it can't tell where a folder was moved to.
+            return Merge(tree, tuple(conflicts) or (".",))
+        return Merge(output.partition("\0")[0], ())
 
     def with_files(self, tree: str, files: Mapping[str, Blob | None]) -> str:
         """Return ``tree`` with ``files`` put in, or taken out."""

@@ -10,6 +10,7 @@ from verify.snapshots.shadow import Shadow
 
 _MOST_FILES_WITH_LINES = 20
 _MOST_LINES = 5
+_FOLDER = "040000"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,43 +27,64 @@ class TrialMerge:
     """Each file that conflicts, with about where."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Changes:
+    files: frozenset[str]
+    emptied: frozenset[str]
+    """The folders that are gone. Git has the other side's new files follow one that was moved."""
+
+
 def trial_merges(
     shadow: Shadow, main: Side, others: Sequence[Side], even_apart: bool = False
 ) -> Iterator[TrialMerge]:
     """Merge the pairs whose changes overlap; with ``even_apart``, all in which both have some."""
-    own: dict[Side, set[str]] = {}
-    since: dict[str, set[str]] = {}
+    own: dict[Side, _Changes] = {}
+    since: dict[str, _Changes] = {}
+    with_main: dict[Side, set[str]] = {side: set() for side in others}
     for side in others:
         fork = shadow.merge_base(side.commit, main.commit)
-        changed = _changed(shadow, fork, side.commit) if fork else set()
-        if not (fork and changed):
+        if fork is None or not (changes := _changes(shadow, fork, side.commit)).files:
             continue
-        own[side] = changed
+        own[side] = changes
         if fork not in since:
-            since[fork] = _changed(shadow, fork, main.commit)
-        if since[fork] and (even_apart or _overlap(changed, since[fork])):
-            yield _merge(shadow, side, main)
+            since[fork] = _changes(shadow, fork, main.commit)
+        if since[fork].files and (even_apart or _overlap(changes, since[fork])):
+            merged = _merge(shadow, side, main)
+            with_main[side].update(merged.conflicts)
+            yield merged
     for one, other in combinations(own, 2):
         if even_apart or _overlap(own[one], own[other]):
             merged = _merge(shadow, one, other)
             # One of them may hold more of main, and that conflict has been told already.
-            with_main = own[one] ^ own[other]
-            files = {name: at for name, at in merged.conflicts.items() if name not in with_main}
-            is_of_folders = _overlap(own[one] - own[other], own[other] - own[one])
-            if files or is_of_folders or not merged.conflicts:
-                yield TrialMerge(merged.sides, merged.tree, files or merged.conflicts)
+            told = (with_main[one] | with_main[other]) - (own[one].files & own[other].files)
+            files = {name: at for name, at in merged.conflicts.items() if name not in told}
+            if files or not merged.conflicts:
+                yield TrialMerge(merged.sides, merged.tree, files)
 
 
-def _changed(shadow: Shadow, old: str, new: str) -> set[str]:
-    return {difference.name for difference in shadow.differences(old, new)}
+def _changes(shadow: Shadow, old: str, new: str) -> _Changes:
+    """Submodules count as files."""
+    fields = shadow.git("diff-tree", "-r", "-t", "-z", "--no-renames", old, new).split("\0")[:-1]
+    files, emptied = set(), set()
+    for details, name in zip(fields[::2], fields[1::2], strict=True):
+        modes = details.removeprefix(":").split()[:2]
+        if _FOLDER not in modes:
+            files.add(name)
+        elif modes[1] != _FOLDER:
+            emptied.add(name)
+    return _Changes(frozenset(files), frozenset(emptied))
 
 
-def _overlap(one: set[str], other: set[str]) -> bool:
+def _overlap(one: _Changes, other: _Changes) -> bool:
     """A file of one may be a folder of the other."""
-    return bool(one & other or one & _folders(other) or other & _folders(one))
+    return bool(
+        one.files & other.files
+        or (one.files | one.emptied) & _folders(other.files)
+        or (other.files | other.emptied) & _folders(one.files)
+    )
 
 
-def _folders(names: set[str]) -> set[str]:
+def _folders(names: frozenset[str]) -> set[str]:
     return {str(folder) for name in names for folder in PurePosixPath(name).parents}
 
 

@@ -1,12 +1,14 @@
 """List a project's checkouts."""
 
+import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.dialogs.checkouts import private_folder
-from scanner.git import git
+from scanner.git import git, is_repository
 
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -33,6 +35,24 @@ def list_worktrees(checkout: Path, environ: Mapping[str, str]) -> list[Worktree]
         if path and "\nbare" not in entry and Path(path[1], ".git").exists():
             found.append(Worktree(Path(path[1]).resolve(), branch[1] if branch else None))
     return found
+
+
+def checkout_in(project: Path, environ: Mapping[str, str]) -> Path:
+    """A bare repository has no checkout of its own, so one of its worktrees stands in."""
+    if is_repository(project) or not (project / "worktrees").is_dir():
+        return project
+    with suppress(OSError, IndexError):
+        return list_worktrees(project, environ)[0].path
+    return project
+
+
+def branch_left_by(checkout: Path) -> str | None:
+    """Return the branch to which a rebase or a bisection will come back."""
+    for mark in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"):
+        with suppress(OSError):
+            name = os.fsdecode((private_folder(checkout) / mark).read_bytes())
+            return name.strip().removeprefix("refs/heads/")
+    return None
 
 
 def operation_under_way(checkout: Path) -> str | None:

@@ -1,0 +1,44 @@
+"""Find a dialog by name, even that of a worktree which has had no session."""
+
+import os
+from pathlib import Path
+
+from mesh.dialogs.membership import join
+from mesh.workspace import Workspace
+from scanner.dialogs.checkouts import Place
+from scanner.dialogs.directory import Dialog, party_key
+from scanner.git import GitError
+from verify.snapshots.worktrees import Worktree, list_worktrees
+
+
+def find_dialog(workspace: Workspace, name: str, here: Place) -> Dialog:
+    """``PROJECT@WORKTREE`` may name the worktree by its folder or its branch."""
+    directory = workspace.state.directory
+    owner, _, wanted = name.partition("@")
+    if directory.named(name) or not wanted:
+        return directory.require(name)
+    project = _project_called(workspace, owner, here)
+    for worktree in _worktrees(project) if project else ():
+        if project and party_key(wanted) in _names_of(worktree, owner):
+            return join(workspace, Place(str(worktree.path), project))
+    return directory.require(name)
+
+
+def _project_called(workspace: Workspace, name: str, here: Place) -> str | None:
+    if dialog := workspace.state.directory.named(name):
+        return None if dialog.host else dialog.project
+    folder = os.path.basename(here.project).removesuffix(".git")
+    return here.project if party_key(folder) == party_key(name) else None
+
+
+def _worktrees(project: str) -> list[Worktree]:
+    try:
+        return list_worktrees(Path(project), os.environ)
+    except (GitError, FileNotFoundError):
+        return []
+
+
+def _names_of(worktree: Worktree, project: str) -> set[str]:
+    folder, branch = worktree.path.name, worktree.branch or ""
+    names = (folder, folder.removeprefix(f"{project}-"), branch, branch.replace("/", "-"))
+    return {party_key(name) for name in names}
