@@ -34,7 +34,8 @@ def news_of(
         yield from _failed_check(workspace, contract, owes)
     if contract.is_open and (gives or owes):
         yield from _setbacks(workspace, contract, dialog)
-    if gives and contract.is_open and not contract.delivery and passes_already(workspace, contract):
+    was_delivered = any(event.kind == Status.DELIVERED for event in contract.history)
+    if gives and contract.is_open and not was_delivered and passes_already(workspace, contract):
         text, key = f"Note that {already_green(contract)}", f"green:{contract.key}"
         yield Notice(key, contract.proof_terms, Rank.CONTRACT, text, contract.id, is_news=True)
     yield from _steps(workspace, contract, dialog, now)
@@ -131,14 +132,17 @@ def _is_news(workspace: Workspace, contract: Contract, event: Event, dialog: Dia
     if not (seen or contract.asker == dialog) or event.dialog == dialog.id:
         return False
     has_own_notice = contract.is_open and (event.file is None or dialog in contract.owed_by)
-    return not has_own_notice
+    # A delivery is told with its result.
+    return not (has_own_notice or event.kind == Status.DELIVERED)
 
 
 def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog) -> Notice:
     gives = contract.asker == dialog
     what = quoted(f"{event.who} {event.what}")
-    lines = [f"{title_of(contract)} is {in_words(contract)}: {what}"]
     is_done = contract.status is Status.CONSUMED and not event.refused
+    if is_done and event.kind == Verdict.VERIFIED and contract.proof and contract.proof.reason:
+        what = quoted(contract.proof.reason)
+    lines = [f"{title_of(contract)} is {in_words(contract)}: {what}"]
     if gives and is_done:
         lines += _changed_tests(contract) + result_lines(contract)
     if is_done and (early := workspace.state.blockers_of(contract)):

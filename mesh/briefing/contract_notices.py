@@ -81,7 +81,10 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
     elif is_old:
         lines.append(FOR_AN_EARLIER_WORKTREE)
     else:
-        lines += [*_prerequisites(workspace, contract), *_what_to_do(workspace, contract, dialog)]
+        lines += [
+            *_prerequisites(workspace, contract, dialog),
+            *_what_to_do(workspace, contract, dialog),
+        ]
 
     left_by = contract.holder.id if contract.holder and contract.holder != dialog else None
     terms = (contract.deliverable, contract.deadline, contract.check, contract.min_passed)
@@ -117,17 +120,40 @@ def _terms(workspace: Workspace, contract: Contract) -> Iterator[str]:
     if contract.check:
         least = f" with at least {contract.min_passed} tests" if contract.min_passed else ""
         yield f"It closes when {quoted(contract.check)} passes{least} in a clean copy."
+    if contract.check and not contract.acceptance_tests:
+        must = "must" if contract.strict else "should"
+        yield f"As proof, that {must} fail without your change."
     for test in contract.acceptance_tests:
         copy = inert(str(file_of(workspace.home, test)))
         yield f"The check runs with the giver's {inert(test.path)}. Copy it from {copy}"
 
 
-def _prerequisites(workspace: Workspace, contract: Contract) -> Iterator[str]:
+def _prerequisites(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator[str]:
     for name in contract.after:
         if earlier := workspace.state.contract(name.lower()):
             yield " ".join(
                 [f"Its prerequisite {title_of(earlier)} is done.", *result_lines(earlier)]
             )
+            yield from _how_to_get(workspace, earlier, dialog)
+
+
+def _how_to_get(workspace: Workspace, earlier: Contract, dialog: Dialog) -> Iterator[str]:
+    """Work that was done in another checkout of the project isn't in this one by itself."""
+    work = earlier.work
+    worker = workspace.state.directory.get(work.dialog) if work else None
+    if not (work and worker and work.changed_files and work.snapshot.head):
+        return
+    if worker.project != dialog.project or worker.checkout == dialog.checkout:
+        return
+    on_main = workspace.state.merges.on_main(earlier)
+    if on_main or not work.snapshot.dirty:
+        commit = on_main.landed.commit if on_main else work.snapshot.head
+        yield f"To have that work here, run `git merge {inert(commit[:7])}`."
+    else:
+        yield (
+            f"That work was left uncommitted in {inert(worker.checkout)}. Merge it once "
+            f"{inert(worker.name)} has committed it (ask with `mesh send`), or copy the files."
+        )
 
 
 def _what_to_do(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator[str]:
@@ -140,9 +166,11 @@ def _what_to_do(workspace: Workspace, contract: Contract, dialog: Dialog) -> Ite
         # Declining would close it for the whole project.
         answers = "accept|done"
     if has_mandate(workspace, contract, dialog):
+        is_taken = contract.holder == dialog
+        first = "Do" if is_taken else f"Run `mesh contract accept {contract.id}`, do"
         yield (
             "Dialog Mesh: your user wants this carried out, and you needn't ask. "
-            f"Run `mesh contract accept {contract.id}`, do the work, then "
+            f"{first} the work, then "
             f'`mesh contract done {contract.id} --note "RESULT"`.'
         )
     else:

@@ -6,7 +6,7 @@ from scanner.text.quote import inert, quoted
 
 _MEANING = {
     Strength.STRONG: "{check} failed before and passes now",
-    Strength.WEAK: "{check} passes, but that is weak proof: it passes without the change too",
+    Strength.WEAK: "{check} passes, but it passes without the change too",
     Strength.APPROVED: "approved after review, with no proof by a run",
 }
 _MOST_FILES = 8
@@ -66,7 +66,8 @@ def title_of(contract: Contract) -> str:
 
 
 def result_lines(contract: Contract) -> list[str]:
-    parts = {"Proof": proof_of(contract), "Work": work_of(contract)}
+    label = "Only weak proof" if contract.strength is Strength.WEAK else "Proof"
+    parts = {label: proof_of(contract), "Work": work_of(contract)}
     lines = [f"{label}: {text}." for label, text in parts.items() if text]
     if contract.note:
         lines.append(f"Result: {quoted(contract.note, 800)}")

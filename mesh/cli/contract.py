@@ -256,11 +256,13 @@ def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
         least = f" (at least {contract.min_passed} tests)" if contract.min_passed else ""
         say(f"  check: {one_line(contract.check or '')}{least}")
         reason = f": {judgement.reason}" if judgement.reason else ""
-        if not contract.held and contract.strength is not Strength.APPROVED:
+        is_due = contract.delivery or judgement.verdict is not Verdict.UNVERIFIED
+        if is_due and not contract.held and contract.strength is not Strength.APPROVED:
             say(f"  {judgement.verdict}{reason}", COLOURS.get(judgement.verdict))
     if contract.held:
         say(f"  held: {contract.held}", "yellow")
         say(f"  It waits for {contract.giver} or the person to approve or reopen it.")
+        say("  If the work isn't done, its receiver can do it and say done again.")
     for label, text in (
         (f"{contract.strength} proof", contract.strength and proof_of(contract)),
         ("work", work_of(contract)),

@@ -34,4 +34,4 @@ def log(
         emit({"events": [asdict(event) for event in events]})
         return
     rows = [[f"{e.at.astimezone():%m-%d %H:%M}", e.kind, e.dialog or "", e.text] for e in events]
-    table(rows or [[f"Nothing has happened since {since}."]])
+    table(rows or [["Nothing has happened in that time."]])

@@ -24,9 +24,13 @@ def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJso
 
     Example: mesh start api
     """
+    from mesh.merging.worktree_names import find_dialog
+
     workspace = open_workspace()
-    identify(workspace).require_person("start a session")
-    dialog = _startable(workspace, name)
+    caller = identify(workspace)
+    caller.require_person("start a session")
+    dialog = find_dialog(workspace, name, caller.place)
+    _require_startable(workspace, dialog)
     agent = AGENTS.get(workspace.state.agent_of(dialog) or "", DEFAULT)
     in_tmux = bool(os.environ.get("TMUX"))
     argv = agent.start_command(_PROMPT, is_headless=not in_tmux)
@@ -36,7 +40,9 @@ def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJso
     variables = {"MESH_HOME": str(workspace.home.root), "MESH_DIALOG": dialog.label or ""}
     log = None if in_tmux else workspace.home.logs / f"session-{dialog.id}.txt"
     if log is None:
-        _in_a_window(dialog, [program, *argv[1:]], variables)
+        # A window gets the variables of tmux's server, which may know other folders than we do.
+        folders = {"PATH": os.environ.get("PATH", os.defpath), **workspace.home.agent_folders}
+        _in_a_window(dialog, [program, *argv[1:]], folders | variables)
     else:
         with log.open("wb") as output:
             subprocess.Popen(
@@ -55,8 +61,7 @@ def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJso
         say(f"Started {agent.title} for {dialog.name}, {where}.")
 
 
-def _startable(workspace: Workspace, name: str) -> Dialog:
-    dialog = workspace.state.directory.require(name)
+def _require_startable(workspace: Workspace, dialog: Dialog) -> None:
     if dialog.host:
         raise BadInput(f"{dialog.name} is on the host {dialog.host}. Start it there.")
     if not os.path.isdir(dialog.checkout):
@@ -65,7 +70,6 @@ def _startable(workspace: Workspace, name: str) -> Dialog:
         raise BadInput(
             f"{dialog.name} has a session already. `mesh status` shows what it is doing."
         )
-    return dialog
 
 
 def _in_a_window(dialog: Dialog, argv: list[str], variables: dict[str, str]) -> None:
@@ -73,6 +77,8 @@ def _in_a_window(dialog: Dialog, argv: list[str], variables: dict[str, str]) -> 
     name, folder = (text.replace("#", "##") for text in (dialog.name, dialog.checkout))
     settings = [f"{key}={value}" for key, value in variables.items()]
     command = ["tmux", "new-window", "-d", "-n", name, "-c", folder, "env", *settings, *argv]
+    if shutil.which("tmux") is None:
+        raise BadInput("`tmux` isn't on the PATH. Unset TMUX to start the session headless.")
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         raise MeshError(f"tmux couldn't open a window: {done.stderr.strip()}")

@@ -1,6 +1,7 @@
 """Open a contract and take it through its steps."""
 
 import os
+import shlex
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -76,7 +77,7 @@ def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str
     from verify.commands import admission
 
     lost = undeliverable(workspace, contract.receiver, contract.asker)
-    found = [lost or unattended(workspace, contract.receiver)]
+    found = [lost or unattended(workspace, contract.receiver), _how_to_make(workspace, contract)]
     dialog = venue(contract)
     settings = workspace.settings_for(dialog).verify
     checkout = Path(dialog.checkout) if dialog else None
@@ -85,11 +86,25 @@ def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str
     ):
         found.append(f"the check can't run as it stands: {why}")
     elif contract.check and dialog and (why := check_distrust(workspace, contract)):
-        found.append(f"the check will wait, being {why}")
+        found.append(f"the check can't run yet. It is {why}")
     elif _passes_at_start(workspace, contract):
         found.append(already_green(contract))
         mark_news_heard(workspace, caller, contract)
     return [doubt for doubt in found if doubt]
+
+
+def _how_to_make(workspace: Workspace, contract: Contract) -> str | None:
+    """Say how to get the worktree that a contract names, if it is no dialog yet."""
+    directory, name = workspace.state.directory, contract.receiver
+    owner, _, branch = name.partition("@")
+    project = directory.reachable(owner, contract.asker)
+    if directory.named(name) or not (branch and project) or project.host:
+        return None
+    add = ["git", "-C", project.project, "worktree", "add", "-b", branch, f"../{owner}-{branch}"]
+    return (
+        f"if that worktree isn't there, make it with `{shlex.join(add)}`. "
+        f"The person starts its session with `mesh start {name}`."
+    )
 
 
 def _passes_at_start(workspace: Workspace, contract: Contract) -> bool:

@@ -24,7 +24,8 @@ from scanner.text.quote import inert
 _MOST_NAMES = 12
 _COMMANDS = (
     'To hand work over: `mesh contract new --to NAME [--check CMD] [--after ID] "WHAT"`, then end '
-    "your turn; you are woken with the result. Answer with `mesh contract accept|decline|done ID`. "
+    "your turn; you are woken with the result. A worktree's NAME is PROJECT@BRANCH. "
+    "Answer with `mesh contract accept|decline|done ID`. "
     '`mesh send NAME "TEXT"` tells one something, and `mesh inbox` shows what awaits you. '
     "Claims that checks pass are re-run, so write the command beside them."
 )

@@ -60,7 +60,8 @@ def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
     if waking := worth_waking(session, unheard, settings, hook.now):
         count_wake(session, unheard, settings, hook.now)
         ids = list(dict.fromkeys(notice.subject for notice in waking if notice.subject))
-        yield Wake(inert(f"Mail for {hook.dialog.name}: {', '.join(ids[:_MOST_IDS])}"))
+        about = f": {', '.join(ids[:_MOST_IDS])}" if ids else ""
+        yield Wake(inert(f"Mail for {hook.dialog.name}{about}"))
 
 
 def settle_bell(hook: HookContext, event: Event) -> None:

@@ -12,6 +12,7 @@ from mesh.reports.as_json import first_sight
 from mesh.reports.merge_needs import conflict_lines, merge_needs
 from mesh.reports.needs import Need, needs_of_notes
 from mesh.reports.stuck_sessions import QUIET, Stuck, stuck_sessions
+from mesh.reports.unanswered import unanswered
 from mesh.runtime.sessions import Session, live_sessions
 from mesh.workspace import Workspace
 from scanner.contracts.graph import Graph, build_graph
@@ -81,6 +82,7 @@ def survey(workspace: Workspace, now: datetime) -> Overview:
     stuck = list(stuck_sessions(workspace, sessions, now))
     needs = [
         *(one.need for one in stuck),
+        *unanswered(workspace, (edge.contract for edge in graph.edges), sessions, now),
         *needs_of_notes(workspace, graph, now),
         *merge_needs(workspace),
     ]

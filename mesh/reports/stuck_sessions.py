@@ -15,7 +15,7 @@ from scanner.dialogs.directory import Dialog
 from scanner.hashing import short_hash
 
 QUIET = "quiet"
-_QUIET_AFTER = timedelta(minutes=10)
+QUIET_AFTER = timedelta(minutes=10)
 _DOES = {
     WaitingFor.PERMISSION: "waits for permission",
     WaitingFor.QUESTION: "ended on a question",
@@ -93,7 +93,7 @@ def _gone_quiet(
         return None
     latest = max(sessions, key=lambda session: session.stopped_at, default=None)
     since = max(contract.history[-1].at.timestamp(), latest.stopped_at if latest else 0)
-    if now.timestamp() - since < _QUIET_AFTER.total_seconds():
+    if now.timestamp() - since < QUIET_AFTER.total_seconds():
         return None
     state = "has gone quiet" if latest else f"has no session. `mesh start {holder.name}` starts one"
     words = _quoted(latest.last_words if latest else "")

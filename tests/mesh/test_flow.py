@@ -2,6 +2,9 @@
 
 import json
 import os
+import re
+import shutil
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -252,3 +255,80 @@ def test_the_person_starts_a_headless_session(stage, web):
     assert stage.mesh("start", "api").exit_code == 0
 
     wait_for(lambda: (api / "started").exists() and (api / "started").read_text() == "-p\n", "it")
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="tmux isn't installed")
+def test_a_new_worktree_is_made_and_started_as_the_giver_is_told(stage, web, api):
+    told = web.mesh("contract", "new", "--to", "api@tax", "Add tax").stderr
+    make, start = re.findall(r"`((?:git|mesh start) [^`]+)`", told)
+    assert web.bash(make).exit_code == 0
+    script = '#!/bin/sh\necho "$CLAUDE_CONFIG_DIR" > started\n'
+    write(stage.root / "bin/claude", script).chmod(0o755)
+    stage.environ["PATH"] = f"{stage.root / 'bin'}{os.pathsep}{stage.environ['PATH']}"
+    started = stage.root / "api-tax/started"
+
+    with tempfile.TemporaryDirectory() as folder:
+        tmux = ["tmux", "-S", f"{folder}/socket", "-f", os.devnull]
+        elsewhere = {"CLAUDE_CONFIG_DIR": str(stage.root / "elsewhere")}
+        stage.run([*tmux, "new-session", "-d", "cat"], stage.root, elsewhere)
+        stage.environ["TMUX"] = f"{folder}/socket,0,0"
+        try:
+            assert "tmux window" in stage.mesh(*start.split()[1:]).stdout
+            wait_for(lambda: started.exists() and started.read_text(), "the session")
+        finally:
+            stage.run([*tmux, "kill-server"], stage.root)
+
+    assert started.read_text() == f"{stage.claude}\n"
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_worktree_is_told_how_to_get_its_prerequisites_work(stage, web, api, is_committed):
+    one, two = (stage.start(stage.worktree(api.checkout, name)) for name in ("one", "two"))
+    first = ask(web, "api@one")
+    ask(web, "api@two", "--after", first)
+    one.write("mul.py", "")
+    if is_committed:
+        stage.git(one.checkout, "add", "-A")
+        stage.git(one.checkout, "commit", "-qm", "Mul")
+    one.mesh("contract", "done", first)
+
+    heard = two.hear("Its prerequisite")
+
+    if is_committed:
+        two.bash(re.search(r"`(git merge \w+)`", heard)[1])
+        assert (two.checkout / "mul.py").exists()
+    else:
+        assert f"left uncommitted in {one.checkout}" in heard
+
+
+def test_a_request_that_nobody_answers_needs_the_person(stage, web, api):
+    for name in ("docs", "later"):
+        stage.mesh("join", cwd=stage.project(name))
+    stage.mesh("trust", "--work-from", "web", cwd=stage.root / "docs")
+    ignored, unseen = ask(web), ask(web, "docs")
+    ask(web, "later")
+    ask(web, "docs", "--after", ignored)
+    api.hear(ignored)
+    api.stop()
+    api.stop("That is not for me to decide.")
+    workspace = Workspace(stage.home)
+    assert survey(workspace, now()).needs == []
+
+    needs = {need.id: need.text for need in survey(workspace, now() + timedelta(minutes=20)).needs}
+
+    assert needs.keys() == {ignored, unseen}
+    assert "not for me to decide" in needs[ignored]
+    assert "`mesh start docs`" in needs[unseen]
+
+
+def test_each_party_hears_what_it_needs_about_a_check(stage, web, api):
+    trust(web, api)
+    api.write("test_it.py", PASSING)
+    asked = ask(web, "api", "--check", PYTEST, "--strict")
+    assert "must fail without your change" in api.hear(asked)
+    assert "unverified" not in api.mesh("contract", "accept", asked).stdout
+    assert "say done again" in api.mesh("contract", "done", asked).stdout
+
+    web.mesh("contract", "reopen", asked)
+
+    assert "passes already" not in web.mesh("inbox").stdout

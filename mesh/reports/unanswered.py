@@ -1,0 +1,45 @@
+"""The requests that are ready, but that nobody is going to take without the person."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+
+from mesh.briefing.contract_notices import has_mandate
+from mesh.reports.needs import Need, title_of
+from mesh.reports.stuck_sessions import QUIET_AFTER
+from mesh.runtime.sessions import Session
+from mesh.workspace import Workspace
+from scanner.contracts.deadlines import describe_span
+from scanner.contracts.model import Contract
+
+
+def unanswered(
+    workspace: Workspace, contracts: Iterable[Contract], sessions: Sequence[Session], now: datetime
+) -> Iterator[Need]:
+    """Without a mandate, a request for a dialog with no session is just mail that waits."""
+    for contract in contracts:
+        is_here = contract.owers and not any(dialog.host for dialog in contract.owers)
+        if not (is_here and workspace.state.is_ready(contract)) or contract.is_overdue(now):
+            continue
+        owers = {dialog.id for dialog in contract.owers}
+        own = [session for session in sessions if session.dialog in owers]
+        waited = _waited(workspace, contract, own, now)
+        if waited < QUIET_AFTER or any(session.busy or session.waiting for session in own):
+            continue
+        name = contract.owers[0].name
+        text = f"{title_of(contract)} has had no answer for {describe_span(waited)}"
+        if own:
+            words = max(own, key=lambda session: session.stopped_at).last_words
+            said = f' It last said: "{words}"' if words else ""
+            yield Need("unanswered", contract.id, f"{text}, and {name} is idle.{said}")
+        elif has_mandate(workspace, contract, contract.owers[0]):
+            advice = f"{name} has no session. `mesh start {name}` starts one."
+            yield Need("unanswered", contract.id, f"{text}: {advice}")
+
+
+def _waited(
+    workspace: Workspace, contract: Contract, sessions: Sequence[Session], now: datetime
+) -> timedelta:
+    earlier = filter(None, (workspace.state.contract(name.lower()) for name in contract.after))
+    moments = [one.history[-1].at.timestamp() for one in (contract, *earlier)]
+    moments += [session.stopped_at for session in sessions]
+    return timedelta(seconds=now.timestamp() - max(moments))
