@@ -72,6 +72,7 @@ class Dispatcher:
         before = session.to_json() if session.id else None
         was_waiting = session.waiting
         session.id, session.dialog = event.origin.session, dialog.id
+        session.heard_at = now().timestamp() // 60 * 60
         if isinstance(event, BRIEFED) and not workspace.state.paused:
             with self._guarded():
                 self.catch_up()

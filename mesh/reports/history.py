@@ -33,7 +33,7 @@ def history(
     workspace: Workspace, since: datetime, dialog: Dialog | None = None, asker: Dialog | None = None
 ) -> list[Happening]:
     """An agent's dialog, ``asker``, sees nothing of other groups."""
-    sources = (_contracts, _messages, _verdicts, _handoffs, _landings)
+    sources = (_contracts, _messages, _verdicts, _handoffs, _landings, _breakages)
     found = []
     for happening, parties in (pair for source in sources for pair in source(workspace)):
         is_wanted = happening.at >= since and (dialog is None or dialog in parties)
@@ -102,3 +102,12 @@ def _landings(workspace: Workspace) -> Iterator[Concerning]:
                 Happening(tried.at, kind, dialog.name, tried.commit or "", tried.reason),
                 (dialog,),
             )
+
+
+def _breakages(workspace: Workspace) -> Iterator[Concerning]:
+    for contract in workspace.state.current_contracts():
+        on_main = workspace.state.merges.on_main(contract)
+        if on_main and (broken := on_main.broken):
+            text = f"its check fails on main at {broken.commit[:7]}: {broken.reason}"
+            happening = Happening(broken.at, "broken", contract.receiver, contract.id, text)
+            yield happening, (contract.asker, *contract.owed_by)

@@ -16,6 +16,7 @@ from scanner.hashing import short_hash
 
 QUIET = "quiet"
 QUIET_AFTER = timedelta(minutes=10)
+_LONGEST_TOOL_CALL = timedelta(minutes=30)
 _DOES = {
     WaitingFor.PERMISSION: "waits for permission",
     WaitingFor.QUESTION: "ended on a question",
@@ -89,7 +90,9 @@ def _should_be_at_work(workspace: Workspace, contract: Contract, holder: Dialog)
 def _gone_quiet(
     contract: Contract, holder: Dialog, sessions: list[Session], now: datetime
 ) -> Need | None:
-    if any(session.busy for session in sessions):
+    # A turn that an error ended fires no Stop, so its session looks busy for ever.
+    lately = (now - _LONGEST_TOOL_CALL).timestamp()
+    if any(session.busy and session.heard_at > lately for session in sessions):
         return None
     latest = max(sessions, key=lambda session: session.stopped_at, default=None)
     since = max(contract.history[-1].at.timestamp(), latest.stopped_at if latest else 0)

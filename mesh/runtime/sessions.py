@@ -124,6 +124,8 @@ class Session(Struct, kw_only=True):
     waiting: Waiting | None = None
     last_words: str = ""
     stopped_at: float = 0.0
+    heard_at: float = 0.0
+    """When it last fired a hook, to the minute, so that not every hook rewrites its file."""
     is_delegating: bool = False
     """Its latest tool call was a subagent's, so its own model won't see what that prints."""
     wakes: Wakes = field(default_factory=Wakes)

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from mesh.reports.needs import held_need
 from mesh.reports.stuck_sessions import stuck_sessions
+from mesh.reports.unanswered import unanswered
 from mesh.runtime.logs import log
 from mesh.runtime.sessions import live_sessions
 from mesh.workspace import Workspace
@@ -33,9 +34,9 @@ def notify(workspace: Workspace, now: datetime) -> None:
 def _occasions(workspace: Workspace, now: datetime) -> Iterator[tuple[str, str, str]]:
     """Yield what each is about, what makes it a new one, and what to say."""
     state = workspace.state
-    for contract in state.current_contracts():
-        if not contract.is_open or contract.involves(state.forgotten):
-            continue
+    current = state.current_contracts()
+    contracts = [one for one in current if one.is_open and not one.involves(state.forgotten)]
+    for contract in contracts:
         if contract.is_overdue(now):
             parties = f"{contract.giver} → {contract.receiver}"
             late = describe_deadline(contract.deadline, now)
@@ -43,5 +44,8 @@ def _occasions(workspace: Workspace, now: datetime) -> Iterator[tuple[str, str, 
             yield contract.key, str(contract.deadline), text
         if contract.held:
             yield contract.key, contract.delivery or "", f"held: {held_need(contract).text}"
-    for stuck in stuck_sessions(workspace, live_sessions(workspace.home), now):
+    sessions = live_sessions(workspace.home)
+    for stuck in stuck_sessions(workspace, sessions, now):
         yield stuck.need.id, stuck.need.kind, stuck.need.text
+    for need in unanswered(workspace, contracts, sessions, now):
+        yield need.id, need.kind, need.text

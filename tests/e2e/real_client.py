@@ -24,11 +24,12 @@ class RealClient:
     def __init__(self, binary, stage):
         self.binary, self.stage = binary, stage
         self.terminals = []
+        # A client puts sockets there, and their paths must be short.
+        self._temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
     def environ(self, model):
-        (self.stage.root / "tmp").mkdir(exist_ok=True)
         kept = ("HOME", "MESH_HOME", "HF_HOME", "PATH", *self.stage.home.agent_folders)
-        own = {"TMPDIR": str(self.stage.root / "tmp"), "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+        own = {"TMPDIR": self._temporary.name, "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
         return {name: self.stage.environ[name] for name in kept} | own
 
     def run_to_end(self, cwd, replies, arguments):
@@ -60,6 +61,7 @@ class RealClient:
     def close(self):
         for terminal in self.terminals:
             terminal.close()
+        self._temporary.cleanup()
 
 
 class Terminal:

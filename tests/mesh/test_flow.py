@@ -332,3 +332,13 @@ def test_each_party_hears_what_it_needs_about_a_check(stage, web, api):
     web.mesh("contract", "reopen", asked)
 
     assert "passes already" not in web.mesh("inbox").stdout
+
+
+def test_a_holder_whose_turn_never_ended_goes_quiet_too(stage, web, api):
+    asked = ask(web)
+    api.hear(asked)
+    api.mesh("contract", "accept", asked)
+    workspace = Workspace(stage.home)
+
+    assert survey(workspace, now() + timedelta(minutes=20)).needs == []
+    assert [need.kind for need in survey(workspace, now() + timedelta(hours=1)).needs] == ["quiet"]
