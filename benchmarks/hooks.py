@@ -43,6 +43,10 @@ def main() -> None:
         prompts_beside_a_run(large)
     with scenes.installed(EVERY_NOTE) as stage:
         prompts_beside_the_first_index(stage)
+    with scenes.installed(EVERY_NOTE) as stage:
+        times = interleaved({"prompt": prompting(warm_session(stage, 100_000, SESSIONS))}, 300)
+        median = statistics.median(times["prompt"])
+        report_on_floor("Prompt hook, 100,000 notes: median", median, times, 5)
 
 
 def warm_session(stage: Stage, count: int, sessions: int) -> Client:
@@ -76,7 +80,7 @@ def warm_prompts(small: Client, large: Client, old: Client) -> None:
     steps = {"small": prompting(small), "large": prompting(large, replies), "old": prompting(old)}
     times = interleaved(steps, 300)
     median = {name: statistics.median(values) for name, values in times.items()}
-    report_on_floor("Prompt hook, 10,000 notes: median", median["large"], times, 5)
+    report_on_floor("Prompt hook, 10,000 notes: median", median["large"], times, 3.5)
     report_on_floor("The same: 99th percentile", p99(times["large"]), times, 10)
     report("The same against 1,000 notes", median["large"] / median["small"], "×", 1.25)
     report("The same with ten times the journal", median["old"] / median["large"], "×", 1.25)
@@ -127,7 +131,7 @@ def starts_and_status(stage: Stage) -> None:
         {"start": start, "status": lambda: seconds(lambda: stage.mesh("status"))}, 15
     )
     report_on_floor("SessionStart with no sidecar", statistics.median(times["start"]), times, 40)
-    report_on_floor("`mesh status`", statistics.median(times["status"]), times, 25)
+    report_on_floor("`mesh status`", statistics.median(times["status"]), times, 15)
 
 
 def prompts_beside_a_run(client: Client) -> None:

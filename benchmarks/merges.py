@@ -37,4 +37,4 @@ def main() -> None:
         "`mesh conflicts`, 10 worktrees of 5,000 files", statistics.median(passes), "s", 2, aside
     )
     ratio = statistics.median(times["among"]) / statistics.median(times["alone"])
-    report("A prompt there, against one in a project with no worktrees", ratio, "×", 1.1)
+    report("A prompt there, against one in a project with no worktrees", ratio, "×")

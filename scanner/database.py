@@ -74,7 +74,7 @@ class Database:
         return self._connection
 
     def _open(self) -> bool:
-        self._connection = sqlite3.connect(self.path, self.patience, isolation_level=None)
+        self._connection = sqlite3.connect(self.path, timeout=self.patience, isolation_level=None)
         self._connection.execute("PRAGMA synchronous = OFF")
         # The system caches the file once for all of our processes.
         self._connection.execute("PRAGMA cache_size = -512")

@@ -54,6 +54,11 @@ class Home:
         return self.cache / "catalog.sqlite"
 
     @property
+    def unwatched_catalog(self) -> Path:
+        """Notes outside the watched folders that a command was pointed at."""
+        return self.cache / "unwatched.sqlite"
+
+    @property
     def checkpoint(self) -> Path:
         return self.cache / "state.checkpoint"
 

@@ -70,7 +70,7 @@ def _handoffs(caller: Caller) -> list[str]:
 def _note_at(workspace: Workspace, caller: Caller, target: str) -> Note:
     folder, name = os.path.split(os.path.abspath(target))
     file = os.path.join(os.path.realpath(folder), name)
-    return workspace.catalog.note(file) or workspace.reader(file, caller.place.checkout)
+    return workspace.catalog.note(file) or workspace.unwatched_note(file, caller.place.checkout)
 
 
 def _by_id(workspace: Workspace, claim_id: str) -> NoteClaim:

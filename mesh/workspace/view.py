@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from scanner.journal.records import GuardWeakened, Record
 from scanner.journal.state import State
 from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
+from scanner.notes.note import Note
 
 _LINES_BETWEEN_CHECKPOINTS = 500
 
@@ -166,6 +167,12 @@ class Workspace:
         """Bring the catalog up to date with ``files``."""
         reader = self.reader
         self.catalog.update(files, folders or self.folders(), reader, edition=reader.edition)
+
+    def unwatched_note(self, file: str, checkout: str) -> Note:
+        """Read a note that isn't in the catalog. Searching its prose is slow, so we keep it."""
+        reader = self.reader
+        with closing(Catalog(self.home.unwatched_catalog, self.patience)) as catalog:
+            return catalog.current(file, checkout, reader, edition=reader.edition)
 
     def author_name(self, file: str, folder: str) -> str | None:
         author = self.state.author(file, folder)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanner.database import Database, Garbled
+from scanner.hashing import short_hash
 from scanner.notes.folders import Folder
 from scanner.notes.note import Note
 
@@ -79,6 +80,15 @@ class Catalog:
     def note(self, file: str) -> Note | None:
         notes = self._select("file = ? AND data IS NOT NULL", os.fsencode(file))
         return notes[0] if notes else None
+
+    def current(self, file: str, folder: str, read: Reader, *, edition: str = "") -> Note:
+        """Return the note in ``file``, which is read again only if it has changed."""
+        edition += short_hash(folder, length=8)
+        stamp = _stamp(os.stat(file), edition)
+        if notes := self._select("file = ? AND stamp = ?", os.fsencode(file), stamp):
+            return notes[0]
+        self._store([(file, folder)], read, edition, None)
+        return self.note(file) or read(file, folder)
 
     def marked(self, marks: Mark, within: Sequence[str] = ("",)) -> list[Note]:
         """Return, by path, the notes with any of ``marks`` that begin with one of ``within``."""

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from mesh.demo.stage import write
+from mesh.demo.stage import wait_for, write
 from mesh.workspace.watched import Reader
 from scanner.notes.catalog import Catalog, Mark
 from scanner.notes.folders import Folder
@@ -117,3 +117,22 @@ def test_a_catalog_garbled_inside_a_row_is_rebuilt(catalog, notes, tmp_path, gar
 
     changes = catalog.changes(cursor)
     assert (changes.restarted, names(changes)) == (True, ["a.md", "handoff.md"])
+
+
+def test_a_note_that_is_asked_for_is_read_again_only_after_a_change(catalog, notes):
+    file, reads = str(notes / "a.md"), []
+
+    def read(*arguments):
+        reads.append(arguments)
+        return Reader(Limits())(*arguments)
+
+    def needs_no_reading():
+        reads.clear()
+        catalog.current(file, str(notes), read)
+        return not reads
+
+    wait_for(needs_no_reading, "the file's times to settle")
+    write(notes / "a.md", "3 tests pass: `pytest`")
+
+    assert catalog.current(file, str(notes), read).claims[0].claimed == 3
+    assert catalog.current(file, str(notes.parent), read).folder == str(notes.parent)

@@ -3,7 +3,6 @@
 That may be where the command ran, or only what it tests. Only the project's files can tell.
 """
 
-import posixpath
 import re
 from collections.abc import Iterable
 
@@ -29,8 +28,9 @@ def names_before(command: str, sentence: str, label: str) -> str | None:
 
 def project_named(names: str, files: Iterable[str]) -> str | None:
     """The folder with one of those names that is a project of its own."""
+    wanted = names.split()
     for file in files:
-        folder, name = posixpath.split(file)
-        if posixpath.basename(folder).lower() in names.split() and re.fullmatch(_MANIFEST, name):
+        folder, _, name = file.rpartition("/")
+        if folder.rpartition("/")[2].lower() in wanted and re.fullmatch(_MANIFEST, name):
             return folder
     return None
