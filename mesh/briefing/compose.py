@@ -53,7 +53,7 @@ def compose(workspace: Workspace, notices: Sequence[Notice], budget: int, trees:
 
 def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
     """Return one line for each claim of a note, the worst first."""
-    note, result = workspace.catalog.note(file), Briefing()
+    note, result = workspace.note_in_full(file), Briefing()
     judged = (
         [(f, standing(workspace, f, trees)) for f in claims_in(workspace, note)] if note else []
     )

@@ -51,7 +51,7 @@ def warn_of_read_claims(hook: HookContext, event: ToolFinished) -> Iterator[Noti
     was_read = event.call.tool is Tool.READ and event.result.succeeded
     for path in event.call.files if was_read else ():
         is_markdown = path.lower().endswith(".md")
-        note = hook.workspace.catalog.note(os.path.realpath(path)) if is_markdown else None
+        note = hook.workspace.note_in_full(os.path.realpath(path)) if is_markdown else None
         if not note or not note.claims:
             continue
         claims = claims_in(hook.workspace, note)

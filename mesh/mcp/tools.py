@@ -278,7 +278,7 @@ def _contract(workspace: Workspace, contract: Contract) -> Json:
 
 
 def _claims(workspace: Workspace, file: str, trees: Trees) -> list[Json]:
-    note = workspace.catalog.note(file)
+    note = workspace.note_in_full(file)
     return [
         {"id": f.id, "text": f.claim.text, "verdict": standing(workspace, f, trees).verdict}
         for f in (claims_in(workspace, note) if note else [])[:_MOST_ROWS]

@@ -20,6 +20,7 @@ from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
 
 _BATCH_SECONDS = 0.03
+_FINISHED_AT_ONCE = 50
 _LOOK_SECONDS = 2.0
 _POLL_SECONDS = 1.0
 _RESCAN_SECONDS = 600.0
@@ -54,24 +55,34 @@ class Watcher(threading.Thread):
 
     def run(self) -> None:
         asking: list[socket.socket] = []
+        is_idle = False
         while True:
+            has_more = False
             try:
                 self._catch_up()
+                has_more = is_idle and self._finish_some_notes()
             except Exception:
                 log_failure(self._home, "sidecar")
                 self._scanned = (None, 0.0, 0.0)
             for connection in asking:
                 with connection, contextlib.suppress(OSError):
                     connection.send(b"k")
-            asking = self._wait()
+            is_idle = not self._wait(0 if has_more else self._pause())
+            asking = self._accept()
 
-    def _wait(self) -> list[socket.socket]:
-        """Sleep until there is something to do, and return who is waiting for it."""
-        pause = _LOOK_SECONDS if self._file_events and not self._is_polling else _POLL_SECONDS
-        ready = select.select([self._server, self._alarm], [], [], pause)[0]
+    def _pause(self) -> float:
+        return _LOOK_SECONDS if self._file_events and not self._is_polling else _POLL_SECONDS
+
+    def _wait(self, seconds: float) -> bool:
+        """Sleep until there is something to do, and say whether there is."""
+        ready = select.select([self._server, self._alarm], [], [], seconds)[0]
         if self._alarm in ready:
             select.select([self._server], [], [], _BATCH_SECONDS)
             self._alarm.recv(1 << 20)
+        return bool(ready)
+
+    def _accept(self) -> list[socket.socket]:
+        """Return who is waiting for us to catch up."""
         asking = []
         with contextlib.suppress(OSError):
             while True:
@@ -97,9 +108,18 @@ class Watcher(threading.Thread):
             for folder in self._folders:
                 if folder.is_checkout and folder.path in moved:
                     dirty.update(file for file, _ in folder.walk())
-            changed = self._catalog.update(dirty, self._folders, reader, edition=reader.edition)
+            changed = self._catalog.update(
+                dirty, self._folders, reader, edition=reader.edition, skim=reader.skim
+            )
         if changed:
             self._on_change()
+
+    def _finish_some_notes(self) -> bool:
+        reader = watched.Reader(self._world[0].limits)
+        had_any = self._catalog.finish(reader, edition=reader.edition, most=_FINISHED_AT_ONCE)
+        if had_any:
+            self._on_change()
+        return had_any
 
     def _note_folders(self) -> set[str]:
         return {folder.path for folder in self._folders if not folder.is_checkout}
@@ -132,7 +152,11 @@ class Watcher(threading.Thread):
         heard = () if self._is_polling else self._folders
         self._linked = {path: _mtime(path) for folder in heard for path in folder.linked()}
         changed = self._catalog.scan(
-            self._folders, reader, edition=reader.edition, progress=lambda *_: self._on_change()
+            self._folders,
+            reader,
+            edition=reader.edition,
+            skim=reader.skim,
+            progress=lambda *_: self._on_change(),
         )
         self._scanned = (edition, time.monotonic(), clock_gap)
         return changed

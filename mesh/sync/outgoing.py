@@ -199,7 +199,7 @@ def _portable(workspace: Workspace, step: Step) -> dict[str, str]:
 
 
 def _verdicts(workspace: Workspace, file: str, path: str, trees: Trees) -> Iterator[Shared]:
-    note = workspace.catalog.note(file)
+    note = workspace.note_in_full(file)
     for filed in claims_in(workspace, note) if note else ():
         judgement = standing(workspace, filed, trees)
         if filed.dialog and judgement.verdict is not Verdict.UNVERIFIED:

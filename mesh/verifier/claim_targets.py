@@ -11,7 +11,6 @@ from mesh.workspace import Workspace
 from mesh.workspace.watched import handoff_folders
 from scanner.contracts.model import Contract
 from scanner.errors import BadInput
-from scanner.notes.catalog import Mark
 from scanner.notes.note import Note
 from scanner.problems import Problem
 
@@ -48,7 +47,7 @@ def facts_of(workspace: Workspace, caller: Caller, targets: Sequence[str]) -> li
     """Judge the facts of the same notes."""
     state, dialog = workspace.state, caller.known_dialog(workspace)
     if dialog and not targets:
-        marked = workspace.catalog.marked(Mark.CLAIMS)
+        marked = workspace.notes_with_claims()
         notes = [note for note in marked if state.author(note.file, note.folder) == dialog]
     else:
         files = filter(os.path.isfile, targets or _handoffs(caller))
@@ -70,7 +69,7 @@ def _handoffs(caller: Caller) -> list[str]:
 def _note_at(workspace: Workspace, caller: Caller, target: str) -> Note:
     folder, name = os.path.split(os.path.abspath(target))
     file = os.path.join(os.path.realpath(folder), name)
-    return workspace.catalog.note(file) or workspace.unwatched_note(file, caller.place.checkout)
+    return workspace.note_in_full(file) or workspace.unwatched_note(file, caller.place.checkout)
 
 
 def _by_id(workspace: Workspace, claim_id: str) -> NoteClaim:

@@ -12,7 +12,6 @@ from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.hashing import short_hash
 from scanner.journal.records import ObservedRun
-from scanner.notes.catalog import Mark
 from scanner.notes.note import Note
 from scanner.proofs import Claim
 
@@ -48,13 +47,13 @@ def file_claims(note: Note, dialog: Dialog | None, place: Place | None) -> list[
 
 
 def all_claims(workspace: Workspace) -> list[NoteClaim]:
-    notes = workspace.catalog.marked(Mark.CLAIMS)
+    notes = workspace.notes_with_claims()
     return [filed for note in notes for filed in claims_in(workspace, note)]
 
 
 def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> NoteClaim | None:
     """Return the claim if ``file`` still makes it."""
-    note = workspace.catalog.note(file) if file else None
+    note = workspace.note_in_full(file) if file else None
     return next((f for f in claims_in(workspace, note) if f.id == claim_id), None) if note else None
 
 

@@ -18,7 +18,7 @@ from scanner.journal.checkpoint import load_checkpoint, save_checkpoint
 from scanner.journal.log import Journal
 from scanner.journal.records import GuardWeakened, Record
 from scanner.journal.state import State
-from scanner.notes.catalog import Catalog
+from scanner.notes.catalog import Catalog, Mark
 from scanner.notes.folders import Folder
 from scanner.notes.note import Note
 
@@ -161,12 +161,30 @@ class Workspace:
     def scan(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the catalog up to date with every watched folder."""
         reader = self.reader
-        self.catalog.scan(self.folders(), reader, edition=reader.edition, progress=progress)
+        self.catalog.scan(
+            self.folders(), reader, edition=reader.edition, skim=reader.skim, progress=progress
+        )
 
     def read(self, files: Iterable[str], folders: list[Folder] | None = None) -> None:
         """Bring the catalog up to date with ``files``."""
         reader = self.reader
         self.catalog.update(files, folders or self.folders(), reader, edition=reader.edition)
+
+    def note_in_full(self, file: str) -> Note | None:
+        """Return a watched note with its claims and facts, which the catalog may still lack."""
+        note = self.catalog.note(file)
+        if note is None or not self.catalog.is_skimmed(file):
+            return note
+        try:
+            return self.reader(file, note.folder)
+        except FileNotFoundError:
+            return None
+
+    def notes_with_claims(self) -> list[Note]:
+        """Return every watched note that states a claim or a fact."""
+        reader = self.reader
+        self.catalog.finish(reader, edition=reader.edition)
+        return self.catalog.marked(Mark.CLAIMS)
 
     def unwatched_note(self, file: str, checkout: str) -> Note:
         """Read a note that isn't in the catalog. Searching its prose is slow, so we keep it."""

@@ -35,6 +35,13 @@ class Reader:
     def __call__(self, file: str, folder: str) -> Note:
         return read_note(file, folder, self._limits, self._claims, _is_check, _facts)
 
+    def skim(self, file: str, folder: str) -> Note:
+        """Read all but the claims and facts in its prose, which take four fifths of the time."""
+        return read_note(file, folder, self._limits, self._declared_claims, _is_check)
+
+    def _declared_claims(self, _: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
+        return self._claims("", declared) if declared else ([], [])
+
     def _claims(self, text: str, declared: object) -> tuple[list[Claim], list[Unreadable]]:
         from verify.claims.declared import declared_claims
         from verify.claims.prose import find_claims

@@ -30,6 +30,8 @@ CREATE INDEX marked ON notes (change, marks) WHERE marks > 0;
 CREATE INDEX stamps ON notes (file, stamp) WHERE stamp IS NOT NULL
 """
 _BATCH = 500
+MOST_READ_IN_FULL = 100
+"""Of more notes than this at once, each is only skimmed, so that mail and recall don't wait."""
 # File times advance in ticks, so a second write this soon can leave the stamp as it was.
 _TICK_NS = 20_000_000
 
@@ -41,6 +43,8 @@ class Mark(IntFlag):
     CLAIMS = 2
     PROBLEMS = 4
     HANDOFF = 8
+    SKIMMED = 16
+    """Its prose hasn't been searched for claims and facts yet."""
 
 
 class Cursor(NamedTuple):
@@ -87,7 +91,7 @@ class Catalog:
         stamp = _stamp(os.stat(file), edition)
         if notes := self._select("file = ? AND stamp = ?", os.fsencode(file), stamp):
             return notes[0]
-        self._store([(file, folder)], read, edition, None)
+        self._store([(file, folder)], read, edition)
         return self.note(file) or read(file, folder)
 
     def marked(self, marks: Mark, within: Sequence[str] = ("",)) -> list[Note]:
@@ -96,6 +100,15 @@ class Catalog:
         where = f"marks > 0 AND marks & {int(marks)} AND ({begins})"
         notes = self._select(where, *(os.fsencode(path or os.sep) for path in within))
         return sorted(notes, key=lambda note: note.file)
+
+    def is_skimmed(self, file: str) -> bool:
+        return bool(self._select(f"file = ? AND marks & {Mark.SKIMMED:d}", os.fsencode(file)))
+
+    def finish(self, read: Reader, *, edition: str = "", most: int | None = None) -> bool:
+        """Read skimmed notes in full, and say whether there were any."""
+        notes = self._select(f"marks > 0 AND marks & {Mark.SKIMMED:d}", most=most)
+        self._store([(note.file, note.folder) for note in notes], read, edition)
+        return bool(notes)
 
     def changes(self, since: Cursor | None, limit: int = -1, marks: Mark | None = None) -> Changes:
         """Return up to ``limit`` changes after ``since``; with ``marks``, only such notes."""
@@ -138,11 +151,13 @@ class Catalog:
         read: Reader,
         *,
         edition: str = "",
+        skim: Reader | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> bool:
         """Make the catalog hold exactly the notes of ``folders``; say whether it changed.
 
-        Notes read under another ``edition`` of the reader are read again.
+        Notes read under another ``edition`` of the reader are read again. ``skim`` stands in for
+        ``read`` if there are many.
         """
         query = "SELECT file, stamp FROM notes WHERE stamp IS NOT NULL"
         known = self._database.read(
@@ -156,10 +171,16 @@ class Catalog:
                     stale[file] = folder.path
                 seen.add(file)
         stale.update(dict.fromkeys(known))
-        return self._store(list(stale.items()), read, edition, progress)
+        return self._store(list(stale.items()), read, edition, skim, progress)
 
     def update(
-        self, files: Iterable[str], folders: Sequence[Folder], read: Reader, *, edition: str = ""
+        self,
+        files: Iterable[str],
+        folders: Sequence[Folder],
+        read: Reader,
+        *,
+        edition: str = "",
+        skim: Reader | None = None,
     ) -> bool:
         """Read ``files`` again, as far as they are notes of ``folders``."""
         innermost_first = sorted(folders, reverse=True)
@@ -167,25 +188,28 @@ class Catalog:
             (file, next((folder.path for folder in innermost_first if folder.holds(file)), None))
             for file in files
         )
-        return self._store([pair for pair in held if pair[1]], read, edition, None)
+        return self._store([pair for pair in held if pair[1]], read, edition, skim)
 
     def _store(
         self,
         files: Sequence[tuple[str, str | None]],
         read: Reader,
         edition: str,
-        progress: Callable[[int, int], None] | None,
+        skim: Reader | None = None,
+        progress: Callable[[int, int], None] | None = None,
     ) -> bool:
-        changed = False
+        changed, marks = False, 0
+        if skim and len(files) > MOST_READ_IN_FULL:
+            read, marks = skim, Mark.SKIMMED
         for start in range(0, len(files), _BATCH):
-            rows = [_row(*pair, read, edition) for pair in files[start : start + _BATCH]]
+            rows = [_row(*pair, read, edition, marks) for pair in files[start : start + _BATCH]]
             changed |= self._database.write(lambda db: _put(db, rows))  # noqa: B023
             if progress:
                 progress(start + len(rows), len(files))
         return changed
 
-    def _select(self, where: str, *values: object) -> list[Note]:
-        query = f"SELECT data FROM notes WHERE {where} ORDER BY change"
+    def _select(self, where: str, *values: object, most: int | None = None) -> list[Note]:
+        query = f"SELECT data FROM notes WHERE {where} ORDER BY change DESC LIMIT {most or -1}"
         return self._database.read(lambda db: [_note(row[0]) for row in db.execute(query, values)])
 
 
@@ -212,14 +236,14 @@ def _stamp(status: os.stat_result, edition: str) -> str:
     return f"{edition}{status.st_size}:{status.st_ctime_ns}:{status.st_ino}"
 
 
-def _row(file: str, folder: str | None, read: Reader, edition: str) -> _Row:
+def _row(file: str, folder: str | None, read: Reader, edition: str, marks: int) -> _Row:
     try:
         if folder:
             status = os.stat(file)
             settled = abs(time.time_ns() - status.st_ctime_ns) > _TICK_NS
             note = read(file, folder)
             stamp = _stamp(status, edition) if settled else "fresh"
-            return _Row(os.fsencode(file), stamp, _marks(note), json.dumps(note.to_json()))
+            return _Row(os.fsencode(file), stamp, marks | _marks(note), json.dumps(note.to_json()))
     except OSError:
         pass
     return _Row(os.fsencode(file), None, 0, None)
@@ -235,7 +259,7 @@ def _put(db: sqlite3.Connection, rows: list[_Row]) -> bool:
     for row in rows:
         old = db.execute("SELECT data FROM notes WHERE file = ?", (row.file,)).fetchone()
         if (old and old[0]) == row.data:
-            db.execute("UPDATE notes SET stamp = ? WHERE file = ?", (row.stamp, row.file))
+            db.execute("UPDATE notes SET stamp = ?2, marks = ?3 WHERE file = ?1", row[:3])
         else:
             db.execute("REPLACE INTO notes (file, stamp, marks, data) VALUES (?, ?, ?, ?)", row)
             changed = True

@@ -38,6 +38,7 @@ class Note:
     address: Address | None = None
     claims: tuple[Claim, ...] = ()
     facts: tuple[Fact, ...] = ()
+    """These two lack what the prose states while the catalog has only skimmed the note."""
     mentions: tuple[str, ...] = ()
     """The contract ids that a note with claims names."""
     problems: tuple[Problem, ...] = ()

@@ -85,7 +85,7 @@ def demote(workspace: Workspace, caller: Caller, name: str) -> Slot:
 
 def attest_if_proven(workspace: Workspace, file: str, trees: Trees) -> None:
     """Grant layer 2 if the note's claims all hold today. Nothing is run."""
-    note = workspace.catalog.note(file)
+    note = workspace.note_in_full(file)
     claims = claims_in(workspace, note) if note else []
     page, place = read_page(os.path.realpath(file)), claims[0].place if claims else None
     if not (page and place):
