@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.verify.conftest import needs, needs_sandbox
+from verify.diagnosis.scripts import follow
+from verify.plan import Request, make_plan
 
 ESLINT = {"eslint.config.js": "module.exports = [{}];", "src/a.js": "1;"}
 OPTIONS = {"lib": ["es5"], "types": [], "skipLibCheck": True, "composite": True}
@@ -79,3 +81,31 @@ def test_a_script_with_no_count_verifies_a_claim_with_none(project):
 
     project.write({"test.sh": "python shop.py && echo '1 failed, 2 passed'"})
     assert project.verify("sh test.sh").verdict == "unverifiable"
+
+
+@needs("make")
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "sh lint.sh",
+        "@python lint.py",
+        "true && python lint.py",
+        "/usr/bin/env python lint.py shop.py",
+    ],
+)
+def test_a_script_that_a_recipe_starts_is_left_whole(project, recipe):
+    project.write({"Makefile": f"lint:\n\t{recipe}\n", "shop.py": "x = 1\n"})
+    project.write({"lint.sh": "python lint.py\n", "lint.py": "print('clean')\n"})
+    assert project.verify("make lint").reason.startswith("nothing was checked")
+
+    project.write({"lint.py": "import shop\n"})
+    assert project.verify("make lint").verdict == "verified"
+
+
+def test_an_indented_script_is_a_program_and_its_arguments_are_not(project):
+    project.write({"Makefile": "lint:\n\tsh lint.sh a.py b.py\n"})
+    project.write({"lint.sh": "", "a.py": "", "b.py": ""})
+
+    plan = make_plan(Request(project.path, "make lint"), project.config())
+
+    assert follow(plan).programs == {"lint.sh"}

@@ -10,10 +10,10 @@ from verify.commands.kinds import INTERPRETERS, kinds_of
 from verify.copy.file_types import SHELL_SOURCE
 from verify.plan import Plan
 
-_INTERPRETER = rf"\b(?:{INTERPRETERS}|bun|deno|source|uv run)"
-_PROGRAM = (
-    rf"""(?m)(?:{_INTERPRETER}(?: +-[\w-]+)* +|(?:^|[;&|(]|\bexec )[ \t@]*)["']?([\w$./-]+)"""
-)
+_AFTER_INTERPRETER = rf"(?<![\w.-])(?:{INTERPRETERS}|bun|deno|source|uv run)(?: +-[\w-]+)* +"
+_START_OF_COMMAND = r"(?:^|[;&|(]|\bexec )[ \t@]*"
+# Matches overlap, since the first word of a command may be the interpreter of the next.
+_PROGRAM = rf"""(?m)(?=(?:{_AFTER_INTERPRETER}|{_START_OF_COMMAND})["']?([\w$./-]+))"""
 _RECIPE = r"(?m)^@?([\w.:/ -]+?)(?: [^:\n]*)?:(?!=)(.*\n(?:[ \t].*\n?|\n)*)"
 _TASK_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "Justfile")
 _MOST_ROUNDS = 5
