@@ -1,6 +1,13 @@
 """A build that we run makes the ignored output, and changes nothing else."""
 
 import json
+import threading
+import venv
+import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
 
 from tests.verify.conftest import needs, needs_sandbox
 
@@ -53,3 +60,40 @@ def test_workspaces_are_built_in_the_order_of_their_dependencies(project):
     judgement = project.verify("npm test")
 
     assert (judgement.verdict, judgement.run.passed) == ("verified", 1)
+
+
+@pytest.fixture
+def package_index(tmp_path):
+    """A loopback index with one package, `builder`."""
+    folder = tmp_path / "index" / "builder"
+    folder.mkdir(parents=True)
+    with zipfile.ZipFile(folder / "builder-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("builder.py", "")
+        wheel.writestr("builder-1.dist-info/RECORD", "")
+        wheel.writestr("builder-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        metadata = "Metadata-Version: 2.1\nName: builder\nVersion: 1\n"
+        wheel.writestr("builder-1.dist-info/METADATA", metadata)
+    handler = partial(SimpleHTTPRequestHandler, directory=folder.parent)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@needs("uv")
+def test_an_extension_is_built_in_an_environment_that_has_no_pip(project, package_index):
+    extension = "fast.abi3.so"
+    test = f"""
+        import os, unittest
+        class Fast(unittest.TestCase):
+            def test_it(self): os.stat("{extension}")
+    """
+    venv.create(project.path / ".venv", symlinks=True)
+    project.write({".gitignore": ".venv\n*.so\n", extension: "old", "test_it.py": test})
+    project.write({"pyproject.toml": '[build-system]\nrequires = ["builder"]\n'})
+    project.write({"setup.py": f"import builder\nopen('{extension}', 'w').close()"})
+    project.environ["UV_DEFAULT_INDEX"] = package_index
+
+    judgement = project.verify("python -m unittest", 1)
+
+    assert judgement.verdict == "verified", judgement.reason

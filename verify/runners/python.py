@@ -19,7 +19,7 @@ VARIABLES = (
 _BUILD_IN_PLACE = """
 uv pip install -q --offline --target .build-tools -- {needs} 2>/dev/null ||
     python -m pip install -q --retries 0 --target .build-tools -- {needs} ||
-    uv pip install -q --target .build-tools -- {needs}
+    UV_OFFLINE=0 uv pip install -q --target .build-tools -- {needs}
 PYTHONPATH=.build-tools python setup.py build_ext --inplace
 status=$?
 rm -rf .build-tools
