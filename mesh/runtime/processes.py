@@ -68,6 +68,12 @@ def arguments_of(pid: int) -> list[str]:
         return []
 
 
+def forget_terminal_devices() -> None:
+    """psutil lists them only once, and then takes a process in a newer terminal to have none."""
+    with contextlib.suppress(AttributeError):
+        sys.modules["psutil._psposix"].get_terminal_map.cache_clear()
+
+
 def is_walled_off(home: Home) -> bool:
     """Whether we are in a sandbox that hides the sidecars. It would also end what we start."""
     return any(_is_hidden(p) and _is_locked(home, p) for _, p in _entries(home))

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from mesh import events
 from mesh.agents.json_paths import dig, text_at
 from mesh.agents.transcripts import latest_lines
@@ -57,12 +59,14 @@ def spell_reply(name: str, reply: Reply) -> str:
 
 def _session_started(origin: Origin, payload: Payload) -> Event:
     source = text_at(payload, "source")
+    origin = replace(origin, is_attended=source != "compact")
     return events.SessionStarted(origin, source == "resume", source == "compact")
 
 
 def _prompted(origin: Origin, payload: Payload) -> Event:
     text = text_at(payload, "prompt")
-    return events.Prompted(origin, text, is_typed=origin.subagent is None and text != WAKE_LINE)
+    is_typed = origin.subagent is None and text != WAKE_LINE
+    return events.Prompted(replace(origin, is_attended=is_typed), text, is_typed)
 
 
 def _call(payload: Payload) -> ToolCall:

@@ -34,7 +34,8 @@ def inspect(home: Home, session: Session, origin: Origin) -> None:
         session.is_sandboxed = policy != "danger-full-access"
     elif not session.stopped_at:
         session.is_sandboxed = True
-    if session.attended and not _is_open(session):
+    # A turn goes on after `/quit`, and its end must not tie the session to another's terminal.
+    if session.attended and origin.is_attended and not _is_open(session):
         session.terminals = _possible_terminals(home, session, origin.cwd)
 
 
@@ -63,14 +64,23 @@ def _possible_terminals(home: Home, session: Session, folder: str) -> list[tuple
     if not is_daemon(session.pid):
         return [(session.pid, session.started)]
     found = dict(_terminals())
-    here = [terminal for terminal in found if found[terminal] == os.path.realpath(folder)]
+    here = [terminal for terminal in found if _is_same(found[terminal], folder)]
     taken = [other.terminals for other in live_sessions(home) if other.id != session.id]
     free = [terminal for terminal in here if [terminal] not in taken]
     return free or here or list(found)
 
 
+def _is_same(folder: str, other: str) -> bool:
+    """On macOS, names that differ in case or in Unicode form may be those of one folder."""
+    try:
+        return os.path.samefile(folder, other)
+    except OSError:
+        return False
+
+
 def _terminals() -> Iterator[tuple[tuple[int, float], str]]:
     """Yield each of the user's interactive clients, with the folder that it works in."""
+    processes.forget_terminal_devices()
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
             if not process.name().startswith("codex") or process.uids().real != os.getuid():
@@ -80,4 +90,4 @@ def _terminals() -> Iterator[tuple[tuple[int, float], str]]:
             if started is None or is_helper:
                 continue
             given = [value for flag, value in pairwise(arguments) if flag in ("-C", "--cd")]
-            yield (process.pid, started), os.path.realpath(os.path.join(process.cwd(), *given))
+            yield (process.pid, started), os.path.join(process.cwd(), *given)
