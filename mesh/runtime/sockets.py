@@ -68,12 +68,18 @@ def _exactly(connection: socket.socket, size: int) -> bytes:
 
 @contextlib.contextmanager
 def _address(path: Path) -> Iterator[str]:
-    """An address holds about 100 bytes, so a longer path is reached from its own folder.
+    """An address holds about 100 bytes, so a longer path is reached from its folder, or by a link.
 
-    Daemons already live in that folder, which makes this safe for their threads.
+    Daemons live in that folder. Others can't change to it, since their threads share one folder.
     """
     if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
         yield str(path)
+    elif os.path.samefile(os.curdir, path.parent):
+        yield path.name
     else:
-        with contextlib.chdir(path.parent):
-            yield path.name
+        import tempfile
+
+        # On macOS, TMPDIR alone takes half of an address.
+        with tempfile.TemporaryDirectory(prefix="mesh-", dir="/tmp") as folder:
+            os.symlink(path.parent, f"{folder}/run")
+            yield f"{folder}/run/{path.name}"
