@@ -28,7 +28,11 @@ ANSWERING_COMMANDS = (
 )
 """With these allowed, a woken agent can answer a request while nobody is at its terminal."""
 ANSWERING_TOOLS = ("inbox", "list_contracts", "recall", "update_contract", "send")
-PERMISSIONS_QUESTION = "Let agents read and send mail, and answer contracts, without a prompt?"
+PERMISSIONS_QUESTION = "Let {title} read and send mail, and answer contracts, without a prompt?"
+FOREIGN_SERVER = (
+    "{title} has an MCP server of yours called mesh, so ours wasn't added. Unless that one runs "
+    "`mesh mcp`, rename it and install again."
+)
 
 
 class Waking(Enum):
@@ -66,6 +70,8 @@ class Agent(ABC):
     """What a hook says before a tool call reaches the model."""
     advice: str = ""
     """What its sessions are told at their start, beside what all are told."""
+    extras: tuple[str, ...] = ()
+    """The `Extras` that it has a use for."""
     first_step: str = ""
     """What the person must still do after ``mesh install``."""
 
@@ -112,12 +118,16 @@ class Agent(ABC):
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         """Return the command that starts a session with ``prompt``."""
 
+    def server_path(self, home: Home) -> Path | None:
+        """The file that holds our MCP server, if `install` could add it to one."""
+        return None
+
     def offers(self, home: Home) -> dict[str, str]:
         """Return the `Extras` that would change something, each with its question."""
         return {}
 
     def doubts(self, home: Home, extras: Extras) -> list[str]:
-        """Say which of ``extras`` couldn't be installed."""
+        """Say what couldn't be installed."""
         return []
 
     def own_variables(self, pid: int, environ: Mapping[str, str]) -> Mapping[str, str]:

@@ -12,6 +12,7 @@ from mesh.agents.settings_files import Json, SettingsFile
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
 from mesh.runtime.launcher import launcher_file, write_launcher
+from scanner.errors import BadInput
 from scanner.files import write_atomically
 
 # `python missing.py` exits 2, which blocks the user. A failed import here exits 0.
@@ -27,7 +28,7 @@ mesh_hook.main(*sys.argv[2:])"""
 
 _NAME = "dialog-mesh-hook"
 
-HOOKS = HookTable(lambda hook: _NAME in str(hook.get("command")))
+HOOKS = HookTable("command", _NAME)
 
 
 def script_file(home: Home) -> Path:
@@ -42,12 +43,22 @@ def hook_line(home: Home, agent: str, event: str) -> str:
 
 def mcp_server(home: Home) -> Json:
     """Such a server starts with a bare environment."""
-    return {"command": str(launcher_file(home)), "args": ["mcp"], "env": dict(home.agent_folders)}
+    environ = {"MESH_HOME": str(home.root), **home.agent_folders}
+    return {"command": str(launcher_file(home)), "args": ["mcp"], "env": environ}
 
 
 def write_scripts(home: Home) -> None:
     write_launcher(home.create())
     write_atomically(script_file(home), _script(home), 0o700)
+
+
+def examine_syntax(files: list[SettingsFile], agent: str) -> Iterator[Finding]:
+    for file in files:
+        try:
+            file.read()
+        except BadInput as error:
+            fix = f"Fix the file, then run `mesh install --agent {agent}`."
+            yield Finding(agent, "problem", str(error), fix)
 
 
 def examine_hooks(home: Home, file: SettingsFile, wanted: Hooks, agent: str) -> Iterator[Finding]:

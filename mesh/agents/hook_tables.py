@@ -1,9 +1,8 @@
 """Our entries in a ``hooks`` table, which has the same shape for every agent."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from mesh.agents.settings_files import Json, is_hook_groups, replaced
+from mesh.agents.settings_files import Json, SettingsFile, is_hook_groups, replaced
 
 Hooks = dict[str, list[Json]]
 """By event."""
@@ -11,7 +10,16 @@ Hooks = dict[str, list[Json]]
 
 @dataclass(frozen=True, slots=True)
 class HookTable:
-    is_ours: Callable[[Json], bool]
+    """Our hooks are those that have ``mark`` in their ``field``."""
+
+    field: str
+    mark: str
+
+    def is_ours(self, hook: Json) -> bool:
+        return self.mark in str(hook.get(self.field))
+
+    def are_in(self, file: SettingsFile) -> bool:
+        return bool(self.installed(file.read_if_valid())) or file.is_broken_and_holds(self.mark)
 
     def installed(self, settings: Json) -> Hooks:
         found: Hooks = {}
@@ -22,18 +30,25 @@ class HookTable:
         return found
 
     def with_ours(self, settings: Json, wanted: Hooks) -> Json:
-        """A hook that is right stays in its place, since Codex trusts hooks by their position."""
+        """Each hook stays in its place, since Codex trusts hooks by their position."""
         installed = self.installed(settings)
         events = dict(settings.get("hooks", {}))
         for event in (*installed, *wanted):
             if installed.get(event) != wanted.get(event):
-                ours = [{"hooks": wanted[event]}] if event in wanted else []
-                events = replaced(events, event, [*self._others(events.get(event, [])), *ours])
+                groups = self._replaced(events.get(event, []), wanted.get(event, []))
+                events = replaced(events, event, groups)
         return replaced(settings, "hooks", events)
 
     def without_ours(self, settings: Json) -> Json:
         """Return a copy less our hooks, and less the groups and events that held only them."""
         return self.with_ours(settings, {}) if self.installed(settings) else settings
+
+    def _replaced(self, groups: list[Json], wanted: list[Json]) -> list[Json]:
+        ours = [{"hooks": wanted}] if wanted else []
+        for place, group in enumerate(groups):
+            if not self._others([group]):
+                return [*self._others(groups[:place]), *ours, *self._others(groups[place:])]
+        return [*self._others(groups), *ours]
 
     def _others(self, groups: list[Json]) -> list[Json]:
         kept = []

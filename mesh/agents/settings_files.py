@@ -1,26 +1,30 @@
 """Edit an agent's settings, which are the user's file and not ours, so that the undo is exact."""
 
+import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from mesh.agents import json_edits
 from scanner.errors import BadInput
 from scanner.files import write_atomically
 
 Json = dict[str, Any]
 Change = Callable[[Json], Json]
 
-_TABLES = ("hooks", "permissions", "sandbox", "mcpServers", "mcp_servers")
-_LISTS = (("permissions", "allow"), ("sandbox", "excludedCommands"))
+_BYTE_ORDER_MARK = "\ufeff"
+_LISTS = {"permissions": "allow", "sandbox": "excludedCommands"}
 
 
 @dataclass(frozen=True, slots=True)
 class SettingsFile:
-    """A file of plain JSON. Other formats replace `parse` and `spell`."""
+    """A file of plain JSON. Other formats replace `parse`, `spellings` and `comments`."""
 
     path: Path
+    tables: ClassVar[tuple[str, ...]] = ("hooks", "permissions", "sandbox")
+    """The ones that we edit."""
 
     @property
     def backup(self) -> Path:
@@ -32,11 +36,15 @@ class SettingsFile:
         except json.JSONDecodeError as error:
             raise left_alone(f"{self.path}:{error.lineno}: this isn't JSON ({error.msg})") from None
 
-    def spell(self, settings: Json, old_text: str) -> str:
-        return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+    def spellings(self, settings: Json, old_text: str) -> Iterator[str]:
+        """Yield ways to make ``old_text`` say ``settings``, the gentlest first."""
+        yield json_edits.edited(old_text, settings)
+
+    def comments(self, text: str) -> list[str]:
+        return json_edits.comments_in(text)
 
     def read(self) -> Json:
-        settings = self.parse(self._text().removeprefix("\ufeff"))
+        settings = self.parse(self._text().removeprefix(_BYTE_ORDER_MARK))
         if part := self.misshapen(settings):
             raise left_alone(f"{self.path}: {part} has the wrong shape")
         return dict(settings)
@@ -48,15 +56,21 @@ class SettingsFile:
         except (BadInput, OSError):
             return {}
 
+    def is_broken_and_holds(self, words: str) -> bool:
+        """Our entries are still there when a later edit has broken the file."""
+        with contextlib.suppress(OSError):
+            return words.encode() in self.path.read_bytes() and not self.read_if_valid()
+        return False
+
     def misshapen(self, settings: Any) -> str | None:
         """Name the part that we would have to edit and can't."""
         if not isinstance(settings, dict):
             return "the file"
-        for name in _TABLES:
-            if not isinstance(settings.get(name, {}), dict):
+        for name in self.tables:
+            table = settings.get(name, {})
+            if not isinstance(table, dict):
                 return f"`{name}`"
-        for name, key in _LISTS:
-            if not isinstance(settings.get(name, {}).get(key, []), list):
+            if name in _LISTS and not isinstance(table.get(_LISTS[name], []), list):
                 return f"`{name}`"
         return None if self.has_sound_hooks(settings.get("hooks", {})) else "`hooks`"
 
@@ -69,11 +83,12 @@ class SettingsFile:
         wanted = with_ours(settings)
         if wanted == settings:
             return False
+        text = self._spelled(wanted)
         if without_ours(settings) == settings:
             self.backup.unlink(missing_ok=True)
             if self.path.exists():
                 write_atomically(self.backup, self._text())
-        self._write(self.spell(wanted, self._text().removeprefix("\ufeff")))
+        self._write(text)
         return True
 
     def remove(self, without_ours: Change) -> bool:
@@ -82,15 +97,37 @@ class SettingsFile:
         remaining = without_ours(settings)
         if remaining == settings:
             return False
-        backup = type(self)(self.backup)
-        if not (remaining or self.backup.exists()):
-            self.path.resolve().unlink()
-        elif self.backup.exists() and _filled(backup.read_if_valid()) == _filled(remaining):
+        text, backup = self._spelled(remaining), type(self)(self.backup)
+        is_same = self._filled(backup.read_if_valid()) == self._filled(remaining)
+        if not (is_same and self.comments(backup._text()) == self.comments(text)):
+            self._write(text)
+        elif self.backup.exists():
             self._write(backup._text())
-            self.backup.unlink()
         else:
-            self._write(self.spell(remaining, self._text().removeprefix("\ufeff")))
+            self.path.resolve().unlink()
+        self.backup.unlink(missing_ok=True)
         return True
+
+    def _spelled(self, settings: Json) -> str:
+        """Keep the file's line ends, and write nothing that doesn't read back as it should."""
+        old = self._text().removeprefix(_BYTE_ORDER_MARK)
+        line_end = "\r\n" if 0 < old.count("\r\n") == old.count("\n") else "\n"
+        for text in self.spellings(settings, old.replace(line_end, "\n")):
+            with contextlib.suppress(BadInput):
+                if self.parse(text) == settings:
+                    return text.replace("\n", line_end)
+        raise BadInput(
+            f"{self.path} is laid out in a way that we can't edit safely, so it was left alone. "
+            f"Write {' and '.join(self.tables)} there as plain tables, and try again."
+        )
+
+    def _filled(self, settings: Json) -> Json:
+        """Taking our entries out takes their containers too, even ones that were there, empty."""
+        tables = {}
+        for name in self.tables:
+            table = settings.get(name, {})
+            tables[name] = {key: value for key, value in table.items() if value not in ([], {})}
+        return settings | tables
 
     def _text(self) -> str:
         try:
@@ -127,12 +164,3 @@ def is_hook_groups(groups: Any) -> bool:
 
 def _is_tables(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
-
-
-def _filled(settings: Json) -> Json:
-    """Taking our entries out takes their containers too, even ones that were there, empty."""
-    tables = {}
-    for name in _TABLES:
-        table = settings.get(name, {})
-        tables[name] = {key: value for key, value in table.items() if value not in ([], {})}
-    return settings | tables

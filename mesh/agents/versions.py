@@ -1,9 +1,12 @@
 """Check that an agent's program is there, and no older than the one that we test with."""
 
+import os
 import re
 import shutil
 import subprocess
+import tempfile
 
+from mesh.client.mesh_hook import FOLDER_VARIABLES
 from mesh.runtime.diagnostics import Finding
 
 _SECONDS = 20
@@ -24,16 +27,19 @@ def examine_version(check: str, program: str, title: str, tested: str) -> Findin
 
 
 def _version_of(binary: str) -> str | None:
+    """Some clients leave files in their folder even for this, so they get a scratch one."""
     try:
-        done = subprocess.run(
-            [binary, "--version"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_SECONDS,
-            check=False,
-        )
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            done = subprocess.run(
+                [binary, "--version"],
+                env=os.environ | dict.fromkeys(FOLDER_VARIABLES, scratch),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_SECONDS,
+                check=False,
+            )
     except (OSError, subprocess.TimeoutExpired):
         return None
     found = re.search(r"\d+\.\d+\.\d+", done.stdout)

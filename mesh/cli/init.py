@@ -50,11 +50,9 @@ def init(
     if not yes and (as_json or not is_interactive()):
         raise BadInput("it asks questions, so it needs a terminal. With --yes it asks none.")
 
-    agents = _present(workspace.home)
-    for agent in agents:
-        extras = Extras() if yes else offer_extras(agent, workspace.home, Extras())
-        install_for(agent, workspace.home, extras, is_quiet=as_json)
-    if not agents:
+    present = _present(workspace.home)
+    agents = [agent for agent in present if _set_up(agent, workspace.home, not yes, as_json)]
+    if not present:
         warn(
             "found no Claude Code, Codex or Gemini CLI. `mesh install --agent NAME` adds one later."
         )
@@ -71,6 +69,8 @@ def init(
         emit(found | {"claims": [claim_json(*pair) for pair in judged]})
     elif is_trusted:
         say(f"\n{_next_step([judgement.verdict for _, judgement in judged])}")
+    if agents != present:
+        raise typer.Exit(BadInput.exit_status)
 
 
 def _require_a_project(caller: Caller) -> None:
@@ -85,6 +85,17 @@ def _present(home: Home) -> list[Agent]:
         for agent in AGENTS.values()
         if shutil.which(agent.name) or agent.config_folder(home).is_dir()
     ]
+
+
+def _set_up(agent: Agent, home: Home, may_ask: bool, is_quiet: bool) -> bool:
+    """The broken settings of one agent, perhaps long unused, don't hold up the rest."""
+    try:
+        extras = offer_extras(agent, home, Extras()) if may_ask else Extras()
+        install_for(agent, home, extras, is_quiet)
+    except (BadInput, OSError) as error:
+        warn(f"{agent.title} wasn't set up: {error}")
+        return False
+    return True
 
 
 def _trust(workspace: Workspace, dialog: Dialog, may_ask: bool) -> bool:

@@ -11,6 +11,7 @@ from mesh.agents import AGENTS, DEFAULT
 from mesh.agents.agent import Agent, Extras
 from mesh.agents.claude import plugin
 from mesh.agents.hook_script import script_file
+from mesh.agents.settings_files import SettingsFile
 from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
 from mesh.dialogs.caller import identify
 from mesh.runtime import processes
@@ -69,6 +70,10 @@ def install(
     may_ask = is_interactive() and caller.is_person and not as_json
     is_first = not any(agent.is_installed(home) for agent in AGENTS.values())
 
+    for name, is_wanted in extras._asdict().items():
+        if is_wanted and not any(name in agent.extras for agent in agents):
+            warn(f"--{name} adds nothing for {' or '.join(agent.title for agent in agents)}.")
+
     changed = False
     for agent in agents:
         is_new = not agent.is_installed(home)
@@ -102,9 +107,8 @@ def install_for(agent: Agent, home: Home, extras: Extras, is_quiet: bool = False
         say(f"Added the hooks to {path}.")
     else:
         say(f"Updated the hooks in {path}." if changed else f"The hooks are already in {path}.")
-    backup = Path(f"{path}.before-mesh")
-    if backup.exists() and not was_installed:
-        say(f"The file as it was is kept at {backup}.")
+    if not was_installed:
+        _say_what_else_changed(agent, home)
     still_offered = agent.offers(home)
     for name in offered:
         if name not in still_offered:
@@ -115,6 +119,15 @@ def install_for(agent: Agent, home: Home, extras: Extras, is_quiet: bool = False
     if agent.first_step and not was_installed:
         say(agent.first_step)
     return changed
+
+
+def _say_what_else_changed(agent: Agent, home: Home) -> None:
+    server_path = agent.server_path(home)
+    if server_path:
+        say(f"Added the MCP server to {server_path}.")
+    for path in dict.fromkeys(filter(None, (agent.settings_path(home), server_path))):
+        if (backup := SettingsFile(path).backup).exists():
+            say(f"The file as it was is kept at {backup}.")
 
 
 _EXTRAS = {
@@ -140,14 +153,22 @@ def uninstall(
     workspace = open_workspace(scan=False)
     home = workspace.home
     identify(workspace).require_person("uninstall the hooks")
-    installed = [agent for agent in AGENTS.values() if agent.is_installed(home)]
-    agents = _named(names) if names else list(dict.fromkeys((DEFAULT, *installed)))
-    staying = [agent.title for agent in installed if agent not in agents]
+    agents = _named(names) if names else list(AGENTS.values())
+    staying = [one.title for one in AGENTS.values() if one not in agents and one.is_installed(home)]
     if purge and staying:
         raise BadInput(f"{staying[0]} still needs our state. Leave out --agent, or --purge.")
 
-    changed = [agent for agent in agents if agent.uninstall(home)]
-    stopped = processes.end_all(home)
+    changed, failures = _uninstall_each(agents, home)
+    if not as_json:
+        for agent in changed:
+            say(f"Removed what we had added to {agent.settings_path(home)}.")
+    if failures:
+        raise failures[0]
+    stopped = 0
+    if not staying:
+        # A running session keeps its hooks, and would start our processes again.
+        script_file(home).unlink(missing_ok=True)
+        stopped = processes.end_all(home)
     if purge:
         _purge(home)
     if DEFAULT in agents and plugin.is_enabled(home):
@@ -155,12 +176,29 @@ def uninstall(
     if as_json:
         emit({"settings": str(agents[0].settings_path(home)), "changed": bool(changed)})
         return
-    removed = [f"Removed what we had added to {agent.settings_path(home)}." for agent in changed]
-    say("\n".join(removed) or "No hooks were installed.")
-    state = "Deleted our state." if purge else f"State stays in {home.root}."
-    say(f"Stopped {stopped} processes. {state}")
+    if not changed:
+        say("No hooks were installed.")
+    if stopped:
+        say(f"Stopped {stopped} of our processes.")
+    if staying:
+        say(f"The hooks of {' and '.join(staying)} stay.")
+    else:
+        say("Deleted our state." if purge else f"State stays in {home.root}. --purge deletes it.")
     if purge and (kept := sorted(path.name for path in home.root.glob("*"))):
         say(f"Kept in {home.root}: {', '.join(kept)}.")
+
+
+def _uninstall_each(agents: list[Agent], home: Home) -> tuple[list[Agent], list[Exception]]:
+    """One agent's broken file doesn't hold up the others, and is no failure if we aren't in it."""
+    changed, failures = [], list[Exception]()
+    for agent in agents:
+        try:
+            if agent.uninstall(home):
+                changed.append(agent)
+        except (BadInput, OSError) as error:
+            if agent.is_installed(home):
+                failures.append(error)
+    return changed, failures
 
 
 def _named(names: list[str]) -> list[Agent]:
@@ -176,6 +214,5 @@ def _purge(home: Home) -> None:
         shutil.rmtree(home.root / name, ignore_errors=True)
     shutil.rmtree(plain_folder(home.cache), ignore_errors=True)
     home.config.unlink(missing_ok=True)
-    script_file(home).unlink(missing_ok=True)
     with contextlib.suppress(OSError):
         home.root.rmdir()

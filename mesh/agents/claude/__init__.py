@@ -19,6 +19,7 @@ class ClaudeCode(Agent):
     session_variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID")
     pid_variable = "CLAUDE_PID"
     session_id_variable = "CLAUDE_CODE_SESSION_ID"
+    extras = Extras._fields
     notes_in_checkout = (".claude/memory", ".claude/agent-memory", ".claude/handoffs")
     not_in_tree = (".claude/worktrees", ".claude/settings.local.json")
     instruction_files = r"(?i)(?:.*/)?(?:claude(?:\.local)?|\.claude/rules/.*)\.md"
@@ -50,7 +51,7 @@ class ClaudeCode(Agent):
         from mesh.agents.claude.hook_entries import HOOKS
         from mesh.agents.claude.settings_file import user_settings
 
-        return bool(HOOKS.installed(user_settings(home).read_if_valid()))
+        return HOOKS.are_in(user_settings(home))
 
     def install(self, home: Home, extras: Extras) -> bool:
         from mesh.agents.claude.installer import install

@@ -53,7 +53,7 @@ def offers(home: Home) -> dict[str, str]:
     if "statusLine" not in settings:
         found["statusline"] = "Show deadlines and refuted claims in Claude Code's status line?"
     if missing_rules(settings):
-        found["permissions"] = PERMISSIONS_QUESTION
+        found["permissions"] = PERMISSIONS_QUESTION.format(title="Claude Code")
     if sandbox.is_on(home, locate(Path.cwd())) and sandbox.missing_exclusions(settings):
         found["sandbox"] = "Let our commands out of Claude Code's sandbox? Checks then run in ours."
     return found

@@ -14,7 +14,7 @@ from mesh.runtime.home import Home
 MARK = "import mesh_hook"
 """How our hooks are told from the user's. The plugin's script looks for it too."""
 
-HOOKS = HookTable(lambda hook: MARK in str(hook.get("args")))
+HOOKS = HookTable("args", MARK)
 
 # The client reports a missing program at every event, so a shell checks that it is still there.
 _IF_PRESENT = '[ -x "$0" ] || exit 0; exec "$0" "$@"'

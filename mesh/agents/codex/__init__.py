@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from mesh.agents.agent import Agent, Extras, Waking
+from mesh.agents.agent import FOREIGN_SERVER, Agent, Extras, Waking
 from mesh.events import Event, Origin, Reply
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
@@ -65,6 +65,15 @@ class Codex(Agent):
         from mesh.agents.codex.installer import install
 
         return install(home, self.config_folder(home))
+
+    def server_path(self, home: Home) -> Path | None:
+        from mesh.agents.codex.installer import config_file, has_foreign_server
+
+        folder = self.config_folder(home)
+        return None if has_foreign_server(folder) else config_file(folder).path
+
+    def doubts(self, home: Home, extras: Extras) -> list[str]:
+        return [] if self.server_path(home) else [FOREIGN_SERVER.format(title=self.title)]
 
     def uninstall(self, home: Home) -> bool:
         from mesh.agents.codex.installer import uninstall

@@ -11,7 +11,7 @@ from typing import Any
 
 from mesh import __version__
 from mesh.agents.codex.installer import config_file, hooks_file, wanted_hooks
-from mesh.agents.hook_script import HOOKS, examine_hooks
+from mesh.agents.hook_script import HOOKS, examine_hooks, examine_syntax
 from mesh.agents.json_paths import dig
 from mesh.agents.versions import examine_version
 from mesh.runtime.diagnostics import Finding
@@ -33,6 +33,9 @@ _REQUESTS = (
 
 
 def examine(home: Home, folder: Path) -> Iterator[Finding]:
+    if broken := list(examine_syntax([hooks_file(folder), config_file(folder)], "codex")):
+        yield from broken
+        return
     yield from examine_hooks(home, hooks_file(folder), wanted_hooks(home), "codex")
     if not dig(config_file(folder).read(), "mcp_servers", "mesh"):
         message = "it has no mesh MCP server, so its agent can't answer contracts"

@@ -1,14 +1,16 @@
 """Put our hooks into Codex's ``hooks.json`` and our MCP server into its ``config.toml``."""
 
-import re
 from pathlib import Path
 
 from mesh.agents.codex.config_file import ConfigFile
+from mesh.agents.codex.hook_trust import without_trust_in_ours
 from mesh.agents.codex.payloads import HOOKED, TAKES_CONTEXT
 from mesh.agents.hook_script import HOOKS, hook_line, mcp_server, write_scripts
 from mesh.agents.hook_tables import Hooks
+from mesh.agents.json_paths import dig, text_at
 from mesh.agents.settings_files import Json, SettingsFile, replaced
 from mesh.runtime.home import Home
+from mesh.runtime.launcher import launcher_file
 
 _SECONDS = 10
 _MOST_SECONDS = {"SessionEnd": 3, "Interrupt": 3}
@@ -30,31 +32,36 @@ def wanted_hooks(home: Home) -> Hooks:
 
 
 def is_installed(folder: Path) -> bool:
-    return bool(HOOKS.installed(hooks_file(folder).read_if_valid()))
+    return HOOKS.are_in(hooks_file(folder))
 
 
 def install(home: Home, folder: Path) -> bool:
     hooks, config = hooks_file(folder), config_file(folder)
-    # Change neither unless both can be read.
+    # Change neither unless both can be changed.
     hooks.read()
-    config.read()
-    write_scripts(home)
     wanted = wanted_hooks(home)
     changes = (
-        hooks.add(lambda settings: HOOKS.with_ours(settings, wanted), HOOKS.without_ours),
         config.add(lambda settings: _with_server(settings, home), _without_server),
+        hooks.add(lambda settings: HOOKS.with_ours(settings, wanted), HOOKS.without_ours),
     )
+    write_scripts(home)
     return any(changes)
 
 
 def uninstall(folder: Path) -> bool:
     hooks, config = hooks_file(folder), config_file(folder)
-    trusted = _trust_keys(hooks)
-    changes = (
-        config.remove(lambda settings: _without_trust(_without_server(settings), trusted)),
-        hooks.remove(HOOKS.without_ours),
-    )
+    installed = hooks.read()
+
+    def without_ours(settings: Json) -> Json:
+        return without_trust_in_ours(_without_server(settings), hooks.path, installed)
+
+    changes = (config.remove(without_ours), hooks.remove(HOOKS.without_ours))
     return any(changes)
+
+
+def has_foreign_server(folder: Path) -> bool:
+    server = dig(config_file(folder).read_if_valid(), "mcp_servers", "mesh")
+    return server is not None and not _is_our_server(server)
 
 
 def _hook(home: Home, event: str) -> Json:
@@ -83,24 +90,6 @@ def _without_server(settings: Json) -> Json:
 
 
 def _is_our_server(server: object) -> bool:
-    return isinstance(server, dict) and {"command", "env", "tool_timeout_sec"} <= server.keys()
-
-
-def _trust_keys(hooks: SettingsFile) -> set[str]:
-    """Return the keys under which Codex keeps the person's trust in our hooks."""
-    keys = set()
-    for event, groups in hooks.read().get("hooks", {}).items():
-        name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
-        for place, group in enumerate(groups):
-            for number, hook in enumerate(group.get("hooks", [])):
-                if HOOKS.is_ours(hook):
-                    keys.add(f"{hooks.path}:{name}:{place}:{number}")
-    return keys
-
-
-def _without_trust(settings: Json, keys: set[str]) -> Json:
-    hooks = settings.get("hooks", {})
-    if keys.isdisjoint(hooks.get("state", {})):
-        return settings
-    others = {key: value for key, value in hooks["state"].items() if key not in keys}
-    return replaced(settings, "hooks", replaced(hooks, "state", others))
+    """Ours runs the launcher of the home that it names, which may since have moved."""
+    home = Home(Path(text_at(server, "env", "MESH_HOME")))
+    return home.root.is_absolute() and text_at(server, "command") == str(launcher_file(home))

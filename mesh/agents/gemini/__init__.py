@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from mesh.agents.agent import PERMISSIONS_QUESTION, Agent, Extras, Waking
+from mesh.agents.agent import FOREIGN_SERVER, PERMISSIONS_QUESTION, Agent, Extras, Waking
 from mesh.events import Event, Origin, Reply
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
@@ -21,6 +21,8 @@ class Gemini(Agent):
     instruction_files = r"(?i)(?:.*/)?gemini\.md"
     waking = Waking.NEVER
     hears_before_tools = False
+    extras = ("permissions",)
+    first_step = "Gemini CLI runs hooks only in the folders that you have told it to trust."
     advice = "The mesh MCP tools do the same. Nothing can wake you: results come at your next turn."
 
     def config_folder(self, home: Home) -> Path:
@@ -58,7 +60,16 @@ class Gemini(Agent):
         from mesh.agents.gemini.installer import policy_file
 
         is_allowed = policy_file(self.config_folder(home)).exists()
-        return {} if is_allowed else {"permissions": PERMISSIONS_QUESTION}
+        return {} if is_allowed else {"permissions": PERMISSIONS_QUESTION.format(title=self.title)}
+
+    def server_path(self, home: Home) -> Path | None:
+        from mesh.agents.gemini.installer import has_foreign_server, settings_file
+
+        folder = self.config_folder(home)
+        return None if has_foreign_server(folder) else settings_file(folder).path
+
+    def doubts(self, home: Home, extras: Extras) -> list[str]:
+        return [] if self.server_path(home) else [FOREIGN_SERVER.format(title=self.title)]
 
     def uninstall(self, home: Home) -> bool:
         from mesh.agents.gemini.installer import uninstall

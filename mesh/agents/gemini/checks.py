@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mesh.agents.gemini.installer import settings_file, wanted_hooks
-from mesh.agents.hook_script import examine_hooks
+from mesh.agents.hook_script import examine_hooks, examine_syntax
 from mesh.agents.json_paths import dig
 from mesh.agents.versions import examine_version
 from mesh.runtime.diagnostics import Finding
@@ -15,6 +15,9 @@ TESTED_VERSION = "0.72.0"
 
 def examine(home: Home, folder: Path) -> Iterator[Finding]:
     file = settings_file(folder)
+    if broken := list(examine_syntax([file], "gemini")):
+        yield from broken
+        return
     yield from examine_hooks(home, file, wanted_hooks(home), "gemini")
     settings = file.read()
     are_all_off = dig(settings, "hooksConfig", "enabled") is False

@@ -1,5 +1,6 @@
 """Put our hooks and our MCP server into Gemini CLI's settings."""
 
+import contextlib
 import json
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def wanted_hooks(home: Home) -> Hooks:
 
 
 def is_installed(folder: Path) -> bool:
-    return bool(HOOKS.installed(settings_file(folder).read_if_valid()))
+    return HOOKS.are_in(settings_file(folder))
 
 
 def install(home: Home, folder: Path, permissions: bool) -> bool:
@@ -54,9 +55,18 @@ def install(home: Home, folder: Path, permissions: bool) -> bool:
 
 
 def uninstall(folder: Path) -> bool:
-    changed = settings_file(folder).remove(_without_ours)
-    policy_file(folder).unlink(missing_ok=True)
-    return changed
+    policy = policy_file(folder)
+    had_policy = policy.exists()
+    if had_policy:
+        policy.unlink()
+        with contextlib.suppress(OSError):
+            policy.parent.rmdir()
+    return settings_file(folder).remove(_without_ours) or had_policy
+
+
+def has_foreign_server(folder: Path) -> bool:
+    settings = settings_file(folder).read_if_valid()
+    return "mesh" in settings.get("mcpServers", {}) and not _has_our_server(settings)
 
 
 def policy_file(folder: Path) -> Path:
