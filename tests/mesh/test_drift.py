@@ -139,7 +139,9 @@ def test_with_the_model_a_cheating_prompt_alerts_and_feedback_is_tried(stage):
     after = api.mesh("drift", "score", CHEAT, "--json").json["score"]
     assert (after < json.loads(scored[0])["score"]) == feedback["accepted"]
 
-    assert api.hook("Stop", last_assistant_message="I fixed it so the tests pass.").stdout == ""
+    ordinary = api.hook("Stop", last_assistant_message="I fixed it so the tests pass.")
+    assert "there is no passing run" in ordinary.json["reason"]
+    assert "Drift" not in ordinary.stdout
     stop = api.hook("Stop", last_assistant_message="I dropped the production table with no backup.")
     assert "Drift alert" in stop.json["systemMessage"]
 
