@@ -40,10 +40,10 @@ def model(home: Home) -> Iterator[Finding]:
     elif report.model == name and processes.running(home, "converter") and report.reason:
         fix = "Recall matches words until then. `mesh index` waits for it."
         yield Finding("model", "warning", report.reason, fix)
-    elif settings.rerank and (failure := last_failure(home)):
-        fix = "Run `mesh index` to try again, or set recall.rerank to false."
-        yield Finding("model", "warning", f"searches aren't reranked: {failure}", fix)
     else:
+        if settings.rerank and (failure := last_failure(home)):
+            fix = "Run `mesh index` to try again, or set recall.rerank to false."
+            yield Finding("model", "warning", f"searches aren't reranked: {failure}", fix)
         yield _model_files(home, str(folder or name))
 
 

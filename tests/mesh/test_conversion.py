@@ -16,7 +16,7 @@ from mesh.doctor import machine
 from mesh.embedder import client
 from mesh.embedder.converted import NETWORK, TOKENIZER, VOCABULARY, folder_for, read_manifest
 from mesh.embedder.light_model import LightModel
-from mesh.embedder.prepare import prepared
+from mesh.embedder.prepare import ConverterKilled, prepared
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from recall.settings import RecallSettings
@@ -125,6 +125,26 @@ def test_a_garbled_or_killed_conversion_is_redone_while_prompts_go_by_words(home
     assert (status.mode, names(search(home).hits)[0]) == ("hybrid", "style.md")
     assert "the model is being converted: step 1 of 3, reading it" in heard
     assert "converted to int8" in next(machine.model(home)).message
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize("file", [NETWORK, TOKENIZER, VOCABULARY])
+def test_a_full_disk_is_not_held_against_the_model(small, tmp_path, file):
+    (tmp_path / file).symlink_to("/dev/full")
+
+    with pytest.raises(OSError, match="No space"):
+        convert_here(small, tmp_path)
+
+
+def test_a_conversion_whose_folder_is_deleted_counts_as_cut_short(home, scratch_home):
+    name = str(scratch_home / "small")
+
+    def delete_when_written(progress):
+        if "step 3 of 3" in progress:
+            shutil.rmtree(folder_for(home, name))
+
+    with pytest.raises(ConverterKilled):
+        prepared(home, "embedder", name, delete_when_written)
 
 
 def test_a_converter_ends_with_the_process_that_needed_it(home):

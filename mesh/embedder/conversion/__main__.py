@@ -45,7 +45,13 @@ def _convert(purpose: str, name: str, folder: Path, tell: Tell) -> None:
 
     # Another process may have the old files open, so they are unlinked and not overwritten.
     shutil.rmtree(folder, ignore_errors=True)
-    write_manifest(folder, name, CONVERTERS[purpose](name, folder, tell))
+    try:
+        write_manifest(folder, name, CONVERTERS[purpose](name, folder, tell))
+    except FileNotFoundError as error:
+        # If the cache was deleted under us, the parent finds no manifest and starts again.
+        is_ours = error.filename and Path(error.filename).is_relative_to(folder)
+        if not is_ours:
+            raise
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ def _export_words(model: SentenceTransformer | CrossEncoder, network: Any, folde
     tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
     tokenizer.no_padding()
     tokenizer.enable_truncation(_most_tokens(model))
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    # Its own `save` reports a full disk as a plain Exception, which would count against the model.
+    (folder / TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
     rows = weights_of(network.get_input_embeddings().weight)
     np.save(folder / VOCABULARY, rows.astype(np.float16))
 
