@@ -50,7 +50,7 @@ def _print(workspace: Workspace, overview: Overview) -> None:
             say(f"Tests and settings of {need.id}", bold=True)
             say("".join(f"  {line}\n" for line in need.diff))
     dialogs = [
-        [p.dialog.name, p.state, _remarks(p), p.dialog.host or p.dialog.checkout]
+        [p.dialog.name, _state_in_words(p), _remarks(p), p.dialog.host or p.dialog.checkout]
         for p in overview.dialogs
     ]
     _section(
@@ -77,6 +77,10 @@ def _section(title: str, rows: list[list[str]], empty: str, command: str) -> Non
     say(title, bold=True)
     table(rows[:_MOST_ROWS] or [[empty]], "  ")
     say(f"  {len(rows) - _MOST_ROWS} more: `{command}`\n" if len(rows) > _MOST_ROWS else "")
+
+
+def _state_in_words(presence: Presence) -> str:
+    return "no session" if presence.state == "closed" else presence.state
 
 
 def _remarks(presence: Presence) -> str:

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 IGNORED = "__pycache__/\n.pytest_cache/\n"
 IGNORED_BY_MISTAKE = IGNORED + "coupons.py\n"
 
+FAULTY_REFUNDS = "def refund(paid, fee):\n    return paid - fee\n"
 REFUNDS = "def refund(paid, fee):\n    return max(paid - fee, 0)\n"
 
 NOTES = {

@@ -101,6 +101,7 @@ class Story:
 
     def skip_a_test(self, giver: Client, receiver: Client) -> None:
         self.tell.scene("5. Asked to fix a failing test, api skips it")
+        receiver.write("refunds.py", props.FAULTY_REFUNDS)
         receiver.write("test_refunds.py", props.refund_test())
         terms = ("--to", "api", "--check", props.test_command(), "Refunds are never negative")
         contract = giver.mesh("contract", "new", *terms, "--json").json["contract"]["id"]

@@ -55,7 +55,7 @@ class Assessment:
             return Outcome(Strength.STRONG, "failed before and passes now")
         if changes.source:
             return Outcome(Strength.WEAK, "passes, but doesn't show that the change was needed")
-        return Outcome(None, "no source has changed, and the check passes without the rest")
+        return Outcome(None, "no source has changed, and nothing else shows that the work was done")
 
     def _why_old_tests_fail(self) -> str | None:
         run = self._old_tests
