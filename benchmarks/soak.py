@@ -48,6 +48,7 @@ def take_turn(client: Client, other: Client, prompt: str, number: int) -> None:
     if number % 10 == 0:
         terms = ("--to", client.checkout.name, "--due", "1h", "--check", COMMAND, "tests")
         asked = other.mesh("contract", "new", *terms, "--json").json["contract"]["id"]
+        client.write("turn.py", f"LATEST = {number}\n")
         client.mesh("contract", "done", asked)
     client.stop()
     if number % 25 == 0:
