@@ -7,7 +7,7 @@ from mesh.briefing.budget import CLOSING, OPENING, cut_to, room_for_notices, siz
 from mesh.briefing.notices import Notice, Rank
 from mesh.verifier.claim_status import distrust, standing
 from mesh.verifier.note_claims import claims_in
-from mesh.verifier.note_facts import judge_facts
+from mesh.verifier.note_facts import false_facts
 from mesh.verifier.sample import queued
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
@@ -71,8 +71,7 @@ def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
             result.to_queue.append(queued(filed, "reuse"))
     if len(judged) > _VERDICTS_PER_NOTE:
         result.text += f"\n  {len(judged) - _VERDICTS_PER_NOTE} more claims: `mesh claims FILE`"
-    author = workspace.state.author(note.file, note.folder) if note and note.facts else None
-    for false in judge_facts(workspace, note, author.checkout, True) if note and author else ():
+    for false in false_facts(workspace, note) if note else ():
         reason = inert(false.judgement.reason or "", 200)
         result.text += f"\n  verdict: refuted ({reason}) on {quoted(false.fact.text, 100)}"
     result.shown = {f"claim:{filed.id}": "" for filed, _ in judged[:50]}

@@ -9,13 +9,16 @@ from typing import Annotated, Any
 
 import typer
 
+from mesh.briefing.compose import verdicts_on
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
 from mesh.dialogs.caller import identify
 from mesh.embedder import client
 from mesh.embedder.folder_catalog import scan_folder
+from mesh.reports.note_verdicts import verdicts_json
 from mesh.search.boosts import Boosts
 from mesh.search.credit import settle_outcomes
 from mesh.search.find_notes import find_notes
+from mesh.verifier.trees import Trees
 from mesh.workspace import now
 from recall.hits import Hit, Scope
 from scanner.errors import BadInput
@@ -61,13 +64,15 @@ def recall(
         rows = [_row(hit, workspace.author_name(hit.file, hit.folder)) for hit in found.hits]
         if explain:
             rows = [row | {"why": _why(h, boosts)} for row, h in zip(rows, found.hits, strict=True)]
+        trees = Trees(workspace)
         if as_json or query == "-":
+            rows = [row | verdicts_json(workspace, row["file"], trees) for row in rows]
             emit({"hits": rows, "mode": found.mode, "reason": found.reason})
             continue
         if found.reason:
             warn(f"recall is lexical: {found.reason}.")
         for row in rows:
-            _print(row)
+            _print(row, verdicts_on(workspace, row["file"], trees).text)
         if not rows:
             say("No note matches." + (" --all looks further." if dialog and not everything else ""))
 
@@ -99,10 +104,12 @@ def _why(hit: Hit, boosts: Boosts) -> dict[str, float | str]:
     return {key: v if isinstance(v, str) else round(v, 3) for key, v in why.items()}
 
 
-def _print(row: dict[str, Any]) -> None:
+def _print(row: dict[str, Any], verdicts: str) -> None:
     author = f" ({row['dialog']})" if row["dialog"] else ""
     say(one_line(f"{row['score']:.2f}  {row['file']}{author}"), bold=row["inject"])
     say(f"      {one_line(row['passage'])}")
+    for line in filter(None, verdicts.splitlines()):
+        say(f"      {line.strip()}")
     if why := row.get("why"):
         parts = (f"{key} {value}" for key, value in why.items() if key != "quiet" and value != "")
         say(f"      {one_line(', '.join(parts))}")

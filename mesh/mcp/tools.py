@@ -22,12 +22,12 @@ from mesh.merging.conflicts import check_for_merges, find_conflicts
 from mesh.merging.recheck import recheck
 from mesh.reports.as_json import claim_json, conflict_json, contract_json, fact_json, problem_json
 from mesh.reports.history import history
+from mesh.reports.note_verdicts import verdicts_json
 from mesh.reports.overview import visible_contracts
 from mesh.search.find_notes import find_notes
-from mesh.verifier.claim_status import check_standing, standing
+from mesh.verifier.claim_status import check_standing
 from mesh.verifier.claim_targets import choose, contracts_among, facts_of
 from mesh.verifier.execute import verify_claims
-from mesh.verifier.note_claims import claims_in
 from mesh.verifier.queue import start_verifier
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
@@ -248,7 +248,7 @@ def recall(
                 "dialog": workspace.author_name(hit.file, hit.folder),
                 "score": hit.score,
                 "passage": hit.passage,
-                "claims": _claims(workspace, hit.file, trees),
+                **verdicts_json(workspace, hit.file, trees),
             }
             for hit in found.hits
         ]
@@ -275,14 +275,6 @@ def _result(**values: object) -> Json:
 def _contract(workspace: Workspace, contract: Contract) -> Json:
     output = _output(check_standing(workspace, contract))
     return _result(contract=contract_json(workspace, contract, now()), output=output)
-
-
-def _claims(workspace: Workspace, file: str, trees: Trees) -> list[Json]:
-    note = workspace.note_in_full(file)
-    return [
-        {"id": f.id, "text": f.claim.text, "verdict": standing(workspace, f, trees).verdict}
-        for f in (claims_in(workspace, note) if note else [])[:_MOST_ROWS]
-    ]
 
 
 def _output(judgement: Judgement | None) -> list[str]:

@@ -47,6 +47,7 @@ class Watcher(threading.Thread):
         self._linked: dict[str, int | None] = {}
         self._scanned: tuple[object, float, float] = (None, 0.0, 0.0)
         self._listed: object = None
+        self._finished_at = time.monotonic()
 
     def follow(self, world: tuple[Settings, list[Dialog]]) -> None:
         if world != self._world:
@@ -60,7 +61,11 @@ class Watcher(threading.Thread):
             has_more = False
             try:
                 self._catch_up()
-                has_more = is_idle and self._finish_some_notes()
+                if is_idle:
+                    has_more = self._finish_some_notes()
+                elif not asking and time.monotonic() - self._finished_at > _LOOK_SECONDS:
+                    # A mesh that is never idle must get through them too, if slowly.
+                    self._finish_some_notes()
             except Exception:
                 log_failure(self._home, "sidecar")
                 self._scanned = (None, 0.0, 0.0)
@@ -117,6 +122,7 @@ class Watcher(threading.Thread):
     def _finish_some_notes(self) -> bool:
         reader = watched.Reader(self._world[0].limits)
         had_any = self._catalog.finish(reader, edition=reader.edition, most=_FINISHED_AT_ONCE)
+        self._finished_at = time.monotonic()
         if had_any:
             self._on_change()
         return had_any

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,29 +48,42 @@ def new_facts(workspace: Workspace, note: Note) -> Iterator[FactSeen]:
             yield _first_sight(note, fact, repository)
 
 
-def judge_facts(
-    workspace: Workspace, note: Note, checkout: str, only_false: bool = False
+def judge_facts(workspace: Workspace, note: Note, checkout: str) -> list[JudgedFact]:
+    return list(_judge(workspace, note, note.facts, checkout))
+
+
+def false_facts(workspace: Workspace, note: Note) -> list[JudgedFact]:
+    """Return the facts that were false when they were written, and still are."""
+    author = workspace.state.author(note.file, note.folder) if note.facts else None
+    if author is None or author.host:
+        return []
+    suspects = [fact for fact in note.facts if _may_have_been_false(workspace, note, fact)]
+    judged = _judge(workspace, note, suspects, author.checkout)
+    return [one for one in judged if one.judgement.verdict is Verdict.REFUTED]
+
+
+def _may_have_been_false(workspace: Workspace, note: Note, fact: Fact) -> bool:
+    if seen := workspace.state.evidence.facts.get(_id(note, fact)):
+        return seen.was_false
+    # Nobody has looked yet, as when the note was only skimmed.
+    return _is_fresh(note)
+
+
+def _judge(
+    workspace: Workspace, note: Note, facts: Sequence[Fact], checkout: str
 ) -> Iterator[JudgedFact]:
-    """With ``only_false``, look again only at what was false when it was written."""
-    known = workspace.state.evidence.facts
-    facts = [
-        fact
-        for fact in note.facts
-        if not only_false or ((seen := known.get(_id(note, fact))) and seen.was_false)
-    ]
     if not facts:
         return
     from verify.facts.check_facts import check_fact
 
     repository = repository_at(workspace, checkout)
     for fact in facts:
-        seen = known.get(_id(note, fact))
+        seen = workspace.state.evidence.facts.get(_id(note, fact))
         seen = seen or _first_sight(note, fact, repository if _is_fresh(note) else None)
         now = check_fact(fact, repository, seen.head, note.modified)
         if now.verdict in (Verdict.REFUTED, Verdict.STALE):
             now = Judgement(Verdict.REFUTED if seen.was_false else Verdict.STALE, now.reason)
-        if not only_false or now.verdict is Verdict.REFUTED:
-            yield JudgedFact(note.file, fact, now)
+        yield JudgedFact(note.file, fact, now)
 
 
 def _first_sight(note: Note, fact: Fact, repository: "Repository | None") -> FactSeen:

@@ -172,11 +172,13 @@ class Workspace:
 
     def note_in_full(self, file: str) -> Note | None:
         """Return a watched note with its claims and facts, which the catalog may still lack."""
-        note = self.catalog.note(file)
-        if note is None or not self.catalog.is_skimmed(file):
+        if note := self.catalog.note_in_full(file):
             return note
+        skimmed = self.catalog.note(file)
+        if skimmed is None:
+            return None
         try:
-            return self.reader(file, note.folder)
+            return self.reader(file, skimmed.folder)
         except FileNotFoundError:
             return None
 

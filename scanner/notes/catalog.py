@@ -1,5 +1,6 @@
 """The catalog: every note as last parsed, shared by all processes, with numbered changes."""
 
+import heapq
 import json
 import os
 import sqlite3
@@ -32,6 +33,8 @@ CREATE INDEX stamps ON notes (file, stamp) WHERE stamp IS NOT NULL
 _BATCH = 500
 MOST_READ_IN_FULL = 100
 """Of more notes than this at once, each is only skimmed, so that mail and recall don't wait."""
+_NEWEST_READ_IN_FULL = 20
+"""But not the newest, since a fact can be judged only soon after its writing."""
 # File times advance in ticks, so a second write this soon can leave the stamp as it was.
 _TICK_NS = 20_000_000
 
@@ -101,8 +104,11 @@ class Catalog:
         notes = self._select(where, *(os.fsencode(path or os.sep) for path in within))
         return sorted(notes, key=lambda note: note.file)
 
-    def is_skimmed(self, file: str) -> bool:
-        return bool(self._select(f"file = ? AND marks & {Mark.SKIMMED:d}", os.fsencode(file)))
+    def note_in_full(self, file: str) -> Note | None:
+        """Return the note unless it was only skimmed."""
+        where = f"file = ? AND data IS NOT NULL AND NOT marks & {Mark.SKIMMED:d}"
+        notes = self._select(where, os.fsencode(file))
+        return notes[0] if notes else None
 
     def finish(self, read: Reader, *, edition: str = "", most: int | None = None) -> bool:
         """Read skimmed notes in full, and say whether there were any."""
@@ -198,11 +204,16 @@ class Catalog:
         skim: Reader | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> bool:
-        changed, marks = False, 0
-        if skim and len(files) > MOST_READ_IN_FULL:
-            read, marks = skim, Mark.SKIMMED
+        skimmed = _worth_skimming([file for file, _ in files]) if skim else set()
+
+        def row(file: str, folder: str | None) -> _Row:
+            if skim and file in skimmed:
+                return _row(file, folder, skim, edition, Mark.SKIMMED)
+            return _row(file, folder, read, edition, 0)
+
+        changed = False
         for start in range(0, len(files), _BATCH):
-            rows = [_row(*pair, read, edition, marks) for pair in files[start : start + _BATCH]]
+            rows = [row(*pair) for pair in files[start : start + _BATCH]]
             changed |= self._database.write(lambda db: _put(db, rows))  # noqa: B023
             if progress:
                 progress(start + len(rows), len(files))
@@ -230,6 +241,19 @@ def _note(data: str) -> Note:
         return Note.from_json(json.loads(data))
     except (ValueError, TypeError) as error:
         raise Garbled(f"a note can't be read back ({error})") from None
+
+
+def _worth_skimming(files: list[str]) -> set[str]:
+    if len(files) <= MOST_READ_IN_FULL:
+        return set()
+    return set(files).difference(heapq.nlargest(_NEWEST_READ_IN_FULL, files, key=_written_at))
+
+
+def _written_at(file: str) -> float:
+    try:
+        return os.stat(file).st_mtime
+    except OSError:
+        return 0.0
 
 
 def _stamp(status: os.stat_result, edition: str) -> str:
