@@ -1,15 +1,19 @@
 """The second promise: what a release stored opens whole."""
 
 import json
+from datetime import datetime
 
 import pytest
 
+from mesh.briefing import mailbox
 from mesh.demo.stage import Stage, write
 from mesh.workspace import Workspace
 from tests.release.storing import STORED, places, reports
 
 # Prose may be reworded, and some of it tells how long ago something was.
 _PROSE = {"action", "directive", "message", "reason", "text", "what"}
+_NEWS = {"message", "step"}
+_INBOX = "api: inbox"
 
 
 @pytest.fixture(params=sorted(path.name for path in STORED.glob("*.json")))
@@ -42,9 +46,26 @@ def facts(value, path=()):
 
 def test_every_report_says_what_it_said_then(stored):
     stage, then = stored
+    del then[_INBOX]
 
     assert set(facts(then)) - set(facts(reports(stage, then))) == set()
     assert Workspace(stage.home).journal.problems == []
+
+
+def test_the_inbox_holds_what_it_held_then(stored):
+    """News that was read leaves the inbox after a day, so we ask with the clock of then."""
+    stage, then = stored
+    journal = (stage.home.journal / "laptop.jsonl").read_text(encoding="utf-8")
+    stored_at = datetime.fromisoformat(json.loads(journal.splitlines()[-1])["at"])
+    expected = [(item["kind"], item["id"]) for item in then[_INBOX]["items"]]
+
+    today = [(item["kind"], item["id"]) for item in reports(stage, [_INBOX])[_INBOX]["items"]]
+    workspace = Workspace(stage.home)
+    notices = mailbox.inbox(workspace, workspace.state.directory.require("api"), stored_at)
+
+    assert [(notice.key.partition(":")[0], notice.subject) for notice in notices] == expected
+    assert today == [item for item in expected if item in today]
+    assert [item for item in expected if item not in today and item[0] not in _NEWS] == []
 
 
 def test_settings_trust_and_silences_still_hold(stored):
