@@ -20,7 +20,8 @@ from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
 
 _BATCH_SECONDS = 0.03
-_FINISHED_AT_ONCE = 50
+_FINISHED_WHEN_IDLE = 50
+_FINISHED_WHEN_BUSY = 10
 _LOOK_SECONDS = 2.0
 _POLL_SECONDS = 1.0
 _RESCAN_SECONDS = 600.0
@@ -62,10 +63,10 @@ class Watcher(threading.Thread):
             try:
                 self._catch_up()
                 if is_idle:
-                    has_more = self._finish_some_notes()
+                    has_more = self._finish_notes(_FINISHED_WHEN_IDLE)
                 elif not asking and time.monotonic() - self._finished_at > _LOOK_SECONDS:
                     # A mesh that is never idle must get through them too, if slowly.
-                    self._finish_some_notes()
+                    self._finish_notes(_FINISHED_WHEN_BUSY)
             except Exception:
                 log_failure(self._home, "sidecar")
                 self._scanned = (None, 0.0, 0.0)
@@ -119,9 +120,9 @@ class Watcher(threading.Thread):
         if changed:
             self._on_change()
 
-    def _finish_some_notes(self) -> bool:
+    def _finish_notes(self, most: int) -> bool:
         reader = watched.Reader(self._world[0].limits)
-        had_any = self._catalog.finish(reader, edition=reader.edition, most=_FINISHED_AT_ONCE)
+        had_any = self._catalog.finish(reader, edition=reader.edition, most=most)
         self._finished_at = time.monotonic()
         if had_any:
             self._on_change()
