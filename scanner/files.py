@@ -1,4 +1,4 @@
-"""Writing and locking files so that a crash or a second process can't tear them."""
+"""Handling files that a crash or a second process may tear or remove."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scanner.errors import Busy
+
+
+def mtime_ns(path: str | Path) -> int | None:
+    """Return None for a file that is gone or out of reach."""
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return None
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:

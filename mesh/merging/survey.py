@@ -9,7 +9,7 @@ from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import private_folder
-from scanner.files import write_atomically
+from scanner.files import mtime_ns, write_atomically
 from scanner.git import is_repository
 from scanner.hashing import short_hash
 
@@ -41,7 +41,7 @@ class BranchWatch:
     def look(self) -> None:
         state = self._workspace.state
         for project in state.projects_with_work():
-            stamp = [_changed_at(path) for path in _where_branches_are(Path(project))]
+            stamp = [mtime_ns(path) for path in _where_branches_are(Path(project))]
             if self._stamps.get(project) != stamp and any(stamp):
                 self._stamps[project] = stamp
                 request_survey(self._workspace.home, project)
@@ -55,13 +55,6 @@ def _where_branches_are(project: Path) -> list[Path]:
         return []
     folders = [Path(folder) for folder, _, _ in os.walk(repository / "refs/heads")]
     return [*folders, repository / "packed-refs", repository / "reftable"]
-
-
-def _changed_at(path: Path) -> int | None:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return None
 
 
 def _requests(home: Home) -> list[Path]:

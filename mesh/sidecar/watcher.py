@@ -16,6 +16,7 @@ from mesh.sidecar.file_events import FileEvents
 from mesh.sidecar.leader import POLLING, SOCKET
 from mesh.workspace import watched
 from scanner.dialogs.directory import Dialog
+from scanner.files import mtime_ns
 from scanner.notes.catalog import Catalog
 from scanner.notes.folders import Folder
 
@@ -102,8 +103,8 @@ class Watcher(threading.Thread):
     def _catch_up(self) -> None:
         reader = watched.Reader(self._world[0].limits)
         # Events can come half a second late, but a folder's own mtime is never behind.
-        moved = {path for path, mtime in self._landmarks.items() if _mtime(path) != mtime}
-        self._landmarks |= {path: _mtime(path) for path in moved}
+        moved = {path for path, mtime in self._landmarks.items() if mtime_ns(path) != mtime}
+        self._landmarks |= {path: mtime_ns(path) for path in moved}
         dirty, lost_events = self._file_events.drain() if self._file_events else (set(), False)
         has_new_folders = self._relist(moved, lost_events)
         edition = (self._catalog.cursor().catalog, reader.edition)
@@ -143,7 +144,7 @@ class Watcher(threading.Thread):
         explained = {os.path.dirname(file) for file in dirty}
         if (moved & self._note_folders()) - explained:
             return True
-        if any(_mtime(path) != mtime for path, mtime in self._linked.items()):
+        if any(mtime_ns(path) != mtime for path, mtime in self._linked.items()):
             return True
         return any(os.path.islink(file) for file in dirty)
 
@@ -157,7 +158,7 @@ class Watcher(threading.Thread):
     def _scan(self, reader: watched.Reader, edition: object) -> bool:
         clock_gap = time.time() - time.monotonic()
         heard = () if self._is_polling else self._folders
-        self._linked = {path: _mtime(path) for folder in heard for path in folder.linked()}
+        self._linked = {path: mtime_ns(path) for folder in heard for path in folder.linked()}
         changed = self._catalog.scan(
             self._folders,
             reader,
@@ -170,9 +171,9 @@ class Watcher(threading.Thread):
 
     def _list_folders(self, world: tuple[Settings, list[Dialog]]) -> bool:
         """Find the folders again, and say whether they differ."""
-        landmarks = {path: _mtime(path) for path in watched.landmarks(self._home, *world)}
+        landmarks = {path: mtime_ns(path) for path in watched.landmarks(self._home, *world)}
         before, self._folders = self._folders, watched.watched_folders(self._home, *world)
-        fresh = {folder.path: _mtime(folder.path) for folder in self._folders}
+        fresh = {folder.path: mtime_ns(folder.path) for folder in self._folders}
         self._landmarks = (
             fresh | landmarks | {p: self._landmarks[p] for p in fresh if p in self._landmarks}
         )
@@ -195,10 +196,3 @@ class Watcher(threading.Thread):
         elif not cause:
             marker.unlink(missing_ok=True)
         return is_news or was_polling
-
-
-def _mtime(path: str) -> int | None:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return None

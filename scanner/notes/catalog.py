@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanner.database import Database, Garbled
+from scanner.files import mtime_ns
 from scanner.hashing import short_hash
 from scanner.notes.folders import Folder
 from scanner.notes.note import Note
@@ -246,14 +247,8 @@ def _note(data: str) -> Note:
 def _worth_skimming(files: list[str]) -> set[str]:
     if len(files) <= MOST_READ_IN_FULL:
         return set()
-    return set(files).difference(heapq.nlargest(_NEWEST_READ_IN_FULL, files, key=_written_at))
-
-
-def _written_at(file: str) -> float:
-    try:
-        return os.stat(file).st_mtime
-    except OSError:
-        return 0.0
+    newest = heapq.nlargest(_NEWEST_READ_IN_FULL, files, key=lambda file: mtime_ns(file) or 0)
+    return set(files).difference(newest)
 
 
 def _stamp(status: os.stat_result, edition: str) -> str:
