@@ -57,7 +57,7 @@ def facts_of(workspace: Workspace, caller: Caller, targets: Sequence[str]) -> li
         author = state.author(note.file, note.folder)
         if not (author and author.host):
             checkout = author.checkout if author else caller.place.checkout
-            judged += judge_facts(workspace, note, checkout)
+            judged += judge_facts(workspace, note, note.facts, checkout)
     return judged
 
 

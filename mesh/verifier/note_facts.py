@@ -48,17 +48,13 @@ def new_facts(workspace: Workspace, note: Note) -> Iterator[FactSeen]:
             yield _first_sight(note, fact, repository)
 
 
-def judge_facts(workspace: Workspace, note: Note, checkout: str) -> list[JudgedFact]:
-    return list(_judge(workspace, note, note.facts, checkout))
-
-
 def false_facts(workspace: Workspace, note: Note) -> list[JudgedFact]:
     """Return the facts that were false when they were written, and still are."""
     author = workspace.state.author(note.file, note.folder) if note.facts else None
     if author is None or author.host:
         return []
     suspects = [fact for fact in note.facts if _may_have_been_false(workspace, note, fact)]
-    judged = _judge(workspace, note, suspects, author.checkout)
+    judged = judge_facts(workspace, note, suspects, author.checkout)
     return [one for one in judged if one.judgement.verdict is Verdict.REFUTED]
 
 
@@ -69,7 +65,7 @@ def _may_have_been_false(workspace: Workspace, note: Note, fact: Fact) -> bool:
     return _is_fresh(note)
 
 
-def _judge(
+def judge_facts(
     workspace: Workspace, note: Note, facts: Sequence[Fact], checkout: str
 ) -> Iterator[JudgedFact]:
     if not facts:
