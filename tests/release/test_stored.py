@@ -46,7 +46,7 @@ def facts(value, path=()):
 
 def test_every_report_says_what_it_said_then(stored):
     stage, then = stored
-    del then[_INBOX]
+    del then[_INBOX]["items"]
 
     assert set(facts(then)) - set(facts(reports(stage, then))) == set()
     assert Workspace(stage.home).journal.problems == []
