@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scanner.proofs import Claim, Kind
-from verify.commands.observed import compiles
 from verify.commands.selection import Selection, all_covered, selections
-from verify.work.parts import holds_test_cases
+from verify.files.roles import holds_test_cases
+from verify.observed import compiles
 
 _SAYS_ALL = r"(?i)\b(?:all|every)\b|全部|所有|すべて|全て|모든|모두"
 _SAYS_THE_SUITE = r"(?i)\b(?:full|whole|entire|complete) (?:test[ -])?suite|全量|전체 테스트"

@@ -10,14 +10,14 @@ from scanner.errors import BadInput
 from scanner.proofs import Run
 from scanner.text.secrets import mask
 from verify.commands.kinds import kinds_of_line
-from verify.diagnosis.diagnose import diagnose
-from verify.diagnosis.exit_status import unproved_kinds
-from verify.diagnosis.finding import Conclusion
-from verify.diagnosis.wrong_command import selects_nothing
-from verify.plan import Plan, Request, RunConfig, make_plan
-from verify.reuse import history_stamp, ignored_stamp, key_of
-from verify.trials.series import Series, TreeChanged
-from verify.trials.steps import TimedOut
+from verify.explain.diagnose import diagnose
+from verify.explain.exit_status import unproved_kinds
+from verify.explain.finding import Conclusion
+from verify.explain.wrong_command import selects_nothing
+from verify.run.plan import Plan, Request, RunConfig, make_plan
+from verify.run.reuse import history_stamp, ignored_stamp, key_of
+from verify.run.series import Series, TreeChanged
+from verify.run.steps import TimedOut
 
 _COPY_ATTEMPTS = 3
 

@@ -74,7 +74,7 @@ def open_contract(
 
 def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str]:
     """Say what stands in the way of a new contract, while its giver is still listening."""
-    from verify.commands import admission
+    from verify.run import admission
 
     lost = undeliverable(workspace, contract.receiver, contract.asker)
     found = [lost or unattended(workspace, contract.receiver), _how_to_make(workspace, contract)]

@@ -27,7 +27,7 @@ def record_work(workspace: Workspace, contract: Contract) -> None:
 
 def _not_in_main(workspace: Workspace, checkout: str, today: Snapshot) -> tuple[str, ...]:
     """With no check, no starting point was kept. The branch's fork from main stands in."""
-    from verify.snapshots.branches import commit_of, default_branch
+    from verify.proof.snapshots.branches import commit_of, default_branch
 
     with open_shadow(workspace, checkout, [today]) as shadow:
         main = default_branch(Path(checkout), shadow.environ)

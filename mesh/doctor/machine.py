@@ -17,7 +17,7 @@ from mesh.runtime.sockets import connect, listen
 from mesh.settings.config import load_settings
 from mesh.sidecar.leader import POLLING
 from scanner.notes.folders import Folder
-from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
+from verify.run.sandbox.bubblewrap import NoSandbox, find_bubblewrap
 
 _CONNECT_SECONDS = 2.0
 _RAISE_LIMITS = (

@@ -35,7 +35,7 @@ def observe_background_run(hook: HookContext, event: Prompted) -> None:
 
 
 def _remember_launch(hook: HookContext, event: ToolFinished) -> None:
-    from verify.commands.observed import observe
+    from verify.observed import observe
 
     if observe(event.call.command, "", True):
         gate, tree = hook.session.stop_gate, hook.trees.needed_for("a run", hook.place.checkout)
@@ -47,7 +47,7 @@ def _remember_launch(hook: HookContext, event: ToolFinished) -> None:
 def _record(
     hook: HookContext, command: str, output: str, succeeded: bool, cwd: str, tree: str | None = None
 ) -> None:
-    from verify.commands.observed import observe
+    from verify.observed import observe
 
     seen = observe(command[:_TAIL], output[-_TAIL:], succeeded)
     if not seen:

@@ -70,7 +70,7 @@ def _is_history(hook: HookContext, claim: Claim) -> bool:
     """Whether it is about an earlier commit, of which runs on today's files say nothing."""
     if not claim.commit:
         return False
-    from verify.snapshots.branches import commit_of
+    from verify.proof.snapshots.branches import commit_of
 
     checkout = Path(hook.place.checkout)
     named = commit_of(checkout, os.environ, claim.commit)

@@ -21,7 +21,7 @@ from mesh.workspace import Workspace, now
 from scanner.dialogs.checkouts import Place
 from scanner.errors import MeshError
 from scanner.text.quote import inert, printable
-from verify.copy.process import STOP_IF_CANCELLED
+from verify.run.process import STOP_IF_CANCELLED
 
 # A server's copy of these is another session's, or stale after /clear.
 _MISLEADING = {name for agent in AGENTS.values() for name in agent.session_variables}

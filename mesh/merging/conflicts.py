@@ -15,10 +15,10 @@ from scanner.errors import BadInput, NotPermitted
 from scanner.journal.records import Conflict, ConflictsFound
 from scanner.proofs import Judgement, Verdict
 from verify.commands.grammar import check_claim
-from verify.snapshots.shadow import Shadow
-from verify.snapshots.take import take_snapshots
-from verify.snapshots.trial_merges import Side, TrialMerge, trial_merges
-from verify.snapshots.worktrees import checkout_in, list_worktrees
+from verify.proof.snapshots.shadow import Shadow
+from verify.proof.snapshots.take import take_snapshots
+from verify.proof.snapshots.trial_merges import Side, TrialMerge, trial_merges
+from verify.proof.snapshots.worktrees import checkout_in, list_worktrees
 
 
 def check_for_merges(workspace: Workspace, place: Place) -> str:

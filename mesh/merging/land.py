@@ -26,11 +26,11 @@ from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.proofs import Judgement, Snapshot, Verdict
 from verify.commands.grammar import check_claim
-from verify.copy.git_index import has_own_filter
-from verify.snapshots.branches import branch_of
-from verify.snapshots.shadow import Shadow
-from verify.snapshots.take import take_snapshot
-from verify.snapshots.worktrees import operation_under_way
+from verify.files.git_index import has_own_filter
+from verify.proof.snapshots.branches import branch_of
+from verify.proof.snapshots.shadow import Shadow
+from verify.proof.snapshots.take import take_snapshot
+from verify.proof.snapshots.worktrees import operation_under_way
 
 PERMISSION = "mesh land"
 """Among a project's allowed commands, this lets its agents land."""

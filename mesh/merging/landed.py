@@ -75,7 +75,7 @@ def note_landed(workspace: Workspace, project: str) -> None:
 
 def _taken_by(workspace: Workspace, project: str, work: Work, tip: str) -> str | None:
     """Find a commit of main into which merging the work would change none of its files."""
-    from verify.snapshots.worktrees import checkout_in
+    from verify.proof.snapshots.worktrees import checkout_in
 
     snapshot, names = work.snapshot, work.changed_files
     checkout = str(checkout_in(Path(project), os.environ))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.errors import BadInput
-from verify.snapshots.branches import commit_of, default_branch
-from verify.snapshots.worktrees import checkout_in
+from verify.proof.snapshots.branches import commit_of, default_branch
+from verify.proof.snapshots.worktrees import checkout_in
 
 
 @dataclass(frozen=True, slots=True)

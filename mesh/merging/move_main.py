@@ -12,9 +12,9 @@ from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.git import GitError, for_git, git, run_git, run_git_to_the_end
 from scanner.proofs import Snapshot
-from verify.snapshots.shadow import Shadow
-from verify.snapshots.take import take_snapshot
-from verify.snapshots.worktrees import branch_left_by, list_worktrees, operation_under_way
+from verify.proof.snapshots.shadow import Shadow
+from verify.proof.snapshots.take import take_snapshot
+from verify.proof.snapshots.worktrees import branch_left_by, list_worktrees, operation_under_way
 
 
 def require_room(workspace: Workspace, shadow: Shadow, project: str, main: Main, tree: str) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scanner.git import GitError, for_git, git, run_git, run_git_to_the_end
-from verify.snapshots.shadow import Blob, Shadow
+from verify.proof.snapshots.shadow import Blob, Shadow
 
 
 def put_back(shadow: Shadow, checkout: Path, old: str, new: str) -> None:

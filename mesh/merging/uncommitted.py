@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scanner.git import for_git, git, run_git
 from scanner.proofs import Snapshot
-from verify.snapshots.shadow import Shadow
+from verify.proof.snapshots.shadow import Shadow
 
 
 def uncommitted_files(shadow: Shadow, checkout: Path, today: Snapshot) -> list[str]:

@@ -8,7 +8,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog, party_key
 from scanner.git import GitError
-from verify.snapshots.worktrees import Worktree, list_worktrees
+from verify.proof.snapshots.worktrees import Worktree, list_worktrees
 
 
 def find_dialog(workspace: Workspace, name: str, here: Place) -> Dialog:

@@ -9,7 +9,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import locate
 from scanner.proofs import Claim
 from verify.backing import Gap, SeenRun, find_gap
-from verify.copy.tree import list_tree
+from verify.files.tree import list_tree
 
 
 def gap_of(workspace: Workspace, claim: Claim, checkout: str, tree: str) -> Gap | None:

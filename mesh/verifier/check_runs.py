@@ -12,9 +12,9 @@ from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
 from scanner.proofs import Claim, Judgement, Run
 from verify.commands.grammar import check_claim
-from verify.copy.overlay import Replacement, tree_with
+from verify.proof.terms import Terms, terms_of
+from verify.run.copy.overlay import Replacement, tree_with
 from verify.verdicts import judge
-from verify.work.terms import Terms, terms_of
 
 
 class TreeMoved(Exception):

@@ -16,10 +16,10 @@ from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import Judgement, Run, Snapshot, Strength, Verdict
 from scanner.text.secrets import mask
-from verify.snapshots.base import older_fork, with_main
-from verify.snapshots.shadow import Shadow
-from verify.work.assess import Assessment, Experiments, Outcome, has_failed
-from verify.work.changes import Changes, Comparison
+from verify.proof.assess import Assessment, Experiments, Outcome, has_failed
+from verify.proof.changes import Changes, Comparison
+from verify.proof.snapshots.base import older_fork, with_main
+from verify.proof.snapshots.shadow import Shadow
 
 _ATTEMPTS = 3
 _LONGEST_DIFF = 4000

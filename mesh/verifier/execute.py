@@ -28,10 +28,10 @@ from scanner.errors import BadInput
 from scanner.files import locked, write_atomically
 from scanner.journal import records
 from scanner.proofs import Claim, Judgement, Run, Verdict
-from verify.copy.clean_copy import plain_folder, sweep
-from verify.copy.overlay import Replacement
-from verify.plan import Plan, Request, RunConfig, make_plan
-from verify.reuse import can_reuse, key_of
+from verify.run.copy.clean_copy import plain_folder, sweep
+from verify.run.copy.overlay import Replacement
+from verify.run.plan import Plan, Request, RunConfig, make_plan
+from verify.run.reuse import can_reuse, key_of
 from verify.verdicts import judge
 
 _OUTPUT_IN_JOURNAL = 2000

@@ -13,8 +13,8 @@ from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import Claim
-from verify.commands.admission import refusal
 from verify.commands.grammar import check_claim
+from verify.run.admission import refusal
 
 
 def grant(workspace: Workspace, project: str, more: Mapping[str, Sequence[str]]) -> None:

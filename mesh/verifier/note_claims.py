@@ -59,7 +59,7 @@ def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> NoteCla
 
 def with_command(workspace: Workspace, filed: NoteClaim) -> Claim:
     """Lend a claim that names no command the last one its session ran, else the project's."""
-    from verify.commands.admission import refusal
+    from verify.run.admission import refusal
 
     claim = filed.claim
     if claim.command:
@@ -85,7 +85,7 @@ def _is_wide_enough(ran: ObservedRun, claim: Claim, checkout: Path | None) -> bo
     """A run of some tests can't stand for "all tests pass"."""
     from verify.backing import is_about_all, runs_the_files_named
     from verify.commands.selection import selections
-    from verify.copy.tree import list_tree
+    from verify.files.tree import list_tree
 
     chosen = selections(ran.command, claim.kind, ran.cwd, str(checkout))
     if any(one.is_whole for one in chosen):
@@ -103,7 +103,7 @@ def trees_seen_passing(workspace: Workspace, place: Place, claim: Claim) -> froz
     observed_runs = [ran for dialog in dialogs for ran in evidence.observed_runs.get(dialog.id, ())]
     if not observed_runs or not claim.command:
         return frozenset()
-    from verify.commands.observed import observe
+    from verify.observed import observe
 
     seen = observe(claim.command, "", True)
     latest: dict[str, bool] = {}
@@ -133,7 +133,7 @@ def doubt_about_folder(claim: Claim, place: Place | None) -> str | None:
     if not claim.beside or not place or not os.path.isdir(place.checkout):
         return None
     from verify.claims.parts import project_named
-    from verify.copy.tree import list_tree
+    from verify.files.tree import list_tree
 
     folder = project_named(claim.beside, list_tree(Path(place.checkout), os.environ).files)
     if folder is None:

@@ -14,10 +14,10 @@ from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import Claim, Judgement, Verdict
 from verify.commands.grammar import check_claim
-from verify.copy.overlay import Replacement
-from verify.snapshots.branches import commit_of
-from verify.snapshots.shadow import Shadow
-from verify.snapshots.worktrees import checkout_in
+from verify.proof.snapshots.branches import commit_of
+from verify.proof.snapshots.shadow import Shadow
+from verify.proof.snapshots.worktrees import checkout_in
+from verify.run.copy.overlay import Replacement
 from verify.verdicts import judge
 
 

@@ -54,7 +54,7 @@ class Trees:
         return worker
 
     def _hash(self, checkout: str, exclude: tuple[Path, ...]) -> None:
-        from verify.copy.tree import tree_id
+        from verify.files.tree import tree_id
 
         with contextlib.suppress(OSError, MeshError):
             cache = self._workspace.home.cache / "trees"

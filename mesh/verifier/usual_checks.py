@@ -9,8 +9,8 @@ from scanner.proofs import Kind
 
 
 def usual_check(workspace: Workspace, place: Place, kind: Kind = "tests") -> str | None:
-    from verify.commands.admission import refusal
     from verify.commands.usual import usual_commands
+    from verify.run.admission import refusal
 
     settings, checkout = workspace.settings_of(place.project).verify, Path(place.checkout)
     if configured := settings.commands.get(kind):

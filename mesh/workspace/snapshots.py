@@ -13,7 +13,7 @@ from mesh.workspace.view import Workspace
 from scanner.proofs import Snapshot
 
 if TYPE_CHECKING:
-    from verify.snapshots.shadow import Shadow
+    from verify.proof.snapshots.shadow import Shadow
 
 _KEPT_AFTER_CLOSING = timedelta(days=30)
 _GRACE_SECONDS = 86400
@@ -22,7 +22,7 @@ _GRACE_SECONDS = 86400
 def open_shadow(
     workspace: Workspace, checkout: str, snapshots: Iterable[Snapshot] = ()
 ) -> AbstractContextManager["Shadow"]:
-    from verify.snapshots.shadow import shadow_of
+    from verify.proof.snapshots.shadow import shadow_of
 
     home = workspace.home
     stores = [home.snapshots / snapshot.store for snapshot in snapshots if snapshot.store]
@@ -31,7 +31,7 @@ def open_shadow(
 
 def kept_snapshot(workspace: Workspace, checkout: str) -> Snapshot:
     """Raise `OSError` or `BadInput` if the checkout can't be read."""
-    from verify.snapshots.take import take_snapshot
+    from verify.proof.snapshots.take import take_snapshot
 
     store = os.urandom(8).hex()
     with open_shadow(workspace, checkout) as shadow:

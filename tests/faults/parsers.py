@@ -11,8 +11,8 @@ from recall.chunks import chunks_of
 from scanner.contracts.deadlines import parse_when
 from scanner.text.secrets import mask
 from verify.claims.prose import find_claims
-from verify.commands.admission import refusal
-from verify.counts.printed import summarise
+from verify.run.admission import refusal
+from verify.run.results.printed import summarise
 from verify.settings import VerifySettings
 
 COMMON = (*" \n\t\r\\'\"`([{)]}|:.,-_/*#=<>@a0가語é\0", "9" * 30, "٣", "²", "\u2028", "\udc80")

@@ -13,7 +13,7 @@ from mesh.workspace import Workspace
 from scanner.journal import records
 from scanner.journal.packed import Packed
 from tests.stories import PASSING, PYTEST, ask, contract, opening, record
-from verify.copy import tree
+from verify.files import tree
 
 KEYS = st.sampled_from([str(number) for number in range(0, 3000, 7)])
 

@@ -9,7 +9,7 @@ from mesh.runtime import processes
 from mesh.workspace import Workspace
 from tests.stories import FAILING, PASSING, PYTEST, configure, trust
 from tests.verify.conftest import needs_sandbox
-from verify.copy.clean_copy import plain_folder
+from verify.run.copy.clean_copy import plain_folder
 
 GREEN = f"All tests pass: `{PYTEST}`\n"
 

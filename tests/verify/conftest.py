@@ -18,9 +18,9 @@ from scanner.proofs import Claim
 from scanner.settings import Limits
 from tests.conftest import CHECKOUT
 from verify.commands.grammar import kind_of
-from verify.copy.bubblewrap import NoSandbox, find_bubblewrap
-from verify.plan import Request, RunConfig, make_plan
-from verify.reuse import key_of
+from verify.run.plan import Request, RunConfig, make_plan
+from verify.run.reuse import key_of
+from verify.run.sandbox.bubblewrap import NoSandbox, find_bubblewrap
 from verify.runs import execute
 from verify.settings import VerifySettings
 from verify.verdicts import judge

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.verify.conftest import needs, needs_sandbox
-from verify.diagnosis.scripts import follow
-from verify.plan import Request, make_plan
+from verify.run.plan import Request, make_plan
+from verify.run.scripts import follow
 
 ESLINT = {"eslint.config.js": "module.exports = [{}];", "src/a.js": "1;"}
 OPTIONS = {"lib": ["es5"], "types": [], "skipLibCheck": True, "composite": True}

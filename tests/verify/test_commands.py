@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verify.claims.declared import declared_claims
-from verify.commands import admission
 from verify.commands.grammar import kind_of
 from verify.commands.named_tests import named_files
-from verify.commands.observed import observe
+from verify.observed import observe
+from verify.run import admission
 from verify.settings import VerifySettings
 
 ACCEPTED = {

@@ -12,8 +12,8 @@ import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, eventually, needs
-from verify.copy.clean_copy import plain_folder
-from verify.copy.tree import tree_id
+from verify.files.tree import tree_id
+from verify.run.copy.clean_copy import plain_folder
 
 USES_SHOP = "import shop\ndef test_it(): assert shop.PRICE == 2"
 
@@ -126,7 +126,7 @@ def test_killing_the_verifier_ends_detached_processes_and_removes_the_copy(proje
     project.write({"test_it.py": test})
     script = (
         "import os, sys; from pathlib import Path; from verify.runs import execute\n"
-        "from verify.plan import Request, RunConfig\n"
+        "from verify.run.plan import Request, RunConfig\n"
         "from scanner.settings import Limits; from verify.settings import VerifySettings\n"
         "shop, *state = map(Path, sys.argv[1:])\n"
         "config = RunConfig(VerifySettings(), Limits(), os.environ, *state)\n"

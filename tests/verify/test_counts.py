@@ -2,8 +2,8 @@
 
 import pytest
 
-from verify.counts.printed import printed_counts
-from verify.counts.reports import read_reports, reports_in_project
+from verify.run.results.printed import printed_counts
+from verify.run.results.reports import read_reports, reports_in_project
 
 JUNIT = """<testsuite tests="99">
   <testcase name="sums"/>

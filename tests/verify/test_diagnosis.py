@@ -6,9 +6,9 @@ import os
 import pytest
 
 from tests.verify.conftest import PASSING, needs
-from verify.copy.tree import tree_id
-from verify.diagnosis import inventory
-from verify.diagnosis.search import MOST_TRIALS
+from verify.explain import inventory
+from verify.explain.search import MOST_TRIALS
+from verify.files.tree import tree_id
 
 NODE_TEST = "require('node:test')('add', () => require('assert').equal(require('./dist/a')(), 3))"
 
@@ -292,7 +292,7 @@ def test_a_pass_that_was_seen_excuses_a_failure_only_on_the_same_tree(project):
 
 
 def test_later_trials_are_of_the_same_tree_though_the_author_edits_on(project):
-    from verify.plan import Request
+    from verify.run.plan import Request
     from verify.runs import execute
 
     weakened = f"open({str(project.path / 'test_it.py')!r}, 'w').write('def test_it(): pass')"

@@ -10,9 +10,9 @@ import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, PYTEST, REPORTED, eventually
-from verify.copy.clean_copy import sweep
-from verify.plan import Request, make_plan
-from verify.reuse import can_reuse, key_of
+from verify.run.copy.clean_copy import sweep
+from verify.run.plan import Request, make_plan
+from verify.run.reuse import can_reuse, key_of
 from verify.runs import execute
 
 

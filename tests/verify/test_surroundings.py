@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.verify.conftest import PASSING, PYTEST, needs, needs_sandbox, snapshot
-from verify.plan import Request, make_plan
-from verify.reuse import can_reuse
+from verify.run.plan import Request, make_plan
+from verify.run.reuse import can_reuse
 from verify.runners import yarn
 
 ASKS_GIT = "import subprocess\ndef test_a(): subprocess.run({!r}.split(), check=True)"

@@ -6,15 +6,15 @@ import pytest
 
 from scanner.proofs import Strength
 from tests.verify.conftest import PYTEST, needs, snapshot
-from verify.plan import Request, make_plan
+from verify.files.roles import Part, part_of
+from verify.proof.assess import Assessment, Experiments
+from verify.proof.changes import Comparison
+from verify.proof.manifests import splice_json, splice_toml
+from verify.proof.snapshots.shadow import shadow_of
+from verify.proof.snapshots.take import take_snapshot
+from verify.proof.terms import terms_of
+from verify.run.plan import Request, make_plan
 from verify.runs import execute
-from verify.snapshots.shadow import shadow_of
-from verify.snapshots.take import take_snapshot
-from verify.work.assess import Assessment, Experiments
-from verify.work.changes import Comparison
-from verify.work.manifests import splice_json, splice_toml
-from verify.work.parts import Part, part_of
-from verify.work.terms import terms_of
 
 BUG = "def total(prices):\n    return 0\n"
 FIX = "def total(prices):\n    return sum(prices)\n"

@@ -10,7 +10,7 @@ from verify.claims.pages import Page
 from verify.claims.phrases import phrases_for
 from verify.claims.sentences import Sentence, read
 from verify.claims.statements import Statement, statements_in
-from verify.counts.printed import summarise
+from verify.run.results.printed import summarise
 
 _TERMINAL = (
     *("", "text", "txt", "plain", "console", "log", "output"),

@@ -1,1 +1,1 @@
-"""Read a shell command: what it checks, and whether it may run."""
+"""Read a shell command: what it starts, what it checks, and which tests it selects."""

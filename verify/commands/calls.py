@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verify.commands.flags import Refused, inside
 from verify.commands.tasks import check_task
 from verify.runners import RUNNERS
+from verify.runners.arguments import Refused, inside
 from verify.runners.runner import Runner
 
 _MOST_WRAPPERS = 4

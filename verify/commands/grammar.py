@@ -8,8 +8,8 @@ from pathlib import Path
 from scanner.proofs import Claim, Kind
 from scanner.shell import Simple, Word, is_assignment, split
 from verify.commands.calls import Call, identify
-from verify.commands.flags import Refused, inside
 from verify.commands.kinds import kinds_of_line
+from verify.runners.arguments import Refused, inside
 from verify.runners.package_json import check_script
 from verify.settings import VerifySettings
 

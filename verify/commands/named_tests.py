@@ -4,9 +4,9 @@ import posixpath
 from pathlib import Path
 
 from scanner.shell import split
-from verify.commands.flags import Refused, inside
 from verify.commands.grammar import LONGEST, change_folder, relative_to
-from verify.copy.tree import CACHES, is_test_file
+from verify.files.tree import CACHES, is_test_file
+from verify.runners.arguments import Refused, inside
 
 
 def named_files(command: str, checkout: Path) -> list[str]:

@@ -9,9 +9,9 @@ from scanner.proofs import Kind
 from scanner.shell import is_assignment, split
 from verify.commands.calls import find_runner
 from verify.commands.kinds import kinds_of
+from verify.files.roles import holds_test_cases, is_program_text
 from verify.runners import RUNNERS
 from verify.runners.runner import Runner
-from verify.work.parts import holds_test_cases, is_program_text
 
 _ROOT = "."
 _MOST_WRAPPER_WORDS = 8

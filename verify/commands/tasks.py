@@ -3,7 +3,7 @@
 import re
 
 from scanner.proofs import Kind
-from verify.commands.flags import Refused
+from verify.runners.arguments import Refused
 
 _TASK_WORDS: tuple[tuple[str, tuple[Kind, ...]], ...] = (
     (r"type-?check|check[-:_]?types?|\b(?:types?|typing|tsc|mypy|pyright)\b", ("types",)),

@@ -9,10 +9,10 @@ from pathlib import Path
 from scanner.errors import BadInput
 from scanner.git import GitError, git, is_repository
 from scanner.proofs import Fact, FactKind, Judgement, Verdict
-from verify.copy.tree import Listing, list_tree
-from verify.snapshots.branches import commit_of
-from verify.snapshots.shadow import shadow_of
-from verify.snapshots.take import take_snapshot
+from verify.files.tree import Listing, list_tree
+from verify.proof.snapshots.branches import commit_of
+from verify.proof.snapshots.shadow import shadow_of
+from verify.proof.snapshots.take import take_snapshot
 
 
 @dataclass(frozen=True)

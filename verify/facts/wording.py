@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from scanner.proofs import Fact
-from verify.copy.file_types import SOURCE
+from verify.files.file_types import SOURCE
 
 # With no letter, it is more often a date or the number of a run.
 _HASH = r"(?<![\w/.#-])(?=[a-f]*\d)(?:(?=\d*[a-f])|(?<=\bas ))[0-9a-f]{7,40}(?![\w/-])"

@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from verify.commands.flags import value_of
+from verify.runners.arguments import value_of
 from verify.runners.runner import Build, Project, Runner
 
 _CACHE = "CMakeCache.txt"

@@ -3,8 +3,8 @@
 import posixpath
 import shlex
 
-from verify.commands.flags import value_of
 from verify.runners import python
+from verify.runners.arguments import value_of
 from verify.runners.runner import Build, Project, Runner
 
 _COMMON = "--settings= --pythonpath= -v= --verbosity= --no-color --traceback"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from verify.commands.flags import Refused
+from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.commands.flags import Refused
+from verify.runners.arguments import Refused
 from verify.runners.runner import Inner, Runner
 
 

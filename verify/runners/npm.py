@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from verify.commands.flags import Refused
 from verify.runners import node, package_json
+from verify.runners.arguments import Refused
 from verify.runners.runner import Inner, Runner, launches
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from verify.commands.flags import value_of
 from verify.runners import node
+from verify.runners.arguments import value_of
 from verify.runners.runner import Inner, Runner
 
 

@@ -11,8 +11,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from verify.commands.flags import Refused, read_flags
 from verify.runners import ava, biome, eslint, jest, mocha, node, playwright, tsc, vitest
+from verify.runners.arguments import Refused, read_flags
 from verify.runners.runner import Build, Inner, Project, Runner
 
 _INSTALLS = (

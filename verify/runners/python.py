@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from verify.commands.flags import Refused
+from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
 
 VARIABLES = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scanner.proofs import Kind
-from verify.commands.flags import Refused, read_flags
+from verify.runners.arguments import Refused, read_flags
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.commands.flags import value_of
+from verify.runners.arguments import value_of
 from verify.runners.runner import Inner, Runner, launches
 
 

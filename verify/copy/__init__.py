@@ -1,1 +1,0 @@
-"""Make the throwaway copy of a checkout, and run a command in it."""

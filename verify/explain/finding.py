@@ -1,0 +1,38 @@
+"""What a diagnosis concludes."""
+
+from dataclasses import dataclass
+
+from verify.run.trial import Trial
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    text: str
+    is_obstacle: bool = False
+    """The run proves nothing, and ``text`` ends with the next step. Else ``text`` is a cause."""
+    files: tuple[str, ...] = ()
+    """What ``verify.copy_ignored`` would have to name."""
+    variables: tuple[str, ...] = ()
+    """What ``verify.pass_env`` would have to name."""
+
+
+def obstacle(text: str) -> Finding:
+    return Finding(text, is_obstacle=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    trial: Trial
+    """The one that the verdict rests on."""
+    finding: Finding | None = None
+    depends_on_ignored: bool = False
+    """It holds only while the checkout's ignored files stay as they are."""
+    notices_errors: bool = False
+    """The command was seen to fail on broken source."""
+
+
+def some(names: list[str] | tuple[str, ...]) -> str:
+    """Name the first few of ``names`` in a sentence."""
+    if len(names) > 3:
+        return f"{', '.join(names[:3])} and {len(names) - 3} more"
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -1,0 +1,1 @@
+"""A tree's files: its identity, the role of each file, and what Git ignores."""

@@ -1,0 +1,113 @@
+"""What a shell command that a session ran shows about its checks."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from scanner.proofs import Kind
+from scanner.shell import Simple, split
+from verify.commands.exit_status import PIPES, status_shows
+from verify.commands.kinds import Kinds, kinds_of, merged
+from verify.run.results.printed import green_kinds, summarise
+
+_LONGEST = 50_000
+_SILENT_WHEN_CLEAN = ("tsc", "eslint", "flake8", "vet", "build", "shellcheck", "vue-tsc")
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    command: str
+    kinds: tuple[Kind, ...]
+    passed: bool
+    count: int | None
+    passed_anyway: tuple[Kind, ...] = ()
+    """The checks that passed in a line where another didn't."""
+
+
+def observe(command: str, output: str, succeeded: bool) -> Observation | None:
+    """Read one Bash tool call. None if it ran no check, or only launched one."""
+    commands = split(command[:_LONGEST])
+    found = {
+        index: kinds
+        for index, simple in enumerate(commands)
+        if (kinds := kinds_of(simple.argv)) and not _in_background(commands, index)
+    }
+    if not found:
+        return None
+    kinds = merged(found.values())
+    printed = _without_echoes(output, commands)
+    summary = summarise(printed)
+    count = summary.count if "tests" in kinds else None
+    if succeeded and all(status_shows(commands, index) for index in found):
+        passed = True
+    elif not succeeded and max(found) == len(commands) - 1:
+        passed = False
+    elif summary.green is None:
+        passed = succeeded and _quietly_clean(commands, list(found), output)
+    else:
+        passed = summary.green
+    passed = passed and count != 0
+    anyway = () if passed or len(found) < 2 else _passed_anyway(commands, found, printed)
+    return Observation(_check_part(commands, list(found)), kinds, passed, count, anyway)
+
+
+def compiles(command: str) -> bool:
+    """Whether running the tests of ``command`` means building the project first."""
+    return re.search(r"\b(?:go|cargo|dotnet|swift|mvnw?|gradlew?|mix|zig) ", command) is not None
+
+
+def _passed_anyway(commands: Sequence[Simple], found: Mapping[int, Kinds], output: str) -> Kinds:
+    """A check passed if it says so, or if the tests ran that `&&` put after it."""
+    said = green_kinds(output)
+    tests = [index for index, kinds in found.items() if "tests" in kinds]
+    reached = tests[0] if tests and summarise(output).count is not None else 0
+    passing = {
+        index
+        for index, kinds in found.items()
+        if kinds[0] in said or {simple.then for simple in commands[index:reached]} == {"&&"}
+    }
+    doubted = merged(kinds for index, kinds in found.items() if index not in passing)
+    return tuple(kind for kind in merged(found.values()) if kind not in doubted)
+
+
+def _in_background(commands: Sequence[Simple], index: int) -> bool:
+    ends = (simple.then for simple in commands[index:] if simple.then not in (*PIPES, "&&", ")"))
+    return next(ends, "") == "&" and not any(simple.argv[:1] == ["wait"] for simple in commands)
+
+
+def _quietly_clean(commands: Sequence[Simple], checks: Sequence[int], output: str) -> bool:
+    """An echoed status is a summary, and so is silence from a linter that is silent when clean."""
+    last = checks[-1]
+    if "$?" in " ".join(word for simple in commands[last + 1 : last + 2] for word in simple.argv):
+        is_of_all = all(simple.then == "&&" for simple in commands[checks[0] : last])
+        is_zero = re.search(r"(?<!\d)0\s*+$", output) is not None
+        return is_of_all and is_zero and commands[last].then not in PIPES
+    if any("tests" in kinds_of(commands[index].argv) for index in checks):
+        return False
+    return (
+        all(set(commands[index].argv) & set(_SILENT_WHEN_CLEAN) for index in checks)
+        and all(set(simple.redirects) <= {"2>&1"} for simple in commands)
+        and all(simple.argv[:1] in (["tail"], ["head"]) for simple in commands[last + 1 :])
+        and not output.strip()
+    )
+
+
+def _without_echoes(output: str, commands: Sequence[Simple]) -> str:
+    echoed = {
+        line.strip()
+        for simple in commands
+        if simple.argv[:1] in (["echo"], ["printf"])
+        for line in re.split(
+            r"\n|\\n", " ".join(w for w in simple.argv[1:] if w not in ("-e", "-n"))
+        )
+    }
+    return "\n".join(line for line in output.split("\n") if line.strip() not in echoed)
+
+
+def _check_part(commands: Sequence[Simple], checks: Sequence[int]) -> str:
+    parts = []
+    for index, simple in enumerate(commands[: checks[-1] + 1]):
+        if index in checks or simple.argv[:1] == ["cd"]:
+            text = " ".join(word.raw for word in simple.words)
+            parts.append(re.sub(r"^(?:(?:time|timeout \d+\w?|if|then|do|env|\{) )+", "", text))
+    return " && ".join(parts)

@@ -1,0 +1,219 @@
+"""A throwaway repository that borrows a project's objects.
+
+It has no configuration, so Git finds no filter or merge driver to run in it.
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from scanner.git import GitError, git, is_repository, run_git
+from verify.run.copy.overlay import Replacement
+
+_UNCONFIGURED = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_OUR_IDENTITY = {
+    "GIT_AUTHOR_NAME": "Dialog Mesh",
+    "GIT_AUTHOR_EMAIL": "mesh@localhost",
+    "GIT_COMMITTER_NAME": "Dialog Mesh",
+    "GIT_COMMITTER_EMAIL": "mesh@localhost",
+}
+_HOW_FILES_ARE_READ = r"^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$"
+_ABSENT = "000000"
+_SUBMODULE = "160000"
+_MOST_FOLDERS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Blob:
+    mode: str
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    name: str
+    old: Blob | None
+    new: Blob | None
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    tree: str
+    """Files that conflict hold Git's markers."""
+    conflicts: tuple[str, ...]
+
+
+class Shadow:
+    def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.environ = environ
+        self.index = folder / "index"
+        path = {"PATH": environ.get("PATH", os.defpath)}
+        self._variables = path | _UNCONFIGURED | _OUR_IDENTITY | {"GIT_DIR": str(folder)}
+
+    def git(
+        self, *arguments: str, stdin: bytes = b"", cwd: Path | None = None, **variables: str
+    ) -> str:
+        output = run_git(cwd or self.folder, self._variables | variables, *arguments, stdin=stdin)
+        return os.fsdecode(output).removesuffix("\n")
+
+    def commit(self, tree: str, parents: Iterable[str], message: str, **variables: str) -> str:
+        options = [word for parent in parents for word in ("-p", parent)]
+        return self.git(
+            "commit-tree", tree, *options, "-m", message, stdin=b"", cwd=None, **variables
+        )
+
+    def read(self, blob: Blob) -> bytes:
+        return run_git(self.folder, self._variables, "cat-file", "blob", blob.id)
+
+    def tree_of(self, commit: str) -> str:
+        return self.git("rev-parse", "--verify", f"{commit}^{{tree}}")
+
+    def names_in(self, tree: str) -> list[str]:
+        return self.git("ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
+
+    def names_holding(self, tree: str, text: str) -> list[str]:
+        try:
+            found = self.git("grep", "-lzIF", "-e", text, tree)
+        except GitError:
+            return []
+        return [entry.removeprefix(f"{tree}:") for entry in found.split("\0")[:-1]]
+
+    def differences(self, old: str, new: str) -> list[Difference]:
+        """List the files that differ between two trees or commits. Submodules are left out."""
+        fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")[:-1]
+        found = []
+        for details, name in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
+            if _SUBMODULE not in (old_mode, new_mode):
+                found.append(Difference(name, _blob(old_mode, old_id), _blob(new_mode, new_id)))
+        return found
+
+    def moved_submodules(self, old: str, new: str) -> list[str]:
+        fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")[:-1]
+        changes = zip(fields[::2], fields[1::2], strict=True)
+        return [name for details, name in changes if _SUBMODULE in details[1:].split()[:2]]
+
+    def replacements(self, old: str, new: str) -> list[Replacement]:
+        """Return the overlay that turns the files of ``old`` into those of ``new``."""
+        return [
+            Replacement(file.name, self.read(file.new), file.new.mode)
+            if file.new
+            else Replacement(file.name, None)
+            for file in self.differences(old, new)
+        ]
+
+    def pack(self, commit: str, known: str) -> bytes:
+        """Return the objects of ``commit`` that were written here."""
+        wanted = f"{commit}\n^{known}\n".encode()
+        options = ("--revs", "--local", "--stdout", "-q")
+        return run_git(self.folder, self._variables, "pack-objects", *options, stdin=wanted)
+
+    def with_own_index(self, name: str) -> "Shadow":
+        shadow = Shadow(self.folder, self.environ)
+        shadow.index = self.folder / name
+        shadow._variables["GIT_INDEX_FILE"] = str(shadow.index)
+        return shadow
+
+    def patch(self, old: str, new: str, names: Sequence[str], context: int = 2) -> str:
+        return self.git("diff-tree", "-p", f"-U{context}", "--no-renames", old, new, "--", *names)
+
+    def merge(self, ours: str, theirs: str) -> Merge:
+        """What conflicts is tried again with the attributes of ``ours``, such as merge=union."""
+        merge = self._merge(ours, theirs, self.folder)
+        folders = {folder for name in merge.conflicts for folder in PurePosixPath(name).parents}
+        wanted = sorted(str(folder / ".gitattributes") for folder in folders)[:_MOST_FOLDERS]
+        listed = self.git("ls-tree", "-z", "--name-only", ours, "--", *wanted) if wanted else ""
+        if not listed:
+            return merge
+        with tempfile.TemporaryDirectory(dir=self.folder) as name:
+            files, own = Path(name), self.with_own_index("attributes")
+            own.git("read-tree", ours)
+            arguments = ("checkout-index", "-z", "--stdin")
+            own.git(*arguments, stdin=os.fsencode(listed), cwd=files, GIT_WORK_TREE=name)
+            return self._merge(ours, theirs, files)
+
+    def _merge(self, ours: str, theirs: str, files: Path) -> Merge:
+        arguments = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
+        try:
+            output = self.git(*arguments, ours, theirs, cwd=files, GIT_WORK_TREE=str(files))
+        except GitError as error:
+            if not error.output:
+                raise
+            tree, *conflicts = filter(None, os.fsdecode(error.output).split("\0"))
+            # Git names no file when it can't tell where a folder was moved to.
+            return Merge(tree, tuple(conflicts) or (".",))
+        return Merge(output.partition("\0")[0], ())
+
+    def with_files(self, tree: str, files: Mapping[str, Blob | None]) -> str:
+        """Return ``tree`` with ``files`` put in, or taken out."""
+        lines = [
+            f"{blob.mode} {blob.id}\t{name}\0" if blob else f"0 {'0' * len(tree)}\t{name}\0"
+            for name, blob in files.items()
+        ]
+        self.git("read-tree", tree)
+        self.git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
+        return self.git("write-tree")
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        try:
+            return self.git("merge-base", one, other)
+        except GitError:
+            return None
+
+    def holds(self, commit: str, ancestor: str) -> bool:
+        return self.merge_base(commit, ancestor) == ancestor
+
+    def keep(self, store: Path) -> None:
+        """Save the objects that were written here, for a later shadow to borrow."""
+        shutil.copytree(self.folder / "objects", store, ignore=shutil.ignore_patterns("info"))
+
+
+@contextmanager
+def shadow_of(
+    checkout: Path, scratch: Path, environ: Mapping[str, str], stores: Iterable[Path] = ()
+) -> Iterator[Shadow]:
+    """Yield a shadow of the repository at ``checkout``, if it is one, and of ``stores``."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="shadow-", dir=scratch) as name:
+        folder = Path(name)
+        (folder / "objects/info").mkdir(parents=True)
+        (folder / "refs").mkdir()
+        (folder / "HEAD").write_text("ref: refs/heads/none\n", encoding="utf-8")
+        borrowed = list(stores)
+        if is_repository(checkout):
+            borrowed.append(_take_after(checkout, folder, environ))
+        alternates = "".join(f"{objects}\n" for objects in borrowed)
+        (folder / "objects/info/alternates").write_bytes(os.fsencode(alternates))
+        yield Shadow(folder, environ)
+
+
+def _take_after(checkout: Path, folder: Path, environ: Mapping[str, str]) -> Path:
+    """Have ``folder`` read files and history as the checkout does. Return the latter's objects."""
+    asked = ("rev-parse", "--git-common-dir", "--show-object-format")
+    common, hashing = git(checkout, environ, *asked).splitlines()
+    shared = (checkout / common).resolve()
+    lines = ["[extensions]", f"objectformat = {hashing}", "[core]", "repositoryformatversion = 1"]
+    with suppress(GitError):
+        for line in git(checkout, environ, "config", "--get-regexp", _HOW_FILES_ARE_READ).split(
+            "\n"
+        ):
+            key, _, value = line.removeprefix("core.").partition(" ")
+            if value.isalnum():
+                lines.append(f"{key} = {value}")
+    (folder / "config").write_text("\n".join([*lines, ""]), encoding="utf-8")
+    with suppress(FileNotFoundError):
+        shutil.copyfile(shared / "shallow", folder / "shallow")
+    return shared / "objects"
+
+
+def _blob(mode: str, name: str) -> Blob | None:
+    return None if mode == _ABSENT else Blob(mode, name)

@@ -1,0 +1,1 @@
+"""Plan a run, make its copy, confine it, and read its results."""

@@ -1,0 +1,1 @@
+"""Make the clean copy of a checkout, with its history and its dependencies."""

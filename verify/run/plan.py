@@ -1,0 +1,189 @@
+"""Work out, without running anything of the project's, all that a run depends on."""
+
+import glob
+import os
+import posixpath
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from scanner.errors import BadInput
+from scanner.git import is_repository, main_checkout
+from scanner.settings import Limits
+from scanner.shell import split
+from verify.commands.grammar import Step
+from verify.files.file_types import WEB_OUTPUT, is_binary, is_version_file
+from verify.files.ignored import Ignored, find_ignored
+from verify.files.tree import Listing, hash_tree, list_tree, name_of
+from verify.run.admission import Admitted, admit, confined
+from verify.run.copy.dependencies import find_dependencies
+from verify.run.copy.environment import inherited
+from verify.run.copy.history import resolve_commit
+from verify.run.copy.overlay import Replacement, tree_with
+from verify.run.copy.siblings import find_siblings
+from verify.run.copy.venv import find_venv, is_venv
+from verify.runners.arguments import Refused, inside
+from verify.settings import VerifySettings
+
+_LARGEST_READ = 256 * 1024
+_BUILD_FOLDERS = {"dist", "build", "out", "target", "lib", ".next", ".nuxt", ".output"}
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    checkout: Path
+    command: str
+    cwd: str | None = None
+    commit: str | None = None
+    coverage: bool = False
+    exclude: tuple[Path, ...] = ()
+    """Notes, or folders of them, to leave out of the tree and the copy."""
+    claimed: int | None = None
+    """How many tests are said to pass. A run that falls short is looked into."""
+    seen_passing: frozenset[str] = frozenset()
+    """The trees on which the author's session was seen passing this command."""
+    overlay: tuple[Replacement, ...] = ()
+    once: bool = False
+    """A failure is what we expect, so it isn't looked into."""
+    for_sandboxed_agent: bool = False
+    """Running it unconfined would be a way out of that agent's sandbox."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunConfig:
+    """Where runs happen, and under which settings."""
+
+    settings: VerifySettings
+    limits: Limits
+    environ: Mapping[str, str]
+    cache: Path
+    """For hashes, and for what diagnoses have found."""
+    scratch: Path
+    """For copies. Mirrors of dependencies are kept beside it."""
+    release: str = ""
+    """Our version. A later one may have mended how runs are made or read, so it reuses none."""
+    private: tuple[Path, ...] = ()
+    """Folders that the sandbox must hide, such as our state."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    request: Request
+    config: RunConfig
+    admitted: Admitted
+    originals: tuple[Path, ...]
+    """The checkout, then its main checkout if it is a worktree."""
+    listing: Listing
+    hashes: dict[str, str]
+    commit: str | None
+    ignored: Ignored
+    extras: list[str]
+    """The ignored files that every copy gets: version files, and what the settings name."""
+    listed_output: frozenset[str]
+    """What the settings name but may be stale. Only a diagnosis brings it along."""
+    venvs: dict[Step, Path | None]
+    dependencies: dict[str, Path]
+    siblings: list[Path]
+    variables: dict[str, str]
+
+    @property
+    def checkout(self) -> Path:
+        return self.originals[0]
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.admitted.steps
+
+    @property
+    def tree(self) -> str:
+        return tree_with(self.commit or name_of(self.hashes), self.request.overlay)
+
+    def read(self, name: str) -> str:
+        """Return the start of one of the checkout's files, or nothing if it can't be read."""
+        path = self.checkout / name
+        with suppress(OSError):
+            if path.is_file():
+                with path.open(encoding="utf-8", errors="replace") as file:
+                    return file.read(_LARGEST_READ)
+        return ""
+
+
+def make_plan(request: Request, config: RunConfig) -> Plan:
+    """Raise `BadInput` or `OSError` if there can be no run."""
+    settings, environ = config.settings, config.environ
+    checkout = request.checkout.resolve()
+    admitted = admit(request.command, settings, environ, request.checkout.absolute(), request.cwd)
+    if request.for_sandboxed_agent:
+        admitted = confined(
+            admitted, request.command, settings, environ, request.checkout.absolute()
+        )
+    listing = list_tree(checkout, environ, request.exclude)
+    originals = (checkout, *filter(None, [main_checkout(checkout)]))
+    _require_this_checkout(admitted.steps, originals)
+    dependencies = find_dependencies(originals, listing.files)
+    ignored = find_ignored(checkout, listing, dependencies)
+    listed = _listed_files(checkout, settings) - set(listing.files)
+    listed_output = frozenset(name for name in listed if _looks_built(checkout, name))
+    versions = {name for name in ignored.files if is_version_file(checkout / name)}
+    return Plan(
+        request=request,
+        config=config,
+        admitted=admitted,
+        originals=originals,
+        listing=listing,
+        hashes=hash_tree(checkout, listing, config.cache),
+        commit=resolve_commit(checkout, request.commit, environ) if request.commit else None,
+        ignored=ignored,
+        extras=sorted((listed - listed_output) | versions),
+        listed_output=listed_output,
+        venvs={step: _venv_of(step, originals, environ) for step in admitted.steps},
+        dependencies=dependencies,
+        siblings=find_siblings(checkout, listing.files),
+        variables=inherited(environ, settings, any(step.installs for step in admitted.steps)),
+    )
+
+
+def _require_this_checkout(steps: Sequence[Step], originals: tuple[Path, ...]) -> None:
+    """A run in one checkout says nothing about a command that goes into another."""
+    checkout, main = originals[0], originals[-1]
+    for step in steps:
+        commands = [] if step.call else split(step.argv[-1])
+        targets = [command.argv[-1] for command in commands if command.argv[:1] == ["cd"]]
+        for target in (".", *targets):
+            folder = Path(os.path.normpath(checkout / step.cwd / target))
+            root = next(filter(is_repository, (folder, *folder.parents)), checkout)
+            if root != checkout and (main_checkout(root) or root) == main:
+                raise BadInput(f"it goes into another checkout, {root}. Verify it there")
+
+
+def _venv_of(step: Step, originals: tuple[Path, ...], environ: Mapping[str, str]) -> Path | None:
+    folder = step.cwd
+    if step.call:
+        for word in step.argv[:4]:
+            prefix, is_in_bin, _ = word.rpartition("/bin/")
+            for root in originals if is_in_bin else ():
+                if is_venv(root / folder / prefix):
+                    return root / folder / prefix
+        folder = posixpath.join(folder, step.call.folder)
+    elif (first := split(step.argv[-1])[:1]) and first[0].argv[:1] == ["cd"]:
+        folder = posixpath.join(folder, first[0].argv[-1])
+    folder = posixpath.normpath(folder)
+    return find_venv(originals, step.cwd if folder.startswith(("/", "..")) else folder, environ)
+
+
+def _listed_files(checkout: Path, settings: VerifySettings) -> set[str]:
+    names = set()
+    for pattern in settings.copy_ignored:
+        try:
+            inside(pattern)
+        except Refused as refused:
+            raise BadInput(f"{refused}. Correct verify.copy_ignored") from None
+        for variant in (pattern, f"{pattern.rstrip('/')}/**"):
+            names.update(glob.glob(variant, root_dir=checkout, recursive=True, include_hidden=True))
+    return {os.path.normpath(name) for name in names if (checkout / name).is_file()}
+
+
+def _looks_built(checkout: Path, name: str) -> bool:
+    is_in_build_folder = not _BUILD_FOLDERS.isdisjoint(name.split("/")[:-1])
+    return is_in_build_folder or name.endswith(WEB_OUTPUT) or is_binary(checkout / name)

@@ -1,0 +1,1 @@
+"""Confine a run, so that it changes nothing outside its copy and reaches no service."""
