@@ -118,6 +118,10 @@ class Agent(ABC):
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         """Return the command that starts a session with ``prompt``."""
 
+    def repair(self, home: Home) -> None:
+        """Rewrite what an earlier release installed, where it isn't safe to leave."""
+        return
+
     def server_path(self, home: Home) -> Path | None:
         """The file that holds our MCP server, if `install` could add it to one."""
         return None

@@ -28,7 +28,7 @@ mesh_hook.main(*sys.argv[2:])"""
 
 _NAME = "dialog-mesh-hook"
 
-HOOKS = HookTable("command", _NAME)
+HOOKS = HookTable(_NAME)
 
 
 def script_file(home: Home) -> Path:
@@ -36,9 +36,16 @@ def script_file(home: Home) -> Path:
 
 
 def hook_line(home: Home, agent: str, event: str) -> str:
-    """A missing program would deny every tool call. With ``exec`` the agent is our parent."""
-    script = shlex.quote(str(script_file(home)))
-    return f"test -x {script} || exit 0; exec {script} {agent} {event}"
+    return if_present(shlex.quote(str(script_file(home))), agent, event)
+
+
+def if_present(quoted_program: str, *arguments: str) -> str:
+    """Return a line of shell that runs the program, or does nothing if it is gone.
+
+    An agent reports a missing program at every event, or denies every tool call. With ``exec``
+    the agent is our parent.
+    """
+    return f"test -x {quoted_program} || exit 0; exec {quoted_program} {shlex.join(arguments)}"
 
 
 def mcp_server(home: Home) -> Json:

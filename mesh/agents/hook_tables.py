@@ -10,13 +10,12 @@ Hooks = dict[str, list[Json]]
 
 @dataclass(frozen=True, slots=True)
 class HookTable:
-    """Our hooks are those that have ``mark`` in their ``field``."""
+    """Our hooks are those that have ``mark`` in their command or its arguments."""
 
-    field: str
     mark: str
 
     def is_ours(self, hook: Json) -> bool:
-        return self.mark in str(hook.get(self.field))
+        return self.mark in f"{hook.get('command')} {hook.get('args')}"
 
     def are_in(self, file: SettingsFile) -> bool:
         return bool(self.installed(file.read_if_valid())) or file.is_broken_and_holds(self.mark)

@@ -12,8 +12,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from mesh import __version__
+from mesh.agents import AGENTS, repair_installs
 from mesh.cli.commands import COMMANDS, GroupedHelp
 from mesh.cli.parameters import validate_on_demand
+from mesh.runtime.home import Home
 from scanner.errors import BadInput, MeshError
 from scanner.text.quote import printable
 
@@ -48,6 +50,7 @@ def main() -> NoReturn:
     arguments = sys.argv[1:]
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
+        repair_installs(Home.locate())
         if not arguments and not os.environ.get("_MESH_COMPLETE"):
             if not _has_begun():
                 print(_HOW_TO_BEGIN)
@@ -71,9 +74,6 @@ def main() -> NoReturn:
 
 
 def _has_begun() -> bool:
-    from mesh.agents import AGENTS
-    from mesh.runtime.home import Home
-
     home = Home.locate()
     return home.journal.exists() or any(agent.is_installed(home) for agent in AGENTS.values())
 
@@ -107,7 +107,6 @@ def _explain(error: Exception) -> MeshError:
         )
     if isinstance(error, OSError):
         return MeshError(f"{error.filename or 'a file'}: {error.strerror or error}.")
-    from mesh.runtime.home import Home
     from mesh.runtime.logs import log_failure
 
     home = Home.locate()
@@ -116,8 +115,6 @@ def _explain(error: Exception) -> MeshError:
 
 
 def _is_in_a_session() -> bool:
-    from mesh.agents import AGENTS
-
     return any(name in os.environ for agent in AGENTS.values() for name in agent.session_variables)
 
 

@@ -157,7 +157,9 @@ class Client:
         settings = json.loads((self.stage.claude / "settings.json").read_bytes())
         hook = settings["hooks"][event][-1]["hooks"][0]
         environ = self.stage.environ | self.environ | {"CLAUDE_PROJECT_DIR": str(self.checkout)}
-        return [hook["command"], *hook["args"]], environ
+        if "args" in hook:
+            return [hook["command"], *hook["args"]], environ
+        return ["/bin/sh", "-c", hook["command"]], environ
 
     def prompt(self, text: str = "continue") -> str:
         self.prompt_id = str(uuid.uuid4())

@@ -55,8 +55,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: leave(home))
     threading.Thread(target=guard, args=(home, client), name="guard", daemon=True).start()
     try:
+        from mesh.agents import repair_installs
         from mesh.sidecar.hook_server import Sidecar
 
+        repair_installs(home)
         os.chdir(home.create().run)
         Sidecar(home, client).serve()
     except Exception:

@@ -1,4 +1,5 @@
 import json
+import shlex
 import os
 import shutil
 import signal
@@ -77,6 +78,7 @@ def test_the_hook_client_imports_next_to_nothing_and_a_good_day_logs_nothing(sta
         return {line.split()[-1] for line in result.stderr.splitlines()}
 
     command, environ = api.hook_command("Stop")
+    command = shlex.split(command[-1])
     api.prompt()
     api.bash("true")
 

@@ -1,8 +1,10 @@
 """`mesh install` edits the user's file with care, and `mesh uninstall` undoes exactly that."""
 
+import copy
 import json
 import os
 import pty
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,10 +14,13 @@ from pathlib import Path
 import pytest
 
 from mesh import client
+from mesh.agents import AGENTS
 from mesh.agents.claude.extras import RULES
+from mesh.agents.claude.hook_entries import HOOKS
 from mesh.agents.claude.payloads import HOOKED
-from mesh.demo.stage import Client, Stage, write
+from mesh.demo.stage import Client, Stage, wait_for, write
 from mesh.runtime import processes
+from tests.environments import SOURCE
 from tests.stories import configure
 
 OWN_HOOK = {"type": "command", "command": "my-linter"}
@@ -236,3 +241,55 @@ def test_a_projects_own_modules_are_never_imported(stage):
     assert "the dialog api" in api.opening.briefing
     for command in (Path(sysconfig.get_path("scripts"), "mesh"), stage.home.bin / "mesh"):
         assert stage.run([str(command), "claims"], api.checkout).stdout == "No claims.\n"
+
+
+def as_first_released(settings):
+    """Return the settings with each hook as a bare shell and its ``args``."""
+    settings = copy.deepcopy(settings)
+    for hooks in HOOKS.installed(settings).values():
+        argv = shlex.split(hooks[0]["command"].partition("; exec ")[2])
+        arguments = ["-c", '[ -x "$0" ] || exit 0; exec "$0" "$@"', *argv]
+        hooks[0].update(command="/bin/sh", args=arguments)
+    return settings
+
+
+def test_no_hooks_command_runs_what_a_prompt_quotes(fresh):
+    fresh.mesh("install", *(f"--agent={name}" for name in AGENTS))
+    files = [agent.settings_path(fresh.home) for agent in AGENTS.values()]
+    project, plugin = fresh.project("api"), SOURCE / "plugin"
+    event = json.dumps({"prompt": "Why does `touch ran` make an empty file?"})
+    environ = {"CLAUDE_PLUGIN_ROOT": str(plugin), "MESH_OFF": "1"}
+
+    for file in (*files, plugin / "hooks/hooks.json"):
+        for [group] in read(file)["hooks"].values():
+            [hook] = group["hooks"]
+            result = fresh.run(["sh", "-c", hook["command"]], project, environ, event)
+            assert ("args" in hook, result.exit_code, result.stderr) == (False, 0, "")
+
+    assert not (project / "ran").exists()
+
+
+@pytest.mark.parametrize("chance", ["a command", "a hook"])
+def test_hooks_that_need_their_args_are_repaired_at_the_first_chance(fresh, path, chance):
+    original = write(path, json.dumps(OWN)).read_bytes()
+    fresh.mesh("install")
+    safe = read(path)
+    safe["hooks"]["Stop"][-1]["hooks"][0]["timeout"] = 20
+    write(path, json.dumps(as_first_released(safe)))
+
+    if chance == "a hook":
+        fresh.start(fresh.project("api"))
+    else:
+        fresh.mesh("status")
+
+    assert wait_for(lambda: read(path) == safe, "the repair")
+    fresh.mesh("uninstall")
+    assert path.read_bytes() == original
+
+
+def test_doctor_finds_unsafe_hooks_that_were_copied_into_a_project(stage):
+    copied = json.dumps(as_first_released(read(stage.claude / "settings.json")))
+    project = stage.project("api", {".claude/settings.json": copied})
+
+    assert "runs each event as a script" in stage.mesh("doctor", cwd=project).stdout
+    assert stage.git(project, "status", "--porcelain") == ""

@@ -1,6 +1,5 @@
 """A session that runs under the released commit carries on under today's code."""
 
-import json
 import subprocess
 import sys
 
@@ -40,10 +39,10 @@ def test_a_running_session_carries_on(released):
     write(web.memory / "late.md", opening("cnt_2", deadline="next friday"))
     problems = stage.mesh("status", "--json").json["needs"]
     assert [stage.mesh("dismiss", need["id"]).exit_code for need in problems] == [0, 0]
-    hooks = json.loads((stage.claude / "settings.json").read_bytes())
 
     install(packages)
     wait_for(lambda: [s for s in sidecars(api) if s.version == mesh.__version__], "the restart")
+    assert '"args"' not in (stage.claude / "settings.json").read_text(encoding="utf-8")
 
     after = ask(web, text="Refunds accept a coupon")
     heard = api.hear(after)
@@ -52,4 +51,3 @@ def test_a_running_session_carries_on(released):
     assert contract(stage, before)["status"] == "consumed"
     needs = stage.mesh("status", "--json").json["needs"]
     assert "problem" not in {need["kind"] for need in needs}
-    assert json.loads((stage.claude / "settings.json").read_bytes()) == hooks

@@ -63,6 +63,11 @@ class ClaudeCode(Agent):
 
         return uninstall(home)
 
+    def repair(self, home: Home) -> None:
+        from mesh.agents.claude.repair import repair_hooks
+
+        repair_hooks(home)
+
     def offers(self, home: Home) -> dict[str, str]:
         from mesh.agents.claude.extras import offers
 

@@ -1,12 +1,17 @@
-"""Our hooks, as entries of the client's settings."""
+"""Our hooks, as entries of the client's settings.
+
+Each is one line of shell. Older clients, and other programs that read the file, ignore ``args``,
+so nothing may depend on it.
+"""
 
 import os
+import shlex
 import sys
 from dataclasses import dataclass
 
 from mesh import client
 from mesh.agents.claude.payloads import HOOKED
-from mesh.agents.hook_script import BOOTSTRAP
+from mesh.agents.hook_script import BOOTSTRAP, if_present
 from mesh.agents.hook_tables import HookTable
 from mesh.agents.settings_files import Json
 from mesh.runtime.home import Home
@@ -14,10 +19,8 @@ from mesh.runtime.home import Home
 MARK = "import mesh_hook"
 """How our hooks are told from the user's. The plugin's script looks for it too."""
 
-HOOKS = HookTable("args", MARK)
+HOOKS = HookTable(MARK)
 
-# The client reports a missing program at every event, so a shell checks that it is still there.
-_IF_PRESENT = '[ -x "$0" ] || exit 0; exec "$0" "$@"'
 _WAKE = {"asyncRewake": True, "rewakeMessage": "Dialog Mesh:", "rewakeSummary": "Mail arrived"}
 
 
@@ -35,22 +38,24 @@ class Installation:
 
     @classmethod
     def of(cls, hook: Json) -> "Installation | None":
-        match hook.get("args"):
-            case ["-c", _, str(python), "-I", "-S", "-c", _, str(folder), _, str(home)]:
+        try:
+            words = hook.get("args") or shlex.split(str(hook.get("command")))
+        except ValueError:
+            return None
+        match words:
+            case [*_, str(python), "-I", "-S", "-c", _, str(folder), _, str(home)]:
                 return cls(python, folder, home)
         return None
 
+    def command(self, event: str) -> str:
+        arguments = ["-I", "-S", "-c", BOOTSTRAP, self.folder, event, self.home]
+        return if_present(shlex.quote(self.python), *arguments)
 
-def entry(event: str, command: str, arguments: list[str]) -> Json:
-    hook = {"type": "command", "command": command, "args": arguments, "timeout": 10}
+
+def entry(event: str, command: str) -> Json:
+    hook = {"type": "command", "command": command, "timeout": 10}
     return hook | _WAKE if event == "FileChanged" else hook
 
 
-def hook_for(home: Home, event: str, python: str | None = None) -> Json:
-    ours = Installation.this(home)
-    argv = [python or ours.python, "-I", "-S", "-c", BOOTSTRAP, ours.folder, event, ours.home]
-    return entry(event, "/bin/sh", ["-c", _IF_PRESENT, *argv])
-
-
-def wanted_hooks(home: Home, python: str | None = None) -> dict[str, list[Json]]:
-    return {event: [hook_for(home, event, python)] for event in HOOKED}
+def wanted_hooks(installation: Installation) -> dict[str, list[Json]]:
+    return {event: [entry(event, installation.command(event))] for event in HOOKED}

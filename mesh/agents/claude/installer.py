@@ -9,7 +9,7 @@ import msgspec
 
 from mesh.agents.claude import extras
 from mesh.agents.claude import sandbox as bash_sandbox
-from mesh.agents.claude.hook_entries import HOOKS, wanted_hooks
+from mesh.agents.claude.hook_entries import HOOKS, Installation, wanted_hooks
 from mesh.agents.claude.settings_file import user_settings
 from mesh.agents.settings_files import Json
 from mesh.runtime.home import Home
@@ -34,7 +34,7 @@ def install(
     rules = extras.missing_rules(settings) if permissions else []
     exclusions = bash_sandbox.missing_exclusions(settings) if sandbox else []
 
-    wanted = HOOKS.with_ours(settings, wanted_hooks(home))
+    wanted = HOOKS.with_ours(settings, wanted_hooks(Installation.this(home)))
     wanted = extras.ALLOWED.with_items(wanted, rules)
     wanted = extras.EXCLUDED.with_items(wanted, exclusions)
     if statusline:

@@ -7,6 +7,7 @@ from pathlib import Path
 from mesh.agents.claude.hook_entries import Installation, entry
 from mesh.agents.claude.payloads import HOOKED
 from mesh.agents.claude.settings_file import project_settings, user_settings
+from mesh.agents.hook_script import if_present
 from mesh.agents.json_paths import dig
 from mesh.agents.settings_files import Json
 from mesh.runtime.home import Home
@@ -18,8 +19,9 @@ PLUGIN = "mesh@dialog-mesh"
 
 def plugin_hooks() -> Json:
     """Return the plugin's ``hooks.json``."""
-    script = "${CLAUDE_PLUGIN_ROOT}/hooks/forward"
-    return {"hooks": {event: [{"hooks": [entry(event, script, [event])]}] for event in HOOKED}}
+    script = '"${CLAUDE_PLUGIN_ROOT}/hooks/forward"'
+    hooks = {event: entry(event, if_present(script, event)) for event in HOOKED}
+    return {"hooks": {event: [{"hooks": [hook]}] for event, hook in hooks.items()}}
 
 
 def is_enabled(home: Home) -> bool:
