@@ -24,6 +24,7 @@ from scanner.journal.records import Record
 from scanner.problems import Problem, Reason
 from scanner.proofs import Strength, Verdict
 from scanner.text.secrets import mask
+from scanner.text.utf8 import as_utf8
 
 # What the person's commands can say. A new check would otherwise run here on another host's word.
 _PERSONS_FIELDS = {"status", "reason", "deadline", "review", "note"}
@@ -201,7 +202,7 @@ def _like(pattern: str, value: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    return mask(value.encode(errors="replace").decode())
+    return mask(as_utf8(value))
 
 
 def _moment(value: Any) -> datetime:

@@ -13,12 +13,12 @@ from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, watched
 from mesh.workspace.acceptance import read_test
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Step
+from scanner.contracts.model import Contract, Step
 from scanner.dialogs.directory import Dialog, party_key
 from scanner.dialogs.messages import BROADCAST
 from scanner.notes.note import Note, read_text
 from scanner.problems import Problem, Reason, Unreadable
-from scanner.proofs import Verdict
+from scanner.proofs import Judgement, Verdict
 from scanner.text.secrets import mask
 
 
@@ -138,26 +138,57 @@ def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
                 "path": parcel.paths.get(step.file),
                 **_if_set(judged_by_runs=step.judged_by_runs, from_git=step.from_git),
             }
-        yield from _acceptance_tests(workspace, key, parcel)
-        for delivery, work in state.work.get(key, {}).items():
-            dialog = state.directory.get(work.dialog)
-            if dialog and not dialog.host:
-                shared = asdict(replace(work, snapshot=replace(work.snapshot, store=None)))
-                yield {"kind": "work", "id": delivery, "contract": key, **shared}
-        for proof in (proof for proof in state.proofs.get(key, ()) if not proof.origin):
-            yield {
-                "kind": "proof",
-                "id": f"{proof.delivery}.{proof.run}",
-                "contract": key,
-                "at": proof.at.isoformat(),
-                "delivery": proof.delivery,
-                "check": proof.check,
-                "min_passed": proof.min_passed,
-                "verdict": proof.verdict,
-                "reason": proof.reason,
-                "changed_tests": proof.changed_tests,
-                **_if_set(strength=proof.strength, is_held=proof.is_held, diff=proof.diff),
-            }
+        if contract := state.contract(key):
+            yield from _acceptance_tests(workspace, contract, parcel)
+            yield from _work(workspace, contract)
+            yield from _proofs(workspace, contract)
+
+
+def _is_for_another_host(contract: Contract) -> bool:
+    return bool(contract.asker and contract.asker.host)
+
+
+def _work(workspace: Workspace, contract: Contract) -> Iterator[Shared]:
+    for delivery, work in workspace.state.work.get(contract.key, {}).items():
+        dialog = workspace.state.directory.get(work.dialog)
+        if dialog and not dialog.host:
+            files = work.changed_files if _is_for_another_host(contract) else ()
+            shared = replace(work, snapshot=replace(work.snapshot, store=None), changed_files=files)
+            yield {"kind": "work", "id": delivery, "contract": contract.key, **asdict(shared)}
+
+
+def _proofs(workspace: Workspace, contract: Contract) -> Iterator[Shared]:
+    """Yield the verdicts. Only a giver on another host gets what it needs to review a held one."""
+    for proof in workspace.state.proofs.get(contract.key, ()):
+        if proof.origin:
+            continue
+        run = workspace.state.evidence.runs.get(proof.run)
+        shared = {
+            "kind": "proof",
+            "id": f"{proof.delivery}.{proof.run}",
+            "contract": contract.key,
+            "at": proof.at.isoformat(),
+            "delivery": proof.delivery,
+            "check": proof.check,
+            "min_passed": proof.min_passed,
+            "verdict": proof.verdict,
+            "reason": _without_output(Judgement(proof.verdict, proof.reason, run)),
+            "changed_tests": proof.changed_tests if _is_for_another_host(contract) else (),
+            **_if_set(strength=proof.strength, is_held=proof.is_held),
+        }
+        if proof.is_held and _is_for_another_host(contract):
+            shared |= _if_set(reason=proof.reason, diff=proof.diff)
+        yield shared
+
+
+def _without_output(judgement: Judgement) -> str | None:
+    """Return a reason that may travel. That of anything but a pass can quote the run's output."""
+    run = judgement.run
+    if judgement.verdict is Verdict.VERIFIED:
+        return judgement.reason
+    if run and run.passed is not None:
+        return f"{run.passed} passed, {run.failed or 0} failed; the details stay on that host"
+    return "the details stay on that host"
 
 
 def _if_set(**values: object) -> Shared:
@@ -165,9 +196,11 @@ def _if_set(**values: object) -> Shared:
     return {key: value for key, value in values.items() if value}
 
 
-def _acceptance_tests(workspace: Workspace, key: str, parcel: Parcel) -> Iterator[Shared]:
-    contract = workspace.state.contract(key)
-    if not contract or not contract.is_open or any(not d.host for d in contract.owers):
+def _acceptance_tests(workspace: Workspace, contract: Contract, parcel: Parcel) -> Iterator[Shared]:
+    # The receiver may be a worktree that hasn't joined yet.
+    project = workspace.state.directory.named(contract.receiver.partition("@")[0])
+    receivers = contract.receivers or filter(None, [project])
+    if not contract.is_open or any(not dialog.host for dialog in receivers):
         return
     for test in contract.acceptance_tests:
         content = read_test(workspace.home, test)
@@ -211,5 +244,5 @@ def _verdicts(workspace: Workspace, file: str, path: str, trees: Trees) -> Itera
                 "text": filed.claim.text,
                 "contracts": filed.contracts,
                 "verdict": judgement.verdict,
-                "reason": judgement.reason,
+                "reason": _without_output(judgement),
             }

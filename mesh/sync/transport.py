@@ -15,6 +15,8 @@ from scanner.text.secrets import mask
 
 _BRANCHES = "refs/heads/dialog-mesh/"
 _SECONDS = 120
+_HASHES = {40: "sha1", 64: "sha256"}
+"""By the length of a commit's id."""
 _ELSEWHERE = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -27,15 +29,19 @@ _ELSEWHERE = (
 class Repository:
     def __init__(self, folder: Path, url: str) -> None:
         self._folder, self._url = folder, url
+        self._hashes = list(_HASHES.values())
+        """Those that the remote may use. One without a commit doesn't tell."""
 
     def tips(self) -> dict[str, str]:
         """Return each host's latest commit."""
-        listing = self._git("ls-remote", "--", self._url, f"{_BRANCHES}*").decode(errors="replace")
+        listing = self._git("ls-remote", "--", self._url).decode(errors="replace")
+        if listing:
+            self._hashes = [_HASHES[len(listing.split()[0])]]
         found = re.findall(rf"(?m)^(\w+)\t{_BRANCHES}([a-z0-9][a-z0-9-]{{0,63}})$", listing)
         return {host: commit for commit, host in found}
 
     def fetch(self, hosts: list[str]) -> None:
-        self._git("init", "--quiet", "--bare", "--template=")
+        self._create(self._hashes[0])
         if hosts:
             refs = [f"{_BRANCHES}{host}:{_BRANCHES}{host}" for host in hosts]
             self._git("fetch", "--quiet", "--no-tags", "--depth=1", "--", self._url, *refs)
@@ -55,6 +61,21 @@ class Repository:
 
     def publish(self, host: str, files: Mapping[str, bytes], parent: str | None) -> str:
         """Make the host's branch hold exactly ``files``, and return its commit."""
+        try:
+            return self._publish(host, files, parent)
+        except MeshError:
+            for other in self._hashes[1:]:
+                shutil.rmtree(self._folder)
+                self._create(other)
+                with contextlib.suppress(MeshError):
+                    return self._publish(host, files, parent)
+            raise
+
+    def _create(self, hashing: str) -> None:
+        self._folder.mkdir(exist_ok=True)
+        self._git("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}")
+
+    def _publish(self, host: str, files: Mapping[str, bytes], parent: str | None) -> str:
         branch = _BRANCHES + host
         head = f"commit {branch}\ncommitter {host} <> now\ndata 4\nSync\n"
         script = [(head + (f"from {parent}\ndeleteall\n" if parent else "")).encode()]

@@ -170,6 +170,11 @@ class Contract:
         return (self.holder,) if self.holder else self.owers
 
     @property
+    def owner(self) -> Dialog | None:
+        """The dialog to whose group it belongs."""
+        return self.asker or self.opener or next(iter(self.receivers), None)
+
+    @property
     def current_proof(self) -> Proof | None:
         """The proof of the latest delivery, under today's terms."""
         proof = self.proof

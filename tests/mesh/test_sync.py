@@ -285,3 +285,36 @@ def test_a_sidecars_sync_restores_deleted_notes_of_a_host_that_has_no_news(hosts
     api.run(processes.command("mesh.sync"), api.root)
 
     assert copy.read_text(encoding="utf-8") == "The pool is capped at 20."
+
+
+def test_no_output_and_no_source_of_a_local_contract_travels(hosts, remote):
+    web, api = hosts("web", "api")
+    api.do("trust")
+    write(api.checkout / ".mesh.toml", 'sync.share = ["handoff*"]')
+    write(api.checkout / "test_it.py", "def test_it():\n    assert 'hush' * 2 == ''\n")
+    wanted = api.ask("api", "--check", PYTEST)
+    api.do("handoff", "All tests pass", "--check", PYTEST)
+    assert "hushhush" in api.mesh("verify", cwd=api.checkout).stdout
+    assert "hushhush" in api.mesh("contract", "done", wanted, cwd=api.checkout).stdout
+    sync(api)
+    write(api.checkout / "test_it.py", "def test_it():\n    customer = 'hushhush'\n")
+    assert api.mesh("contract", "done", wanted, cwd=api.checkout).exit_code == 3
+    api.ask("api@later", "--check", PYTEST, "--test", "test_it.py=test_given.py")
+    sync(api, web)
+
+    assert "hushhush" not in everything_on(remote)
+    assert "test_it.py" not in everything_on(remote)
+    assert contract(web, wanted)["held"]
+
+
+@pytest.mark.parametrize(("theirs", "default"), [("sha256", "sha1"), ("sha1", "sha256")])
+def test_the_remote_decides_the_hash(hosts, remote, monkeypatch, theirs, default):
+    shutil.rmtree(remote)
+    subprocess.run(["git", "init", "-q", "--bare", f"--object-format={theirs}", remote], check=True)
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    web, api = hosts("web", "api")
+
+    web.do("send", "api", "the column is renamed")
+    sync(web, api)
+
+    assert "the column is renamed" in api.inbox()
