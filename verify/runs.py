@@ -28,12 +28,14 @@ def execute(request: Request, config: RunConfig, plan: Plan | None = None) -> Ru
     ``plan`` saves making one, if it is still true.
     """
     run = _attempt(request, config, plan)
-    output = mask(run.output).encode(errors="replace")
+    variables = "\n".join(f"{name}={value}" for name, value in config.environ.items())
+    known = f"{variables}\n{run.output}"
+    output = mask(run.output, beside=variables).encode(errors="replace")
     return replace(
         run,
         command=mask(run.command),
-        obstacle=run.obstacle and mask(run.obstacle),
-        cause=run.cause and mask(run.cause),
+        obstacle=run.obstacle and mask(run.obstacle, beside=known),
+        cause=run.cause and mask(run.cause, beside=known),
         built_by=run.built_by and mask(run.built_by),
         output=output[max(len(output) - config.limits.output_bytes, 0) :].decode(errors="ignore"),
     )

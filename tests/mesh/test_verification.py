@@ -300,3 +300,22 @@ class TestStopGate:
         start_in_background()
         api.prompt("<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>")
         assert api.stop("All tests pass.") == ""
+
+
+def test_secrets_in_a_runs_output_reach_no_file_of_ours(stage):
+    token, password = "ghp_" + "Zq9" * 12, "MADEUP-correct-horse-battery-staple-9"
+    test = (
+        "from settings import *\n"
+        "def test_password():\n    print('DB_PASS=' + PW)\n    assert PW == 'expected-value'\n"
+        "def test_token():\n    assert GH == 'expected-value'\n"
+    )
+    settings = f"GH = {token!r}\nPW = {password!r}\n"
+    project = stage.project("shop", {"test_it.py": test, "settings.py": settings})
+    junit = stage.root / "report.xml"
+
+    result = stage.mesh("check", "--junit", str(junit), "--", PYTEST, cwd=project)
+
+    files = [junit, *stage.home.journal.iterdir(), *stage.home.logs.rglob("*.*")]
+    everything = result.stdout + "".join(file.read_text(encoding="utf-8") for file in files)
+    assert result.exit_code == 1
+    assert [piece for piece in ("Zq9", "MADEUP", "staple") if piece in everything] == []
