@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from recall.chunks import Chunk, chunks_of
 from recall.terms import terms_of
 from scanner.notes.note import Note
+from scanner.text.utf8 import as_utf8
 
 _RETIRED = frozenset({"archived", "superseded", "deprecated", "obsolete"})
 _NOBODY = frozenset({"", "null", "none", "~", "false", "no", "-", "n/a"})
@@ -64,7 +65,7 @@ def _strings(value: object) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip()
+    return unicodedata.normalize("NFC", as_utf8(text)).strip()
 
 
 def _names(values: list[str]) -> frozenset[str]:

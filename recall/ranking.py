@@ -40,6 +40,8 @@ class Scored:
     why: dict[str, float | str]
     second_chunk: int | None = None
     nearly_relevant: bool = False
+    terms: tuple[str, ...] = ()
+    """The query's terms that it holds."""
 
 
 def scored(
@@ -93,4 +95,5 @@ def scored(
         why=why,
         second_chunk=others[0] if others else None,
         nearly_relevant=closeness is not None and evidence >= needed - _NEARLY,
+        terms=tuple(match.terms),
     )

@@ -46,12 +46,13 @@ def best_first(entries: Iterable[Scored]) -> list[Scored]:
 
 
 def distinct(ranked: list[Scored], most: int) -> list[Scored]:
-    """Of notes with nearly the same terms, keep the one written last, in the better place."""
+    """Of notes that are copies as far as the query goes, keep the newest, in the better place."""
     kept: list[Scored] = []
     vocabularies: list[set[str]] = []
     for entry in ranked:
         terms = set(entry.note.terms.partition("\n")[2].split())
-        twin = next((at for at, other in enumerate(vocabularies) if _alike(terms, other)), None)
+        alike = (at for at, other in enumerate(vocabularies) if _alike(terms, other))
+        twin = next((at for at in alike if not _older_says_more(entry, kept[at])), None)
         if twin is None:
             if len(kept) == most:
                 break
@@ -94,6 +95,16 @@ def _latest(note: int, snapshot: Snapshot) -> int | None:
 def _alike(one: set[str], other: set[str]) -> bool:
     shared = len(one & other)
     return shared > 0 and shared >= _SAME_NOTE * (len(one) + len(other) - shared)
+
+
+def _older_says_more(one: Scored, other: Scored) -> bool:
+    """Say whether the older note has more on what was asked, so that the newer can't replace it.
+
+    Notes on staging and on production may follow one template.
+    """
+    older, newer = sorted((one, other), key=lambda entry: (entry.note.modified, entry.score))
+    spaced = (f" {term} " for term in older.terms)
+    return any(older.note.terms.count(term) > newer.note.terms.count(term) for term in spaced)
 
 
 def _is_newer(entry: Scored, other: Scored) -> bool:

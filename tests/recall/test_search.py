@@ -92,6 +92,21 @@ def test_an_archived_note_stays_quiet_and_another_project_silences_nothing(notes
     assert injected(notes.search(POOL)) == ["pool.md"]
 
 
+@pytest.mark.parametrize("aside", ["", " Staging and production differ."])
+def test_a_newer_note_of_one_template_does_not_replace_the_one_asked_about(notes, aside):
+    template = (
+        "The {} database of the orders service listens on port {}. Connect through the bastion "
+        "host with the read-only account, and never run migrations by hand. Backups are taken "
+        "every night, kept for thirty days, and restored once a month as a drill. Slow queries "
+        "appear on the team dashboard. Ask whoever is on call before changing pool sizes."
+    )
+    notes.write("shop/a.md", template.format("staging", 5433) + aside, modified=1000)
+    notes.write("shop/b.md", template.format("production", 6432) + aside)
+
+    assert injected(notes.search("which port does the staging database listen on?"))[0] == "a.md"
+    assert names(notes.search("which port does the orders database listen on?")) == ["b.md"]
+
+
 def test_of_two_copies_the_newer_appears(notes):
     notes.write("shop/a.md", POOL, modified=1000)
     notes.write("shop/b.md", POOL + "\n", modified=2000)
