@@ -31,6 +31,7 @@ def open_shadow(
 
 def kept_snapshot(workspace: Workspace, checkout: str) -> Snapshot:
     """Raise `OSError` or `BadInput` if the checkout can't be read."""
+    from verify.proof.snapshots.stores import keep_objects
     from verify.proof.snapshots.take import take_snapshot
 
     store = os.urandom(8).hex()
@@ -38,19 +39,21 @@ def kept_snapshot(workspace: Workspace, checkout: str) -> Snapshot:
         snapshot = take_snapshot(shadow, Path(checkout), workspace.not_in_tree(checkout))
         if not snapshot.dirty and snapshot.head:
             return replace(snapshot, commit=snapshot.head)
-        shadow.keep(workspace.home.snapshots / store)
+        keep_objects(shadow, workspace.home.snapshots / store)
     return replace(snapshot, store=store)
 
 
 def sweep_snapshots(workspace: Workspace, now: datetime) -> None:
-    """A young one may be about to be recorded, and a young shadow may be in use."""
-    home = workspace.home
-    folders = [*home.snapshots.glob("*"), *home.cache.glob("shadows/*")]
-    old = [path for path in folders if now.timestamp() - path.stat().st_mtime > _GRACE_SECONDS]
-    needed = {snapshot.store for snapshot in _needed(workspace, now)} if old else set()
-    for folder in old:
-        if folder.name not in needed:
-            shutil.rmtree(folder, ignore_errors=True)
+    """Delete the snapshots that no contract needs, and the shadows that a crash left behind."""
+    home, before = workspace.home, now.timestamp() - _GRACE_SECONDS
+    for shadow in home.cache.glob("shadows/*"):
+        if shadow.stat().st_mtime < before:
+            shutil.rmtree(shadow, ignore_errors=True)
+    if any(store.stat().st_mtime < before for store in home.snapshots.glob("*")):
+        from verify.proof.snapshots.stores import sweep_stores
+
+        needed = {snapshot.store for snapshot in _needed(workspace, now) if snapshot.store}
+        sweep_stores(home.snapshots, needed, before)
 
 
 def _needed(workspace: Workspace, now: datetime) -> Iterator[Snapshot]:

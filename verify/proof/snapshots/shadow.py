@@ -172,10 +172,6 @@ class Shadow:
     def holds(self, commit: str, ancestor: str) -> bool:
         return self.merge_base(commit, ancestor) == ancestor
 
-    def keep(self, store: Path) -> None:
-        """Save the objects that were written here, for a later shadow to borrow."""
-        shutil.copytree(self.folder / "objects", store, ignore=shutil.ignore_patterns("info"))
-
 
 @contextmanager
 def shadow_of(
