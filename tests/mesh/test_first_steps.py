@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -131,6 +132,20 @@ def test_the_manuals_pre_push_hook_stops_a_false_claim(newcomer):
     refused = push("5 tests")
     assert (refused.exit_code, "refuted" in refused.stdout) == (1, True)
     assert push("All tests").exit_code == 0
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="Git LFS isn't installed")
+def test_the_manuals_pre_push_hook_lets_git_lfs_upload(newcomer):
+    hook = re.search(r"(?s)#!/bin/sh.*?(?=```)", TUTORIAL.with_name("ci.md").read_text())[0]
+    newcomer.git(newcomer.root, "lfs", "install", "--skip-repo")
+    files = {".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "large"}
+    project, remote = newcomer.project("shop", files), newcomer.root / "remote.git"
+    write(project / ".git/hooks/pre-push", hook).chmod(0o755)
+    newcomer.git(newcomer.root, "init", "-q", "--bare", str(remote))
+
+    newcomer.git(project, "push", remote.as_uri(), "main")
+
+    assert [file.read_text() for file in remote.glob("lfs/objects/*/*/*")] == ["large"]
 
 
 def test_every_link_in_the_manual_leads_somewhere():
