@@ -16,6 +16,7 @@ from mesh.verifier.claim_status import check_standing, passes_already
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Event, Review, Status
 from scanner.dialogs.directory import Dialog
+from scanner.dialogs.viewer import Viewer
 from scanner.hashing import short_hash
 from scanner.proofs import Verdict
 from scanner.text.quote import inert, quoted
@@ -98,7 +99,7 @@ def _setbacks(workspace: Workspace, contract: Contract, dialog: Dialog) -> Itera
     """Tell of a prerequisite that won't come, or that was taken back."""
     for name in workspace.state.blockers_of(contract):
         earlier = workspace.state.contract(name.lower())
-        events = earlier.history if earlier else ()
+        events = earlier.history if earlier and Viewer(dialog.group).sees(earlier.owner) else ()
         setback = next((event for event in reversed(events) if event.kind in _SETBACKS), None)
         if not (earlier and setback) or setback.dialog == dialog.id:
             continue

@@ -14,6 +14,7 @@ from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.graph import by_urgency
 from scanner.contracts.model import Contract, Review, Status
 from scanner.dialogs.directory import Dialog
+from scanner.dialogs.viewer import Viewer
 from scanner.hashing import short_hash
 from scanner.text.quote import inert, quoted
 
@@ -130,7 +131,8 @@ def _terms(workspace: Workspace, contract: Contract) -> Iterator[str]:
 
 def _prerequisites(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator[str]:
     for name in contract.after:
-        if earlier := workspace.state.contract(name.lower()):
+        earlier = workspace.state.contract(name.lower())
+        if earlier and Viewer(dialog.group).sees(earlier.owner):
             yield " ".join(
                 [f"Its prerequisite {title_of(earlier)} is done.", *result_lines(earlier)]
             )

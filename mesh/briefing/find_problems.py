@@ -9,6 +9,7 @@ from mesh.sync.outcome import sync_problems
 from mesh.workspace import Workspace, now
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
+from scanner.dialogs.viewer import PERSON, Viewer
 from scanner.notes.catalog import Mark
 from scanner.problems import Problem, Reason
 
@@ -21,18 +22,29 @@ def undismissed(workspace: Workspace, problems: list[Problem], who: str | None) 
     return [p for p in problems if not deliveries.is_silenced(p.first_id, who, moment)]
 
 
-def all_problems(workspace: Workspace) -> list[Problem]:
+def all_problems(workspace: Workspace, viewer: Viewer = PERSON) -> list[Problem]:
     state = workspace.state
     owned = [
         *_in_notes(workspace),
         *_unaddressed(workspace, state.current_contracts()),
         *_unopened(workspace),
     ]
-    problems = [p for p, owner in owned if not (owner and owner.id in state.forgotten)]
-    for project in (None, *dict.fromkeys(dialog.project for dialog in workspace.dialogs)):
+    problems = [
+        problem
+        for problem, owner in owned
+        if viewer.sees(owner) and not (owner and owner.id in state.forgotten)
+    ]
+    projects = (dialog.project for dialog in workspace.dialogs if viewer.sees(dialog))
+    for project in (None, *dict.fromkeys(projects)):
         problems += _in_settings(workspace, project)
-    problems += workspace.journal.problems + sync_problems(workspace)
+    problems += workspace.journal.problems + visible_to(viewer, workspace, sync_problems(workspace))
     return list(dict.fromkeys(problems))
+
+
+def visible_to(viewer: Viewer, workspace: Workspace, problems: list[Problem]) -> list[Problem]:
+    """Leave out the problems of files that lie in another group's folders."""
+    owners = (workspace.state.directory.enclosing(problem.file) for problem in problems)
+    return [p for p, owner in zip(problems, owners, strict=True) if not owner or viewer.sees(owner)]
 
 
 def problems_of(workspace: Workspace, dialog: Dialog) -> list[Problem]:

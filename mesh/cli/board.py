@@ -1,6 +1,7 @@
 """``mesh board``."""
 
 from mesh.cli.terminal import is_interactive, open_workspace
+from mesh.dialogs.caller import identify
 from scanner.errors import BadInput
 
 
@@ -14,5 +15,7 @@ def board() -> None:
     from mesh.board.app import Board
 
     workspace = open_workspace()
+    if any(dialog.group for dialog in workspace.dialogs):
+        identify(workspace).require_person("open the board, which shows every group")
     workspace.catalog.close()
     Board(workspace.home).run()

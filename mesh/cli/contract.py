@@ -90,13 +90,17 @@ def list_contracts(
     Example: mesh contract list --all
     """
     workspace, moment = open_workspace(), now()
+    caller = identify(workspace)
+    viewer = caller.viewer(workspace)
     if everything:
         note_all_landed(workspace)
-    found = workspace.state.contracts if everything else visible_contracts(workspace)
-    listed = by_urgency(contract for contract in found.values() if everything or contract.is_open)
+        found = [c for c in workspace.state.contracts.values() if viewer.sees(c.owner)]
+    else:
+        found = [c for c in visible_contracts(workspace, viewer).values() if c.is_open]
+    listed = by_urgency(found)
     if ready:
-        listed = commands.ready_among(workspace, identify(workspace), listed)
-    problems = all_problems(workspace)
+        listed = commands.ready_among(workspace, caller, listed)
+    problems = all_problems(workspace, viewer)
     if as_json:
         rows = [contract_json(workspace, contract, moment) for contract in listed]
         emit({"contracts": rows, "problems": [problem_json(problem) for problem in problems]})
@@ -117,7 +121,7 @@ def show(contract_id: Id, as_json: AsJson = False) -> None:
     Example: mesh contract show cnt_0a1b2c3d
     """
     workspace = open_workspace()
-    contract = find_contract(workspace, contract_id)
+    contract = find_contract(workspace, contract_id, identify(workspace).viewer(workspace))
     _print(workspace, contract, as_json)
     if not as_json:
         if contract.deadline:

@@ -6,6 +6,7 @@ from typing import Any
 import psutil
 
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
+from mesh.dialogs.caller import identify
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.runtime.sessions import find_session
@@ -17,10 +18,13 @@ def ps(as_json: AsJson = False) -> None:
     Example: mesh ps
     """
     workspace = open_workspace(scan=False)
+    viewer = identify(workspace).viewer(workspace)
     rows: list[dict[str, Any]] = []
     for process in processes.running(workspace.home):
         session = find_session(workspace.home, process.session)
         dialog = workspace.state.directory.get(session.dialog if session else process.dialog)
+        if dialog and not viewer.sees(dialog):
+            continue
         with contextlib.suppress(psutil.Error):
             rows.append(
                 {

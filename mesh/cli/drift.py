@@ -109,9 +109,10 @@ def ack(
     if status not in STATUSES:
         raise BadInput(f'there is no status "{status}". Use one of: {", ".join(STATUSES)}.')
     workspace = open_workspace(scan=False)
-    if alert_id not in workspace.state.alerts.all:
+    viewer, known = identify(workspace).viewer(workspace), workspace.state.alerts.all.get(alert_id)
+    if not (known and viewer.sees(workspace.state.directory.get(known.dialog))):
         raise BadInput(f'there is no alert "{alert_id}". `mesh drift list` shows them.')
-    is_person = identify(workspace).is_person
+    is_person = viewer.is_person
     workspace.record(
         records.AlertAnswered("command", alert_id, status, "person" if is_person else "agent")
     )
@@ -177,7 +178,8 @@ def _alerts(workspace: Workspace) -> list[Alert]:
     """Return the alerts, oldest first, with the answers that notes have given since."""
     responses.answer_from_notes(workspace, list(workspace.state.alerts.open.values()))
     responses.reweight(workspace, workspace.state.alerts.all.values(), wait=False)
-    return list(workspace.state.alerts.all.values())
+    viewer, directory = identify(workspace).viewer(workspace), workspace.state.directory
+    return [a for a in workspace.state.alerts.all.values() if viewer.sees(directory.get(a.dialog))]
 
 
 def _json(workspace: Workspace, alert: Alert) -> Row:

@@ -7,6 +7,7 @@ import typer
 
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
+from mesh.dialogs.caller import identify
 from mesh.reports.as_json import graph_json
 from mesh.reports.overview import graph_of
 from mesh.workspace import Workspace, now
@@ -30,7 +31,7 @@ def graph(
     Example: mesh graph --format dot | dot -Tsvg > mesh.svg
     """
     workspace, moment = open_workspace(), now()
-    found = graph_of(workspace, moment)
+    found = graph_of(workspace, moment, identify(workspace).viewer(workspace))
     if as_json or form is Format.JSON:
         emit(graph_json(found))
     elif form is Format.TEXT:

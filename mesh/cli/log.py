@@ -26,10 +26,9 @@ def log(
     Example: mesh log --since 12h
     """
     workspace = open_workspace()
-    caller = identify(workspace)
+    viewer = identify(workspace).viewer(workspace)
     dialog = workspace.state.directory.require(name) if name else None
-    asker = None if caller.is_person else caller.known_dialog(workspace)
-    events = history(workspace, parse_since(since, now()), dialog, asker)
+    events = history(workspace, parse_since(since, now()), dialog, viewer)
     if as_json:
         emit({"events": [asdict(event) for event in events]})
         return

@@ -16,6 +16,7 @@ from mesh.embedder import client
 from mesh.embedder.folder_catalog import scan_folder
 from mesh.reports.note_verdicts import verdicts_json
 from mesh.search.boosts import Boosts
+from mesh.search.branch_remark import branch_remark
 from mesh.search.credit import settle_outcomes
 from mesh.search.find_notes import find_notes
 from mesh.verifier.trees import Trees
@@ -45,7 +46,7 @@ def recall(
     if not query.strip():
         raise BadInput("the query is empty. Say what to look for, or - to read queries.")
     workspace = open_workspace(scan=folder is None)
-    dialog = None if folder else identify(workspace).known_dialog(workspace)
+    dialog = None if folder else identify(workspace).nearest_dialog(workspace)
     store = scan_folder(workspace, folder) if folder else None
     settings = workspace.settings_for(dialog).recall
     settle_outcomes(workspace, workspace.state.contracts_near(dialog) if dialog else ())
@@ -66,13 +67,14 @@ def recall(
             rows = [row | {"why": _why(h, boosts)} for row, h in zip(rows, found.hits, strict=True)]
         trees = Trees(workspace)
         if as_json or query == "-":
-            rows = [row | verdicts_json(workspace, row["file"], trees) for row in rows]
+            rows = [row | verdicts_json(workspace, row["file"], dialog, trees) for row in rows]
             emit({"hits": rows, "mode": found.mode, "reason": found.reason})
             continue
         if found.reason:
             warn(f"recall is lexical: {found.reason}.")
         for row in rows:
-            _print(row, verdicts_on(workspace, row["file"], trees).text)
+            remark = branch_remark(workspace, row["file"], dialog)
+            _print(row, remark + verdicts_on(workspace, row["file"], trees).text)
         if not rows:
             say("No note matches." + (" --all looks further." if dialog and not everything else ""))
 

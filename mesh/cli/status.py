@@ -8,6 +8,7 @@ import typer
 
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
+from mesh.dialogs.caller import identify
 from mesh.embedder import client
 from mesh.reports.as_json import contract_json
 from mesh.reports.overview import Overview, Presence, survey
@@ -28,7 +29,7 @@ def status(
     Example: mesh status --check
     """
     workspace = open_workspace()
-    overview = survey(workspace, now())
+    overview = survey(workspace, now(), identify(workspace).viewer(workspace))
     recall = client.status(workspace.home, workspace.settings.recall)
     if as_json:
         emit(

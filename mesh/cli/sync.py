@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from mesh.briefing.find_problems import visible_to
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, warn, working
 from mesh.dialogs.caller import identify
 from mesh.reports.as_json import problem_json
@@ -39,6 +40,7 @@ def sync(
             outcome = exchange(workspace, remote, thorough=True)
     elif url is None:
         raise BadInput("sync is off. `mesh sync --remote URL` turns it on.")
+    outcome.held = visible_to(identify(workspace).viewer(workspace), workspace, outcome.held)
     _report(remote, outcome, as_json)
 
 

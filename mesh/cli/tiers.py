@@ -29,7 +29,7 @@ def tiers(
     """
     workspace = open_workspace()
     settle_outcomes(workspace, workspace.state.contracts.values())
-    scope = scope_of(workspace, identify(workspace).known_dialog(workspace), everything)
+    scope = scope_of(workspace, identify(workspace).nearest_dialog(workspace), everything)
     notes = filter(is_recallable, workspace.catalog.changes(None).notes)
     starts = {note.file: start_of(note) for note in notes if scope.holds(note.file, note.folder)}
     boosts = Boosts(workspace.catalog, workspace.state.deliveries, now())

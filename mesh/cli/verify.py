@@ -66,7 +66,7 @@ def verify(
     caller = identify(workspace)
     if junit:
         caller.require_own_file(junit)
-    contracts, others = contracts_among(workspace, targets or [])
+    contracts, others = contracts_among(workspace, caller, targets or [])
     rechecked = _recheck(workspace, caller, contracts) if contracts else []
     if contracts and not others:
         _conclude(rechecked, [], [], junit, as_json)

@@ -4,6 +4,7 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from mesh.briefing.heard import mark_news_heard
 from mesh.briefing.proof_words import already_green
 from mesh.contracts.delivered_work import record_work
 from mesh.contracts.given_tests import give_test
-from mesh.contracts.steps import actor_for, find_contract, write_attempt, write_step
+from mesh.contracts.steps import contract_and_actor, find_contract, write_attempt, write_step
 from mesh.contracts.write_note import require_text
 from mesh.dialogs.caller import Caller
+from mesh.dialogs.membership import join
 from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import check_distrust, passes_already, venue
 from mesh.verifier.queue import awaits_start_check, start_verifier
@@ -28,6 +30,7 @@ from scanner.journal import records
 WAIT_SECONDS = 100.0
 """How long "done" waits for the check. An agent's Bash call is cut off after 120."""
 _START_SECONDS = 5.0
+_DONE = (Status.DELIVERED, Status.CONSUMED)
 
 
 def open_contract(
@@ -51,7 +54,8 @@ def open_contract(
         raise BadInput("--strict and --test need --check, the command that runs the tests.")
     if min_passed is not None and (check is None or not 0 <= min_passed < 10**9):
         raise BadInput("--min-passed is a count of tests, and needs --check.")
-    prerequisites = [find_contract(workspace, name).id for name in after]
+    viewer = caller.viewer(workspace)
+    prerequisites = [find_contract(workspace, name, viewer).id for name in after]
     giver = caller.dialog(workspace)
     receiver = workspace.state.directory.named(require_text(to, "receiver's name"))
     if receiver and receiver.group != giver.group:
@@ -120,7 +124,9 @@ def ready_among(
     ready = [contract for contract in contracts if workspace.state.is_ready(contract)]
     if caller.is_person:
         return ready
+    # The caller may join only now, and so become a receiver.
     dialog = caller.dialog(workspace)
+    ready = [find_contract(workspace, contract.id) for contract in ready]
     return [contract for contract in ready if dialog in contract.owers]
 
 
@@ -134,12 +140,12 @@ def move(
 ) -> Contract:
     """Decide and write under one lock, so that only one of several takers wins."""
     with workspace.lock():
-        contract = _movable(workspace, contract_id, status)
-        actor = actor_for(workspace, caller, contract)
+        contract, actor = _movable(workspace, caller, contract_id, status)
+        if status in _DONE:
+            contract, actor = _where_it_was_said(workspace, caller, contract, actor)
         if why := refusal(contract, actor, status):
             write_attempt(workspace, caller, contract, {"status": str(status)})
-            is_done = status in (Status.DELIVERED, Status.CONSUMED)
-            step = "closed" if is_done else status
+            step = "closed" if status in _DONE else status
             raise NotPermitted(f"{contract.id} can't be {step} by this dialog: {why}.")
         if status is Status.ACCEPTED and (taker := _taken_by(workspace, caller, contract, actor)):
             raise BadInput(f"{taker} has taken {contract.id} on. Leave it to them.")
@@ -147,6 +153,23 @@ def move(
         return write_step(
             workspace, caller, entry, f"{contract.id} is {status.in_words}.", actor.dialog
         )
+
+
+def _where_it_was_said(
+    workspace: Workspace, caller: Caller, contract: Contract, actor: Actor
+) -> tuple[Contract, Actor]:
+    """Let "done" speak for the worktree in which it was said, if the contract is for that one too.
+
+    A session, or its subagent, may have done the work in another checkout of its project.
+    """
+    own, place = actor.dialog, caller.place
+    if not own or own.project != place.project or own.checkout == place.checkout:
+        return contract, actor
+    here = join(workspace, place)
+    contract = find_contract(workspace, contract.id)
+    if here in contract.owers:
+        actor = replace(actor, dialog=here)
+    return contract, actor
 
 
 def _taken_by(workspace: Workspace, caller: Caller, contract: Contract, actor: Actor) -> str | None:
@@ -163,8 +186,7 @@ def _taken_by(workspace: Workspace, caller: Caller, contract: Contract, actor: A
 
 
 def reassign(workspace: Workspace, caller: Caller, contract_id: str, to: str) -> Contract:
-    contract = _movable(workspace, contract_id, Status.OUTSTANDING)
-    actor = actor_for(workspace, caller, contract)
+    contract, actor = _movable(workspace, caller, contract_id, Status.OUTSTANDING)
     receiver = workspace.state.directory.reachable(to, contract.asker)
     if receiver is None:
         raise BadInput(workspace.state.directory.nobody(to, contract.asker))
@@ -177,8 +199,8 @@ def reassign(workspace: Workspace, caller: Caller, contract_id: str, to: str) ->
 
 
 def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> Contract:
-    contract = _movable(workspace, contract_id, Status.OUTSTANDING)
-    deadline, actor = _spelled(parse_when(due, now())), actor_for(workspace, caller, contract)
+    deadline = _spelled(parse_when(due, now()))
+    contract, actor = _movable(workspace, caller, contract_id, Status.OUTSTANDING)
     if not actor.is_giver(contract):
         write_attempt(workspace, caller, contract, {"deadline": deadline})
         raise NotPermitted(
@@ -194,7 +216,7 @@ def finish(
     workspace: Workspace, caller: Caller, contract_id: str, wait: float, note: str | None = None
 ) -> Contract:
     """Say "done", and wait up to ``wait`` seconds for the check."""
-    contract = find_contract(workspace, contract_id)
+    contract = find_contract(workspace, contract_id, caller.viewer(workspace))
     if contract.status is Status.CONSUMED:
         return contract
     status = Status.DELIVERED if contract.needs_proof else Status.CONSUMED
@@ -241,11 +263,13 @@ def _is_running(workspace: Workspace, contract: Contract) -> bool:
     return is_waiting and is_here and not check_distrust(workspace, contract)
 
 
-def _movable(workspace: Workspace, contract_id: str, status: Status) -> Contract:
-    contract = find_contract(workspace, contract_id)
+def _movable(
+    workspace: Workspace, caller: Caller, contract_id: str, status: Status
+) -> tuple[Contract, Actor]:
+    contract, actor = contract_and_actor(workspace, caller, contract_id)
     if not contract.can_become(status):
         raise BadInput(f"{contract.id} is already {contract.status.in_words}. Open a new contract.")
-    return contract
+    return contract, actor
 
 
 def _spelled(moment: datetime) -> str:

@@ -1,6 +1,6 @@
 """The giver's or the person's word on a delivery: approve it, or reopen the contract."""
 
-from mesh.contracts.steps import actor_for, find_contract, write_attempt, write_step
+from mesh.contracts.steps import contract_and_actor, write_attempt, write_step
 from mesh.dialogs.caller import Caller
 from mesh.workspace import Workspace
 from scanner.contracts.actors import is_reviewable, review_refusal
@@ -11,8 +11,7 @@ from scanner.errors import BadInput, NotPermitted
 def review(
     workspace: Workspace, caller: Caller, contract_id: str, word: Review, reason: str | None = None
 ) -> Contract:
-    contract = find_contract(workspace, contract_id)
-    actor = actor_for(workspace, caller, contract)
+    contract, actor = contract_and_actor(workspace, caller, contract_id)
     if why := review_refusal(contract, actor):
         write_attempt(workspace, caller, contract, {"review": str(word)})
         raise NotPermitted(f"{contract.id} can't be {word} by this dialog: {why}.")

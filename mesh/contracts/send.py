@@ -40,6 +40,7 @@ def _folder_for_the_person(workspace: Workspace, caller: Caller, to: str) -> Pat
 
 
 def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None) -> Path:
+    from mesh.merging.branch_notes import work_beside_main
     from verify.claims.declared import claim_tested_by
 
     text = require_text(text, "handoff")
@@ -59,7 +60,8 @@ def hand_off(workspace: Workspace, caller: Caller, text: str, check: str | None)
     if caller.place.project == dialog.project and caller.place.checkout != dialog.checkout:
         dialog = join(workspace, caller.place)
     fields = {"type": "handoff", "claims": claims}
-    return write_note(workspace, caller, "handoff", fields, text, dialog)
+    work = work_beside_main(workspace, dialog.checkout)
+    return write_note(workspace, caller, "handoff", fields, text, dialog, work=work)
 
 
 def doubts(workspace: Workspace, message: Message) -> list[str]:

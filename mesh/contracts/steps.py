@@ -10,28 +10,46 @@ from mesh.workspace import Workspace
 from scanner.contracts.actors import Actor
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
-from scanner.errors import BadInput, NotPermitted
+from scanner.dialogs.viewer import PERSON, Viewer
+from scanner.errors import BadInput
 from scanner.text.quote import one_line
 
 
-def find_contract(workspace: Workspace, contract_id: str, what: str = "contract") -> Contract:
+def find_contract(
+    workspace: Workspace, contract_id: str, viewer: Viewer = PERSON, what: str = "contract"
+) -> Contract:
     """Find a contract by its id, or by a beginning that only one id has."""
     key, state = contract_id.strip().lower(), workspace.state
-    if contract := state.contract(key):
+    contract = state.contract(key)
+    if contract and viewer.sees(contract.owner):
         return contract
-    begun = [c for c in state.contracts.values() if c.key.startswith((key, f"cnt_{key}"))]
+    begun = [
+        contract
+        for contract in state.contracts.values()
+        if contract.key.startswith((key, f"cnt_{key}")) and viewer.sees(contract.owner)
+    ]
     if len(begun) == 1 and len(key.removeprefix("cnt_")) >= 4:
         return begun[0]
     raise BadInput(f'there is no {what} "{contract_id}". `mesh contract list --all` shows ids.')
 
 
-def actor_for(workspace: Workspace, caller: Caller, contract: Contract) -> Actor:
+def contract_and_actor(
+    workspace: Workspace, caller: Caller, contract_id: str
+) -> tuple[Contract, Actor]:
+    """Find a contract, and who is speaking on it.
+
+    The caller's checkout may join only now and so become a party, so the contract is read last.
+    """
+    contract = find_contract(workspace, contract_id, caller.viewer(workspace))
+    actor = _actor_for(workspace, caller, contract)
+    return find_contract(workspace, contract.id), actor
+
+
+def _actor_for(workspace: Workspace, caller: Caller, contract: Contract) -> Actor:
     """The person's step from, say, the home folder goes with the giver's notes."""
     is_outside = caller.is_person and not (caller.place.is_git or caller.known_dialog(workspace))
     giver = contract.asker if contract.asker and not contract.asker.host else None
     dialog = giver if giver and is_outside and contract.owers else caller.dialog(workspace)
-    if not caller.is_person and contract.asker and contract.asker.group != dialog.group:
-        raise NotPermitted(workspace.state.directory.nobody(contract.asker.name, dialog))
     return Actor(dialog, is_person=caller.is_person)
 
 

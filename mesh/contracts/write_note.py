@@ -13,6 +13,7 @@ from scanner.errors import BadInput
 from scanner.files import write_atomically
 from scanner.journal import records
 from scanner.text.secrets import mask
+from scanner.text.utf8 import as_utf8, require_utf8
 
 
 def write_note(
@@ -23,6 +24,7 @@ def write_note(
     body: str,
     dialog: Dialog | None = None,
     folder: Path | None = None,
+    work: records.BranchWork | None = None,
 ) -> Path:
     import yaml
 
@@ -30,13 +32,10 @@ def write_note(
         dialog = dialog or caller.dialog(workspace)
         folder = Path(dialog.memory[0])
     path = folder / f"{stem}_{now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}.md"
-    header = yaml.safe_dump(_masked(fields), sort_keys=False, allow_unicode=True, width=1 << 30)
-    text = f"---\n{header}---\n\n{mask(body).strip()}\n"
-    data, limits = text.encode(errors="replace"), workspace.settings.limits
-    if (
-        len(data) > limits.note_bytes
-        or len(header.encode(errors="replace")) > limits.frontmatter_bytes
-    ):
+    header = yaml.safe_dump(_storable(fields), sort_keys=False, allow_unicode=True, width=1 << 30)
+    text = f"---\n{header}---\n\n{_storable(body).strip()}\n"
+    data, limits = text.encode(), workspace.settings.limits
+    if len(data) > limits.note_bytes or len(header.encode()) > limits.frontmatter_bytes:
         raise BadInput("that text is too long for a note. Put it in a file and name the file.")
     with workspace.lock():
         workspace.record(
@@ -46,9 +45,10 @@ def write_note(
                 dialog=dialog.id if dialog else None,
                 session=caller.session.id if caller.session else None,
                 person=caller.is_person,
+                work=work,
             )
         )
-        write_atomically(path, data.decode(), 0o666)
+        write_atomically(path, text, 0o666)
         workspace.read([str(path)])
         reconcile(workspace, now())
     return path
@@ -57,12 +57,14 @@ def write_note(
 def require_text(text: str, what: str) -> str:
     if not text.strip():
         raise BadInput(f"the {what} is empty. Say what it is.")
+    require_utf8(text)
     return text.strip()
 
 
-def _masked(value: Any) -> Any:
+def _storable(value: Any) -> Any:
+    """Return ``value`` with its secrets masked, and nothing that we couldn't read back."""
     if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items() if item is not None}
+        return {key: _storable(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return [_masked(item) for item in value]
-    return mask(value) if isinstance(value, str) else value
+        return [_storable(item) for item in value]
+    return mask(as_utf8(value)) if isinstance(value, str) else value

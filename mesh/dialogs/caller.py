@@ -14,6 +14,7 @@ from mesh.runtime.sessions import Session, live_sessions
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place, locate
 from scanner.dialogs.directory import Dialog
+from scanner.dialogs.viewer import Viewer
 from scanner.errors import NotPermitted
 
 
@@ -30,6 +31,14 @@ class Caller:
         own = directory.get(self.session.dialog) if self.session else None
         return own or directory.at(self.place.checkout, self.label)
 
+    def nearest_dialog(self, workspace: Workspace) -> Dialog | None:
+        """Return the caller's dialog or, if that hasn't joined, its project's."""
+        return self.known_dialog(workspace) or workspace.state.directory.at(self.place.project)
+
+    def viewer(self, workspace: Workspace) -> Viewer:
+        dialog = self.nearest_dialog(workspace)
+        return Viewer(dialog.group if dialog else None, self.is_person)
+
     def dialog(self, workspace: Workspace) -> Dialog:
         own = workspace.state.directory.get(self.session.dialog) if self.session else None
         return own or join(workspace, self.place, self.label)
@@ -40,7 +49,7 @@ class Caller:
 
     def require_own_file(self, path: Path) -> None:
         """We run outside an agent's sandbox, and must not open for it what it may not open."""
-        checkout, real = Path(self.place.checkout), path.resolve()
+        checkout, real = Path(self.place.checkout), Path(os.path.realpath(path))
         inner = real.relative_to(checkout).parts if real.is_relative_to(checkout) else ("..",)
         if self.is_sandboxed and any(part.startswith(".") for part in inner):
             raise NotPermitted(

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from mesh.dialogs.caller import identify
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
 from mesh.settings import config
@@ -77,7 +78,8 @@ def cache(home: Home) -> Iterator[Finding]:
 
 
 def _projects(workspace: Workspace) -> list[str]:
-    return sorted({d.project for d in workspace.dialogs if not d.host and os.path.isdir(d.project)})
+    dialogs = filter(identify(workspace).viewer(workspace).sees, workspace.dialogs)
+    return sorted({d.project for d in dialogs if not d.host and os.path.isdir(d.project)})
 
 
 def _is_sound(path: Path) -> bool:

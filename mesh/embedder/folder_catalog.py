@@ -1,5 +1,6 @@
 """The catalog of a folder that is searched on its own, as with ``--dir``."""
 
+import os
 import shutil
 import time
 from contextlib import closing
@@ -16,7 +17,7 @@ _KEPT_SECONDS = 30 * 86400
 
 def scan_folder(workspace: Workspace, folder: Path) -> Path:
     """Bring the catalog of ``folder`` up to date, and return the store that holds it."""
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise BadInput(f"{folder} is not a folder. Give --dir a folder of Markdown notes.")
     path, reader = str(folder.resolve()), workspace.reader
     store = store_of(workspace.home, path)

@@ -6,6 +6,9 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.client import mesh_shell
@@ -13,6 +16,7 @@ from mesh.events import Decision, Tool, ToolCall, ToolFinished, ToolRequested
 from mesh.hook_context import HookContext
 from mesh.reconcile import reconcile
 from mesh.workspace import now
+from scanner.dialogs.checkouts import locate
 from scanner.journal.records import Writer
 from scanner.notes.folders import Folder
 from scanner.notes.note import read_text
@@ -50,7 +54,13 @@ def witness_write(hook: HookContext, event: ToolFinished) -> Iterator[Notice]:
         if not (known and known.digest == digest):
             records.append(_writer(hook, file, digest))
     if records:
-        hook.workspace.record(*records)
+        from mesh.merging.branch_notes import work_beside_main
+
+        # A subagent may work in a worktree of its own.
+        place = locate(Path(hook.origin.cwd))
+        checkout = place.checkout if place.project == hook.dialog.project else hook.dialog.checkout
+        work = work_beside_main(hook.workspace, checkout)
+        hook.workspace.record(*(replace(record, work=work) for record in records))
         hook.workspace.read([record.file for record in records], folders)
         reconcile(hook.workspace, now())
         hook.workspace.announce()

@@ -9,6 +9,7 @@ from mesh.events import Event, Prompted, Tool, ToolFinished
 from mesh.governance.layers.inject import layer_remark
 from mesh.governance.memory.places import is_in_a_store
 from mesh.hook_context import HookContext
+from mesh.search.branch_remark import branch_remark
 from mesh.search.credit import settle_outcomes
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import claims_in
@@ -44,6 +45,7 @@ def recall_notes(hook: HookContext, event: Prompted) -> Iterator[Notice]:
             f"Recalled {inert(hit.file)} ({inert(author)}, {age} old): {quoted(hit.passage, 600)}"
         )
         text += layer_remark(hook, hit.file)
+        text += branch_remark(workspace, hit.file, hook.dialog)
         yield Notice(f"note:{hit.file}", note.digest[:8], Rank.RECALLED, text, file=hit.file)
 
 

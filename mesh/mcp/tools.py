@@ -74,13 +74,13 @@ def list_contracts(
     """List the open contracts that this dialog gave or owes, soonest deadline first, and the
     names of the dialogs that it can ask."""
     with call() as (workspace, caller):
-        dialog = caller.dialog(workspace)
+        dialog, viewer = caller.dialog(workspace), caller.viewer(workspace)
         own = (
             contract
-            for contract in visible_contracts(workspace).values()
+            for contract in visible_contracts(workspace, viewer).values()
             if contract.is_open and dialog in (contract.asker, *contract.owed_by)
         )
-        found = [find_contract(workspace, id)] if id else by_urgency(own)
+        found = [find_contract(workspace, id, viewer)] if id else by_urgency(own)
         if ready:
             found = commands.ready_among(workspace, caller, found)
         rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
@@ -181,7 +181,7 @@ def log(
     """Tell what was asked, done, refuted and handed off, oldest first."""
     with call() as (workspace, caller):
         about = workspace.state.directory.require(dialog) if dialog else None
-        events = history(workspace, parse_since(since, now()), about, caller.dialog(workspace))
+        events = history(workspace, parse_since(since, now()), about, caller.viewer(workspace))
         latest = [asdict(event) for event in events[-_MOST_ROWS:]]
         return _result(events=latest, more=len(events) - len(latest))
 
@@ -199,7 +199,7 @@ def verify(
     projects that the person has trusted."""
     with call() as (workspace, caller):
         checkout = caller.place.checkout
-        contracts, others = contracts_among(workspace, targets)
+        contracts, others = contracts_among(workspace, caller, targets)
         named = [t if t.startswith("clm_") else os.path.join(checkout, t) for t in others]
         found, problems = choose(workspace, caller, named) if named or not targets else ([], [])
         judged = verify_claims(workspace, found, caller)
@@ -248,7 +248,7 @@ def recall(
                 "dialog": workspace.author_name(hit.file, hit.folder),
                 "score": hit.score,
                 "passage": hit.passage,
-                **verdicts_json(workspace, hit.file, trees),
+                **verdicts_json(workspace, hit.file, dialog, trees),
             }
             for hit in found.hits
         ]

@@ -61,7 +61,7 @@ def note_landed(workspace: Workspace, project: str) -> None:
         if state.merges.on_main(contract) or not (contract.work and contract.delivery):
             continue
         question = f"{contract.delivery} {tip}"
-        commit = None if question in known else _taken_by(workspace, project, contract.work, tip)
+        commit = None if question in known else taken_by(workspace, project, contract.work, tip)
         if commit:
             news.append(records.WorkLanded(contract.key, contract.delivery, commit))
         else:
@@ -73,7 +73,7 @@ def note_landed(workspace: Workspace, project: str) -> None:
         workspace.announce()
 
 
-def _taken_by(workspace: Workspace, project: str, work: Work, tip: str) -> str | None:
+def taken_by(workspace: Workspace, project: str, work: Work, tip: str) -> str | None:
     """Find a commit of main into which merging the work would change none of its files."""
     from verify.proof.snapshots.worktrees import checkout_in
 

@@ -13,8 +13,11 @@ def silence(workspace: Workspace, caller: Caller, subject: str, until: datetime 
     state = workspace.state
     known = {*state.evidence.checks, *(message.id for message in state.messages.values())}
     is_known = subject in known or state.deliveries.is_silenced(subject, None, now())
-    if not is_known and all(subject != need.id for need in survey(workspace, now()).needs):
-        subject = find_contract(workspace, subject, what="contract, message, claim or problem").id
+    viewer = caller.viewer(workspace)
+    if not is_known and all(subject != need.id for need in survey(workspace, now(), viewer).needs):
+        subject = find_contract(
+            workspace, subject, viewer, "contract, message, claim or problem"
+        ).id
     dialog = None if caller.is_person else caller.dialog(workspace).id
     workspace.record(records.Silenced(subject, dialog, until))
     workspace.announce()

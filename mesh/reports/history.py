@@ -8,6 +8,7 @@ from mesh.briefing.proof_words import proof_of, work_of
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Event, Status
 from scanner.dialogs.directory import Dialog
+from scanner.dialogs.viewer import Viewer
 from scanner.notes.catalog import Mark
 from scanner.notes.note import read_body
 from scanner.proofs import Verdict
@@ -26,18 +27,18 @@ class Happening:
 
 
 Concerning = tuple[Happening, tuple[Dialog | None, ...]]
-"""With the dialogs that it concerns."""
+"""With the dialogs that it concerns. It belongs to the group of the first."""
 
 
 def history(
-    workspace: Workspace, since: datetime, dialog: Dialog | None = None, asker: Dialog | None = None
+    workspace: Workspace, since: datetime, dialog: Dialog | None, viewer: Viewer
 ) -> list[Happening]:
-    """An agent's dialog, ``asker``, sees nothing of other groups."""
+    """Return what ``viewer`` may see of what happened, to ``dialog`` or to anyone."""
     sources = (_contracts, _messages, _verdicts, _handoffs, _landings, _breakages)
     found = []
     for happening, parties in (pair for source in sources for pair in source(workspace)):
         is_wanted = happening.at >= since and (dialog is None or dialog in parties)
-        if is_wanted and (asker is None or any(p and p.group == asker.group for p in parties)):
+        if is_wanted and viewer.sees(next(filter(None, parties), None)):
             found.append(happening)
     return sorted(found, key=lambda happening: happening.at)
 
@@ -54,7 +55,7 @@ def _contracts(workspace: Workspace) -> Iterator[Concerning]:
             name = actor.name if actor else contract.giver
             kind = _KINDS.get(event.kind, event.kind)
             happening = Happening(event.at, kind, name, contract.id, _told(contract, event))
-            yield happening, (actor, contract.asker, *contract.owed_by)
+            yield happening, (contract.owner, actor, *contract.owed_by)
 
 
 def _told(contract: Contract, event: Event) -> str:

@@ -7,13 +7,18 @@ from mesh.briefing.merge_notices import describe
 from mesh.merging.landed import is_landed
 from mesh.reports.needs import Need, title_of
 from mesh.workspace import Workspace
+from scanner.dialogs.viewer import Viewer
 from scanner.hashing import short_hash
 
 
-def merge_needs(workspace: Workspace) -> Iterator[Need]:
+def merge_needs(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
     state = workspace.state
     for contract in state.current_contracts():
-        if not contract.work or contract.involves(state.forgotten):
+        if (
+            not contract.work
+            or contract.involves(state.forgotten)
+            or not viewer.sees(contract.owner)
+        ):
             continue
         on_main, worker = state.merges.on_main(contract), state.directory.get(contract.work.dialog)
         if on_main and on_main.broken:
@@ -36,10 +41,12 @@ def merge_needs(workspace: Workspace) -> Iterator[Need]:
             yield Need("unlanded", contract.id, text)
 
 
-def conflict_lines(workspace: Workspace) -> Iterator[Need]:
+def conflict_lines(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
     """Agents are told of these and can settle them, so they stand apart from the needs."""
     directory = workspace.state.directory
     for project, conflicts in workspace.state.merges.conflicts.items():
+        if not viewer.sees(directory.at(project)):
+            continue
         for conflict in conflicts:
             dialogs = filter(None, map(directory.named, conflict.dialogs))
             if all(os.path.isdir(dialog.checkout) for dialog in dialogs):

@@ -14,6 +14,7 @@ from mesh.workspace import Workspace
 from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.graph import Graph
 from scanner.contracts.model import Contract
+from scanner.dialogs.viewer import Viewer
 from scanner.proofs import Verdict
 
 _DIFF_LINES = 20
@@ -34,11 +35,13 @@ def title_of(contract: Contract) -> str:
     return f'{contract.giver} → {contract.receiver} "{contract.deliverable[:80]}"'
 
 
-def needs_of_notes(workspace: Workspace, graph: Graph, now: datetime) -> Iterator[Need]:
-    yield from _refuted_claims(workspace)
+def needs_of_notes(
+    workspace: Workspace, graph: Graph, now: datetime, viewer: Viewer
+) -> Iterator[Need]:
+    yield from _refuted_claims(workspace, viewer)
     yield from _contract_needs(workspace, graph, now)
-    yield from _approvals(workspace)
-    for problem in undismissed(workspace, all_problems(workspace), None):
+    yield from _approvals(workspace, viewer)
+    for problem in undismissed(workspace, all_problems(workspace, viewer), None):
         yield Need("problem", problem.id, str(problem))
 
 
@@ -49,12 +52,14 @@ def held_need(contract: Contract) -> Need:
     return Need("held", contract.id, text, tuple(diff_lines(contract, _DIFF_LINES)))
 
 
-def _refuted_claims(workspace: Workspace) -> Iterator[Need]:
+def _refuted_claims(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
     trees = Trees(workspace)
     for check in workspace.state.evidence.doubted_checks():
         is_live = check.verdict is Verdict.REFUTED and check.dialog not in workspace.state.forgotten
         filed = find_claim(workspace, check.claim, check.file) if is_live else None
-        if filed and filed.dialog and standing(workspace, filed, trees).verdict is Verdict.REFUTED:
+        if not (filed and filed.dialog and viewer.sees(filed.dialog)):
+            continue
+        if standing(workspace, filed, trees).verdict is Verdict.REFUTED:
             yield Need("refuted", filed.id, f'{filed.dialog.name}: "{check.text}": {check.reason}')
 
 
@@ -86,12 +91,14 @@ def _blocked_for_good(workspace: Workspace, contract: Contract) -> Iterator[Need
             yield Need("blocked", contract.id, text)
 
 
-def _approvals(workspace: Workspace) -> Iterator[Need]:
+def _approvals(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
     if not workspace.state.governance.pending:
         return
     from mesh.governance.memory.approval import summary
     from mesh.governance.memory.candidates import pending
 
     for candidate in pending(workspace):
+        if not viewer.sees(workspace.state.directory.at(candidate.project)):
+            continue
         project = os.path.basename(candidate.project)
         yield Need("approval", candidate.id, f"{project}: {summary(candidate)}")

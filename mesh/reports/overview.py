@@ -19,6 +19,7 @@ from scanner.contracts.graph import Graph, build_graph
 from scanner.contracts.model import Contract, Status
 from scanner.dialogs.checkouts import head_branch
 from scanner.dialogs.directory import Dialog
+from scanner.dialogs.viewer import PERSON, Viewer
 
 _MOST_REMOVED = 10
 _STATES = ("live", "idle", "closed", "remote")
@@ -61,50 +62,52 @@ class Overview:
         return any(need.kind in ("overdue", "refuted", "broken") for need in self.needs)
 
 
-def visible_contracts(workspace: Workspace) -> dict[str, Contract]:
+def visible_contracts(workspace: Workspace, viewer: Viewer = PERSON) -> dict[str, Contract]:
     """Return the current contracts and their prerequisites, less those of a forgotten dialog."""
     state = workspace.state
     current = state.current_contracts()
     earlier = (state.contract(name.lower()) for c in current if c.is_open for name in c.after)
     contracts = (*current, *filter(None, earlier))
-    return {c.key: c for c in contracts if not c.involves(state.forgotten)}
+    return {c.key: c for c in contracts if viewer.sees(c.owner) and not c.involves(state.forgotten)}
 
 
-def graph_of(workspace: Workspace, now: datetime) -> Graph:
-    present = (dialog.name for dialog in workspace.dialogs if os.path.isdir(dialog.checkout))
-    return build_graph(visible_contracts(workspace), present, now)
+def graph_of(workspace: Workspace, now: datetime, viewer: Viewer) -> Graph:
+    dialogs = filter(viewer.sees, workspace.dialogs)
+    present = (dialog.name for dialog in dialogs if os.path.isdir(dialog.checkout))
+    return build_graph(visible_contracts(workspace, viewer), present, now)
 
 
-def survey(workspace: Workspace, now: datetime) -> Overview:
+def survey(workspace: Workspace, now: datetime, viewer: Viewer = PERSON) -> Overview:
     note_all_landed(workspace)
-    graph, contracts = graph_of(workspace, now), workspace.state.current_contracts()
+    graph = graph_of(workspace, now, viewer)
+    contracts = [c for c in workspace.state.current_contracts() if viewer.sees(c.owner)]
     sessions = live_sessions(workspace.home)
-    stuck = list(stuck_sessions(workspace, sessions, now))
+    stuck = [one for one in stuck_sessions(workspace, sessions, now) if viewer.sees(one.dialog)]
     needs = [
         *(one.need for one in stuck),
         *unanswered(workspace, (edge.contract for edge in graph.edges), sessions, now),
-        *needs_of_notes(workspace, graph, now),
-        *merge_needs(workspace),
+        *needs_of_notes(workspace, graph, now, viewer),
+        *merge_needs(workspace, viewer),
     ]
     seen = [at - c.opened for c in contracts if (at := first_sight(workspace, c))]
     closed = [c.closed - c.opened for c in contracts if c.closed and c.status is Status.CONSUMED]
     return Overview(
         [n for n in needs if not workspace.state.deliveries.is_silenced(n.id, None, now)],
-        _presences(workspace, sessions, stuck),
+        [one for one in _presences(workspace, sessions, stuck) if viewer.sees(one.dialog)],
         graph,
         _median(seen),
         _median(closed),
         workspace.state.paused,
-        _unlanded(workspace, now),
-        list(conflict_lines(workspace)),
+        _unlanded(workspace, now, viewer),
+        list(conflict_lines(workspace, viewer)),
     )
 
 
-def _unlanded(workspace: Workspace, now: datetime) -> list[Contract]:
+def _unlanded(workspace: Workspace, now: datetime, viewer: Viewer) -> list[Contract]:
     deliveries = workspace.state.deliveries
     return [
         contract
-        for contract in visible_contracts(workspace).values()
+        for contract in visible_contracts(workspace, viewer).values()
         if is_landed(workspace, contract) is False
         and not deliveries.is_silenced(contract.id, None, now)
     ]

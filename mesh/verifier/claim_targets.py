@@ -10,7 +10,7 @@ from mesh.verifier.note_facts import JudgedFact, judge_facts
 from mesh.workspace import Workspace
 from mesh.workspace.watched import handoff_folders
 from scanner.contracts.model import Contract
-from scanner.errors import BadInput
+from scanner.errors import BadInput, NotPermitted
 from scanner.notes.note import Note
 from scanner.problems import Problem
 
@@ -28,7 +28,7 @@ def choose(
     problems: list[Problem] = []
     for target in targets:
         if re.fullmatch(r"clm_\w+", target):
-            claims.append(_by_id(workspace, target))
+            claims.append(_by_id(workspace, caller, target))
         else:
             found, faults = _in_file(workspace, caller, target)
             claims, problems = claims + found, problems + list(faults)
@@ -36,11 +36,13 @@ def choose(
 
 
 def contracts_among(
-    workspace: Workspace, targets: Sequence[str]
+    workspace: Workspace, caller: Caller, targets: Sequence[str]
 ) -> tuple[list[Contract], list[str]]:
     """Return the contracts that ``targets`` name, and the other targets."""
-    named = {target: workspace.state.contract(target.lower()) for target in targets}
-    return list(filter(None, named.values())), [name for name in named if not named[name]]
+    viewer = caller.viewer(workspace)
+    found = ((target, workspace.state.contract(target.lower())) for target in targets)
+    named = {target: one for target, one in found if one and viewer.sees(one.owner)}
+    return list(named.values()), [target for target in targets if target not in named]
 
 
 def facts_of(workspace: Workspace, caller: Caller, targets: Sequence[str]) -> list[JudgedFact]:
@@ -69,12 +71,16 @@ def _handoffs(caller: Caller) -> list[str]:
 def _note_at(workspace: Workspace, caller: Caller, target: str) -> Note:
     folder, name = os.path.split(os.path.abspath(target))
     file = os.path.join(os.path.realpath(folder), name)
-    return workspace.note_in_full(file) or workspace.unwatched_note(file, caller.place.checkout)
+    note = workspace.note_in_full(file)
+    author = workspace.state.author(file, note.folder) if note else None
+    if author and not caller.viewer(workspace).sees(author):
+        raise NotPermitted(f"{target} is a note of another group. Name one of your own.")
+    return note or workspace.unwatched_note(file, caller.place.checkout)
 
 
-def _by_id(workspace: Workspace, claim_id: str) -> NoteClaim:
+def _by_id(workspace: Workspace, caller: Caller, claim_id: str) -> NoteClaim:
     for filed in all_claims(workspace):
-        if filed.id == claim_id:
+        if filed.id == claim_id and caller.viewer(workspace).sees(filed.dialog):
             return filed
     raise BadInput(f'there is no claim "{claim_id}". `mesh claims` shows them.')
 

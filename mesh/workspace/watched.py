@@ -88,10 +88,10 @@ def folders_of(dialog: Dialog) -> list[Folder]:
     """Return the folders of one dialog, whether they exist yet or not."""
     checkout = Path(dialog.checkout)
     own = config.read_source(checkout / config.PROJECT_FILE, project=True).values
-    extra = [(checkout / name).resolve() for name in own.get("watch.folders", ())]
-    paths = [os.path.realpath(checkout / name) for name in IN_CHECKOUT]
+    names = (*IN_CHECKOUT, *own.get("watch.folders", ()))
+    paths = [os.path.realpath(checkout / name) for name in names]
     # A repository must not get the rest of the disk read by naming or linking it.
-    inside = [str(path) for path in (*paths, *extra) if Path(path).is_relative_to(checkout)]
+    inside = [path for path in paths if Path(path).is_relative_to(checkout)]
     return [*handoff_folders(dialog.checkout), *map(Folder, (*dialog.memory, *inside))]
 
 

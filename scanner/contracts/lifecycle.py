@@ -182,6 +182,8 @@ def _move(contract: Contract, step: Step, actor: Actor, work: Mapping[str, Work]
         return _refuse(contract, step, actor, f"{_VERBS[status]} it; {why}")
     if status is Status.ACCEPTED and contract.status is not Status.OUTSTANDING:
         return contract
+    if status in (Status.DELIVERED, Status.CONSUMED) and step.writer:
+        contract = _taken_back(contract, actor)
     holder = actor.dialog if actor.dialog in contract.owers else contract.holder
     what = f"{status} it"
     if status is Status.ACCEPTED:
@@ -193,6 +195,17 @@ def _move(contract: Contract, step: Step, actor: Actor, work: Mapping[str, Work]
     else:
         moved = replace(contract, status=status, closed=step.written)
     return _log(moved, step, actor, moved.status, _with_reason(what, step))
+
+
+def _taken_back(contract: Contract, actor: Actor) -> Contract:
+    """Let a main checkout do what it asked of its own project, unless a worktree took that on."""
+    dialog = actor.dialog
+    if contract.holder or not dialog or dialog in contract.owers:
+        return contract
+    if dialog != contract.asker or dialog.name != contract.receiver:
+        return contract
+    owers, receivers = (dialog, *contract.owers), (dialog, *contract.receivers)
+    return replace(contract, owers=owers, receivers=receivers)
 
 
 def _deliver(contract: Contract, step: Step, said: Status) -> tuple[Contract, str]:

@@ -59,6 +59,15 @@ class RemoteSet(Record, frozen=True, tag="remote"):
 # Notes, contracts and messages
 
 
+class BranchWork(Struct, frozen=True):
+    """What a checkout had that main lacked."""
+
+    head: str
+    branch: str | None
+    is_committed: bool
+    """If not, main had ``head``, and all the work was in uncommitted files."""
+
+
 class Writer(Record, frozen=True, tag="writer"):
     """Who was seen writing a note. Without a digest, it was only about to."""
 
@@ -67,6 +76,8 @@ class Writer(Record, frozen=True, tag="writer"):
     dialog: str | None
     session: str | None
     person: bool | None = None
+    work: BranchWork | None = None
+    """The note may describe this work, which doesn't hold in main yet."""
 
 
 class StepTaken(Record, frozen=True, tag="step"):

@@ -1,6 +1,6 @@
 import json
-import shlex
 import os
+import shlex
 import shutil
 import signal
 import stat

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import pytest
@@ -268,3 +269,63 @@ def test_the_starting_point_is_remembered_after_a_kill_in_mid_reconcile(stage):
 
     again = json.loads(journal.read_bytes().splitlines()[-1])
     assert again["snapshot"] == json.loads(baseline)["snapshot"] is not None
+
+
+def test_done_judges_the_checkout_in_which_it_was_said(stage):
+    test = "import calc\ndef test_it():\n    assert calc.X\n"
+    shop = stage.start(stage.project("shop", {"calc.py": "X = 1\n", "test_it.py": test}))
+    trust(shop)
+    worktree = stage.worktree(shop.checkout, "tax")
+    stage.mesh("join", cwd=worktree)
+    wanted = ask(shop, "shop", "--check", PYTEST)
+    write(shop.checkout / "calc.py", "X = 0\n")
+    write(worktree / "calc.py", "X = 2\n")
+
+    assert shop.mesh("contract", "done", wanted).exit_code == 1
+
+
+def test_a_session_that_says_done_in_a_worktree_delivers_that_worktree(stage, web, api):
+    wanted = ask(web)
+    worktree = stage.worktree(api.checkout, "tax")
+    write(worktree / "tax.py", "RATE = 19\n")
+
+    assert stage.run(["mesh", "contract", "done", wanted], worktree, api.environ).exit_code == 0
+    assert contract(stage, wanted)["changed_files"] == ["tax.py"]
+
+
+@pytest.mark.parametrize("verb", ["accept", "decline", "done"])
+def test_a_worktree_can_answer_with_its_first_command(stage, web, api, verb):
+    worktree = stage.worktree(api.checkout, "tax")
+    wanted = ask(web, "api@tax")
+
+    answer = stage.run(["mesh", "contract", verb, wanted], worktree, {"CLAUDECODE": "1"})
+
+    assert answer.exit_code == 0, answer
+    assert not any(event["refused"] for event in contract(stage, wanted)["history"])
+
+
+def test_text_that_is_not_utf8_leaves_no_note_that_we_cannot_read(stage, web, api):
+    latin = os.fsdecode(b"caf\xe9")
+    for refused in (
+        ("contract", "new", "--to", "api", latin),
+        ("contract", "new", "--to", latin, "menu"),
+        ("contract", "new", "--to", "api", "--check", f"pytest {latin}", "menu"),
+        ("send", "api", latin),
+        ("handoff", latin),
+    ):
+        result = web.mesh(*refused)
+        assert (result.exit_code, "isn't UTF-8" in result.stderr) == (2, True), result
+    assert list(web.memory.glob("*.md")) == []
+
+    wanted = ask(web)
+    assert api.mesh("contract", "decline", wanted, "--reason", latin).exit_code == 0
+    assert stage.mesh("contract", "list", "--json").json["problems"] == []
+
+
+@pytest.mark.parametrize("file", ["~nouser/x", "loop", "x" * 5000, "."], ids=lambda file: file[:9])
+def test_a_given_test_that_is_no_file_is_bad_input(web, file):
+    (web.checkout / "loop").symlink_to("loop")
+
+    result = web.mesh("contract", "new", "--to", "api", "--check", PYTEST, "--test", file, "menu")
+
+    assert result.exit_code == 2, result

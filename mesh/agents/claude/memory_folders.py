@@ -49,7 +49,7 @@ def memory_of(home: Home, project: str) -> str:
 def _chosen_memory(settings: Path) -> Path | None:
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, RuntimeError):
         if chosen := json.loads(settings.read_bytes())["autoMemoryDirectory"]:
-            return Path(chosen).expanduser()
+            return Path(os.path.expanduser(chosen))
     return None
 
 
