@@ -89,12 +89,11 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
 
     left_by = contract.holder.id if contract.holder and contract.holder != dialog else None
     terms = (contract.deliverable, contract.deadline, contract.check, contract.min_passed)
-    # Empty for most contracts, so that those of the first release aren't said again.
-    course = [*(event.id for event in reopenings), *(["blocked"] if blocked_by else [])]
+    course = ([event.id for event in reopenings], bool(blocked_by))
     overdue = contract.is_overdue(now)
     return Notice(
         f"contract:{contract.key}",
-        short_hash(phase, terms, contract.after, left_by, *course),
+        short_hash(phase, terms, contract.after, left_by, course),
         Rank.OVERDUE if overdue else Rank.CONTRACT,
         "\n  ".join(lines),
         contract.id,

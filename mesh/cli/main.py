@@ -14,7 +14,6 @@ import typer
 from mesh import __version__
 from mesh.agents import AGENTS, repair_installs
 from mesh.cli.commands import COMMANDS, GroupedHelp
-from mesh.cli.parameters import validate_on_demand
 from mesh.runtime.home import Home
 from scanner.errors import BadInput, MeshError
 from scanner.text.quote import printable
@@ -46,7 +45,6 @@ def main() -> NoReturn:
         _restart_in_utf8()
     # Most commands end before a collection could free anything worth its time.
     gc.set_threshold(200_000)
-    validate_on_demand()
     arguments = sys.argv[1:]
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:

@@ -91,7 +91,7 @@ def list_contracts(
 def open_contract(
     to: Annotated[str, Field(description="The dialog that will owe it.")],
     text: Annotated[str, Field(description="What is to be delivered.")],
-    due: Annotated[str, Field(description=_WHEN)],
+    due: Annotated[str | None, Field(description=_WHEN)] = None,
     check: Annotated[
         str | None,
         Field(description="A test, lint, type or build command that must pass to close it."),
@@ -103,7 +103,7 @@ def open_contract(
         Sequence[str], Field(description="Your own tests for the check, each FILE or FILE=DEST.")
     ] = (),
 ) -> Json:
-    """Ask another dialog for something by a deadline. Its session is told, and woken if idle."""
+    """Ask another dialog for something. Its session is told, and woken if idle."""
     with call() as (workspace, caller):
         contract = commands.open_contract(
             workspace,

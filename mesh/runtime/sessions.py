@@ -168,9 +168,7 @@ def pid_of(client: str) -> int:
 
 def find_session(home: Home, client: str) -> Session | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
-        session = msgspec.convert(
-            _upgraded(json.loads(_file(home, client).read_bytes()), home), Session
-        )
+        session = msgspec.convert(json.loads(_file(home, client).read_bytes()), Session)
         if is_alive(session.pid, session.started):
             return session
     return None
@@ -197,22 +195,6 @@ def clear_session(home: Home, client: str) -> None:
     ):
         with contextlib.suppress(OSError):
             (home.run / name).unlink()
-
-
-def _upgraded(saved: dict[str, Any], home: Home) -> dict[str, Any]:
-    """A session that began under the first release kept all its features' state in one mapping."""
-    if "scratch" not in saved:
-        return saved
-    old = saved["scratch"]
-    return saved | {
-        "tools": old.get("tools", {}),
-        "agent_folders": dict(home.agent_folders),
-        "wakes": {"times": old.get("wakes", []), "announced": old.get("announced", [])},
-        "stop_gate": old,
-        "approval": old,
-        "layers": {"turns": old.get("turns", 0)},
-        "alerts": old.get("alerts", []),
-    }
 
 
 def _clients(home: Home) -> list[str]:

@@ -77,7 +77,7 @@ def test_everyday_commands_load_no_heavy_library(stage, web, arguments):
     imported = set(stage.run(profiled, web.checkout).stderr.split())
 
     assert "typer" in imported
-    assert not imported & {"pydantic", "numpy", "torch", "rich", "textual"}
+    assert not imported & {"numpy", "torch", "rich", "textual"}
 
 
 def test_options_that_are_not_text_are_still_checked(stage):

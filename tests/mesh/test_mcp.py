@@ -110,9 +110,7 @@ def test_asking_extending_and_bad_input(web, tools):
     assert "needs `due`" in tools.refusal("update_contract", id=asked, action="extend")
     assert "no contract" in tools.refusal("list_contracts", id="cnt_nothing")
     assert "can't read the time" in tools.refusal("open_contract", to="web", text="x", due="soon")
-    assert (
-        "Nearest: web" in tools.call("open_contract", to="wbe", text="x", due="1h")["warnings"][0]
-    )
+    assert "Nearest: web" in tools.call("open_contract", to="wbe", text="x")["warnings"][0]
 
 
 def test_a_caller_is_never_the_person_even_outside_any_session(stage, web, api, tools):

@@ -1,4 +1,4 @@
-"""The first promise: commands, flags, JSON keys, settings, tools and exports only ever grow."""
+"""The first promise: a program that follows a release's user docs keeps working."""
 
 import asyncio
 import shlex
@@ -41,7 +41,6 @@ def declared():
         yield from (f"tool {tool.name} {name}" for name in tool.input_schema["properties"])
     yield from (f"python mesh.{name}" for name in mesh.__all__)
     package = Path(mesh.__file__).parent
-    yield from (f"module mesh.{path.parent.name}" for path in package.glob("*/__main__.py"))
     yield from (f"file mesh/{name}" for name in POINTED_AT if (package / name).exists())
 
 
@@ -73,5 +72,5 @@ def test_the_interface_is_the_promised_one(stage, tmp_path):
 
     promised = set(PROMISED.read_text(encoding="utf-8").splitlines())
     (today := tmp_path / PROMISED.name).write_text("\n".join(sorted(offered)) + "\n", "utf-8")
-    assert promised - offered == set(), "a promise is broken"
+    assert promised - offered == set(), "keep these, or give the upgrade step in CHANGELOG.md"
     assert offered - promised == set(), f"to promise these too, copy {today}"

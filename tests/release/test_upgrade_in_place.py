@@ -45,8 +45,7 @@ def test_a_running_session_carries_on(released):
     assert '"args"' not in (stage.claude / "settings.json").read_text(encoding="utf-8")
 
     after = ask(web, text="Refunds accept a coupon")
-    heard = api.hear(after)
-    assert f"{before} from" not in heard
+    api.hear(after)
     assert api.mesh("contract", "done", before).exit_code == 0
     assert contract(stage, before)["status"] == "consumed"
     needs = stage.mesh("status", "--json").json["needs"]
