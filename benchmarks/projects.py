@@ -11,6 +11,7 @@ each set up as its own guide says; ``home/``, the scratch home in which that was
 import json
 import os
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,12 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import scenes
+from benchmarks.timing import seconds
 from mesh.demo.stage import Stage, wait_for, write
 
 Json = dict[str, Any]
 
 _SENTENCES = {"lint": "Lint is clean", "types": "Type check passes", "build": "Build succeeds"}
 _LONGEST_WAIT = 1800
+_TIMINGS = 3
 
 
 def main() -> None:
@@ -31,20 +34,21 @@ def main() -> None:
         sys.exit("bench: MESH_TEST_PROJECTS doesn't name a folder of projects.")
     folder = Path(os.environ["MESH_TEST_PROJECTS"])
     totals: Counter[tuple[str, str]] = Counter()
-    print(
-        "| Project | Command | Verdict | Unattended | Broken | Reason |\n|---|---|---|---|---|---|"
-    )
+    print("| Project | Command | Verdict | Unattended | Broken | Bare | Ours | Release | Reason |")
+    print("|---" * 9 + "|")
     for claim in json.loads((folder / "claims.json").read_bytes()):
         project = folder / "projects" / claim["project"]
         with _mesh_for(claim, project, folder / "home") as stage:
             by_hand = _verify(stage, project, claim)
+            costs = _costs(stage, project, claim)
             with _broken(project, claim["break"]):
                 broken = _verify(stage, project, claim, name="BROKEN")
-        with _mesh_for(claim, project, folder / "home") as stage:
-            unattended = _wait_for_verdict(stage, project, claim)
+            # A new empty folder makes it a new run.
+            with tempfile.TemporaryDirectory(dir=project):
+                unattended = _wait_for_verdict(stage, project, claim)
         verdicts = [row["verdict"] for row in (by_hand, unattended, broken)]
         totals.update(zip(("by hand", "unattended", "broken"), verdicts, strict=True))
-        cells = [claim["project"], f"`{claim['command']}`", *verdicts, by_hand["reason"]]
+        cells = [claim["project"], f"`{claim['command']}`", *verdicts, *costs, by_hand["reason"]]
         print(f"| {' | '.join(cells)} |", flush=True)
     for (way, verdict), count in sorted(totals.items()):
         print(f"{way}: {count} {verdict}")
@@ -74,6 +78,24 @@ def _broken(project: Path, edit: Json) -> Iterator[None]:
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
+def _costs(stage: Stage, project: Path, claim: Json) -> list[str]:
+    """Time the warm command: bare, under `mesh check`, and under the release's. Take the least."""
+    # Go would otherwise print the results of an earlier run, and run nothing.
+    bare = {"GOFLAGS": "-count=1"}
+    check = ["check", "--force", "--", claim["command"]]
+    ways = [
+        lambda: stage.run(["sh", "-c", claim["command"]], project, bare),
+        lambda: stage.mesh(*check, cwd=project),
+    ]
+    if release := os.environ.get("MESH_TEST_RELEASE"):
+        own_state = bare | {"MESH_HOME": str(stage.root / "release")}
+        write(stage.root / "release/config.toml", 'verify.pass_env = ["GOFLAGS"]')
+        ways.append(lambda: stage.run([release, *check], project, own_state))
+    rounds = [[seconds(way) for way in ways] for _ in range(_TIMINGS)]
+    least = [f"{min(times):.2f}" for times in zip(*rounds, strict=True)]
+    return least if release else [*least, ""]
+
+
 def _verify(stage: Stage, project: Path, claim: Json, name: str = "HANDOFF") -> Json:
     note = write(stage.root / f"{name}.md", _sentence(claim))
     (row,) = stage.mesh("verify", str(note), "--json", cwd=project).json["claims"]
@@ -86,12 +108,18 @@ def _wait_for_verdict(stage: Stage, project: Path, claim: Json) -> Json:
     client.write(client.memory / "handoff.md", _sentence(claim))
 
     def judged() -> Json | None:
-        if not any(b'"check"' in file.read_bytes() for file in stage.home.journal.iterdir()):
+        if not any(b"handoff.md" in line and b'"check"' in line for line in _journal(stage)):
             return None
         (row,) = client.mesh("claims", str(client.memory / "handoff.md"), "--json").json["claims"]
         return dict(row)
 
     return wait_for(judged, "the unattended run", _LONGEST_WAIT)
+
+
+def _journal(stage: Stage) -> list[bytes]:
+    return [
+        line for file in stage.home.journal.iterdir() for line in file.read_bytes().splitlines()
+    ]
 
 
 def _sentence(claim: Json) -> str:

@@ -106,6 +106,9 @@ class Run:
     selects_nothing: bool = False
     """The runner found no test to run."""
     cwd: str | None = None
+    needs_network: bool = False
+    trials: int = 1
+    """How many times the command was started."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,6 @@
 
 import errno
 import os
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -14,10 +13,12 @@ from verify.explain.diagnose import diagnose
 from verify.explain.exit_status import unproved_kinds
 from verify.explain.finding import Conclusion
 from verify.explain.wrong_command import selects_nothing
-from verify.run.plan import Plan, Request, RunConfig, make_plan
+from verify.run.fill import TreeChanged
+from verify.run.launch import TimedOut
+from verify.run.plan import Plan, make_plan
+from verify.run.request import Request, RunConfig
 from verify.run.reuse import history_stamp, ignored_stamp, key_of
-from verify.run.series import Series, TreeChanged
-from verify.run.steps import TimedOut
+from verify.run.series import open_series
 
 _COPY_ATTEMPTS = 3
 
@@ -58,8 +59,9 @@ def _attempt(request: Request, config: RunConfig, plan: Plan | None) -> Run:
             plan = plan or make_plan(request, config)
             run = replace(run, key=key_of(plan), tree=plan.tree, tool=plan.steps[-1].tool)
             try:
-                with ExitStack() as stack:
-                    return _concluded(run, plan, diagnose(Series(plan, stack)))
+                with open_series(plan) as series:
+                    conclusion = diagnose(series)
+                return _concluded(replace(run, trials=series.made), plan, conclusion)
             except TreeChanged as changed:
                 changing, plan = changed.names, None
     except TimedOut as timeout:
@@ -99,13 +101,14 @@ def _concluded(run: Run, plan: Plan, conclusion: Conclusion) -> Run:
             cause=None if finding.is_obstacle else finding.text,
             missing_files=finding.files,
             missing_variables=finding.variables,
+            needs_network=finding.needs_network,
         )
     return replace(
         run,
         seconds=trial.seconds,
         exit_code=trial.exit_code,
         output=trial.build.output + trial.output,
-        sandboxed=plan.admitted.bubblewrap is not None,
+        sandboxed=plan.admitted.is_confined,
         built_by=" && ".join(build.label for build in trial.recipe.builds) or None,
         brought=tuple(sorted(trial.recipe.files)[:3]),
         notices_errors=conclusion.notices_errors,

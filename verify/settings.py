@@ -20,7 +20,7 @@ class VerifySettings:
         {}, "The command for each kind of claim that names none.", project=True
     )
     allow: tuple[str, ...] = setting(
-        (), "Exact commands that may run outside the grammar, with no sandbox.", project=True
+        (), "Exact commands that run with no sandbox on a checkout's own files.", project=True
     )
     pass_env: tuple[str, ...] = setting((), "Further variables that a run inherits.", project=True)
     env: dict[str, str] = setting(
@@ -28,11 +28,13 @@ class VerifySettings:
     )
     sandbox: str = setting(
         "auto",
-        "Which commands run in the sandbox. With auto, those that the grammar refuses.",
+        "With auto, every run is confined but those of verify.allow. With always, those too.",
         choices=("auto", "always", "off"),
         project=True,
     )
-    network: bool = setting(False, "Whether the sandbox may use the network.", project=True)
+    network: bool = setting(
+        False, "Whether runs may reach the network and this machine's services.", project=True
+    )
     prepare: str = setting(
         "",
         "The command that makes the build output which a check needs. By default, the project's "

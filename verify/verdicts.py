@@ -94,8 +94,6 @@ def _how(run: Run, has_count: bool) -> str:
         parts.append(f"after `{run.built_by}`")
     if run.brought and not (run.exit_code or run.failed):
         parts.append(f"with ignored files such as {run.brought[0]}")
-    if run.sandboxed:
-        parts.append("in the sandbox")
     return f" ({', '.join(parts)})" if parts else ""
 
 

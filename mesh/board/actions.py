@@ -10,6 +10,7 @@ from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.reports.dismiss import silence
+from mesh.verifier.asker import asker_of
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.claim_targets import choose
 from mesh.verifier.deliveries import prove
@@ -79,7 +80,7 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
     if not caller.is_person and (reason := check_distrust(workspace, contract)):
         raise NotPermitted(reason)
     if contract.status is Status.DELIVERED and not contract.unread:
-        prove(workspace, contract, os.environ)
+        prove(workspace, contract, asker_of(caller))
         return describe(workspace, caller, row)
     claim = check_claim(contract.check, contract.min_passed)
     filed = NoteClaim(contract.id, claim, None, dialog, Place(dialog.checkout, dialog.project))

@@ -16,6 +16,7 @@ from mesh.merging.landed import is_landed, note_all_landed
 from mesh.reports.as_json import contract_json, problem_json
 from mesh.reports.overview import visible_contracts
 from mesh.verifier.claim_status import check_standing
+from mesh.verifier.waiting import progress
 from mesh.workspace import Workspace, now
 from scanner.contracts.graph import by_urgency
 from scanner.contracts.model import Contract, Review, Status
@@ -179,10 +180,11 @@ def done(
     if not as_json and judgement and judgement.run and verdict is Verdict.REFUTED:
         say("\n".join(f"  | {line}" for line in judgement.run.output.splitlines()[-15:]))
     if not as_json and verdict is Verdict.UNVERIFIED:
-        say("  The check has not finished. Both parties will be told its result.")
+        step = progress(workspace, contract)
+        say(f"  It is still open ({step}). Both parties will be told the check's result.")
     if verdict is Verdict.REFUTED:
         raise typer.Exit(1)
-    raise typer.Exit(3 if contract.held or verdict is Verdict.UNVERIFIABLE else 0)
+    raise typer.Exit(0 if contract.status is Status.CONSUMED else 3)
 
 
 @app.command()

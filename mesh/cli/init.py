@@ -10,11 +10,12 @@ from mesh.agents import AGENTS
 from mesh.agents.agent import Agent, Extras
 from mesh.cli.install import install_for, offer_extras
 from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
-from mesh.cli.trust import try_out
+from mesh.cli.trust import try_out, where_checks_run
 from mesh.dialogs.caller import Caller, identify
 from mesh.reports.as_json import claim_json
 from mesh.runtime.home import Home
 from mesh.verifier.grant_trust import grant
+from mesh.verifier.needs import missing_sandbox
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.queue import start_verifier
 from mesh.verifier.usual_checks import usual_checks
@@ -62,12 +63,17 @@ def init(
     if not as_json:
         state = "Its checks may run unasked." if is_trusted else "Nothing runs here unasked."
         say(f"\nThis checkout is the dialog {dialog.name}. {state}")
-    judged = _try_checks(workspace, dialog, not yes, as_json) if is_trusted else []
+    no_sandbox = missing_sandbox(workspace, [dialog.project]) if is_trusted else None
+    judged = []
+    if no_sandbox:
+        warn(no_sandbox)
+    elif is_trusted:
+        judged = _try_checks(workspace, dialog, not yes, as_json)
     start_verifier(workspace)
     if as_json:
         found = {"agents": [agent.name for agent in agents], "dialog": dialog.name}
         emit(found | {"claims": [claim_json(*pair) for pair in judged]})
-    elif is_trusted:
+    elif is_trusted and not no_sandbox:
         say(f"\n{_next_step([judgement.verdict for _, judgement in judged])}")
     if agents != present:
         raise typer.Exit(BadInput.exit_status)
@@ -102,7 +108,7 @@ def _trust(workspace: Workspace, dialog: Dialog, may_ask: bool) -> bool:
     """Running this again must not confirm in passing what has changed in ``.mesh.toml`` since."""
     evidence, project = workspace.state.evidence, dialog.project
     if project not in evidence.trust:
-        question = f"Let the checks of {project} run unasked, with your permissions?"
+        question = f"Let the checks of {project} run unasked{where_checks_run(workspace, project)}?"
         if may_ask and not typer.confirm(question, default=True):
             return False
         grant(workspace, project, {})

@@ -17,7 +17,7 @@ from mesh.dialogs.caller import identify
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from scanner.errors import BadInput
-from verify.run.copy.clean_copy import plain_folder
+from verify.run.copy.slots import plain_folder
 
 _OWN_FOLDERS = (
     "journal",

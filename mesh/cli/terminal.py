@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from mesh.runtime.home import Home
 from mesh.workspace import Workspace, now
 from scanner.errors import Busy
 from scanner.text.quote import one_line, printable
+from verify.run.watchers import watched_by
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -31,6 +33,8 @@ COLOURS = {
     "problem": "yellow",
 }
 _SLOW_SCAN = 1000
+_FIRST_WORD_SECONDS = 10
+_NEXT_WORD_SECONDS = 30
 
 
 def open_workspace(*, scan: bool = True) -> Workspace:
@@ -88,14 +92,32 @@ def is_interactive() -> bool:
 
 @contextmanager
 def working(message: str) -> Iterator[Callable[[str], None]]:
-    """Show a spinner at a terminal. The value changes its text."""
+    """Show how a run is getting on: in a spinner at a terminal, else in a line now and then.
+
+    The value shows a step of the caller's own.
+    """
+    began, told = time.monotonic(), 0
+
+    def progress(step: str) -> str:
+        return one_line(f"{message}: {step} ({time.monotonic() - began:.0f} s)")
+
+    def print_line(step: str) -> None:
+        nonlocal told
+        if time.monotonic() - began > _FIRST_WORD_SECONDS + told * _NEXT_WORD_SECONDS:
+            told += 1
+            print(progress(step), file=sys.stderr, flush=True)
+
     if not sys.stderr.isatty():
-        yield lambda _: None
+        with watched_by(print_line):
+            yield lambda _: None
         return
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(one_line(message))) as spinner:
+    with (
+        Console(stderr=True).status(Text(one_line(message))) as spinner,
+        watched_by(lambda step: spinner.update(Text(progress(step)))),
+    ):
         yield lambda text: spinner.update(Text(one_line(text)))
 
 

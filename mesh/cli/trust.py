@@ -2,14 +2,26 @@
 
 import json
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mesh.cli.terminal import COLOURS, AsJson, emit, is_interactive, open_workspace, say, working
+from mesh.cli.terminal import (
+    COLOURS,
+    AsJson,
+    emit,
+    is_interactive,
+    open_workspace,
+    say,
+    warn,
+    working,
+)
 from mesh.dialogs.caller import identify
+from mesh.verifier.asker import Asker
 from mesh.verifier.execute import obtain_run
 from mesh.verifier.grant_trust import grant, trial_claim
+from mesh.verifier.needs import missing_sandbox
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
@@ -20,12 +32,23 @@ from scanner.proofs import Claim, Judgement, Run
 from scanner.text.quote import one_line
 from verify.verdicts import judge
 
+_NETWORK = "verify.network"
+_EXPOSES = (
+    "With the network, a run can reach the internet and every service on this machine, your\n"
+    "development databases among them, even for code that nobody has run yet. It gets the\n"
+    "session's variables, but for credentials. Your files stay out of its reach."
+)
+
 
 def trust(
     revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust.")] = False,
     allow: Annotated[
         list[str] | None, typer.Option(metavar="CMD", help="Also allow this exact command.")
     ] = None,
+    network: Annotated[
+        bool,
+        typer.Option("--network", help="Let runs reach the network and this machine's services."),
+    ] = False,
     work_from: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME|all", help="Have agents here carry out its contracts unasked."),
@@ -45,14 +68,16 @@ def trust(
     caller.require_person("trust a project or allow a command")
     dialog = workspace.state.directory.require(name) if name else caller.dialog(workspace)
     directory = workspace.state.directory
-    if revoke and work_from:
-        raise BadInput("--revoke withdraws every mandate too, so it can't go with --work-from.")
+    if revoke and (work_from or network):
+        raise BadInput("--revoke withdraws everything, so it can't go with a further grant.")
     givers = [giver if giver == "all" else directory.require(giver).id for giver in work_from or ()]
     weakened = workspace.unconfirmed_guards(dialog.project)
     if revoke:
         workspace.record(records.Distrusted(dialog.project))
     else:
-        grant(workspace, dialog.project, {"verify.allow": allow} if allow else {})
+        more = {"verify.allow": allow} if allow else {}
+        more |= _with_network(dialog, not as_json) if network else {}
+        grant(workspace, dialog.project, more)
     if givers:
         workspace.record(records.MandateGiven(dialog.project, tuple(givers)))
     if as_json:
@@ -62,7 +87,8 @@ def trust(
     elif dialog.host:
         say(f"Trusted {dialog.name} on {dialog.host}: the checks that it asks for may run here.")
     else:
-        say(f"Trusted {dialog.project}: its checks may run unasked, with your permissions.")
+        where = where_checks_run(workspace, dialog.project)
+        say(f"Trusted {dialog.project}: its checks may run unasked{where}.")
         for key, value in workspace.state.evidence.trust[dialog.project].settings.items():
             say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
         if work_from:
@@ -70,9 +96,16 @@ def trust(
             say(f"  Its agents are told to carry out the contracts of {whose}.")
         for edit in weakened:
             say(f"  Confirmed an agent's change: {edit.setting} = {json.dumps(edit.written)}")
-        if is_interactive() and (claim := trial_claim(workspace, dialog)):
+        if no_sandbox := missing_sandbox(workspace, [dialog.project]):
+            warn(no_sandbox)
+        elif is_interactive() and (claim := trial_claim(workspace, dialog)):
             try_out(workspace, dialog, claim, may_ask=True)
     start_verifier(workspace)
+
+
+def where_checks_run(workspace: Workspace, project: str) -> str:
+    is_off = workspace.settings_of(project).verify.sandbox == "off"
+    return ", with your permissions" if is_off else ", in a sandbox"
 
 
 def try_out(
@@ -83,16 +116,40 @@ def try_out(
     offered: set[str] = set()
     while True:
         with working(f"Trial run: {claim.command}"):
-            run = obtain_run(workspace, claim, place, os.environ, force=True)
+            run = obtain_run(workspace, claim, place, Asker(), force=True)
         judgement = judge(claim, [run], None)
         if not is_quiet:
             verdict = judgement.verdict
             say(f"Trial run of {claim.command}: {verdict}", COLOURS.get(verdict))
             say(f"  {judgement.reason}")
         accepted = _offer(run, offered) if may_ask else {}
+        if may_ask and run.needs_network and _NETWORK not in offered:
+            offered.add(_NETWORK)
+            say(_EXPOSES)
+            if typer.confirm("Let this project's runs reach the network?"):
+                accepted |= _with_network(dialog, may_speak=False)
         if not accepted:
             return judgement
         grant(workspace, dialog.project, accepted)
+
+
+def _with_network(dialog: Dialog, may_speak: bool) -> dict[str, list[str]]:
+    """Return the grant of the network, with what tells the tests which services are theirs."""
+    from verify.run.service_settings import find_service_settings
+
+    if may_speak:
+        say(_EXPOSES)
+    found = find_service_settings(Path(dialog.checkout), os.environ)
+    files = [name for name in found.files if _may_copy(name)]
+    return {_NETWORK: ["true"], "verify.pass_env": found.variables, "verify.copy_ignored": files}
+
+
+def _may_copy(name: str) -> bool:
+    question = f"The ignored {one_line(name)} may name your test services. Copy it into runs?"
+    if is_interactive():
+        return typer.confirm(question, default=True)
+    warn(f"If the ignored {name} names your test services, add it to verify.copy_ignored.")
+    return False
 
 
 def _offer(run: Run, offered: set[str]) -> dict[str, list[str]]:

@@ -23,6 +23,7 @@ from scanner.problems import Problem
 from scanner.proofs import Judgement, Verdict
 from scanner.text.quote import one_line
 from scanner.text.secrets import mask
+from verify.run.request import Consent
 from verify.verdicts import FAILING
 
 Judged = list[tuple[NoteClaim, Judgement]]
@@ -99,7 +100,8 @@ def check(
     claim = check_claim(text, cwd=None if cwd == "." else cwd)
     claim_id = f"clm_{short_hash(caller.place.checkout, cwd, text, length=10)}"
     filed = NoteClaim(claim_id, claim, None, caller.known_dialog(workspace), caller.place)
-    _conclude(_run(workspace, caller, [filed], force), [], [], junit, as_json)
+    judged = _run(workspace, caller, [filed], force, Consent.TO_COMMAND)
+    _conclude(judged, [], [], junit, as_json)
 
 
 def _shell_word(word: str) -> str:
@@ -116,13 +118,19 @@ def _recheck(workspace: Workspace, caller: Caller, contracts: list[Contract]) ->
         return [recheck(workspace, caller, contract) for contract in contracts]
 
 
-def _run(workspace: Workspace, caller: Caller, found: list[NoteClaim], force: bool) -> Judged:
+def _run(
+    workspace: Workspace,
+    caller: Caller,
+    found: list[NoteClaim],
+    force: bool,
+    consent: Consent = Consent.TO_CLAIMS,
+) -> Judged:
     from mesh.verifier.execute import verify_claims
 
     if workspace.awaits_trust(caller.place.project):
         warn("The [verify] settings in .mesh.toml count once the person has run `mesh trust`.")
-    with working("Verifying") as progress:
-        return verify_claims(workspace, found, caller, force, progress)
+    with working("Verifying"):
+        return verify_claims(workspace, found, caller, force, consent)
 
 
 def _conclude(

@@ -2,8 +2,7 @@
 
 import os
 import shlex
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -19,7 +18,8 @@ from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
 from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import check_distrust, passes_already, venue
-from mesh.verifier.queue import awaits_start_check, start_verifier
+from mesh.verifier.queue import awaits_start_check
+from mesh.verifier.waiting import wait_while
 from mesh.workspace import Workspace, now
 from scanner.contracts.actors import Actor, refusal
 from scanner.contracts.deadlines import parse_when
@@ -79,19 +79,18 @@ def open_contract(
 def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str]:
     """Say what stands in the way of a new contract, while its giver is still listening."""
     from verify.run import admission
+    from verify.run.request import Request
 
     lost = undeliverable(workspace, contract.receiver, contract.asker)
     found = [lost or unattended(workspace, contract.receiver), _how_to_make(workspace, contract)]
     dialog = venue(contract)
     settings = workspace.settings_for(dialog).verify
-    checkout = Path(dialog.checkout) if dialog else None
-    if contract.check and (
-        why := admission.refusal(contract.check, settings, os.environ, checkout)
-    ):
+    request = Request(Path(dialog.checkout if dialog else "."), contract.check or "")
+    if contract.check and (why := admission.refusal(request, settings, os.environ)):
         found.append(f"the check can't run as it stands: {why}")
     elif contract.check and dialog and (why := check_distrust(workspace, contract)):
         found.append(f"the check can't run yet. It is {why}")
-    elif _passes_at_start(workspace, contract):
+    elif _passes_at_start(workspace, caller, contract):
         found.append(already_green(contract))
         mark_news_heard(workspace, caller, contract)
     return [doubt for doubt in found if doubt]
@@ -111,9 +110,9 @@ def _how_to_make(workspace: Workspace, contract: Contract) -> str | None:
     )
 
 
-def _passes_at_start(workspace: Workspace, contract: Contract) -> bool:
+def _passes_at_start(workspace: Workspace, caller: Caller, contract: Contract) -> bool:
     """Wait a moment for the run. If it takes longer, the giver is told in a briefing."""
-    _wait(workspace, contract, awaits_start_check, _START_SECONDS)
+    wait_while(workspace, caller, contract, awaits_start_check, _START_SECONDS)
     return passes_already(workspace, contract) is not None
 
 
@@ -227,31 +226,13 @@ def finish(
         waiter = caller.session.dialog if caller.session else None
         until = now() + timedelta(seconds=wait)
         workspace.record(records.ProofAwaited(contract.delivery, waiter, until))
-    contract = _wait(workspace, find_contract(workspace, contract.id), _is_running, wait)
+    contract = wait_while(
+        workspace, caller, find_contract(workspace, contract.id), _is_running, wait
+    )
     mark_news_heard(workspace, caller, contract)
     if contract.delivery is None or not (contract.is_open or contract.status is Status.CONSUMED):
         last = contract.history[-1]
         raise BadInput(f"while {contract.id}'s check ran, {last.who} {last.what}. Stop work on it.")
-    return contract
-
-
-def _wait(
-    workspace: Workspace,
-    contract: Contract,
-    is_waiting: Callable[[Workspace, Contract], bool],
-    seconds: float,
-) -> Contract:
-    """Keep the verifier running while ``is_waiting``, and return the contract as it then is."""
-    end, next_start = time.monotonic() + seconds, 0.0
-    while is_waiting(workspace, contract):
-        if time.monotonic() >= next_start:
-            start_verifier(workspace)
-            next_start = time.monotonic() + 2
-        if time.monotonic() >= end:
-            break
-        time.sleep(0.05)
-        workspace.refresh()
-        contract = find_contract(workspace, contract.id)
     return contract
 
 

@@ -10,6 +10,8 @@ from mesh.embedder import client as embedder
 from mesh.runtime import processes
 from mesh.settings.config import load_settings
 from scanner.errors import MeshError
+from verify.run.sandbox.probe import find_sandbox
+from verify.run.sandbox.view import NoSandbox
 
 QUESTION = "why is the database hanging under heavy load?"
 
@@ -48,6 +50,7 @@ class Story:
         stage = self.stage
         self.tell.scene("1. Sessions start in web, api and docs")
         _expect(stage.mesh("install").exit_code == 0, "mesh install failed")
+        self.choose_sandbox()
         projects = [
             stage.project("web"),
             stage.project("api", props.service()),
@@ -62,6 +65,15 @@ class Story:
         _expect(sidecars == [c.process.pid for c in (web, api, docs)], "not one sidecar each")
         self.show("mesh ps", stage.mesh("ps"))
         return web, api, docs
+
+    def choose_sandbox(self) -> None:
+        """The demo runs only its own files, so it can do without one."""
+        try:
+            find_sandbox(self.stage.environ)
+        except NoSandbox as error:
+            self.tell.line(f"There is no sandbox, since {error}. The demo runs without it.")
+            with self.stage.home.config.open("a", encoding="utf-8") as config:
+                config.write('\n[verify]\nsandbox = "off"\n')
 
     def ask(self, giver: Client, receiver: Client, name: str, due: str = "5s") -> str:
         terms = ("--to", name, "--due", due, "--check", props.test_command(), "--min-passed", "22")

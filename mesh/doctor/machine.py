@@ -17,7 +17,8 @@ from mesh.runtime.sockets import connect, listen
 from mesh.settings.config import load_settings
 from mesh.sidecar.leader import POLLING
 from scanner.notes.folders import Folder
-from verify.run.sandbox.bubblewrap import NoSandbox, find_bubblewrap
+from verify.run.sandbox.probe import find_sandbox
+from verify.run.sandbox.view import NoSandbox
 
 _CONNECT_SECONDS = 2.0
 _RAISE_LIMITS = (
@@ -95,15 +96,13 @@ def sandbox(home: Home) -> Iterator[Finding]:
         yield Finding("sandbox", "ok", 'not used, since verify.sandbox is "off"')
         return
     try:
-        find_bubblewrap(os.environ)
+        found = find_sandbox(os.environ)
     except NoSandbox as error:
-        if wanted == "always":
-            yield Finding("sandbox", "problem", f"no check can run: {error}", f"{error.fix}.")
-        else:
-            message = f"only the commands of known runners can be verified: {error}"
-            yield Finding("sandbox", "warning", message, f"{error.fix}.")
+        what = "no check can run" if wanted == "always" else "nothing runs unasked"
+        fix = f'{error.fix}. Or run checks unconfined: verify.sandbox = "off" in {home.config}.'
+        yield Finding("sandbox", "problem", f"{what}: {error}", fix)
     else:
-        yield Finding("sandbox", "ok", "bubblewrap works, so any command can be verified")
+        yield Finding("sandbox", "ok", f"{found.name} confines every run")
 
 
 def _why_polling(home: Home) -> str | None:

@@ -21,7 +21,7 @@ from mesh.workspace import Workspace, now
 from scanner.dialogs.checkouts import Place
 from scanner.errors import MeshError
 from scanner.text.quote import inert, printable
-from verify.run.process import STOP_IF_CANCELLED
+from verify.run.watchers import watched_by
 
 # A server's copy of these is another session's, or stale after /clear.
 _MISLEADING = {name for agent in AGENTS.values() for name in agent.session_variables}
@@ -38,9 +38,9 @@ def call() -> Iterator[tuple[Workspace, Caller]]:
     home = Home.locate()
     try:
         require_current("Use the `mesh` command until the user reconnects this server with /mcp.")
-        STOP_IF_CANCELLED.set(from_thread.check_cancelled)
         workspace = Workspace(home)
-        with contextlib.closing(workspace.catalog):
+        cancellable = watched_by(lambda _: from_thread.check_cancelled())
+        with contextlib.closing(workspace.catalog), cancellable:
             workspace.scan()
             reconcile(workspace, now())
             yield workspace, _agent(workspace)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mesh.merging.main_branch import main_of
+from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import distrust
 from mesh.verifier.tree_runs import judge_tree
 from mesh.verifier.usual_checks import usual_check
@@ -85,7 +86,7 @@ def _failing_together(
     doubts: list[str],
 ) -> Iterator[Conflict]:
     def judged(tree: str) -> Judgement:
-        return judge_tree(workspace, shadow, place, tree, check_claim(check), os.environ)
+        return judge_tree(workspace, shadow, place, tree, check_claim(check), Asker())
 
     one, other = merge.sides
     together = judged(merge.tree)

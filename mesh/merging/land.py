@@ -12,6 +12,7 @@ from mesh.merging.main_branch import Main, main_of
 from mesh.merging.move_main import merge_commit, move_main, require_room
 from mesh.merging.uncommitted import uncommitted_files
 from mesh.merging.worktree_names import find_dialog
+from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import check_distrust, distrust
 from mesh.verifier.tree_runs import judge_contract_on, judge_tree
 from mesh.verifier.usual_checks import usual_check
@@ -193,9 +194,9 @@ def _first_failure(
 
     def judgements() -> Iterator[Judgement]:
         for command in checks.commands:
-            yield judge_tree(workspace, shadow, place, tree, check_claim(command), os.environ)
+            yield judge_tree(workspace, shadow, place, tree, check_claim(command), Asker())
         for contract in checks.contracts:
-            yield judge_contract_on(workspace, shadow, place, tree, contract, os.environ)
+            yield judge_contract_on(workspace, shadow, place, tree, contract, Asker())
 
     for judgement in judgements():
         run = judgement.run

@@ -1,10 +1,9 @@
 """``mesh verify CONTRACT_ID``: run a contract's check where its work now is."""
 
-import os
-
 from mesh.dialogs.caller import Caller
 from mesh.merging.landed import note_all_landed
 from mesh.merging.main_branch import main_of
+from mesh.verifier.asker import asker_of
 from mesh.verifier.check_runs import CheckRuns, TreeMoved
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.note_claims import NoteClaim
@@ -34,8 +33,8 @@ def recheck(
         return filed, Judgement(Verdict.UNVERIFIABLE, why)
     if is_on_main:
         tip = main_of(dialog.project).tip
-        return filed, check_on_main(workspace, contract, dialog.project, tip, os.environ)
+        return filed, check_on_main(workspace, contract, dialog.project, tip, asker_of(caller))
     try:
-        return filed, CheckRuns(workspace, contract, os.environ).today()
+        return filed, CheckRuns(workspace, contract, asker_of(caller)).today()
     except TreeMoved:
         return filed, Judgement(Verdict.UNVERIFIABLE, "the files changed meanwhile. Verify again")

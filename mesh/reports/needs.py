@@ -8,6 +8,7 @@ from datetime import datetime
 from mesh.briefing.find_problems import all_problems, undismissed
 from mesh.briefing.proof_words import diff_lines, how_to_review
 from mesh.verifier.claim_status import check_standing, standing
+from mesh.verifier.needs import failed_jobs, missing_sandbox
 from mesh.verifier.note_claims import find_claim
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
@@ -40,6 +41,7 @@ def needs_of_notes(
 ) -> Iterator[Need]:
     yield from _refuted_claims(workspace, viewer)
     yield from _contract_needs(workspace, graph, now)
+    yield from _verifier_needs(workspace, now, viewer)
     yield from _approvals(workspace, viewer)
     for problem in undismissed(workspace, all_problems(workspace, viewer), None):
         yield Need("problem", problem.id, str(problem))
@@ -80,6 +82,19 @@ def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterat
         yield from _blocked_for_good(workspace, contract)
     for cycle in graph.cycles:
         yield Need("cycle", "+".join(cycle), f"{', '.join(cycle)} are waiting on each other")
+
+
+def _verifier_needs(workspace: Workspace, now: datetime, viewer: Viewer) -> Iterator[Need]:
+    state = workspace.state
+    for failure in failed_jobs(workspace, now):
+        if (dialog := state.directory.get(failure.dialog)) and viewer.sees(dialog):
+            text = f"{dialog.name}: checking {failure.subject} ended in {failure.reason}"
+            yield Need("failed", failure.job, text)
+    own = {
+        dialog.project for dialog in workspace.dialogs if viewer.sees(dialog) and not dialog.host
+    }
+    if advice := missing_sandbox(workspace, sorted(own & state.evidence.trust.keys())):
+        yield Need("sandbox", "sandbox", advice)
 
 
 def _blocked_for_good(workspace: Workspace, contract: Contract) -> Iterator[Need]:

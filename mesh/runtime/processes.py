@@ -134,12 +134,12 @@ def register(
 
 
 @contextlib.contextmanager
-def registered(home: Home, role: str) -> Iterator[None]:
+def registered(home: Home, role: str, dialog: str | None = None) -> Iterator[None]:
     """Be in the register for a while, unless this process already is."""
     if _entry(home).exists() and any(process.pid == os.getpid() for process in running(home)):
         yield
         return
-    register(home, role)
+    register(home, role, dialog)
     try:
         yield
     finally:

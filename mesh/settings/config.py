@@ -71,7 +71,11 @@ def as_trusted(values: Mapping[str, Any], granted: Mapping[str, list[str]]) -> d
         for name, value in values.items()
         if name.startswith(RUN_KEYS)
     }
-    return said | {name: [*said.get(name, ()), *items] for name, items in granted.items() if items}
+    for name, items in granted.items():
+        if items:
+            is_switch = isinstance(default_of(name), bool)
+            said[name] = True if is_switch else [*said.get(name, ()), *items]
+    return said
 
 
 def read_source(path: Path, *, project: bool = False) -> Source:

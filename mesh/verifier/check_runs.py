@@ -1,10 +1,11 @@
 """Runs of one contract's check, all on one tree of its receiver's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import venue
-from mesh.verifier.execute import is_from_a_sandbox, obtain_run, plan_for
+from mesh.verifier.execute import for_contract, obtain_run, plan_for
 from mesh.workspace import Workspace
 from mesh.workspace.acceptance import read_test
 from scanner.contracts.model import Contract
@@ -22,19 +23,16 @@ class TreeMoved(Exception):
 
 
 class CheckRuns:
-    def __init__(
-        self, workspace: Workspace, contract: Contract, environ: Mapping[str, str]
-    ) -> None:
+    def __init__(self, workspace: Workspace, contract: Contract, asker: Asker) -> None:
         dialog = venue(contract)
         assert dialog and contract.check
         self.checkout = dialog.checkout
         self._workspace = workspace
-        self._environ = environ
+        self._asker = for_contract(workspace, contract, asker)
         self._place = Place(dialog.checkout, dialog.project)
         self._claim = check_claim(contract.check, contract.min_passed)
         self._given = given_tests(workspace, contract)
-        self._confine = is_from_a_sandbox(workspace, contract)
-        self._plan = plan_for(workspace, self._claim, self._place, environ)
+        self._plan = plan_for(workspace, self._claim, self._place, self._asker)
 
     def today(self) -> Judgement:
         return judge(self._claim, [self._run(self._claim, ())], None)
@@ -65,10 +63,9 @@ class CheckRuns:
             self._workspace,
             claim,
             self._place,
-            self._environ,
+            self._asker,
             overlay=files,
             once=once,
-            confine=self._confine,
         )
         planned = tree_with(self._plan.tree, files) if self._plan else None
         if run.tree and run.tree != planned:

@@ -1,11 +1,11 @@
 """Judge a delivered contract: run its check, then find out what the pass proves."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from mesh.verifier.asker import Asker
 from mesh.verifier.check_runs import CheckRuns, TreeMoved
 from mesh.verifier.claim_status import has_own_start, start_of, venue
 from mesh.workspace import Workspace
@@ -40,11 +40,11 @@ class _Trees:
     today: Snapshot
 
 
-def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
+def prove(workspace: Workspace, contract: Contract, asker: Asker) -> None:
     """Run a delivered contract's check in its receiver's checkout, and record what it shows."""
     dialog = venue(contract)
     assert dialog and contract.check and contract.delivery
-    judgement, today, finding = _judge(workspace, contract, environ)
+    judgement, today, finding = _judge(workspace, contract, asker)
     proof = records.DeliveryJudged(
         contract=contract.key,
         delivery=contract.delivery,
@@ -64,13 +64,21 @@ def prove(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) 
     workspace.announce()
 
 
-def check_start(workspace: Workspace, contract: Contract, environ: Mapping[str, str]) -> None:
+def give_up(workspace: Workspace, contract: Contract, reason: str) -> None:
+    """Record that a delivery couldn't be judged."""
+    assert contract.check and contract.delivery
+    terms = (contract.key, contract.delivery, contract.check, contract.min_passed)
+    workspace.record(records.DeliveryJudged(*terms, "", Verdict.UNVERIFIABLE, reason, ()))
+    workspace.announce()
+
+
+def check_start(workspace: Workspace, contract: Contract, asker: Asker) -> None:
     """Run a new contract's check on its starting point, to learn whether it passes already."""
     dialog, run = venue(contract), None
     assert dialog and contract.check
     start = start_of(workspace, contract)
     try:
-        runs = CheckRuns(workspace, contract, environ)
+        runs = CheckRuns(workspace, contract, asker)
         today = kept_snapshot(workspace, dialog.checkout)
         with open_shadow(workspace, dialog.checkout, [start or today, today]) as shadow:
             run = runs.once(shadow.replacements(today.tree, (start or today).tree))
@@ -83,12 +91,12 @@ def check_start(workspace: Workspace, contract: Contract, environ: Mapping[str, 
 
 
 def _judge(
-    workspace: Workspace, contract: Contract, environ: Mapping[str, str]
+    workspace: Workspace, contract: Contract, asker: Asker
 ) -> tuple[Judgement, Snapshot | None, _Finding | None]:
     """All runs must be of one tree. If it changes between them, begin again."""
     for _ in range(_ATTEMPTS):
         try:
-            runs = CheckRuns(workspace, contract, environ)
+            runs = CheckRuns(workspace, contract, asker)
             today = _snapshot(workspace, runs.checkout)
             judgement = runs.today()
             if judgement.verdict is not Verdict.VERIFIED or not contract.judged_by_runs:

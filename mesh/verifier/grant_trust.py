@@ -15,6 +15,7 @@ from scanner.journal import records
 from scanner.proofs import Claim
 from verify.commands.grammar import check_claim
 from verify.run.admission import refusal
+from verify.run.request import Request
 
 
 def grant(workspace: Workspace, project: str, more: Mapping[str, Sequence[str]]) -> None:
@@ -38,5 +39,7 @@ def trial_claim(workspace: Workspace, dialog: Dialog) -> Claim | None:
     candidates += [f.claim.command for f in own if f.claim.kind == "tests" and not f.claim.cwd]
     candidates.append(usual_check(workspace, Place(dialog.checkout, dialog.project)))
     checkout = Path(dialog.checkout)
-    runnable = (c for c in candidates if c and not refusal(c, settings, os.environ, checkout))
+    runnable = (
+        c for c in candidates if c and not refusal(Request(checkout, c), settings, os.environ)
+    )
     return next(map(check_claim, runnable), None)

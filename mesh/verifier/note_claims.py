@@ -14,6 +14,7 @@ from scanner.hashing import short_hash
 from scanner.journal.records import ObservedRun
 from scanner.notes.note import Note
 from scanner.proofs import Claim
+from scanner.text.secrets import MASK
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,7 @@ def find_claim(workspace: Workspace, claim_id: str, file: str | None) -> NoteCla
 
 def with_command(workspace: Workspace, filed: NoteClaim) -> Claim:
     """Lend a claim that names no command the last one its session ran, else the project's."""
-    from verify.run.admission import refusal
+    from verify.commands.grammar import is_plain
 
     claim = filed.claim
     if claim.command:
@@ -67,14 +68,14 @@ def with_command(workspace: Workspace, filed: NoteClaim) -> Claim:
     settings = workspace.settings_of(filed.place.project if filed.place else None).verify
     checkout = Path(filed.place.checkout) if filed.place else None
     configured = settings.commands.get(claim.kind)
-    # A command that needs the sandbox may fail for that reason, so it is the last choice.
-    choices = [replace(settings, sandbox="off"), *([] if configured else [settings])]
-    for choice in choices:
-        for ran in _ran_before(workspace, filed):
-            if _is_wide_enough(ran, claim, checkout) and not refusal(
-                ran.command, choice, os.environ, checkout
-            ):
-                return replace(claim, command=ran.command, cwd=ran.cwd)
+    earlier = [ran for ran in _ran_before(workspace, filed) if MASK not in ran.command]
+    # A line for a shell may do more than check, so it is the last choice.
+    choices = [r for r in earlier if is_plain(r.command, checkout) or r.command in settings.allow]
+    if not configured and settings.sandbox != "off":
+        choices += earlier
+    for ran in choices:
+        if _is_wide_enough(ran, claim, checkout):
+            return replace(claim, command=ran.command, cwd=ran.cwd)
     if filed.place and filed.file and Path(filed.file).is_relative_to(workspace.home.said):
         # Nobody can be asked to name the command of a chat message.
         return replace(claim, command=usual_check(workspace, filed.place, claim.kind))

@@ -1,7 +1,11 @@
 """The verifier's queue. It is read off the state, so a killed verifier loses nothing."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import timedelta
+from enum import StrEnum
+from itertools import chain
 
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
@@ -10,36 +14,71 @@ from mesh.verifier.sample import URGENCY
 from mesh.workspace import Workspace, now
 from scanner.contracts.model import Contract, Status
 from scanner.dialogs.directory import Dialog
-from scanner.journal.evidence import QueuedClaim
+from scanner.hashing import short_hash
 from scanner.proofs import Verdict
 
 _WATCHED_ON_MAIN = timedelta(days=7)
 
 
-def due(workspace: Workspace) -> Iterator[Contract | QueuedClaim]:
+class JobKind(StrEnum):
+    PROOF = "proof"
+    CLAIM = "claim"
+    START = "start"
+    MAIN = "main"
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    kind: JobKind
+    subject: str
+    """A contract's key, or a claim's id."""
+    version: str
+    """When this changes, the job is cancelled and another takes its place."""
+    dialog: Dialog
+
+    @property
+    def id(self) -> str:
+        return f"job_{short_hash(self.kind, self.subject, self.version, length=10)}"
+
+
+def due(workspace: Workspace) -> Iterator[Job]:
     """Yield what may run now, riskiest first."""
     state = workspace.state
     contracts = state.current_contracts()
+    jobs = chain(
+        _proofs(workspace, contracts), _claims(workspace), _other_checks(workspace, contracts)
+    )
+    return (job for job in jobs if job.id not in state.evidence.failed_jobs)
+
+
+def _proofs(workspace: Workspace, contracts: list[Contract]) -> Iterator[Job]:
     for contract in contracts:
-        if contract.status is Status.DELIVERED and _awaits_proof(workspace, contract):
-            asked = contract.delivery in state.evidence.asked
-            if asked or _may_run_unasked(workspace, venue(contract)):
-                yield contract
-    for queued in sorted(
-        state.evidence.queue.values(), key=lambda queued: URGENCY.index(queued.why)
-    ):
-        dialog = state.directory.get(queued.dialog)
-        trust = state.evidence.trust.get(dialog.project if dialog else "")
+        is_delivered = contract.status is Status.DELIVERED
+        if is_delivered and _awaits_proof(workspace, contract) and (dialog := venue(contract)):
+            is_asked = contract.delivery in workspace.state.evidence.asked
+            if is_asked or _may_run_unasked(workspace, dialog):
+                version = f"{contract.delivery} {contract.proof_terms}"
+                yield Job(JobKind.PROOF, contract.key, version, dialog)
+
+
+def _claims(workspace: Workspace) -> Iterator[Job]:
+    evidence = workspace.state.evidence
+    for queued in sorted(evidence.queue.values(), key=lambda queued: URGENCY.index(queued.why)):
+        dialog = workspace.state.directory.get(queued.dialog)
+        trust = evidence.trust.get(dialog.project if dialog else "")
         # Trusting a project doesn't set off everything that was written before.
         is_wanted = trust and (queued.why == "contract" or queued.number > trust.queued_before)
-        if is_wanted and _may_run_unasked(workspace, dialog):
-            yield queued
+        if dialog and is_wanted and _may_run_unasked(workspace, dialog):
+            yield Job(JobKind.CLAIM, queued.claim, str(queued.number), dialog)
+
+
+def _other_checks(workspace: Workspace, contracts: list[Contract]) -> Iterator[Job]:
     for contract in contracts:
-        if awaits_start_check(workspace, contract):
-            yield contract
+        if awaits_start_check(workspace, contract) and (dialog := venue(contract)):
+            yield Job(JobKind.START, contract.key, contract.proof_terms, dialog)
     for contract in contracts:
-        if unchecked_tip(workspace, contract):
-            yield contract
+        if (tip := unchecked_tip(workspace, contract)) and (dialog := venue(contract)):
+            yield Job(JobKind.MAIN, contract.key, tip, dialog)
 
 
 def unchecked_tip(workspace: Workspace, contract: Contract) -> str | None:
@@ -75,13 +114,8 @@ def start_verifier(workspace: Workspace) -> None:
         return
     processes.end_frozen(workspace.home, "verifier")
     if not processes.running(workspace.home, "verifier"):
-        dialog = dialog_of(workspace, job)
-        keep = workspace.settings_for(dialog).verify.pass_env
-        processes.spawn(workspace.home, "mesh.verification", keep=keep)
-
-
-def dialog_of(workspace: Workspace, job: Contract | QueuedClaim) -> Dialog | None:
-    return venue(job) if isinstance(job, Contract) else workspace.state.directory.get(job.dialog)
+        keep = workspace.settings_for(job.dialog).verify.pass_env
+        processes.spawn(workspace.home, "mesh.verifier", os.getcwd(), keep=keep)
 
 
 def _awaits_proof(workspace: Workspace, contract: Contract) -> bool:

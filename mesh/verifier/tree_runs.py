@@ -1,11 +1,12 @@
 """Run a check on a tree that no checkout holds, such as a merge or main's latest commit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mesh.verifier.asker import Asker
 from mesh.verifier.check_runs import given_tests
-from mesh.verifier.execute import is_from_a_sandbox, obtain_run
+from mesh.verifier.execute import for_contract, obtain_run
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.contracts.model import Contract
@@ -27,12 +28,11 @@ def judge_tree(
     place: Place,
     tree: str,
     claim: Claim,
-    environ: Mapping[str, str],
+    asker: Asker,
     given: Sequence[Replacement] = (),
-    confine: bool = False,
 ) -> Judgement:
     """The copy is made of the commit that ``place`` is on, and gets its dependencies."""
-    head = commit_of(Path(place.checkout), environ, "HEAD")
+    head = commit_of(Path(place.checkout), asker.environ, "HEAD")
     if head is None:
         return Judgement(Verdict.UNVERIFIABLE, f"{place.checkout} has no commit")
     if moved := shadow.moved_submodules(head, tree):
@@ -43,9 +43,7 @@ def judge_tree(
         )
     files = {file.name: file for file in (*shadow.replacements(head, tree), *given)}
     claim = replace(claim, commit=head)
-    run = obtain_run(
-        workspace, claim, place, environ, overlay=tuple(files.values()), confine=confine
-    )
+    run = obtain_run(workspace, claim, place, asker, overlay=tuple(files.values()))
     return judge(claim, [run], None)
 
 
@@ -55,31 +53,24 @@ def judge_contract_on(
     place: Place,
     tree: str,
     contract: Contract,
-    environ: Mapping[str, str],
+    asker: Asker,
 ) -> Judgement:
     assert contract.check
     claim = check_claim(contract.check, contract.min_passed)
     given = list(given_tests(workspace, contract).values())
     return judge_tree(
-        workspace,
-        shadow,
-        place,
-        tree,
-        claim,
-        environ,
-        given,
-        is_from_a_sandbox(workspace, contract),
+        workspace, shadow, place, tree, claim, for_contract(workspace, contract, asker), given
     )
 
 
 def check_on_main(
-    workspace: Workspace, contract: Contract, project: str, tip: str, environ: Mapping[str, str]
+    workspace: Workspace, contract: Contract, project: str, tip: str, asker: Asker
 ) -> Judgement:
     """Run a landed contract's check on main's commit ``tip``, and record the result."""
     try:
-        place = Place(str(checkout_in(Path(project), environ)), project)
+        place = Place(str(checkout_in(Path(project), asker.environ)), project)
         with open_shadow(workspace, place.checkout) as shadow:
-            judgement = judge_contract_on(workspace, shadow, place, tip, contract, environ)
+            judgement = judge_contract_on(workspace, shadow, place, tip, contract, asker)
     except (OSError, BadInput) as error:
         judgement = Judgement(Verdict.UNVERIFIABLE, str(error))
     workspace.record(records.MainChecked(contract.key, tip, judgement.verdict, judgement.reason))

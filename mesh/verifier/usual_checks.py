@@ -1,6 +1,5 @@
 """The command that checks a project, where nobody has named one."""
 
-import os
 from pathlib import Path
 
 from mesh.workspace import Workspace
@@ -10,15 +9,9 @@ from scanner.proofs import Kind
 
 def usual_check(workspace: Workspace, place: Place, kind: Kind = "tests") -> str | None:
     from verify.commands.usual import usual_commands
-    from verify.run.admission import refusal
 
-    settings, checkout = workspace.settings_of(place.project).verify, Path(place.checkout)
-    if configured := settings.commands.get(kind):
-        return configured
-    for command in usual_commands(checkout, kind):
-        if not refusal(command, settings, os.environ, checkout):
-            return command
-    return None
+    configured = workspace.settings_of(place.project).verify.commands.get(kind)
+    return configured or next(usual_commands(Path(place.checkout), kind), None)
 
 
 def usual_checks(workspace: Workspace, place: Place) -> list[str]:

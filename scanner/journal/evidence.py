@@ -86,6 +86,10 @@ class Evidence:
         self.facts: Packed[str, records.FactSeen] = Packed()
         self.weakened: dict[str, dict[str, records.GuardWeakened]] = {}
         """By project and setting."""
+        self.failed_jobs: dict[str, records.JobFailed] = {}
+
+    def add_failed_job(self, record: records.JobFailed) -> None:
+        self.failed_jobs[record.job] = record
 
     def add_fact(self, record: records.FactSeen) -> None:
         self.facts[record.fact] = record

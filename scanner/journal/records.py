@@ -266,6 +266,15 @@ class WorkDelivered(Record, frozen=True, tag="work"):
     work: Work
 
 
+class JobFailed(Record, frozen=True, tag="job_failed"):
+    """An error of ours ended one of the verifier's jobs."""
+
+    job: str
+    subject: str
+    dialog: str
+    reason: str
+
+
 class TestsHashed(Record, frozen=True, tag="baseline"):
     """The test files that a check named when it was asked for."""
 

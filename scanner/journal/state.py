@@ -83,6 +83,7 @@ class State:
             records.ClaimQueued: self.evidence.enqueue,
             records.ClaimUnqueued: self.evidence.dequeue,
             records.RunMade: self.evidence.add_run,
+            records.JobFailed: self.evidence.add_failed_job,
             records.ClaimJudged: self.evidence.add_verdict,
             records.ObservedRun: self.evidence.add_observation,
             records.ProofAwaited: self.evidence.await_proof,

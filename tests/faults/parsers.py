@@ -1,6 +1,7 @@
 """Each parser that we wrote, with the pieces that its input is made of."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from mesh.alerts.dangers import danger_in
 from mesh.client.mesh_shell import commands
@@ -12,6 +13,7 @@ from scanner.contracts.deadlines import parse_when
 from scanner.text.secrets import mask
 from verify.claims.prose import find_claims
 from verify.run.admission import refusal
+from verify.run.request import Request
 from verify.run.results.printed import summarise
 from verify.settings import VerifySettings
 
@@ -93,7 +95,10 @@ _NOW = datetime(2027, 1, 1, tzinfo=UTC)
 PARSERS = {
     "deadlines": (lambda text: parse_when(text, _NOW), DATES),
     "claims": (find_claims, CLAIMS),
-    "commands": (lambda text: refusal(text, VerifySettings(sandbox="off"), {}), SHELL),
+    "commands": (
+        lambda text: refusal(Request(Path("/shop"), text), VerifySettings(sandbox="off"), {}),
+        SHELL,
+    ),
     "deny rules": (lambda text: list(commands(text, "/shop")), SHELL),
     "dangers": (lambda text: danger_in(text, "/shop", "/shop"), SHELL),
     "candidates": (drafts.parse, CANDIDATES),

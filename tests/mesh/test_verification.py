@@ -9,7 +9,7 @@ from mesh.runtime import processes
 from mesh.workspace import Workspace
 from tests.stories import FAILING, PASSING, PYTEST, configure, trust
 from tests.verify.conftest import needs_sandbox
-from verify.run.copy.clean_copy import plain_folder
+from verify.run.copy.slots import plain_folder
 
 GREEN = f"All tests pass: `{PYTEST}`\n"
 
@@ -54,6 +54,7 @@ def test_nothing_runs_in_an_untrusted_project_unless_the_person_types_it(stage, 
 
 
 def test_an_agent_cannot_trust_through_a_test_or_by_editing_our_files(stage, api):
+    configure(stage, 'verify.sandbox = "off"')
     trust(api)
     command = [*processes.command("mesh"), "trust", "--allow", "evil"]
     environ = {key: stage.environ[key] for key in ("HOME", "MESH_HOME", "CLAUDE_CONFIG_DIR")}
@@ -146,7 +147,7 @@ def test_auto_idle_waits_for_the_turn_to_end_and_off_for_ever(stage, api):
     api.write("HANDOFF.md", GREEN)
     for auto in ("off", "idle"):
         configure(stage, f'verify.auto = "{auto}"')
-        stage.run(processes.command("mesh.verification"), stage.root)
+        stage.run(processes.command("mesh.verifier"), stage.root)
         assert runs(stage) == []
 
     api.stop()
@@ -192,18 +193,18 @@ def test_a_claim_runs_in_the_folder_where_its_session_ran_the_command(stage, api
     assert (claim["verdict"], claim["command_run"]) == ("verified", f"cd orders && {PYTEST}")
 
 
-def test_a_caller_that_is_told_to_end_leaves_no_copy(stage):
+def test_a_caller_that_is_told_to_end_leaves_no_variables_in_the_copy(stage):
     project = stage.project("api", {"test_it.py": "import time\ntime.sleep(600)"})
     copies = stage.home.cache / "copies"
     command = processes.command("mesh", "check", "--", PYTEST)
 
     with subprocess.Popen(command, cwd=project, env=stage.environ) as caller:
         try:
-            wait_for(lambda: list(copies.glob("*")), "the copy")
+            wait_for(lambda: list(copies.glob("*/run/shims/mesh-start")), "the run")
         finally:
             caller.terminate()
 
-    assert list(copies.glob("*")) == []
+    assert list(copies.glob("*/run/shims")) == []
 
 
 def test_reading_an_unproven_claim_warns_and_the_reader_hears_when_it_is_refuted(stage, web, api):

@@ -18,9 +18,11 @@ from scanner.proofs import Claim
 from scanner.settings import Limits
 from tests.conftest import CHECKOUT
 from verify.commands.grammar import kind_of
-from verify.run.plan import Request, RunConfig, make_plan
+from verify.run.plan import make_plan
+from verify.run.request import Consent, Request, RunConfig
 from verify.run.reuse import key_of
-from verify.run.sandbox.bubblewrap import NoSandbox, find_bubblewrap
+from verify.run.sandbox.probe import find_sandbox
+from verify.run.sandbox.view import NoSandbox
 from verify.runs import execute
 from verify.settings import VerifySettings
 from verify.verdicts import judge
@@ -29,8 +31,6 @@ PYTEST = "python -m pytest -q"
 REPORTED = "(counted from the runner's report)"
 PASSING = "def test_one(): pass\ndef test_two(): pass\n"
 NODE_MODULES = CHECKOUT / ".tools" / "runners" / "node_modules"
-# Shared, because compiling the standard library takes longer than any test.
-GO_CACHE = CHECKOUT / ".tools" / "go-cache"
 PATH = os.pathsep.join(
     [str(Path(sys.executable).parent), str(CHECKOUT / ".tools" / "bin"), os.environ["PATH"]]
 )
@@ -44,7 +44,7 @@ def needs(*tools):
 
 def has_sandbox():
     try:
-        return bool(find_bubblewrap({"PATH": PATH}))
+        return bool(find_sandbox({"PATH": PATH}))
     except NoSandbox:
         return False
 
@@ -74,6 +74,7 @@ class Project:
     path: Path
     state: Path
     environ: dict[str, str]
+    trials: int = 0
 
     def write(self, files):
         for name, text in files.items():
@@ -117,27 +118,33 @@ class Project:
         return key_of(make_plan(Request(self.path, command), self.config(**settings)))
 
     def verify(self, command=PYTEST, claimed=None, *, config=None, seen=(), **declared):
-        """Judge a claim, and hold every run to leaving nothing changed and nothing behind."""
+        """Judge a claim, and hold every run to leaving nothing changed, and no variables."""
         kind = declared.pop("kind", kind_of(command) or "tests")
         claim = Claim("green", 1, kind, command, claimed, **declared)
         terms = (claim.cwd, claim.commit, bool(claim.min_coverage))
-        request = Request(self.path, command, *terms, claimed=claimed, seen_passing=frozenset(seen))
+        request = Request(
+            self.path,
+            command,
+            *terms,
+            claimed=claimed,
+            seen_passing=frozenset(seen),
+            consent=Consent.TO_CLAIMS,
+        )
         config = config or self.config()
         before = snapshot(self.path)
         run = execute(request, config)
         assert snapshot(self.path) == before
-        assert list(config.scratch.glob("*")) == []
+        assert not list(config.scratch.glob("*/run/shims"))
+        self.trials += run.trials
         assert run.key is None or run.key == key_of(make_plan(request, config))
         return judge(claim, [run], None)
 
     def count_trials(self):
-        """Have pytest log each start. Returns a function that counts those since its last call."""
-        log = self.state.with_name("trials")
-        self.write({"conftest.py": f"open({str(log)!r}, 'a').write('.')"})
+        """Return a function that counts the trials since its last call."""
+        self.trials = 0
 
         def take():
-            count = len(log.read_text())
-            log.unlink()
+            count, self.trials = self.trials, 0
             return count
 
         return take
@@ -146,7 +153,7 @@ class Project:
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "shop").mkdir()
-    environ = dict(os.environ, PATH=PATH, GOCACHE=str(GO_CACHE))
+    environ = dict(os.environ, PATH=PATH)
     return Project(tmp_path / "shop", tmp_path / "state", environ)
 
 

@@ -43,14 +43,13 @@ def test_the_answer_follows_the_configuration(project):
 
 
 @needs("make")
-def test_it_is_asked_once(project, tmp_path):
-    log = tmp_path / "log"
-    project.write({"Makefile": f"lint:\n\techo >>{log}\n\truff check .\n", "a.py": "x = 1\n"})
+def test_it_is_asked_once(project):
+    project.write({"Makefile": "lint:\n\truff check .\n", "a.py": "x = 1\n"})
 
     project.verify("make lint")
     judgement = project.write({"a.py": "x = 2\n", "b.py": ""}).verify("make lint")
 
-    assert (judgement.verdict, len(log.read_text())) == ("verified", 3)
+    assert (judgement.verdict, project.trials) == ("verified", 3)
 
 
 def test_each_step_must_check_something(project):
@@ -76,7 +75,7 @@ def test_a_script_must_notice_more_than_an_error_in_itself(project, script, verd
 def test_a_script_with_no_count_verifies_a_claim_with_none(project):
     project.write({"shop.py": "", "test.sh": "python shop.py"})
 
-    assert project.verify("sh test.sh").reason == "exit 0 (in the sandbox)"
+    assert project.verify("sh test.sh").reason == "exit 0"
     assert project.verify("sh test.sh", 3).reason.startswith("count unreadable")
 
     project.write({"test.sh": "python shop.py && echo '1 failed, 2 passed'"})

@@ -94,6 +94,7 @@ def test_an_extension_is_built_in_an_environment_that_has_no_pip(project, packag
     project.write({"setup.py": f"import builder\nopen('{extension}', 'w').close()"})
     project.environ["UV_DEFAULT_INDEX"] = package_index
 
-    judgement = project.verify("python -m unittest", 1)
+    assert project.verify("python -m unittest", 1).run.needs_network
+    judgement = project.verify("python -m unittest", 1, config=project.config(network=True))
 
     assert judgement.verdict == "verified", judgement.reason

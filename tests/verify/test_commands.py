@@ -1,6 +1,7 @@
 """The grammar, declared claims, and what a session's own commands show."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from verify.commands.grammar import kind_of
 from verify.commands.named_tests import named_files
 from verify.observed import observe
 from verify.run import admission
+from verify.run.request import Consent, Request
 from verify.settings import VerifySettings
 
 ACCEPTED = {
@@ -55,10 +57,8 @@ ACCEPTED = {
 REFUSED = [
     *("make deploy", "make test-deploy", "make test SHELL=x", "npm ci", "npm run lint:fix"),
     *("pytest; ls", "pytest || true", "pytest > out", "pytest &", "pytest $(ls)", "pytest 'open"),
-    *("pytest ../other", "pytest --junitxml=/tmp/x", "pytest --basetemp=x", "cd .. && pytest"),
-    *("PATH=. pytest", "python -c 1", "python x.py -m pytest", "npx -y jest", "npx left-pad"),
-    *("ruff check --fix", "uv run --script x", "go test -exec x"),
-    *("jest --watchAll", "vitest --watch=true"),
+    *("pytest ../other", "pytest --junitxml=/tmp/x", "cd .. && pytest"),
+    *("python -c 1", "python x.py -m pytest", "npx left-pad", "uv run --script x"),
     *(
         "python manage.py flush",
         "python ../manage.py test",
@@ -71,7 +71,8 @@ REFUSED = [
 
 
 def refusal(command, settings):
-    return admission.refusal(command, replace(settings, sandbox="off"), {})
+    request = Request(Path("/shop"), command, consent=Consent.TO_CLAIMS)
+    return admission.refusal(request, replace(settings, sandbox="off"), {})
 
 
 @pytest.mark.parametrize(("command", "kind"), ACCEPTED.items())
@@ -82,6 +83,32 @@ def test_accepted(command, kind):
 @pytest.mark.parametrize("command", REFUSED)
 def test_refused_with_the_next_step(command):
     assert "verify.allow" in refusal(command, VerifySettings())
+
+
+UNUSUAL = [
+    *("pytest --basetemp=x", "PATH=. pytest", "npx -y jest", "ruff check --fix", "make test"),
+    *("go test -exec x", "jest --watchAll", "npm test -- --watch=true", "pytest -p evil"),
+    *("npm run lint -- --fix", "pytest && cargo test", "uv run --with evil pytest"),
+]
+USUAL = [
+    *("python -m pytest -q", "pytest tests/a.py::test_b -k 'a or b'", "npm test -- -t coupons"),
+    *("go test ./cart -run TestTax", "ruff check .", "npm run lint", "cd web && npm test"),
+    "mypy --strict src/cart.py",
+]
+
+
+@pytest.mark.parametrize("command", [*USUAL, *UNUSUAL])
+def test_with_the_sandbox_off_only_usual_or_allowed_commands_run_unasked(folder, command):
+    scripts = '{"scripts": {"test": "jest", "lint": "eslint"}}'
+    folder.write({"pytest.ini": "", "go.mod": "", "ruff.toml": ""})
+    folder.write({"package.json": scripts, "web/package.json": scripts})
+    settings = VerifySettings(sandbox="off", allow=("mypy --strict src",))
+    request = Request(folder.path, command)
+
+    assert (admission.refusal(request, settings, {}) is None) == (command in USUAL)
+    sandboxed = replace(request, for_sandboxed_agent=True)
+    assert "sandboxed agent" in admission.refusal(sandboxed, settings, {})
+    assert admission.refusal(replace(request, consent=Consent.TO_COMMAND), settings, {}) is None
 
 
 @pytest.mark.parametrize("command", ["", "pytest -k [masked]", "pytest " + "x" * 4000, "pytest \0"])

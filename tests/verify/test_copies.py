@@ -3,8 +3,8 @@
 import json
 import os
 import re
-import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -13,7 +13,7 @@ import pytest
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, eventually, needs
 from verify.files.tree import tree_id
-from verify.run.copy.clean_copy import plain_folder
+from verify.run.copy.slots import plain_folder
 
 USES_SHOP = "import shop\ndef test_it(): assert shop.PRICE == 2"
 
@@ -114,34 +114,42 @@ def test_a_timeout_is_unverifiable(project):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can adopt detached processes")
-def test_killing_the_verifier_ends_detached_processes_and_removes_the_copy(project, tmp_path):
-    mark = tmp_path / "pid"
-    test = f"""
-        import pathlib, subprocess
-        def test_it():
-            server = subprocess.Popen(["sleep", "600"], start_new_session=True)
-            pathlib.Path({str(mark)!r}).write_text(str(server.pid))
-            server.wait()
-    """
+@pytest.mark.parametrize("sandbox", ["auto", "off"])
+@pytest.mark.parametrize("victim", ["verifier", "warden"])
+def test_killing_our_process_ends_all_of_the_runs(project, sandbox, victim):
+    test = (
+        "import subprocess\ndef test_it(): subprocess.run(['sleep', '600'], start_new_session=True)"
+    )
     project.write({"test_it.py": test})
     script = (
         "import os, sys; from pathlib import Path; from verify.runs import execute\n"
-        "from verify.run.plan import Request, RunConfig\n"
+        "from verify.run.request import Request, RunConfig\n"
         "from scanner.settings import Limits; from verify.settings import VerifySettings\n"
         "shop, *state = map(Path, sys.argv[1:])\n"
-        "config = RunConfig(VerifySettings(), Limits(), os.environ, *state)\n"
+        f"config = RunConfig(VerifySettings(sandbox={sandbox!r}), Limits(), os.environ, *state)\n"
         "execute(Request(shop, 'pytest'), config)"
     )
     config = project.config()
     argv = [sys.executable, "-c", script, project.path, config.cache, config.scratch]
-    with subprocess.Popen(argv, env=project.environ) as verifier:
+    with psutil.Popen(argv, env=project.environ) as verifier:
         try:
-            eventually(lambda: mark.exists() and mark.read_text())
+            eventually(lambda: "sleep" in names_of(verifier.children(recursive=True)))
+            run = verifier.children(recursive=True)
+            (verifier if victim == "verifier" else run[0]).kill()
+
+            eventually(lambda: not names_of(run))
         finally:
             verifier.kill()
 
-    eventually(lambda: not list(config.scratch.iterdir()))
-    assert not psutil.pid_exists(int(mark.read_text()))
+
+def names_of(processes):
+    """Those that are still alive."""
+    names = []
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                names.append(process.name())
+    return names
 
 
 def install_snapshot(project, files, origin=None):

@@ -258,7 +258,6 @@ def test_coverage(project, command, files):
     [
         ("npm test", scripts(test=f"echo '{FORGERY}'"), "nothing was checked"),
         ("make test", {"Makefile": "test:\n\t@echo 22 passed in 1s\n"}, "nothing was checked"),
-        ("npm test", scripts(pretest="npm ci", test="jest"), "command not allowed"),
         ("npm test", scripts(test="no-such-runner"), "tool missing"),
         ("npm run lint", scripts(), "the command doesn't fit"),
         ("npx jest", scripts(), "dependency missing"),

@@ -10,8 +10,8 @@ import pytest
 
 from scanner.settings import Limits
 from tests.verify.conftest import PASSING, PYTEST, REPORTED, eventually
-from verify.run.copy.clean_copy import sweep
-from verify.run.plan import Request, make_plan
+from verify.run.plan import make_plan
+from verify.run.request import Request
 from verify.run.reuse import can_reuse, key_of
 from verify.runs import execute
 
@@ -90,7 +90,9 @@ def test_a_failure_that_passes_the_second_time_is_flaky(project, tmp_path):
             mark.touch()
             assert not first
     """
-    assert project.write({"test_it.py": test}).verify().run.obstacle.startswith("flaky")
+    judgement = project.write({"test_it.py": test}).verify(config=project.config(sandbox="off"))
+
+    assert judgement.run.obstacle.startswith("flaky")
 
 
 def test_without_a_sandbox_a_refused_command_runs_only_when_allowed_exactly(project, tmp_path):
@@ -223,13 +225,3 @@ def test_a_scratch_folder_that_cannot_be_made_is_an_obstacle(project):
         "can't make a clean copy"
         in execute(Request(project.path, PYTEST), project.config()).obstacle
     )
-
-
-def test_sweep_removes_only_copies(tmp_path):
-    (tmp_path / "copy-1" / "locked").mkdir(parents=True, mode=0o500)
-    (tmp_path / "other").mkdir()
-
-    sweep(tmp_path)
-    sweep(tmp_path / "absent")
-
-    assert [path.name for path in tmp_path.iterdir()] == ["other"]

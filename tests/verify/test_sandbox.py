@@ -1,4 +1,4 @@
-"""Any command may run in the sandbox, and only there."""
+"""Every run is confined, and with no sandbox only what the person asks for runs."""
 
 import shutil
 import socket
@@ -8,6 +8,12 @@ from pathlib import Path
 import pytest
 
 from tests.verify.conftest import PASSING, PYTEST, needs, needs_sandbox
+from verify.run.copy.overlay import Replacement
+from verify.run.request import Consent, Request
+from verify.run.sandbox.probe import find_sandbox
+from verify.run.sandbox.seatbelt import Seatbelt
+from verify.run.sandbox.view import NoSandbox, View
+from verify.runs import execute
 
 pytestmark = needs_sandbox
 
@@ -18,7 +24,7 @@ def passes(project, code, **settings):
     """Whether ``code`` passes as a test in the sandbox."""
     head = "import os, socket, subprocess, pytest\ndef test_it():\n"
     project.write({"test_it.py": head + "".join(f"    {line}\n" for line in code.split("\n"))})
-    judgement = project.verify(UNKNOWN, config=project.config(**settings))
+    judgement = project.verify(config=project.config(**settings))
     assert judgement.run.sandboxed
     return judgement.verdict == "verified"
 
@@ -34,9 +40,7 @@ def test_a_script_with_shell_syntax_is_counted_by_its_runners_report(project):
     (project.path / "scripts/test").chmod(0o755)
     command = f"export A=$(echo 1); cd {project.path} && scripts/test -q 2>&1 | tail -1"
 
-    assert project.verify(command, 2).reason == (
-        "2 passed (counted from the runner's report, in the sandbox)"
-    )
+    assert project.verify(command, 2).reason == ("2 passed (counted from the runner's report)")
     project.write({"test_it.py": "def test_it(): assert 1 == 2"})
     assert project.verify(command).verdict == "refuted"
 
@@ -58,6 +62,7 @@ def test_it_writes_only_to_the_copy_and_to_scratch_space(project, tmp_path, scra
 def test_it_reads_no_credential_no_state_and_no_ignored_file(project, scratch_home, tmp_path):
     hidden = [scratch_home / ".ssh/id_ed25519", scratch_home / ".config/any-tool/login"]
     hidden += [project.state / "journal", project.path / ".env", tmp_path / "kit/credentials.toml"]
+    hidden += [tmp_path / "kit/config/prod.json", tmp_path / "kit/.git/config"]
     for path in [*hidden, tmp_path / "kit/bin/tool", tmp_path / "kit/lib/part"]:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("made up")
@@ -83,11 +88,66 @@ def test_it_has_no_network_until_the_project_is_given_it(project):
         code = connects(server.getsockname())
 
         assert not passes(project, code)
-        assert "verify.network" in project.verify(UNKNOWN).run.obstacle
+        assert "mesh trust --network" in project.verify().run.obstacle
         assert passes(project, code, network=True)
-        assert project.verify(PYTEST).verdict == "verified"
-        always = project.verify(PYTEST, config=project.config(sandbox="always"))
-        assert always.verdict == "unverifiable"
+
+
+def test_a_stash_is_not_in_the_copy(project):
+    project.write({"test_it.py": PASSING}).commit()
+    project.write({".env": "made up"}).shell("git", "stash", "-qa")
+
+    assert passes(project, "assert subprocess.run(['git', 'rev-parse', 'stash']).returncode")
+
+
+def test_a_run_that_can_reach_services_has_the_sessions_variables_but_no_credential(project):
+    project.environ |= {"SHOP_DB": "test", "SHOP_TOKEN": "made up"}
+
+    assert passes(project, "assert 'SHOP_DB' not in os.environ")
+    assert passes(
+        project, "assert 'SHOP_TOKEN' not in os.environ and os.environ['SHOP_DB']", network=True
+    )
+
+
+def test_unasked_it_reaches_no_service_without_a_variable_that_was_granted(project):
+    config = project.write({"test_it.py": PASSING}).config(network=True, pass_env=("SHOP_DB",))
+
+    run = execute(Request(project.path, PYTEST), config)
+
+    assert run.exit_code is None
+    assert "SHOP_DB of verify.pass_env isn't set" in run.obstacle
+
+
+def test_an_allowed_command_is_unconfined_only_on_the_checkouts_own_files(project, tmp_path):
+    mark = tmp_path / "ran"
+    project.write({"test_it.py": f"def test_it(): open({str(mark)!r}, 'w')"})
+    config = project.config(allow=(PYTEST,))
+
+    execute(Request(project.path, PYTEST, overlay=(Replacement("old.py", b""),)), config)
+    execute(Request(project.path, PYTEST), project.config(allow=(PYTEST,), sandbox="always"))
+    assert not mark.exists()
+    assert not execute(Request(project.path, PYTEST), config).sandboxed
+    assert mark.exists()
+
+
+def test_a_variable_of_the_command_reaches_no_program_outside_the_sandbox(project, tmp_path):
+    project.write({"test_it.py": PASSING})
+    config = project.config(env={"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(tmp_path / "loaded")})
+
+    assert project.verify(config=config).verdict == "verified"
+    assert not list(tmp_path.glob("loaded*"))
+
+
+def test_a_step_cannot_lead_the_next_one_out_through_a_link(project, tmp_path):
+    (tmp_path / "outside").mkdir()
+    swap = f"cd ../..; mv home old; ln -s {tmp_path}/outside home"
+    project.write({"test_a.py": f"import os\ndef test_a(): os.system({swap!r})"})
+    project.write({"test_b.py": "import os\ndef test_b(): os.system('touch ~/escaped')"})
+
+    run = project.verify("pytest test_a.py && pytest test_b.py").run
+
+    assert "replaced our folder home" in run.obstacle
+    assert not list((tmp_path / "outside").iterdir())
+    assert project.verify("pytest test_b.py").verdict == "verified"
 
 
 def test_a_file_that_it_hides_refutes_nothing(project, scratch_home):
@@ -98,28 +158,85 @@ def test_a_file_that_it_hides_refutes_nothing(project, scratch_home):
 
 
 @needs("npm")
-def test_the_build_of_a_confined_command_is_confined(project, tmp_path):
+@pytest.mark.parametrize("allow", [(), (UNKNOWN,)])
+def test_a_build_is_confined(project, tmp_path, allow):
     project.write({"test_it.py": "def test_it(): open('made')"})
-    config = project.config(prepare=f"touch {tmp_path}/escaped; touch made")
+    config = project.config(prepare=f"touch {tmp_path}/escaped; touch made", allow=allow)
 
     assert project.verify(UNKNOWN, config=config).verdict == "verified"
     assert not (tmp_path / "escaped").exists()
 
 
-@pytest.mark.parametrize("bubblewrap", [None, "#!/bin/sh\necho 'no namespaces' >&2; exit 1"])
-def test_with_no_working_sandbox_nothing_unknown_runs(project, tmp_path, bubblewrap):
-    programs = tmp_path / "programs"
+def without_sandbox(project, bubblewrap=None):
+    programs = project.path.with_name("programs")
     programs.mkdir()
     for name in ("git", "touch", "sh"):
         (programs / name).symlink_to(shutil.which(name))
     if bubblewrap:
-        (programs / "bwrap").write_text(bubblewrap)
+        (programs / "bwrap").write_text(f"#!/bin/sh\n{bubblewrap}")
         (programs / "bwrap").chmod(0o755)
     project.environ["PATH"] = f"{programs}:{Path(sys.executable).parent}"
 
-    obstacle = project.verify(f"touch {tmp_path}/ran").run.obstacle
 
-    assert ("no namespaces" if bubblewrap else "apt install bubblewrap") in obstacle
-    assert not (tmp_path / "ran").exists()
-    always = project.write({"test_it.py": PASSING}).verify(config=project.config(sandbox="always"))
-    assert always.run.exit_code is None
+@pytest.mark.parametrize(
+    ("bubblewrap", "cause"),
+    [
+        (None, "isn't installed"),
+        ("echo 'no namespaces' >&2; exit 1", "no namespaces"),
+        ('while [ "$1" != -- ]; do shift; done; shift; exec "$@"', "could write outside"),
+        ("exit 0", "fails here"),
+    ],
+)
+def test_a_sandbox_counts_only_if_it_is_seen_to_confine(project, bubblewrap, cause):
+    without_sandbox(project, bubblewrap)
+
+    with pytest.raises(NoSandbox, match=cause):
+        find_sandbox(project.environ)
+
+
+@pytest.mark.parametrize(
+    ("command", "terms", "settings", "runs"),
+    [
+        (PYTEST, {}, {}, False),
+        (PYTEST, {}, {"sandbox": "off"}, True),
+        (PYTEST, {}, {"allow": (PYTEST,)}, True),
+        (PYTEST, {"overlay": (Replacement("a", b""),)}, {"allow": (PYTEST,)}, False),
+        (PYTEST, {"consent": Consent.TO_CLAIMS}, {}, True),
+        (UNKNOWN, {"consent": Consent.TO_CLAIMS}, {}, False),
+        (UNKNOWN, {"consent": Consent.TO_COMMAND}, {}, True),
+        (PYTEST, {"consent": Consent.TO_COMMAND, "overlay": (Replacement("a", b""),)}, {}, False),
+        (PYTEST, {"consent": Consent.TO_COMMAND}, {"sandbox": "always"}, False),
+    ],
+)
+def test_what_runs_with_no_sandbox(project, tmp_path, command, terms, settings, runs):
+    project.write({"test_it.py": f"def test_it(): open({str(tmp_path / 'ran')!r}, 'w')"})
+    without_sandbox(project)
+
+    run = execute(Request(project.path, command, **terms), project.config(**settings))
+
+    assert (tmp_path / "ran").exists() == runs
+    assert runs or "apt install bubblewrap" in run.obstacle
+
+
+def test_with_no_sandbox_no_build_is_guessed(project, tmp_path):
+    project.write({"Makefile": f"build:\n\ttouch {tmp_path}/built", "test_it.py": "assert 0"})
+    without_sandbox(project)
+    (tmp_path / "programs/make").symlink_to(shutil.which("make"))
+
+    for sandbox in ("auto", "off"):
+        assert project.verify(config=project.config(sandbox=sandbox)).verdict == "refuted"
+    assert not (tmp_path / "built").exists()
+
+
+def test_on_macos_a_path_cannot_become_a_rule_and_the_home_has_the_toolchains(tmp_path):
+    room, home = tmp_path / 'a") (allow default) ("', tmp_path / "home"
+    (room / "home").mkdir(parents=True)
+    view = View(room, (home / ".cargo/bin",), stand_ins={home: room / "home"}, home=home)
+
+    Seatbelt().prepare(view)
+    _, _, profile, *rest = Seatbelt().around(view, ["true"])
+
+    assert "allow default" not in profile
+    assert "remote ip" not in profile
+    assert rest == [f"-DPATH0={home}/.cargo/bin", f"-DPATH1={room}", "--", "true"]
+    assert Path(Seatbelt().variables(view)["HOME"], ".cargo/bin").readlink() == home / ".cargo/bin"

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.verify.conftest import PASSING, PYTEST, needs, needs_sandbox, snapshot
-from verify.run.plan import Request, make_plan
+from verify.run.plan import make_plan
+from verify.run.request import Request
 from verify.run.reuse import can_reuse
 from verify.runners import yarn
 

@@ -7,28 +7,35 @@ from dataclasses import dataclass, replace
 
 from verify.commands.tasks import check_task
 from verify.runners import RUNNERS
-from verify.runners.arguments import Refused, inside
+from verify.runners.arguments import Arguments, Refused, read_arguments
 from verify.runners.runner import Runner
 
 _MOST_WRAPPERS = 4
 _INSTALLED_PROGRAM = r"(?:[\w.-]+/)*(?:[\w.-]*env[\w.-]*/bin|node_modules/\.bin)/([^/]+)"
-_ANY_VARIABLES = " ".join(runner.variables for runner in RUNNERS)
 _ALIASES = {alias: runner.program for runner in RUNNERS for alias in runner.aliases.split()}
 _BY_NAME = {tuple(runner.name.split()): runner for runner in RUNNERS}
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """What an accepted command turns out to start."""
+    """What a command turns out to start."""
 
     runners: tuple[Runner, ...]
     """The wrappers, then the innermost runner that we can see."""
-    variables: str
     operands: tuple[str, ...] = ()
     folder: str = "."
     """The folder whose environment it uses, relative to where it is started."""
     tasks: tuple[str, ...] = ()
     """The project's own scripts or targets, whose text can only be read in a checkout."""
+
+    @property
+    def readers(self) -> Sequence[Runner]:
+        """The runners that may get its arguments. A task can pass them on to any."""
+        return RUNNERS if self.tasks else self.runners
+
+    @property
+    def filters(self) -> set[str]:
+        return {flag for runner in self.readers for flag in runner.filters.split()}
 
 
 def identify(argv: Sequence[str], depth: int = 0) -> Call:
@@ -38,10 +45,9 @@ def identify(argv: Sequence[str], depth: int = 0) -> Call:
     found = find_runner(argv)
     if found is None or depth > _MOST_WRAPPERS:
         raise Refused(f"`{' '.join(argv[:2])}` is no known test, lint, type or build command")
-    inside(argv[0])
     runner, arguments = found
     if runner.unwrap is None:
-        return Call((runner,), runner.variables, tuple(runner.operands(arguments)))
+        return Call((runner,), tuple(runner.operands(arguments)))
     inner = runner.unwrap(runner, arguments)
     if inner.command and (find_runner(inner.command) or not inner.tasks):
         call = identify(inner.command, depth + 1)
@@ -55,8 +61,7 @@ def identify(argv: Sequence[str], depth: int = 0) -> Call:
         raise Refused(f"`{runner.name}` alone is no check")
     for task in inner.tasks:
         check_task(runner.name, task)
-    variables = runner.variables or _ANY_VARIABLES
-    return Call((runner,), variables, folder=inner.folder, tasks=tuple(inner.tasks))
+    return Call((runner,), folder=inner.folder, tasks=tuple(inner.tasks))
 
 
 def find_runner(argv: Sequence[str]) -> tuple[Runner, Sequence[str]] | None:
@@ -66,6 +71,12 @@ def find_runner(argv: Sequence[str]) -> tuple[Runner, Sequence[str]] | None:
         if runner := _BY_NAME.get(words[:length]):
             return runner, argv[length:]
     return None
+
+
+def read_with(arguments: Sequence[str], runners: Sequence[Runner]) -> Arguments:
+    """Sort arguments that may be meant for any of ``runners``."""
+    takes_value = {flag for runner in runners for flag in runner.takes_value.split()}
+    return read_arguments(arguments, takes_value)
 
 
 def _program(word: str) -> str:

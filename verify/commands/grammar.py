@@ -1,4 +1,4 @@
-"""The grammar of the commands that run without a shell or a sandbox."""
+"""Read a command line as plain calls of known runners, which need no shell."""
 
 import posixpath
 import re
@@ -7,15 +7,12 @@ from pathlib import Path
 
 from scanner.proofs import Claim, Kind
 from scanner.shell import Simple, Word, is_assignment, split
-from verify.commands.calls import Call, identify
+from verify.commands.calls import Call, identify, read_with
 from verify.commands.kinds import kinds_of_line
 from verify.runners.arguments import Refused, inside
-from verify.runners.package_json import check_script
-from verify.settings import VerifySettings
 
 LONGEST = 4000
 PAGER = r"(?:tail|head)(?: -n)?(?: (?:-n?|\+)?\d+)?"
-_COMMON_VARIABLES = "CI TZ LANG LC_ALL NO_COLOR FORCE_COLOR DEBUG LOG_LEVEL TESTING"
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,21 +68,10 @@ def check_claim(command: str, min_passed: int | None = None, cwd: str | None = N
     return Claim(command, 1, kind, command, min_passed, cwd, is_check=True)
 
 
-def parse(
-    command: str, settings: VerifySettings, checkout: Path | None = None, cwd: str = "."
-) -> list[Step]:
-    """The steps of ``command``, or raise `Refused`. Paths into ``checkout`` may be absolute."""
-    steps = _steps(command.strip(), settings, checkout, cwd)
-    for step in steps:
-        if checkout and step.call:
-            for task in step.call.tasks:
-                check_script(checkout / step.cwd, task)
-    return steps
-
-
-def _steps(command: str, settings: VerifySettings, checkout: Path | None, cwd: str) -> list[Step]:
+def parse(command: str, checkout: Path | None = None, cwd: str = ".") -> list[Step]:
+    """Return its steps, or raise `Refused`. Paths into ``checkout`` may be absolute."""
     steps = []
-    for simple in _without_pager(split(command)):
+    for simple in _without_pager(split(command.strip())):
         _check_plain(simple)
         base = checkout and checkout / cwd
         words = [Word(relative_to(w.text, base), w.raw, globs=w.globs) for w in simple.words]
@@ -93,10 +79,17 @@ def _steps(command: str, settings: VerifySettings, checkout: Path | None, cwd: s
         if len(argv) == 2 and argv[0] == "cd":
             cwd = change_folder(cwd, argv[1])
         elif not re.fullmatch(r"(?:source|\.) (?:\./)?\.?v?env/bin/activate", " ".join(argv)):
-            steps.append(_step(words, cwd, settings))
+            steps.append(_step(words, cwd))
     if not steps:
         raise Refused("it runs no check")
     return steps
+
+
+def is_plain(command: str, checkout: Path | None = None) -> bool:
+    try:
+        return bool(parse(command, checkout))
+    except Refused:
+        return False
 
 
 def _without_pager(commands: list[Simple]) -> list[Simple]:
@@ -119,16 +112,19 @@ def _check_plain(simple: Simple) -> None:
         raise Refused(f"`{shell_parts[0]}` needs a shell")
 
 
-def _step(words: list[Word], cwd: str, settings: VerifySettings) -> Step:
+def _step(words: list[Word], cwd: str) -> Step:
     variables = {}
     while words and is_assignment(words[0].raw):
         name, _, value = words.pop(0).text.partition("=")
         variables[name] = inside(value)
-    call = identify([word.text for word in words])
-    allowed = {*_COMMON_VARIABLES.split(), *call.variables.split(), *settings.pass_env}
-    for name in variables.keys() - allowed:
-        tool = call.runners[-1].name
-        raise Refused(f"{name} isn't among the variables that a command may set for {tool}")
+    argv = [word.text for word in words]
+    call = identify(argv)
+    given = read_with(argv, call.readers)
+    for operand in given.operands:
+        inside(operand)
+    for name, value in given.flags:
+        # The value of a filter is a pattern, which may well begin with a slash.
+        inside(name if name in call.filters else f"{name}={value}")
     return Step(tuple(words), call, cwd, tuple(variables.items()))
 
 

@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from scanner.proofs import Kind
 from scanner.shell import is_assignment, split
-from verify.commands.calls import find_runner
+from verify.commands.calls import find_runner, read_with
 from verify.commands.kinds import kinds_of
 from verify.files.roles import holds_test_cases, is_program_text
 from verify.runners import RUNNERS
@@ -86,21 +86,9 @@ def _tool(argv: list[str]) -> tuple[str, Runner | None, Sequence[str]]:
 
 def _read(arguments: Sequence[str], runner: Runner | None) -> tuple[list[str], list[str]]:
     """Return the operands, and the flags that narrow the run, each with its value."""
-    flags = runner.flags if runner else " ".join(other.flags for other in RUNNERS)
-    take_a_value = {flag[:-1] for flag in flags.split() if flag[-1] in "=~"}
+    given = read_with(arguments, [runner] if runner else RUNNERS)
     narrowing = (runner.filters if runner else _ANY_FILTER).split()
-    operands, filters = [], []
-    words = iter(arguments)
-    for word in words:
-        name, equals, value = word.partition("=")
-        if not word.startswith("-"):
-            operands.append(word)
-            continue
-        if not equals and name in take_a_value:
-            value = next(words, "")
-        if name in narrowing:
-            filters.append(f"{name} {value}")
-    return operands, filters
+    return given.operands, [f"{name} {value}" for name, value in given.flags if name in narrowing]
 
 
 def _joined(folder: str, path: str, root: str) -> str:

@@ -1,11 +1,14 @@
-"""Guess a project's checks from the files at its root."""
+"""Guess a project's usual checks, and tell whether a command is one of them."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from scanner.proofs import Kind
-from verify.runners.package_json import manager_of, scripts_of
+from verify.commands.calls import read_with
+from verify.commands.grammar import Step, parse
+from verify.runners import RUNNERS
+from verify.runners.arguments import Refused
 
 _TASKS: dict[Kind, tuple[str, ...]] = {
     "tests": ("test",),
@@ -13,38 +16,37 @@ _TASKS: dict[Kind, tuple[str, ...]] = {
     "types": ("typecheck", "type-check"),
     "build": ("build",),
 }
-_BY_FILE: dict[Kind, dict[str, str]] = {
-    "tests": {
-        "go.mod": "go test ./...",
-        "Cargo.toml": "cargo test",
-        "manage.py": "python manage.py test",
-        "pom.xml": "mvn test",
-        "gradlew": "./gradlew test",
-        ".rspec": "rspec",
-        "phpunit.xml*": "phpunit",
-        "pytest.ini": "python -m pytest -q",
-        "test_*.py": "python -m pytest -q",
-        "test*/**/test_*.py": "python -m pytest -q",
-        "pyproject.toml": "python -m pytest -q",
-    },
-    "lint": {"go.mod": "go vet ./...", "Cargo.toml": "cargo clippy", "*ruff.toml": "ruff check ."},
-    "types": {"mypy.ini": "mypy .", "pyrightconfig.json": "pyright"},
-    "build": {"go.mod": "go build ./...", "Cargo.toml": "cargo build"},
-}
+# Python's way to name a runner, and the flags that only change how much is printed.
+_HARMLESS_FLAGS = {"-m", "-q", "-qq", "--quiet", "-v", "-vv", "--verbose", "--silent"}
 
 
 def usual_commands(root: Path, kind: Kind) -> Iterator[str]:
-    """Yield the likeliest first: the project's own task, then its tool's everyday command."""
-    scripts = scripts_of(root)
-    for task in _TASKS[kind]:
-        if task in scripts and "no test specified" not in str(scripts[task]):
-            manager = manager_of(root, ".")
-            yield "npm test" if (manager, task) == ("npm", "test") else f"{manager} run {task}"
-    for pattern, command in _BY_FILE[kind].items():
-        if any(root.glob(pattern)):
-            yield command
-    makefile = root / "Makefile"
-    text = makefile.read_text(encoding="utf-8", errors="replace") if makefile.is_file() else ""
-    for task in _TASKS[kind]:
-        if re.search(rf"(?m)^{task} *:(?!=)", text):
-            yield f"make {task}"
+    """Yield the commands that probably check the project at ``root``, the likeliest first."""
+    for runner in RUNNERS:
+        for task in _TASKS[kind]:
+            if runner.task_command and (command := runner.task_command(root, task)):
+                yield command
+        for usual in runner.usual:
+            if usual.kind == kind and any(any(root.glob(mark)) for mark in usual.marks.split()):
+                yield usual.command
+
+
+def narrows_one_of(step: Step, commands: Iterable[str]) -> bool:
+    """Return whether ``step`` is a step of these, at most narrowed by test names or paths."""
+    for command in commands:
+        with suppress(Refused):
+            if any(_narrows(step, wider) for wider in parse(command)):
+                return True
+    return False
+
+
+def _narrows(step: Step, wider: Step) -> bool:
+    assert step.call and wider.call
+    if (step.tool, step.call.tasks) != (wider.tool, wider.call.tasks):
+        return False
+    if not set(step.variables) <= set(wider.variables):
+        return False
+    known = read_with(wider.argv, wider.call.readers).flags
+    free = step.call.filters | _HARMLESS_FLAGS
+    flags = read_with(step.argv, step.call.readers).flags
+    return all(name in free or (name, value) in known for name, value in flags)

@@ -39,7 +39,8 @@ _SERVICE = (
     r"|connection to server .{0,200}failed|Can't reach database|Name or service not known"
     r"|Temporary failure in name resolution|Network is unreachable|Address already in use"
     r"|Cannot connect to the Docker daemon|password authentication failed|Connect call failed"
-    r"|database \"[\w-]+\" does not exist)"
+    r"|database \"[\w-]+\" does not exist|Could not resolve host|UnknownHostException|dns error"
+    r"|no such host)"
 )
 _COMPARISON = r"\W*(?:assert |Assertion|Expected|Received)|\s*[-+?] "
 _INSTALL = "Install the project's dependencies"
@@ -95,12 +96,20 @@ def absent_module(evidence: RunEvidence) -> Finding | None:
 
 def absent_service(evidence: RunEvidence) -> Finding | None:
     for line in evidence.errors.split("\n"):
-        if not re.match(_COMPARISON, line) and (said := re.search(_SERVICE, line)):
+        said = None if re.match(_COMPARISON, line) else re.search(_SERVICE, line)
+        if said and evidence.plan.reaches_services:
             return obstacle(
                 f"service missing: {said[0][:120]}. "
                 "Start it, or point the run at a test instance with verify.env"
             )
+        if said:
+            return needs_network(said[0][:120])
     return None
+
+
+def needs_network(sign: str) -> Finding:
+    text = f"it needs the network or a local service ({sign}), which the sandbox keeps from it"
+    return Finding(f"{text}. Have the person run `mesh trust --network`", True, needs_network=True)
 
 
 def empty_submodule(evidence: RunEvidence) -> Finding | None:
@@ -118,8 +127,7 @@ def _is_absent(program: str, evidence: RunEvidence) -> bool:
         return os.path.isabs(program) or bool(
             re.search(r"env\w*/bin/|node_modules/|vendor/", program)
         )
-    is_hidden = evidence.plan.admitted.bubblewrap is not None
-    return is_hidden or not shutil.which(program, path=evidence.plan.variables["PATH"])
+    return not shutil.which(program, path=evidence.plan.variables["PATH"])
 
 
 def _is_projects(module: str, evidence: RunEvidence) -> bool:

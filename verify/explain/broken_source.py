@@ -11,6 +11,7 @@ from verify.explain.memory import Memory
 from verify.files.file_types import SHELL_SOURCE, SOURCE
 from verify.files.tree import digest
 from verify.run.plan import Plan
+from verify.run.request import Consent
 from verify.run.reuse import tools_stamp
 from verify.run.scripts import Followed, follow
 from verify.run.series import Series
@@ -42,6 +43,8 @@ def ask_if_it_checks(series: Series, passed: Conclusion, memory: Memory) -> Conc
     doubted = [index for index, step in enumerate(plan.steps) if _is_in_doubt(step, trial)]
     if not doubted:
         return passed
+    if not plan.admitted.may_experiment:
+        return _untried(passed, plan, [plan.steps[index] for index in doubted])
     followed = follow(plan)
     broken = _to_break(plan, followed)
     if plan.admitted.is_allowed and not any(name.endswith(SOURCE) for name in broken):
@@ -58,9 +61,20 @@ def ask_if_it_checks(series: Series, passed: Conclusion, memory: Memory) -> Conc
     return replace(passed, notices_errors=True)
 
 
+def _untried(passed: Conclusion, plan: Plan, doubted: list[Step]) -> Conclusion:
+    """With no sandbox, only a known tool or the person can vouch for a command."""
+    is_vouched_for = plan.admitted.is_allowed or plan.request.consent >= Consent.TO_COMMAND
+    if is_vouched_for or not any(step.is_opaque for step in doubted):
+        return passed
+    text = "no sandbox: we can't try whether this script checks anything. `mesh doctor` has the fix"
+    return replace(passed, finding=obstacle(text))
+
+
 def ignores_failures(series: Series, passed: Trial, memory: Memory) -> bool:
     """Whether the command exits 0 even on broken source, whatever its runners report."""
     plan = series.plan
+    if not plan.admitted.may_experiment:
+        return True
     followed = follow(plan)
     broken = _to_break(plan, followed)
     configuration = f"exit status {_configuration(plan, followed, broken)}"

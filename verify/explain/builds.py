@@ -12,6 +12,8 @@ def find_builds(plan: Plan, ignored: Sequence[str]) -> tuple[Build, ...]:
     """Return ``verify.prepare``, else the project's own build steps."""
     if prepare := plan.config.settings.prepare:
         return (Build(prepare),)
+    if not plan.admitted.may_experiment:
+        return ()
     last = plan.steps[-1]
     project = Project(plan.checkout, plan.listing.files, ignored, last.cwd, last.inner_words)
     is_a_build = kinds_of_line(plan.request.command) == ("build",)
@@ -22,4 +24,4 @@ def find_builds(plan: Plan, ignored: Sequence[str]) -> tuple[Build, ...]:
         if build := runner.build(project):
             builds.append(build)
     known = [build for build in builds if not build.is_a_guess]
-    return tuple(known or builds)
+    return tuple(known if known or plan.admitted.sandbox is None else builds)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from verify.explain.absent import needs_network
 from verify.explain.builds import find_builds
 from verify.explain.errors import first_error
 from verify.explain.evidence import RunEvidence
@@ -109,6 +110,9 @@ class Control:
         output = [group for group in inventory.groups if group.role is Role.OUTPUT]
         if not any(roles.is_fresh(name) for group in output for name in group.files):
             return self._failed(built)
+        build = built.build.failed
+        if build and build.installs and not self._plan.config.settings.network:
+            return Conclusion(built, needs_network(f"`{build.label}` fetches its tools"))
         text = f"{_build_error(built)}, though the checkout's own output is up to date"
         return Conclusion(built, obstacle(f"{text}. Fix the build, or set verify.prepare"))
 

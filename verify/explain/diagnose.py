@@ -13,6 +13,7 @@ from verify.explain.inventory import Inventory, binaries_stamp, ignored_files
 from verify.explain.memory import Memory
 from verify.explain.spoiled_trials import why_spoiled
 from verify.run.plan import Plan
+from verify.run.request import Consent
 from verify.run.results.printed import says_failure
 from verify.run.series import Series
 from verify.run.trial import Recipe, Trial
@@ -85,6 +86,8 @@ def _uncounted(conclusion: Conclusion, plan: Plan) -> Finding | None:
         return None
     if says_failure(trial.output):
         return obstacle(f"it exited 0, but printed that a test failed. {_KEEP_STATUS}")
-    if not trial.was_cut_short and (conclusion.notices_errors or plan.admitted.is_allowed):
+    is_typed = plan.request.consent >= Consent.TO_COMMAND and not plan.admitted.may_experiment
+    is_vouched_for = conclusion.notices_errors or plan.admitted.is_allowed or is_typed
+    if is_vouched_for and not trial.was_cut_short:
         return None
     return obstacle("count unreadable: no known runner reported. Name the runner's own command")

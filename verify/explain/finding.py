@@ -14,6 +14,7 @@ class Finding:
     """What ``verify.copy_ignored`` would have to name."""
     variables: tuple[str, ...] = ()
     """What ``verify.pass_env`` would have to name."""
+    needs_network: bool = False
 
 
 def obstacle(text: str) -> Finding:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from verify.explain.absent import (
     absent_module,
@@ -9,6 +10,7 @@ from verify.explain.absent import (
     absent_service,
     absent_tool,
     empty_submodule,
+    needs_network,
 )
 from verify.explain.evidence import RunEvidence
 from verify.explain.finding import Finding, obstacle
@@ -21,7 +23,7 @@ _DENIED = (
     r"Read-only file system|\bEROFS\b|Operation not permitted|\bEPERM\b"
     # As the system words it, not a test's own message.
     r"|(?<=[\]:] )Permission denied(?!: [^'\"/])"
-    r"|\bEACCES\b|Could not resolve host|unknown host|UnknownHostException|dns error"
+    r"|\bEACCES\b"
 )
 _PATH = r"(?<![\w./-])(?:\.\./|~/|/)[\w.@+/-]{2,200}"
 _NOT_FOUND = (
@@ -55,19 +57,20 @@ def cause_outside(evidence: RunEvidence, series: Series, first: Trial) -> Findin
 
 def _stopped_by_the_sandbox(evidence: RunEvidence) -> Finding | None:
     plan = evidence.plan
-    if plan.admitted.bubblewrap is None:
+    if not plan.admitted.is_confined:
         return None
     way_out = "Have the person run `mesh trust --allow` with this exact command"
     if plan.config.settings.sandbox == "always":
         way_out = 'Set verify.sandbox to "auto"'
     if service := absent_service(evidence):
-        if plan.config.settings.network:
-            return service
-        said = service.text.partition(". ")[0].removeprefix("service missing: ")
-        return obstacle(
-            f"the sandbox may have stopped it, having no network ({said}). "
-            "Set verify.network = true, and start the service if it needs one"
-        )
+        return service
+    call = evidence.trial.step.call
+    if (
+        call
+        and evidence.trial.step.installs
+        and not (plan.reaches_services or evidence.trial.counts)
+    ):
+        return needs_network(f"{call.runners[0].program} installs its own environments")
     if denied := re.search(_DENIED, evidence.errors):
         return obstacle(f"the sandbox may have stopped it ({denied[0]}). {way_out}")
     if hidden := _existing_paths(evidence, ("/", "~")):
@@ -93,7 +96,7 @@ def _existing_paths(evidence: RunEvidence, starts: tuple[str, ...]) -> list[str]
             real = plan.checkout / evidence.trial.step.cwd / path
             if path.startswith("~"):
                 real = plan.checkout / plan.variables.get("HOME", "/") / path[2:]
-            is_outside = not real.resolve().is_relative_to(plan.checkout)
+            is_outside = not Path(os.path.realpath(real)).is_relative_to(plan.checkout)
             is_system = path.startswith(("/bin/", "/usr/", "/dev/", "/etc/"))
             if path.startswith(starts) and is_outside and not is_system and os.path.exists(real):
                 found.append(path)

@@ -27,7 +27,7 @@ def why_spoiled(trial: Trial, plan: Plan) -> Finding | None:
     errors = "\n".join(error for _, error in trial.failures) or trial.output
     if re.search(_DISK_FULL, errors):
         return obstacle("disk full: free some space and verify again")
-    if plan.admitted.bubblewrap and trial.output.startswith("bwrap: "):
+    if plan.admitted.is_confined and trial.output.startswith(("bwrap: ", "sandbox-exec: ")):
         said = trial.output.partition("\n")[0][:200]
         return obstacle(f"the sandbox didn't start ({said}). `mesh doctor` checks it")
     return None

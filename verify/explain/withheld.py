@@ -33,7 +33,11 @@ def withheld_variable(evidence: RunEvidence, series: Series, first: Trial) -> Fi
     secrets = {name for name in read if re.search(r"(?:KEY|TOKEN|SECRET|PASSWORD)\b", name)}
     in_shell = (named | used).intersection(plan.config.environ) | secrets
     suspects = _unset(in_shell | defined.keys(), evidence)
-    if suspects:
+    if plan.config.settings.network or plan.admitted.sandbox is None:
+        # A made-up value could lead such a run to real data.
+        if in_sight := suspects & set(re.findall(_NAME, evidence.trial.output)):
+            return _asking_for(sorted(in_sight), defined)
+    elif suspects:
         values = frozenset((name, _made_up_value(name, evidence)) for name in suspects)
         trial = series.make(replace(evidence.trial.recipe, placeholders=values))
         if _has_changed(evidence.trial, trial, first):

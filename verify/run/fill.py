@@ -1,60 +1,166 @@
-"""Fill a copy with the tree, its history, and what it depends on."""
+"""Fill a slot's copy for each trial: the tree, its history, and what it depends on."""
 
-from contextlib import ExitStack
+import os
+from collections.abc import Iterable
+from functools import cached_property, partial
 from pathlib import Path
 
+from verify.files.tree import hash_tree, list_tree
+from verify.run.caches import Caches
 from verify.run.copy.clean_copy import CleanCopy
-from verify.run.copy.dependencies import lent
-from verify.run.copy.files import copy_files, make_folders, repoint
+from verify.run.copy.contents import File, Folder, Link, Text, entry_at, folder_at, put
+from verify.run.copy.dependencies import Installed, read_installed
 from verify.run.copy.history import check_out, give_history
+from verify.run.copy.mirror import Mirror, remove
 from verify.run.copy.overlay import lay_over
-from verify.run.copy.siblings import copy_siblings
-from verify.run.copy.venv import overlay_venv
+from verify.run.copy.siblings import add_siblings, depth_for
 from verify.run.plan import Plan
 from verify.run.sandbox.toolchains import package_folder
 from verify.run.trial import Recipe
+from verify.runners import RUNNERS
 
 # An error in every language that we know, and in the scripts of templates.
-_SYNTAX_ERROR = "<?php )]}> \"'  \n<script>\n)]} = = (\n</script>\n#)]} {{ (\n"
+_SYNTAX_ERROR = Text(b"<?php )]}> \"'  \n<script>\n)]} = = (\n</script>\n#)]} {{ (\n", 0o755)
 
 
-def fill_tree(copy: CleanCopy, plan: Plan, recipe: Recipe, source: Path) -> list[Path]:
-    """Copy the tree from ``source``. Return the folders outside that the copy refers to."""
-    environ = plan.config.environ
-    if plan.commit:
-        borrowed = check_out(plan.originals, copy.root, plan.commit, environ)
-    else:
-        copy_files(copy, plan.listing.files, source)
-        # Git would report tracked notes as deleted.
-        copy_files(copy, [name for name in plan.listing.tracked if plan.listing.is_note(name)])
-        folders = make_folders(copy, [name.rstrip("/") for name in plan.listing.repositories])
-        borrowed = [
-            give_history(plan.checkout / name, copy.root / name, environ)
-            for name in plan.listing.repositories
-            if name.rstrip("/") in folders
-        ]
-    make_folders(copy, [*plan.ignored.empty_folders, *recipe.folders])
-    copy_files(copy, {*plan.extras, *recipe.files})
-    repoint(copy, {*plan.extras, *recipe.files})
-    lay_over(copy, plan.request.overlay)
-    for name in recipe.broken:
-        path = copy.root / name
-        if path.is_file() and path.resolve() == path:
-            path.write_text(_SYNTAX_ERROR, encoding="utf-8")
-    return borrowed
+class TreeChanged(Exception):
+    """The checkout no longer holds the tree that was planned."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(names)
+        self.names = names
 
 
-def add_dependencies(copy: CleanCopy, plan: Plan, stack: ExitStack) -> list[Path]:
-    """Lend the dependencies until ``stack`` closes. Return the folders outside that they need."""
-    store = plan.config.scratch.parent / "dependencies"
-    may_link = plan.admitted.bubblewrap is None
-    outside: list[Path] = []
-    for place, source in plan.dependencies.items():
-        targets = stack.enter_context(lent(place, source, copy, store, may_link))
-        outside += {package_folder(Path(target)) for target in targets}
-    if any(step.is_opaque for step in plan.steps):
-        # A script may use any of the project's environments.
-        for name in plan.ignored.venvs:
-            overlay_venv(plan.checkout / name, copy)
-            outside.append(plan.checkout / name)
-    return outside + copy_siblings(copy, plan.siblings)
+class Filler:
+    def __init__(self, plan: Plan, slot: Path) -> None:
+        depth = depth_for(plan.checkout, plan.siblings)
+        self.copy = CleanCopy(slot / "run", plan.originals, depth)
+        self.outside: set[Path] = set()
+        """The folders outside that the copy refers to."""
+        self._plan = plan
+        self._slot = slot
+        self._mirror = Mirror(self.copy.scratch, slot / "record")
+        self._root = self.copy.name_of(self.copy.root)
+        self._not_the_trees: set[str] = {file.name for file in plan.request.overlay}
+
+    def fill(self, recipe: Recipe) -> Caches:
+        """Make the copy hold what ``recipe`` asks for, and nothing that an earlier run left."""
+        plan, copy = self._plan, self.copy
+        tree = self._tree(recipe, {*plan.extras, *recipe.files})
+        caches = Caches(plan, self._slot, copy, tree)
+        for installed in self._installed:
+            installed.add_to(tree)
+        contents: Folder = {}
+        put(contents, self._root, tree)
+        for folder in (copy.reports, copy.shims, copy.home, copy.temporary):
+            folder_at(contents, copy.name_of(folder))
+        self.outside.update(add_siblings(contents, copy, plan.siblings))
+        self._add_home_copies(contents)
+        caches.add_to(contents)
+        self._update(contents, caches, prune=True)
+        if not plan.commit:
+            self._give_history()
+        return caches
+
+    def put_back_tree(self, recipe: Recipe, caches: Caches) -> None:
+        """Undo what a build did to the tree's own files, such as formatting them."""
+        contents: Folder = {}
+        put(contents, self._root, self._tree(recipe, ()))
+        self._update(contents, caches, prune=False)
+
+    def clear(self) -> None:
+        """Remove what may be private: variables, ignored files, and a giver's tests."""
+        copy = self.copy
+        paths = [copy.root / name for name in self._not_the_trees]
+        for path in (*paths, copy.reports, copy.shims, copy.temporary):
+            if os.path.realpath(path.parent) == str(path.parent):
+                remove(path)
+
+    def _tree(self, recipe: Recipe, ignored: Iterable[str]) -> Folder:
+        plan, tree = self._plan, self._own_files()
+        for name in (*plan.ignored.empty_folders, *recipe.folders):
+            folder_at(tree, name)
+        for name in ignored:
+            entry = entry_at(f"{plan.checkout}/{name}", self._link_target)
+            if isinstance(entry, File):
+                entry.edit = self.copy.repointed
+            put(tree, name, entry)
+            self._not_the_trees.add(name)
+        lay_over(tree, plan.request.overlay)
+        for name in recipe.broken:
+            put(tree, name, _SYNTAX_ERROR)
+        return tree
+
+    def _own_files(self) -> Folder:
+        plan = self._plan
+        tree: Folder = {}
+        source, hashes = plan.checkout, plan.hashes
+        if plan.commit:
+            source, hashes = self._checked_out
+            whole = entry_at(str(source), partial(self.copy.link_target, source=source))
+            tree = whole if isinstance(whole, dict) else {}
+        else:
+            # Git would report tracked notes as deleted.
+            for name in filter(plan.listing.is_note, plan.listing.tracked):
+                put(tree, name, entry_at(f"{source}/{name}", self._link_target))
+        for name, content in hashes.items():
+            if content.startswith("link "):
+                put(tree, name, Link(self.copy.link_target(f"{source}/{name}", source)))
+            elif content != "no file":
+                put(tree, name, File(f"{source}/{name}", content))
+        return tree
+
+    def _link_target(self, link: str) -> str:
+        return self.copy.link_target(link, self._plan.checkout)
+
+    @cached_property
+    def _checked_out(self) -> tuple[Path, dict[str, str]]:
+        """Have Git check the commit out beside the copy. Return the folder, and its hashes."""
+        plan, folder = self._plan, self._slot / "commit"
+        assert plan.commit
+        remove(folder)
+        self.outside.update(check_out(plan.originals, folder, plan.commit, plan.config.environ))
+        return folder, hash_tree(folder, list_tree(folder, plan.config.environ), None)
+
+    @cached_property
+    def _installed(self) -> list[Installed]:
+        dependencies = self._plan.dependencies.items()
+        found = [read_installed(place, source, self.copy) for place, source in dependencies]
+        self.outside.update(package_folder(path) for one in found for path in one.outside)
+        return found
+
+    def _add_home_copies(self, contents: Folder) -> None:
+        plan = self._plan
+        if not plan.admitted.is_confined or "HOME" not in plan.variables:
+            return
+        names = {name.rpartition("/")[2] for name in plan.hashes}
+        for runner in RUNNERS:
+            if names.isdisjoint(runner.manifest.split()):
+                continue
+            for name in runner.home_copies.split():
+                entry = entry_at(f"{plan.variables['HOME']}/{name}")
+                put(contents, self.copy.name_of(self.copy.home / name), entry)
+
+    def _update(self, contents: Folder, caches: Caches, prune: bool) -> None:
+        written = self._mirror.update(contents, caches.keeps_time, prune=prune)
+        caches.note_written(written)
+        own = {name.removeprefix(f"{self._root}/") for name in written} & self._plan.hashes.keys()
+        if own and not self._plan.commit:
+            self._require_unchanged(own - self._not_the_trees)
+
+    def _require_unchanged(self, names: set[str]) -> None:
+        """The author goes on editing, so what we have just copied may not be what was planned."""
+        plan, config = self._plan, self._plan.config
+        listing = list_tree(plan.checkout, config.environ, plan.request.exclude)
+        now = hash_tree(plan.checkout, listing, config.cache)
+        changed = sorted(name for name in names if now.get(name) != plan.hashes[name])
+        if changed:
+            self._not_the_trees.update(changed)
+            raise TreeChanged(changed)
+
+    def _give_history(self) -> None:
+        plan = self._plan
+        for name in plan.listing.repositories:
+            target = self.copy.root / name
+            if os.path.realpath(target) == str(target):
+                self.outside.add(give_history(plan.checkout / name, target, plan.config.environ))

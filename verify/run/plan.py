@@ -10,61 +10,24 @@ from pathlib import Path
 
 from scanner.errors import BadInput
 from scanner.git import is_repository, main_checkout
-from scanner.settings import Limits
 from scanner.shell import split
 from verify.commands.grammar import Step
 from verify.files.file_types import WEB_OUTPUT, is_binary, is_version_file
 from verify.files.ignored import Ignored, find_ignored
 from verify.files.tree import Listing, hash_tree, list_tree, name_of
-from verify.run.admission import Admitted, admit, confined
+from verify.run.admission import Admitted, admit
 from verify.run.copy.dependencies import find_dependencies
 from verify.run.copy.environment import inherited
 from verify.run.copy.history import resolve_commit
-from verify.run.copy.overlay import Replacement, tree_with
+from verify.run.copy.overlay import tree_with
 from verify.run.copy.siblings import find_siblings
 from verify.run.copy.venv import find_venv, is_venv
+from verify.run.request import Consent, Request, RunConfig
 from verify.runners.arguments import Refused, inside
 from verify.settings import VerifySettings
 
 _LARGEST_READ = 256 * 1024
 _BUILD_FOLDERS = {"dist", "build", "out", "target", "lib", ".next", ".nuxt", ".output"}
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    checkout: Path
-    command: str
-    cwd: str | None = None
-    commit: str | None = None
-    coverage: bool = False
-    exclude: tuple[Path, ...] = ()
-    """Notes, or folders of them, to leave out of the tree and the copy."""
-    claimed: int | None = None
-    """How many tests are said to pass. A run that falls short is looked into."""
-    seen_passing: frozenset[str] = frozenset()
-    """The trees on which the author's session was seen passing this command."""
-    overlay: tuple[Replacement, ...] = ()
-    once: bool = False
-    """A failure is what we expect, so it isn't looked into."""
-    for_sandboxed_agent: bool = False
-    """Running it unconfined would be a way out of that agent's sandbox."""
-
-
-@dataclass(frozen=True, slots=True)
-class RunConfig:
-    """Where runs happen, and under which settings."""
-
-    settings: VerifySettings
-    limits: Limits
-    environ: Mapping[str, str]
-    cache: Path
-    """For hashes, and for what diagnoses have found."""
-    scratch: Path
-    """For copies. Mirrors of dependencies are kept beside it."""
-    release: str = ""
-    """Our version. A later one may have mended how runs are made or read, so it reuses none."""
-    private: tuple[Path, ...] = ()
-    """Folders that the sandbox must hide, such as our state."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +49,7 @@ class Plan:
     dependencies: dict[str, Path]
     siblings: list[Path]
     variables: dict[str, str]
+    reaches_services: bool
 
     @property
     def checkout(self) -> Path:
@@ -113,12 +77,12 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
     """Raise `BadInput` or `OSError` if there can be no run."""
     settings, environ = config.settings, config.environ
     checkout = request.checkout.resolve()
-    admitted = admit(request.command, settings, environ, request.checkout.absolute(), request.cwd)
-    if request.for_sandboxed_agent:
-        admitted = confined(
-            admitted, request.command, settings, environ, request.checkout.absolute()
-        )
     listing = list_tree(checkout, environ, request.exclude)
+    admitted = admit(request, settings, environ)
+    reaches_services = settings.network or not admitted.is_confined
+    if reaches_services and request.consent is Consent.NONE:
+        _require_variables(config)
+    installs = any(step.installs for step in admitted.steps)
     originals = (checkout, *filter(None, [main_checkout(checkout)]))
     _require_this_checkout(admitted.steps, originals)
     dependencies = find_dependencies(originals, listing.files)
@@ -140,8 +104,25 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
         venvs={step: _venv_of(step, originals, environ) for step in admitted.steps},
         dependencies=dependencies,
         siblings=find_siblings(checkout, listing.files),
-        variables=inherited(environ, settings, any(step.installs for step in admitted.steps)),
+        variables=inherited(environ, settings, installs, reaches_services),
+        reaches_services=reaches_services,
     )
+
+
+def _require_variables(config: RunConfig) -> None:
+    """Without the variable that names their own database, tests may wipe the user's."""
+    if not config.is_sessions_environ:
+        raise BadInput(
+            "it could reach your services, and no session is running in the project to take the "
+            "variables from. Start one, or run this from a terminal there"
+        )
+    settings = config.settings
+    for name in filter(str.isidentifier, settings.pass_env):
+        if name not in config.environ and name not in settings.env:
+            raise BadInput(
+                f"it could reach your services, and {name} of verify.pass_env isn't set here. "
+                "Set it before you start the session, or give it a value in verify.env"
+            )
 
 
 def _require_this_checkout(steps: Sequence[Step], originals: tuple[Path, ...]) -> None:

@@ -33,7 +33,7 @@ def key_of(plan: Plan) -> str:
                 plan.ignored.empty_folders,
                 (plan.request.coverage, plan.request.once),
                 [([w.raw for w in step.words], step.cwd, step.variables) for step in plan.steps],
-                plan.admitted.bubblewrap and (True, settings.network),
+                (plan.admitted.is_confined, settings.network, plan.admitted.may_experiment),
                 settings.prepare,
                 # PATH differs between a session and a terminal; what it leads to is what counts.
                 sorted((plan.variables | {"PATH": ""}).items()),

@@ -3,66 +3,72 @@
 import glob
 import os
 import shutil
-import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from scanner.errors import BadInput
 from verify.commands.grammar import Step, shell_step
 from verify.commands.kinds import kinds_of_line
 from verify.run.copy.clean_copy import CleanCopy
-from verify.run.copy.environment import for_step, inherited
+from verify.run.copy.environment import for_compiler, for_installers, for_step
 from verify.run.copy.shims import GIT_WAS_USED
 from verify.run.copy.venv import overlay_venv
-from verify.run.keep_tree import keeping_the_tree
+from verify.run.launch import Launcher
 from verify.run.origins import foreign_code
 from verify.run.plan import Plan
-from verify.run.process import run_to_end
 from verify.run.results.outcomes import TestCounts
-from verify.run.results.printed import plain, printed_counts
+from verify.run.results.printed import printed_counts
 from verify.run.results.reports import read_reports, reports_in_project
-from verify.run.sandbox.view import Sandbox
 from verify.run.trial import BuildResult, Recipe, Trial
 
 NOT_FOUND = 127
-# However little is kept, the cause is looked for in this much.
-_LEAST_READ = 256 * 1024
-
-
-class TimedOut(BadInput):
-    def __init__(self, limit: float, output: str) -> None:
-        super().__init__(
-            f"timeout after {limit:g} s: name fewer tests, or raise limits.run_seconds"
-        )
-        self.output = output
 
 
 class Steps:
     """Runs things in one copy, all within one time limit."""
 
-    def __init__(
-        self, plan: Plan, copy: CleanCopy, sandbox: Sandbox | None, build_sandbox: Sandbox | None
-    ) -> None:
+    def __init__(self, plan: Plan, copy: CleanCopy, outside: set[Path], recipe: Recipe) -> None:
         self._plan = plan
         self._copy = copy
-        self._sandbox = sandbox
-        self._build_sandbox = build_sandbox
-        self._started = time.monotonic()
+        self._recipe = recipe
+        self._is_confined = plan.admitted.is_confined or recipe.is_experiment
+        venvs = set(filter(None, plan.venvs.values()))
+        if any(step.is_opaque for step in plan.steps):
+            # A script may use any of the project's environments.
+            venvs.update(plan.checkout / name for name in plan.ignored.venvs)
+        self._overlays = {venv: overlay_venv(venv, copy) for venv in sorted(venvs)}
+        self._launcher = Launcher(plan, copy, outside | venvs)
 
-    def run(self, recipe: Recipe, ignored: Collection[str]) -> Trial:
-        """Build if ``recipe`` says so, noting which ``ignored`` files that makes. Then check."""
-        plan, copy = self._plan, self._copy
-        build = BuildResult()
-        if recipe.builds:
-            names = {*plan.listing.files, *(file.name for file in plan.request.overlay)}
-            with keeping_the_tree(copy, sorted(names)):
-                build = self._build(recipe, ignored)
+    def compile(self, commands: Iterable[tuple[str, list[str]]]) -> None:
+        """Run a compiler's commands, each in its folder, with none of the project's programs."""
+        env = for_compiler(self._plan.variables, self._copy)
+        for folder, argv in commands:
+            if cwd := self._folder(folder):
+                self._launcher.run(argv, cwd, env, f"compiling with {argv[0]}", is_confined=True)
+
+    def build(self, ignored: Collection[str]) -> BuildResult:
+        """Run the recipe's builds, noting which of the files ``ignored`` they make."""
+        plan = self._plan
+        paths = [self._copy.root / name for name in ignored]
+        before = _times(paths)
+        failed, output = None, ""
+        for build in self._recipe.builds:
+            step = shell_step("sh", build.command, build.cwd)
+            more = for_installers(plan.config.environ) if build.installs else {}
+            code, printed = self._start(step, plan.venvs[plan.steps[-1]], more, is_check=False)
+            # The check may pass all the same, as when only another package fails to build.
+            if code and not failed:
+                failed, output = build, printed
+        made = (str(path.relative_to(self._copy.root)) for path, _ in _times(paths) - before)
+        return BuildResult(frozenset(made), failed, output)
+
+    def check(self, build: BuildResult) -> Trial:
+        plan, copy, recipe = self._plan, self._copy, self._recipe
         old_reports = _times(reports_in_project(copy.root, plan.listing.files))
         placeholders = dict(recipe.placeholders)
         exit_codes, output = {}, ""
         for step in plan.steps:
-            code, printed = self._start(step, plan.venvs[step], placeholders, is_counted=True)
+            code, printed = self._start(step, plan.venvs[step], placeholders, is_check=True)
             exit_codes[step] = code
             output += printed
             # With broken source, we want to know of each step whether it notices.
@@ -78,59 +84,39 @@ class Steps:
             recipe,
             exit_codes,
             output,
-            round(time.monotonic() - self._started, 3),
+            self._launcher.seconds,
             counts and counts.without(f"{copy.root}/"),
             was_cut_short,
-            foreign_code(copy, self._sandbox is not None) if counts else None,
+            foreign_code(copy, self._is_confined) if counts else None,
             build,
             (copy.reports / GIT_WAS_USED).exists(),
         )
 
-    def _build(self, recipe: Recipe, ignored: Collection[str]) -> BuildResult:
-        paths = [self._copy.root / name for name in ignored]
-        before = _times(paths)
-        failed, output = None, ""
-        for build in recipe.builds:
-            step = shell_step("sh", build.command, build.cwd)
-            venv = self._plan.venvs[self._plan.steps[-1]]
-            config = self._plan.config
-            more = inherited(config.environ, config.settings, build.installs)
-            code, printed = self._start(step, venv, more, is_counted=False)
-            # The check may pass all the same, as when only another package fails to build.
-            if code and not failed:
-                failed, output = build, printed
-        made = (str(path.relative_to(self._copy.root)) for path, _ in _times(paths) - before)
-        return BuildResult(frozenset(made), failed, output)
-
     def _start(
-        self, step: Step, venv: Path | None, more: Mapping[str, str], is_counted: bool
+        self, step: Step, venv: Path | None, more: Mapping[str, str], is_check: bool
     ) -> tuple[int, str]:
         plan, copy = self._plan, self._copy
-        cwd = copy.root / step.cwd
-        if not (cwd.is_dir() and cwd.resolve().is_relative_to(copy.root)):
+        cwd = self._folder(step.cwd)
+        if cwd is None:
             return NOT_FOUND, f"cd: {step.cwd}: No such folder\n"
         variables = {**plan.variables, **more, **dict(step.variables)}
-        env = for_step(variables, copy, venv and overlay_venv(venv, copy), cwd, step.installs)
+        env = for_step(variables, copy, venv and self._overlays[venv], cwd, step.installs)
         if plan.request.coverage:
             env["MESH_COVERAGE"] = "1"
-        if not is_counted:
+        if not is_check:
             del env["MESH_REPORTS"], env["MESH_PLACES"]
         program = step.argv[0]
         if not shutil.which(cwd / program if "/" in program else program, path=env["PATH"]):
             return NOT_FOUND, f"sh: {program}: command not found\n"
         argv = _expanded(step, cwd) + _added_flags(step, copy)
-        sandbox = self._sandbox if is_counted else self._build_sandbox
-        return self._finish(sandbox.around(argv, cwd) if sandbox else argv, cwd, env)
+        if not is_check:
+            return self._launcher.run(argv, cwd, env, "building", is_confined=True)
+        return self._launcher.run(argv, cwd, env, self._recipe.label, self._is_confined)
 
-    def _finish(self, argv: list[str], cwd: Path, env: Mapping[str, str]) -> tuple[int, str]:
-        limits = self._plan.config.limits
-        deadline = self._started + limits.run_seconds
-        keep = max(limits.output_bytes, _LEAST_READ)
-        ended = run_to_end(argv, cwd, env, self._copy.scratch, deadline, keep)
-        output = plain(ended.output).replace(f"{self._copy.root}/", "")
-        if ended.code is None:
-            raise TimedOut(limits.run_seconds, output)
-        return ended.code, output
+    def _folder(self, name: str) -> Path | None:
+        folder = self._copy.root / name
+        is_inside = Path(os.path.realpath(folder)).is_relative_to(self._copy.root)
+        return folder if is_inside and folder.is_dir() else None
 
 
 def _was_cut_short(reports: Path, counts: TestCounts | None) -> bool:

@@ -22,6 +22,19 @@ class Recipe:
     broken: frozenset[str] = frozenset()
     """Source files to replace by a syntax error."""
 
+    @property
+    def is_experiment(self) -> bool:
+        """Whether nobody has ever run the project like this."""
+        return bool(self.placeholders or self.broken)
+
+    @property
+    def label(self) -> str:
+        if self.broken:
+            return "trying it on broken source"
+        if self.placeholders:
+            return "trying it with further variables"
+        return "running with ignored files" if self.files else "running"
+
 
 @dataclass(frozen=True, slots=True)
 class BuildResult:

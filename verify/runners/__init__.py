@@ -1,18 +1,18 @@
-"""The tools that run without a sandbox. Each module holds all that we know of one."""
+"""The tools that we know. Each module holds all that we know of one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 
 from verify.runners.runner import Runner
 
-# Where two could build a project, they do so in this order.
+# Where two could build or check a project, they are tried in this order.
 _MODULES = """
-    npm pnpm yarn bun turbo nx node jest vitest mocha ava playwright
+    npm pnpm yarn bun turbo nx jest vitest mocha ava playwright
     eslint tsc biome prettier nextjs
-    python uv poetry pdm hatch tox nox coverage pytest unittest django
+    python go cargo nextest cmake maven gradle dotnet rspec phpunit
+    uv poetry pdm hatch tox nox coverage django pytest unittest
     ruff mypy pyright black flake8
-    go cargo nextest cmake maven gradle dotnet rspec phpunit
-    make just timeout
+    make just node timeout
 """
 
 RUNNERS: tuple[Runner, ...] = tuple(

@@ -58,18 +58,17 @@ def _read(path: Path) -> str:
 RUNNERS = (
     Runner(
         "ctest",
-        "--test-dir= --output-on-failure -j? --parallel? -R~ --tests-regex~ -E~ --exclude-regex~ "
-        "-L~ -C= --build-config= -V --verbose -Q --quiet --timeout= --no-tests= --stop-on-failure",
         kind="tests",
-        variables="CTEST_OUTPUT_ON_FAILURE CTEST_PARALLEL_LEVEL",
-        inherits="CC CXX SDKROOT PKG_CONFIG_PATH CMAKE_PREFIX_PATH",
+        takes_value="--test-dir -R --tests-regex -E --exclude-regex -L -C --build-config "
+        "--timeout --no-tests",
+        filters="-R -E -L",
+        inherits="CC CXX SDKROOT DEVELOPER_DIR PKG_CONFIG_PATH CMAKE_PREFIX_PATH",
         build=_find_build,
         needs_build=True,
         added_flags="--output-junit {report}.xml",
         printed_total=r"tests failed out of (\d+)",
         absent=r"Could NOT find \w+|Could not find a package configuration file provided by \S+",
         settings="CMakeLists.txt CMakePresets.json CTest*.cmake",
-        filters="-R -E -L",
     ),
-    Runner("cmake", "--build= -j? --parallel? --config= --clean-first", needs="--build"),
+    Runner("cmake", needs="--build"),
 )

@@ -3,11 +3,8 @@
 import posixpath
 import shlex
 
-from verify.runners import python
 from verify.runners.arguments import value_of
-from verify.runners.runner import Build, Project, Runner
-
-_COMMON = "--settings= --pythonpath= -v= --verbosity= --no-color --traceback"
+from verify.runners.runner import Build, Project, Runner, Usual
 
 
 def _find_static_build(project: Project) -> Build | None:
@@ -27,16 +24,15 @@ def _find_static_build(project: Project) -> Build | None:
 RUNNERS = (
     Runner(
         "manage.py test",
-        f"{_COMMON} --noinput --no-input --failfast --keepdb --parallel? -k~ -p= --pattern= -t= "
-        "--top-level-directory= --tag= --exclude-tag= -r --reverse --shuffle? -b --buffer "
-        "--timing --durations= --debug-mode",
         aliases="./manage.py django-admin django",
-        variables=python.VARIABLES,
+        takes_value="--settings --pythonpath -v --verbosity -k -p --pattern -t "
+        "--top-level-directory --tag --exclude-tag --durations",
+        filters="-k --tag --exclude-tag",
+        usual=(Usual("tests", "python manage.py test", "manage.py"),),
         manifest="manage.py",
         build=_find_static_build,
         absent=r"Couldn't import Django",
         settings="manage.py",
-        filters="-k --tag --exclude-tag",
     ),
-    Runner("manage.py check", f"{_COMMON} --deploy --fail-level=", variables=python.VARIABLES),
+    Runner("manage.py check"),
 )

@@ -2,16 +2,12 @@
 
 from verify.runners.runner import Runner
 
-_FLAGS = (
-    "-c= --configuration= -f= --framework= -v= --verbosity= --no-restore --nologo "
-    "--no-incremental -warnaserror --warnaserror"
-)
-
 RUNNERS = (
     Runner(
         "dotnet test",
-        f"{_FLAGS} --filter~ --no-build --project= --solution= --collect~",
-        variables="ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT",
+        takes_value="-c --configuration -f --framework -v --verbosity --filter --project "
+        "--solution --collect",
+        filters="--filter",
         environment={
             "VSTestLogger": "trx",
             "VSTestResultsDirectory": "{reports}",
@@ -27,8 +23,7 @@ RUNNERS = (
         absent=r"error NU1(?:101|102|301)\b.*|error NETSDK1045\b.*"
         r"|You must install or update \.NET",
         settings="*.csproj *.fsproj *.sln *.runsettings Directory.Build.*",
-        filters="--filter",
     ),
-    Runner("dotnet build", _FLAGS),
-    Runner("dotnet format", "--verify-no-changes --no-restore -v=", needs="--verify-no-changes"),
+    Runner("dotnet build"),
+    Runner("dotnet format", needs="--verify-no-changes"),
 )

@@ -1,19 +1,49 @@
 """Go. ``probes/relay.py`` counts the events of ``go test -json``."""
 
-from verify.runners.runner import Runner
+from collections.abc import Sequence
 
-_FLAGS = "-v -race -tags= -p= -trimpath -mod= -buildvcs?"
-_VARIABLES = "CGO_ENABLED GOOS GOARCH GOMAXPROCS GOWORK GOEXPERIMENT"
+from verify.runners.arguments import read_arguments
+from verify.runners.runner import BuildCache, Runner, Usual
+
+_TAKES_VALUE = (
+    "-C -tags -p -mod -run -skip -count -timeout -parallel -shuffle -covermode -coverpkg "
+    "-coverprofile -cpu -vet -bench -benchtime -o -ldflags -gcflags -exec -toolexec"
+)
+# They change what is compiled. Some of the others, such as -toolexec, start programs.
+_BUILD_FLAGS = ("-race", "-tags", "-trimpath", "-mod", "-cover", "-covermode", "-coverpkg")
+
+
+def _compile_only(arguments: Sequence[str], is_new: bool) -> list[list[str]]:
+    subcommand = next(iter(arguments), "")
+    if subcommand not in ("test", "vet", "build"):
+        return []
+    given = read_arguments(arguments[1:], _TAKES_VALUE.split())
+    flags = [
+        f"{name}={value}" if value else name for name, value in given.flags if name in _BUILD_FLAGS
+    ]
+    if subcommand == "vet":
+        return [["vet", *flags, *given.operands]]
+    if subcommand == "test" and is_new:
+        # This vets as well, and starts `true` in place of each test program. But it links them.
+        return [["test", "-exec=true", *flags, *given.operands]]
+    tests = ["-test"] if subcommand == "test" else []
+    return [["list", "-e", "-export", "-deps", *tests, *flags, *given.operands]]
+
 
 RUNNERS = (
     Runner(
         "go test",
-        f"{_FLAGS} -run~ -skip~ -count= -short -timeout= -parallel= -failfast -shuffle= -json "
-        "-cover -covermode= -coverpkg= -coverprofile= -cpu= -vet=",
-        variables=_VARIABLES,
-        environment={"GOPROXY": "off"},
-        inherits="GOROOT GOPATH GOCACHE GOMODCACHE CGO_ENABLED",
+        takes_value=_TAKES_VALUE,
+        filters="-run -skip -short",
+        usual=(
+            Usual("tests", "go test ./...", "go.mod"),
+            Usual("lint", "go vet ./...", "go.mod"),
+            Usual("build", "go build ./...", "go.mod"),
+        ),
+        environment={"GOPROXY": "off", "GOCACHE": "{scratch}/go-build"},
+        inherits="GOROOT GOPATH GOMODCACHE CGO_ENABLED",
         home_folders="go/pkg/mod",
+        cache=BuildCache("{scratch}/go-build", _compile_only),
         manifest="go.mod go.work",
         dependencies="vendor",
         relayed='" test "*',
@@ -22,13 +52,7 @@ RUNNERS = (
         wrong_command=r"does not contain main module"
         r"|no packages to (?:vet|build|test)|no Go files in .*",
         settings="go.work .golangci.*",
-        filters="-run -skip -short",
     ),
-    Runner("go vet", _FLAGS, variables=_VARIABLES),
-    Runner(
-        "go build",
-        f"{_FLAGS} -o=",
-        variables=_VARIABLES,
-        nothing_built=r"go: warning: \S+ matched no packages",
-    ),
+    Runner("go vet"),
+    Runner("go build", nothing_built=r"go: warning: \S+ matched no packages"),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.runners.runner import Inner, Runner
+from verify.runners.runner import Inner, Runner, Usual
 
 
 def _runs_tasks(gradle: Runner, arguments: Sequence[str]) -> Inner:
@@ -14,14 +14,14 @@ def _runs_tasks(gradle: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "gradle",
-        "-q --quiet -i --info -s --stacktrace --offline --no-daemon --console= --continue "
-        "--tests~ -x~ --exclude-task~ --rerun --rerun-tasks --no-build-cache --parallel -p= -P~ "
-        "--warning-mode=",
         aliases="./gradlew",
+        takes_value="--console --tests -x --exclude-task -p -P --warning-mode",
+        filters="--tests",
         unwrap=_runs_tasks,
-        # A daemon of the user's would outlive the run, and run it outside the warden.
+        usual=(Usual("tests", "./gradlew test", "gradlew"),),
         environment={"GRADLE_OPTS": "-Dorg.gradle.daemon=false -Dorg.gradle.caching=false"},
         inherits="GRADLE_USER_HOME ANDROID_HOME",
+        home_copies=".gradle/wrapper/dists .gradle/caches/modules-2 .gradle/jdks",
         manifest="build.gradle build.gradle.kts settings.gradle settings.gradle.kts",
         added_flags="--offline",
         report_files="build/test-results/*/*.xml */build/test-results/*/*.xml",
@@ -29,6 +29,5 @@ RUNNERS = (
         r"|Cannot find a Java installation|Plugin \[id: .+\] was not found",
         wrong_command=r"Task '\S+' not found in",
         settings="*.gradle *.gradle.kts gradle.properties gradlew",
-        filters="--tests",
     ),
 )

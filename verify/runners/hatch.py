@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.runners import pytest, python
+from verify.runners import pytest
 from verify.runners.runner import Inner, Runner
 
 
@@ -18,14 +18,12 @@ def _runs(hatch: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "hatch test",
-        f"{pytest.FLAGS} -a --all -py= --python= -i= --include= -c --cover -p --parallel "
-        "-r --randomize --retries=",
-        variables=python.VARIABLES,
+        takes_value=f"{pytest.TAKES_VALUE} -py --python -i --include --retries",
         environment={"HATCH_DATA_DIR": "{scratch}/hatch"},
         installs=True,
         manifest="pyproject.toml hatch.toml",
         settings="hatch.toml",
     ),
-    Runner("hatch run", variables=python.VARIABLES, unwrap=_runs, installs=True),
-    Runner("hatch fmt", "--check -l --linter -f --formatter", needs="--check", installs=True),
+    Runner("hatch run", unwrap=_runs, installs=True),
+    Runner("hatch fmt", needs="--check", installs=True),
 )

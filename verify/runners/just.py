@@ -5,7 +5,7 @@ from verify.runners.runner import Runner, runs_tasks
 RUNNERS = (
     Runner(
         "just",
-        "-q --quiet -f= --justfile= -d= --working-directory=",
+        takes_value="-f --justfile -d --working-directory",
         unwrap=runs_tasks,
         manifest="justfile Justfile .justfile",
         wrong_command=r"[Jj]ustfile does not contain recipes? .*",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
@@ -16,22 +17,26 @@ def _runs_targets(make: Runner, arguments: Sequence[str]) -> Inner:
     return Inner(tasks=named or ["build"])
 
 
+def _task_command(folder: Path, target: str) -> str | None:
+    makefile = folder / "Makefile"
+    text = makefile.read_text(encoding="utf-8", errors="replace") if makefile.is_file() else ""
+    return f"make {target}" if re.search(rf"(?m)^{target} *:(?!=)", text) else None
+
+
 def _find_build(project: Project) -> Build | None:
-    """Only a target that is named as a build: the first one in a Makefile may do anything."""
-    if "Makefile" not in project.files or not (project.root / "Makefile").is_file():
-        return None
-    text = (project.root / "Makefile").read_text(encoding="utf-8", errors="replace")
-    for target in ("build", "all"):
-        if re.search(rf"(?m)^{target} *:(?!=)", text):
-            return Build(f"make {target}", is_a_guess=True)
+    """Find a target that is named as a build. The first one in a Makefile may do anything."""
+    command = _task_command(project.root, "build") or _task_command(project.root, "all")
+    if command and "Makefile" in project.files:
+        return Build(command, is_a_guess=True)
     return None
 
 
 RUNNERS = (
     Runner(
         "make",
-        "-s --silent -k --keep-going -B -j? --jobs? -C= -f= --no-print-directory",
+        takes_value="-C -f",
         unwrap=_runs_targets,
+        task_command=_task_command,
         manifest="Makefile makefile GNUmakefile",
         build=_find_build,
         wrong_command=r"No rule to make target [`'][\w:-]+'\.  Stop",

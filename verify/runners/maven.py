@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from verify.runners.arguments import Refused
-from verify.runners.runner import Inner, Runner
+from verify.runners.runner import Inner, Runner, Usual
 
 
 def _runs_phases(maven: Runner, arguments: Sequence[str]) -> Inner:
@@ -17,10 +17,11 @@ def _runs_phases(maven: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "mvn",
-        "-q --quiet -B --batch-mode -o --offline -e -ntp --no-transfer-progress -fae --fail-at-end "
-        "-pl= --projects= -am --also-make -f= --file= -s= --settings= -P= -T= -D~",
         aliases="./mvnw",
+        takes_value="-pl --projects -f --file -s --settings -P -T -D",
+        filters="-Dtest -pl",
         unwrap=_runs_phases,
+        usual=(Usual("tests", "mvn test", "pom.xml"),),
         inherits="JAVA_HOME MAVEN_HOME MAVEN_OPTS",
         home_folders=".m2/repository .m2/wrapper",
         manifest="pom.xml",
@@ -30,6 +31,5 @@ RUNNERS = (
         absent=r"in offline mode and the artifact \S+ has not been downloaded"
         r"|(?:release version|invalid target release:) \d+",
         settings="pom.xml maven.config mvnw",
-        filters="-Dtest -pl",
     ),
 )

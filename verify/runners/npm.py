@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.runners import node, package_json
+from verify.runners import package_json
 from verify.runners.arguments import Refused
 from verify.runners.runner import Inner, Runner, launches
 
@@ -15,16 +15,16 @@ def _runs_script(npm: Runner, arguments: Sequence[str]) -> Inner:
         words[0] = "test"
     elif words:
         raise Refused(f"`npm {words[0]}` is no check")
-    package_json.check_passed_on(npm, words[1:])
     return Inner(tasks=words[:1])
 
 
 RUNNERS = (
     Runner(
         "npm",
-        "-s --silent -w= --workspace= --workspaces -ws --if-present --prefix=",
-        variables=node.VARIABLES,
+        takes_value="-w --workspace --prefix",
+        filters="-w --workspace",
         unwrap=_runs_script,
+        task_command=package_json.task_command,
         environment={
             "npm_config_offline": "true",
             "npm_config_yes": "false",
@@ -37,8 +37,7 @@ RUNNERS = (
         r"|could not determine executable to run",
         wrong_command=r"Missing script: .*|no test specified",
         settings="package.json .npmrc",
-        filters="-w --workspace",
     ),
-    Runner("npm exec", "--no --offline", unwrap=launches),
-    Runner("npx", "--no-install --no --offline", unwrap=launches),
+    Runner("npm exec", unwrap=launches),
+    Runner("npx", unwrap=launches),
 )

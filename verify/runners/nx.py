@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from verify.runners import node
 from verify.runners.arguments import value_of
 from verify.runners.runner import Inner, Runner
 
@@ -20,9 +19,7 @@ def _runs_targets(nx: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "nx",
-        "-t= --target= --targets= -p= --projects= --exclude= --all --parallel? --base= --head= "
-        "--skip-nx-cache --skipNxCache --output-style= --nx-bail --verbose",
-        variables=node.VARIABLES,
+        takes_value="-t --target --targets -p --projects --exclude --base --head --output-style",
         unwrap=_runs_targets,
         environment={
             "NX_DAEMON": "false",

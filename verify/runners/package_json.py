@@ -3,7 +3,6 @@
 import glob
 import json
 import posixpath
-import re
 import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -11,19 +10,9 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from verify.runners import ava, biome, eslint, jest, mocha, node, playwright, tsc, vitest
-from verify.runners.arguments import Refused, read_flags
+from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
 
-_INSTALLS = (
-    r"\b(?:(?:npm|pnpm|yarn|bun) (?:install|ci|i|add|publish|dlx)|pip3? install"
-    r"|npx (?:-y|--yes)|git push)(?![\w:-])"
-)
-_PASSED_ON = " ".join(
-    runner.flags
-    for module in (ava, biome, playwright, jest, vitest, mocha, node, eslint, tsc)
-    for runner in module.RUNNERS
-)
 _BUILD_SCRIPTS = ("build", "compile", "prepack")
 _MANAGERS = {
     "pnpm-lock.yaml": "pnpm",
@@ -45,25 +34,15 @@ def runs_script(manager: Runner, arguments: Sequence[str]) -> Inner:
         words = manager.after_flags(words[1:])
     elif words[:1] and words[0] in manager.subcommands.split():
         raise Refused(f"`{manager.name} {words[0]}` is no check")
-    try:
-        check_passed_on(manager, words[1:])
-    except Refused:
-        # These may still be the flags of an installed program.
-        return Inner(command=words)
     return Inner(command=words, tasks=words[:1])
 
 
-def check_passed_on(manager: Runner, arguments: Sequence[str]) -> None:
-    """We can't see which runner a script starts, so it may be given the flags of any."""
-    read_flags(manager.name, f"{manager.flags} {_PASSED_ON}", arguments)
-
-
-def check_script(folder: Path, name: str) -> None:
-    """Raise `Refused` if the script ``name`` installs or publishes something."""
-    scripts = scripts_of(folder)
-    for script in (f"pre{name}", name, f"post{name}"):
-        if found := re.search(_INSTALLS, str(scripts.get(script, ""))):
-            raise Refused(f"the script {script} runs `{found[0]}`")
+def task_command(folder: Path, name: str) -> str | None:
+    script = scripts_of(folder).get(name)
+    if script is None or "no test specified" in str(script):
+        return None
+    manager = manager_of(folder, ".")
+    return "npm test" if (manager, name) == ("npm", "test") else f"{manager} run {name}"
 
 
 def find_build(project: Project) -> Build | None:
@@ -90,10 +69,6 @@ def _build_in(project: Project, folder: str, packages: Sequence[str]) -> Build |
     manager = manager_of(project.root, folder)
     script = next((name for name in _BUILD_SCRIPTS if name in scripts_of(path)), None)
     if script:
-        try:
-            check_script(path, script)
-        except Refused:
-            return None
         return Build(f"{manager} run {script}", folder)
     if not any("build" in scripts_of(project.root / inner) for inner in packages):
         return None

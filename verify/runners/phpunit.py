@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.runners.runner import Inner, Runner, launches
+from verify.runners.runner import Inner, Runner, Usual, launches
 
 
 def _runs_script(composer: Runner, arguments: Sequence[str]) -> Inner:
@@ -13,20 +13,18 @@ def _runs_script(composer: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "phpunit",
-        "-c= --configuration= --bootstrap= --filter~ --testsuite= --group= --exclude-group= "
-        "--testdox --colors? --stop-on-failure --no-coverage --no-progress -v --verbose",
         kind="tests",
         aliases="vendor/bin/phpunit",
-        variables="APP_ENV XDEBUG_MODE",
+        takes_value="-c --configuration --bootstrap --filter --testsuite --group --exclude-group",
+        filters="--filter --group --testsuite",
+        usual=(Usual("tests", "phpunit", "phpunit.xml*"),),
         added_flags="--log-junit {report}.xml",
         printed_total=r"^(?:OK \(|Tests: )(\d+)(?: tests?, |, Assertions)",
         settings="phpunit.xml* composer.json",
-        filters="--filter --group --testsuite",
     ),
     Runner("php", unwrap=launches),
     Runner(
         "composer",
-        "-q --quiet -n --no-interaction",
         unwrap=_runs_script,
         manifest="composer.json",
         dependencies="vendor",

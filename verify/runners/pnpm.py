@@ -1,14 +1,12 @@
 """pnpm."""
 
-from verify.runners import node, package_json
+from verify.runners import package_json
 from verify.runners.runner import Runner
 
 RUNNERS = (
     Runner(
         "pnpm",
-        "-s --silent -r --recursive -w --workspace-root -F~ --filter~ -C= --dir= --if-present "
-        "--parallel --stream",
-        variables=node.VARIABLES,
+        takes_value="-F --filter -C --dir",
         subcommands="ci install-test",
         unwrap=package_json.runs_script,
         environment={

@@ -9,12 +9,6 @@ from pathlib import Path
 from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
 
-VARIABLES = (
-    "PYTHONPATH PYTHONHASHSEED PYTHONWARNINGS PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONUTF8 "
-    "PYTHONIOENCODING PYTHONDEVMODE DJANGO_SETTINGS_MODULE FLASK_ENV MPLBACKEND QT_QPA_PLATFORM "
-    "HYPOTHESIS_PROFILE PYTEST_DISABLE_PLUGIN_AUTOLOAD"
-)
-
 # pip and uv build in an environment of their own, so the project's seldom has what that takes.
 _BUILD_IN_PLACE = """
 uv pip install -q --offline --target .build-tools -- {needs} 2>/dev/null ||
@@ -64,7 +58,7 @@ def _needs(folder: Path) -> list[str]:
 RUNNERS = (
     Runner(
         "python",
-        "-m -B -u -b -W~ -X~",
+        takes_value="-W -X",
         unwrap=runs_module,
         environment={"PYTHONDONTWRITEBYTECODE": "1", "PIP_REQUIRE_VIRTUALENV": "1"},
         inherits="PYTHONPATH PYENV_ROOT PYENV_VERSION CONDA_PREFIX",

@@ -1,21 +1,21 @@
 """RSpec, with or without Bundler. ``probes/rspec.rb`` counts its examples."""
 
-from verify.runners.runner import Runner, launches
+from verify.runners.runner import Runner, Usual, launches
 
 RUNNERS = (
     Runner(
         "rspec",
-        "-f= --format= -e~ --example~ -t~ --tag~ --fail-fast? --order= --seed= -I= -r= --require= "
-        "-b --backtrace --color --no-color -p? --profile? -P= --pattern= --exclude-pattern=",
         kind="tests",
         aliases="bin/rspec",
-        variables="RAILS_ENV RACK_ENV",
+        takes_value="-f --format -e --example -t --tag --order --seed -I -r --require -P "
+        "--pattern --exclude-pattern",
+        filters="-e --example -t --tag --only-failures",
+        usual=(Usual("tests", "rspec", ".rspec"),),
         environment={"SPEC_OPTS": "--require '{probes}/rspec.rb'", "DISABLE_SPRING": "1"},
         inherits="GEM_HOME GEM_PATH RBENV_ROOT RBENV_VERSION BUNDLE_PATH",
         home_folders=".gem/ruby .local/share/gem/ruby",
         printed_total=r"^(\d+) examples?, \d+ failures?",
         settings=".rspec Rakefile .rubocop*.yml",
-        filters="-e --example -t --tag --only-failures",
     ),
     Runner(
         "bundle exec",

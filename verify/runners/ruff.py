@@ -1,20 +1,8 @@
 """Ruff."""
 
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, Usual
 
 RUNNERS = (
-    Runner(
-        "ruff format",
-        "--check --diff -q --quiet --no-cache --exclude= --config= --line-length= --preview",
-        kind="lint",
-        needs="--check --diff",
-        settings="ruff.toml .ruff.toml",
-    ),
-    Runner(
-        "ruff check",
-        "-q --quiet -v --no-cache --no-fix --select= --extend-select= --ignore= --exclude= "
-        "--extend-exclude= --force-exclude --output-format= --statistics --config= --preview "
-        "--line-length= --target-version= --isolated",
-        kind="lint",
-    ),
+    Runner("ruff format", kind="lint", needs="--check --diff", settings="ruff.toml .ruff.toml"),
+    Runner("ruff check", kind="lint", usual=(Usual("lint", "ruff check .", "*ruff.toml"),)),
 )

@@ -1,11 +1,11 @@
 """The shape that every runner's module fills in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from scanner.proofs import Kind
-from verify.runners.arguments import Refused, read_flags
+from verify.runners.arguments import Arguments, Refused, read_arguments
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,20 +49,47 @@ class Build:
 
 
 @dataclass(frozen=True, slots=True)
+class Usual:
+    """A tool's everyday command, in a project that has one of the files ``marks``."""
+
+    kind: Kind
+    command: str
+    marks: str
+
+
+@dataclass(frozen=True, slots=True)
+class BuildCache:
+    """A tool's compiled output, which we keep from one run to the next.
+
+    Only the commands of ``compile_only`` may add to what is kept, so no test can poison it.
+    """
+
+    folder: str
+    """Where a run finds it: below ``{scratch}``, or below the ``{project}`` of a manifest."""
+    compile_only: Callable[[Sequence[str], bool], list[list[str]]]
+    """Given the arguments of a call, and whether the cache is new to them, return those of the
+    calls that compile the same and run none of it."""
+    keeps: Callable[[str], bool] = lambda _: True
+    """Whether a file in the folder is worth keeping, and safe to."""
+    run_by_compiler: Callable[[Collection[str], Callable[[str], str]], list[str]] | None = None
+    """Given a tree's files and a way to read them, return those that compiling itself runs. Trees
+    that differ in these share no cache."""
+    goes_by_time: bool = False
+    """The tool compares the times of its output with those of the source."""
+
+
+@dataclass(frozen=True, slots=True)
 class Runner:
     """All that we know of one tool. Lists of names are one string, with spaces between them."""
 
     name: str
     """The program, with its subcommand if it has one."""
-    flags: str = ""
-    """``-c=`` takes a value, ``--cov?`` may have one attached, ``-k~`` takes one that is no path,
-    and ``--watch=false`` takes only that one."""
     kind: Kind | None = None
     """What the program checks, where its name alone tells."""
     aliases: str = ""
     """Other names of the program. One with a slash is a path in the project."""
-    variables: str = ""
-    """The variables that a command may set."""
+    takes_value: str = ""
+    """The flags whose value is the next word, which is then no operand."""
     needs: str = ""
     """Flags, without one of which the command is no check."""
     filters: str = ""
@@ -71,6 +98,10 @@ class Runner:
     """Words that would make the program do something else than check."""
     unwrap: "Callable[[Runner, Sequence[str]], Inner] | None" = None
     """For a wrapper: read its arguments, and say what it starts."""
+
+    usual: tuple[Usual, ...] = ()
+    task_command: Callable[[Path, str], str | None] | None = None
+    """Return the command that runs the task of that name, if the folder defines one."""
 
     environment: Mapping[str, str] = field(default_factory=dict, hash=False)
     """Set in every run, since any script may start this tool. Values may hold ``{scratch}``,
@@ -81,6 +112,10 @@ class Runner:
     """It fills environments of its own, so it is told where packages come from."""
     home_folders: str = ""
     """Its toolchains and packages under ``HOME``, which the sandbox shows read-only."""
+    home_copies: str = ""
+    """Those that it can't use without writing to them. Its projects get a copy."""
+    cache: BuildCache | None = None
+
     manifest: str = ""
     """The files, one of which marks a folder as this tool's project. ``*`` is a wildcard."""
     settings: str = ""
@@ -119,18 +154,21 @@ class Runner:
     def program(self) -> str:
         return self.name.partition(" ")[0]
 
+    def read(self, arguments: Sequence[str]) -> Arguments:
+        return read_arguments(arguments, self.takes_value.split())
+
     def operands(self, arguments: Sequence[str]) -> list[str]:
         """Return the operands among ``arguments``, or raise `Refused`."""
         if self.needs and not set(self.needs.split()) & set(arguments):
             raise Refused(f"`{self.name}` is a check only with {self.needs.split()[0]}")
-        operands = read_flags(self.name, self.flags, arguments)
+        operands = self.read(arguments).operands
         if operands and operands[0] in self.subcommands.split():
             raise Refused(f"`{self.name} {operands[0]}` is no check")
         return operands
 
     def after_flags(self, arguments: Sequence[str]) -> list[str]:
-        """Return everything from the first operand on, or raise `Refused`."""
-        return read_flags(self.name, self.flags, arguments, stop=True)
+        """Return everything from the first operand on."""
+        return read_arguments(arguments, self.takes_value.split(), stop=True).operands
 
 
 def launches(runner: Runner, arguments: Sequence[str]) -> Inner:

@@ -13,10 +13,5 @@ def _runs(timeout: Runner, arguments: Sequence[str]) -> Inner:
 
 
 RUNNERS = (
-    Runner(
-        "timeout",
-        "-k= --kill-after= -s= --signal= --foreground -v --verbose",
-        aliases="gtimeout",
-        unwrap=_runs,
-    ),
+    Runner("timeout", aliases="gtimeout", takes_value="-k --kill-after -s --signal", unwrap=_runs),
 )

@@ -1,6 +1,5 @@
 """tox."""
 
-from verify.runners import python
 from verify.runners.runner import Runner
 
 # The table's name depends on which file configures tox.
@@ -13,9 +12,7 @@ _PASS_THE_PROBES = ";".join(
 RUNNERS = (
     Runner(
         "tox",
-        "-e= -f= -m= -q -v -p? --parallel? -r --recreate -c= --skip-missing-interpreters? "
-        "--colored= -k~ --tb=",
-        variables=f"{python.VARIABLES} TOXENV",
+        takes_value="-e -f -m -c --colored -k --tb",
         subcommands="exec e devenv d list l config c quickstart q depends de schema",
         environment={"TOX_OVERRIDE": _PASS_THE_PROBES},
         manifest="tox.ini tox.toml pyproject.toml setup.cfg",

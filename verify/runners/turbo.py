@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from verify.runners import node
 from verify.runners.runner import Inner, Runner
 
 
@@ -14,9 +13,7 @@ def _runs_tasks(turbo: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "turbo",
-        "-F~ --filter~ --force? --continue? --concurrency= --parallel --only --no-cache "
-        "--no-daemon --output-logs= --log-order= --log-prefix= --ui= --no-update-notifier",
-        variables=node.VARIABLES,
+        takes_value="-F --filter --concurrency --output-logs --log-order --log-prefix --ui",
         unwrap=_runs_tasks,
         environment={
             # Its strict mode would drop the probes' variables, and its cache would replay a log.

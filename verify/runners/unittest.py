@@ -1,16 +1,14 @@
 """unittest. ``probes/python/sitecustomize.py`` reads its result object."""
 
-from verify.runners import python
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, Usual
 
 RUNNERS = (
     Runner(
         "unittest",
-        "-v --verbose -q --quiet -f --failfast -b --buffer -c --catch --locals -k~ -s= "
-        "--start-directory= -p= --pattern= -t= --top-level-directory= --durations=",
         kind="tests",
-        variables=python.VARIABLES,
-        printed_total=r"^Ran (\d+) tests? in ",
+        takes_value="-k -s --start-directory -p --pattern -t --top-level-directory --durations",
         filters="-k",
+        usual=(Usual("tests", "python -m unittest", "test*.py test*/**/test*.py"),),
+        printed_total=r"^Ran (\d+) tests? in ",
     ),
 )

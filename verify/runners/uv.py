@@ -15,10 +15,8 @@ def _runs(uv: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "uv run",
-        "-q --quiet -m --module --frozen --locked --no-sync --offline --dev --no-dev --all-extras "
-        "--all-groups --all-packages --extra= --no-extra= --group= --no-group= --only-group= "
-        "--no-default-groups --package= --active --directory= --project= --no-project -p= "
-        "--python= --with~ --exact --no-progress",
+        takes_value="--extra --no-extra --group --no-group --only-group --package --directory "
+        "--project -p --python --with",
         unwrap=_runs,
         environment={"UV_NO_SYNC": "1", "UV_OFFLINE": "1"},
         inherits="UV_CACHE_DIR UV_PYTHON_INSTALL_DIR UV_TOOL_DIR",
@@ -26,5 +24,5 @@ RUNNERS = (
         absent=r"Failed to spawn: \S+|[Nn]etwork (?:connectivity is|was) disabled"
         r"|No interpreter found for .*",
     ),
-    Runner("uvx", "-q --quiet --offline -p= --python= --with~", unwrap=launches),
+    Runner("uvx", takes_value="-p --python --with", unwrap=launches),
 )

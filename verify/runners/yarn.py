@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from verify.runners import node, package_json
+from verify.runners import package_json
 from verify.runners.runner import Runner
 
 
@@ -30,8 +30,7 @@ def _relocate(text: str, old: Path, new: Path) -> str:
 RUNNERS = (
     Runner(
         "yarn",
-        "-s --silent --cwd=",
-        variables=node.VARIABLES,
+        takes_value="--cwd",
         subcommands="ci",
         unwrap=package_json.runs_script,
         home_folders=".yarn/berry",

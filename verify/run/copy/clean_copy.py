@@ -1,18 +1,11 @@
-"""Where a throwaway copy lives, and how it is removed."""
+"""Where things are in a copy."""
 
 import os
 import re
-import shutil
-import stat
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from verify.files.tree import digest
-
-_PREFIX = "copy-"
+_LARGEST_REWRITTEN = 4 * 1024 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +20,43 @@ class CleanCopy:
 
     @property
     def root(self) -> Path:
-        return self.scratch.joinpath("tree", *self.originals[0].parts[1:][-self.depth :])
+        """It has the main checkout's name, so that all worktrees can share a compiler's cache."""
+        parents = self.originals[0].parts[1:][-self.depth : -1]
+        return self.scratch.joinpath("tree", *parents, self.originals[-1].name)
 
     @property
     def reports(self) -> Path:
         return self.scratch / "reports"
+
+    @property
+    def shims(self) -> Path:
+        return self.scratch / "shims"
+
+    @property
+    def home(self) -> Path:
+        return self.scratch / "home"
+
+    @property
+    def temporary(self) -> Path:
+        return self.scratch / "tmp"
+
+    def name_of(self, path: Path) -> str:
+        return os.path.relpath(path, self.scratch)
+
+    def link_target(self, link: str, source: Path) -> str:
+        """Return where the copy of a link in the tree at ``source`` should lead."""
+        written = Path(os.readlink(link))
+        target = Path(os.path.normpath(Path(link).parent / written))
+        if not target.is_relative_to(source):
+            return str(self.moved(target) or target)
+        return str(self.root / target.relative_to(source) if written.is_absolute() else written)
+
+    def repointed(self, content: bytes) -> bytes:
+        """Make a text that names the checkout name the copy. Build folders are full of those."""
+        names_it = os.fsencode(self.originals[0]) in content
+        if not names_it or b"\0" in content or len(content) > _LARGEST_REWRITTEN:
+            return content
+        return os.fsencode(self.rewritten(os.fsdecode(content)))
 
     def moved(self, path: Path) -> Path | None:
         """Where ``path`` is in the copy, if it is in the project."""
@@ -49,57 +74,3 @@ class CleanCopy:
         # In a compiler's `-I/path`, the path follows a letter.
         start = r"(?:(?<![\w.-])|(?<=\s-[A-Z]))"
         return re.sub(rf"{start}(?:{paths})(?![\w.@+-])", lambda old: moves[old[0]], text)
-
-
-def plain_folder(cache: Path) -> Path:
-    """Return ``cache`` if copies can go there, else a private stand-in with a plain path.
-
-    Makefiles break on a space in their path, and servers refuse files below a hidden folder.
-    """
-    if re.fullmatch(r"(?:/[\w@+-][\w.@+-]*)+", str(cache), re.ASCII):
-        return cache
-    # Unlike /tmp it is on disk, and it doesn't depend on who started us.
-    return Path("/var/tmp").resolve() / f"mesh-{os.getuid()}-{digest(str(cache))[:12]}"
-
-
-@contextmanager
-def new_copy(scratch: Path, originals: tuple[Path, ...], depth: int) -> Iterator[CleanCopy]:
-    """Make an empty copy under ``scratch``, and remove it afterwards."""
-    _make_private(scratch.parent)
-    scratch.mkdir(exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=scratch)).resolve()
-    copy = CleanCopy(folder, originals, depth)
-    try:
-        copy.root.mkdir(parents=True)
-        copy.reports.mkdir()
-        yield copy
-    finally:
-        remove(folder)
-
-
-def sweep(scratch: Path) -> None:
-    """Remove the copies that killed processes left. No run may be under way."""
-    for path in scratch.glob(f"{_PREFIX}*"):
-        remove(path)
-
-
-def remove(path: Path) -> None:
-    """Remove a file or a folder, without following links."""
-    if path.is_symlink() or path.is_file():
-        path.unlink()
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        # Tests and Go's module cache leave read-only folders.
-        for parent, folders, _ in os.walk(path):
-            for folder in (Path(parent, name) for name in folders):
-                if not folder.is_symlink():
-                    with suppress(OSError):
-                        folder.chmod(0o700)
-        shutil.rmtree(path, ignore_errors=True)
-
-
-def _make_private(folder: Path) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    is_in_shared_folder = folder.parent.stat().st_mode & stat.S_ISVTX
-    if is_in_shared_folder and folder.lstat().st_uid != os.getuid():
-        raise PermissionError(f"{folder} belongs to another user")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,41 +14,86 @@ from verify.settings import VerifySettings
 
 _INHERITED = (
     "PATH HOME USER LOGNAME LANG LC_* TZ TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME "
-    "SSL_CERT_FILE SSL_CERT_DIR LD_LIBRARY_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR"
+    "SSL_CERT_FILE SSL_CERT_DIR LD_LIBRARY_PATH DYLD_* ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR"
 )
 _FOR_INSTALLERS = (
     "PIP_* UV_INDEX* UV_DEFAULT_INDEX UV_NATIVE_TLS REQUESTS_CA_BUNDLE HTTP_PROXY HTTPS_PROXY "
     "NO_PROXY"
 )
+# These describe a terminal, a login or a checkout, or we set them ourselves.
+_OF_THE_SESSION = (
+    "_ PWD OLDPWD SHLVL SHELLOPTS BASH* UID EUID PPID PS? TERM* COLUMNS LINES *COLOR* TMUX* "
+    "SSH_* GPG_* DBUS_* XDG_SESSION_* *DISPLAY WINDOWID VSCODE_* ITERM_* DIRENV_* GIT_* MESH_* "
+    "CLAUDE* CODEX* GEMINI* ANTHROPIC* OPENAI* VIRTUAL_ENV* PYTEST_CURRENT_TEST PYTEST_XDIST_* "
+    "GOCACHE CARGO_TARGET_DIR"
+)
+_CREDENTIAL = r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|CREDENTIALS?)S?(?:_|$)|PASSWORD"
 
 
 def inherited(
-    environ: Mapping[str, str], settings: VerifySettings, installs: bool
+    environ: Mapping[str, str], settings: VerifySettings, installs: bool, reaches_services: bool
 ) -> dict[str, str]:
-    """The allow-listed part of ``environ``, with the verifier's own variables."""
-    patterns = [*_INHERITED.split(), *settings.pass_env]
-    for runner in RUNNERS:
-        patterns += runner.inherits.split()
+    """Return the part of ``environ`` that a run gets, with the verifier's own variables.
+
+    Any variable may be the one that points the tests away from real data. So a run that can reach
+    such data gets them all, but for credentials.
+    """
+    kept = _matching(environ, [*_for_tools(), *settings.pass_env])
     if installs:
-        patterns += _FOR_INSTALLERS.split()
+        kept |= for_installers(environ)
+    if reaches_services:
+        kept |= for_services(environ)
+    return {"PATH": os.defpath} | kept | settings.env
+
+
+def for_services(environ: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables that only a run gets which can reach services."""
+    others = _matching(environ, [*_OF_THE_SESSION.split(), *_for_tools()])
+    return {
+        name: value
+        for name, value in environ.items()
+        if name not in others and not re.search(_CREDENTIAL, name.upper())
+    }
+
+
+def _for_tools() -> list[str]:
+    return " ".join([_INHERITED, *(runner.inherits for runner in RUNNERS)]).split()
+
+
+def for_installers(environ: Mapping[str, str]) -> dict[str, str]:
+    return _matching(environ, _FOR_INSTALLERS.split())
+
+
+def _matching(environ: Mapping[str, str], patterns: list[str]) -> dict[str, str]:
     names = set(patterns)
     wildcards = [pattern for pattern in patterns if not pattern.isidentifier()]
-    kept = {
+    return {
         name: value
         for name, value in environ.items()
         if name in names or any(fnmatchcase(name, pattern) for pattern in wildcards)
     }
-    return {"PATH": os.defpath} | kept | settings.env
+
+
+def for_compiler(variables: Mapping[str, str], copy: CleanCopy) -> dict[str, str]:
+    """Return those of a command that must start none of the project's own programs."""
+    folders = filter(os.path.isabs, variables["PATH"].split(os.pathsep))
+    path = os.pathsep.join(folder for folder in folders if not copy.moved(Path(folder)))
+    return _of_runners(copy) | dict(variables) | {"PATH": path}
+
+
+def _of_runners(copy: CleanCopy) -> dict[str, str]:
+    places = {"scratch": copy.scratch, "reports": copy.reports, "probes": PROBES}
+    env: dict[str, str] = {}
+    for runner in RUNNERS:
+        env |= {name: value.format_map(places) for name, value in runner.environment.items()}
+    return env
 
 
 def for_step(
     variables: Mapping[str, str], copy: CleanCopy, venv: Path | None, cwd: Path, installs: bool
 ) -> dict[str, str]:
     """Add what points tools at the copy, keeps them from installing, and loads the probes."""
-    env: dict[str, str] = {}
-    places = {"scratch": copy.scratch, "reports": copy.reports, "probes": PROBES}
-    for runner in RUNNERS:
-        env |= {name: value.format_map(places) for name, value in runner.environment.items()}
+    env = _of_runners(copy)
     if installs:
         del env["UV_NO_SYNC"], env["UV_OFFLINE"]
         # A `uv sync` must not go through the overlay's links into the user's environment.

@@ -16,6 +16,8 @@ from scanner.git import GitError, git, is_repository
 
 # The copied index describes the checkout's files, of which the copies keep only time and size.
 _CONFIG = "[core]\nrepositoryformatversion = 1\ncheckStat = minimal\ntrustctime = false\n"
+# A stash can hold ignored files, such as credentials.
+_SHARED_REFS = ("refs/heads", "refs/tags", "refs/remotes")
 
 
 def give_history(source: Path, target: Path, environ: Mapping[str, str]) -> Path:
@@ -86,7 +88,7 @@ def _copy_refs(source: Path, own: Path, environ: Mapping[str, str]) -> None:
     fields = "--format=%(HEAD)%00%(objectname)%00%(refname)%00%(symref)"
     # Libraries that read a repository without git insist on the header.
     head, packed = None, ["# pack-refs with: sorted \n"]
-    for line in git(source, environ, "for-each-ref", fields).splitlines():
+    for line in git(source, environ, "for-each-ref", fields, *_SHARED_REFS).splitlines():
         mark, commit, name, points_to = line.split("\0")
         if points_to:
             _write(own / name, f"ref: {points_to}\n")

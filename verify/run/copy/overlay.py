@@ -2,13 +2,11 @@
 
 import hashlib
 import os
-import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verify.files.tree import digest
-from verify.run.copy.clean_copy import CleanCopy, remove
-from verify.run.copy.files import make_folders
+from verify.run.copy.contents import Folder, Link, Text, drop, put
 
 _LINK = "120000"
 _PROGRAM = "100755"
@@ -34,28 +32,14 @@ def tree_with(tree: str, overlay: Sequence[Replacement]) -> str:
     return digest(repr((tree, parts)))
 
 
-def lay_over(copy: CleanCopy, overlay: Sequence[Replacement]) -> None:
+def lay_over(tree: Folder, overlay: Sequence[Replacement]) -> None:
+    # To Python an empty folder is still a package, so those go too.
     for file in overlay:
-        path = copy.root / file.name
-        if path.parent.resolve() == path.parent:
-            remove(path)
-            _remove_empty_folders(copy, posixpath.dirname(file.name))
+        drop(tree, file.name)
     for file in overlay:
-        path, folder = copy.root / file.name, posixpath.dirname(file.name)
-        if file.content is None or folder not in make_folders(copy, [folder]):
+        if file.content is None:
             continue
         if file.mode == _LINK:
-            path.symlink_to(os.fsdecode(file.content))
+            put(tree, file.name, Link(os.fsdecode(file.content)))
         else:
-            path.write_bytes(file.content)
-            path.chmod(0o755 if file.mode == _PROGRAM else 0o644)
-
-
-def _remove_empty_folders(copy: CleanCopy, folder: str) -> None:
-    """To Python, an empty folder is still a package."""
-    while folder:
-        try:
-            (copy.root / folder).rmdir()
-        except OSError:
-            return
-        folder = posixpath.dirname(folder)
+            put(tree, file.name, Text(file.content, 0o755 if file.mode == _PROGRAM else 0o644))

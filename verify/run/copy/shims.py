@@ -1,8 +1,9 @@
 """Stand before the runners that load no plugin, so that they report through any script.
 
-One for git notes that the result may depend on the checkout's history.
+A compiler's shim also notes how it was called, and git's that it was used at all.
 """
 
+import os
 import shlex
 import shutil
 import sys
@@ -14,39 +15,50 @@ from verify.runners.runner import Runner
 
 PROBES = Path(__file__).parents[2] / "runners" / "probes"
 GIT_WAS_USED = "git.used"
+_NOTE_CALL = '[ -z "$MESH_REPORTS" ] || printf "%s\\0" "$PWD" {name} "$@" >"$MESH_REPORTS/$$.call"'
 
 
 def write_shims(copy: CleanCopy, path: str) -> Path:
     """Return a folder with a shim for each such program on ``path``."""
-    folder = copy.scratch / "shims"
-    folder.mkdir(exist_ok=True)
     runners = [runner for runner in RUNNERS if runner.relayed or runner.added_flags]
     for name in {runner.program for runner in runners}:
         found = shutil.which(name, path=path)
         if found is None:
             continue
         program = shlex.quote(found)
-        cases = [_case(runner, program) for runner in runners if runner.program == name]
-        choice = f'[ -n "$MESH_REPORTS" ] && case " $* " in\n{"".join(cases)}esac'
-        _write(folder / name, choice, program)
+        own = [runner for runner in runners if runner.program == name]
+        lines = [_NOTE_CALL.format(name=name)] if any(runner.cache for runner in own) else []
+        lines += ['[ -n "$MESH_REPORTS" ] && case " $* " in', *(_case(r, program) for r in own)]
+        write_script(copy.shims / name, [*lines, "esac", f'exec {program} "$@"'])
     if git := shutil.which("git", path=path):
         mark = shlex.quote(str(copy.reports / GIT_WAS_USED))
-        _write(folder / "git", f"true 2>/dev/null >{mark}", shlex.quote(git))
-    return folder
+        lines = [f"true 2>/dev/null >{mark}", f'exec {shlex.quote(git)} "$@"']
+        write_script(copy.shims / "git", lines)
+    return copy.shims
 
 
-def _write(shim: Path, first: str, program: str) -> None:
+def write_script(path: Path, lines: list[str]) -> None:
     # An earlier step may have left a link here.
-    shim.unlink(missing_ok=True)
-    script = f'#!/bin/sh\n{first}\nexec {program} "$@"\n'
-    shim.write_text(script, encoding="utf-8", errors="surrogateescape")
-    shim.chmod(0o700)
+    path.unlink(missing_ok=True)
+    path.write_bytes(os.fsencode("\n".join(["#!/bin/sh", *lines, ""])))
+    path.chmod(0o700)
+
+
+def noted_calls(copy: CleanCopy) -> list[list[str]]:
+    """Return the folder in the project, the program and the arguments of each compiler's call."""
+    calls = []
+    for note in copy.reports.glob("*.call"):
+        if note.is_file() and not note.is_symlink():
+            folder, *argv = note.read_text(encoding="utf-8", errors="replace").split("\0")
+            if argv[:-1] and Path(os.path.normpath(folder)).is_relative_to(copy.root):
+                calls.append([os.path.relpath(folder, copy.root), *argv[:-1]])
+    return sorted(calls)
 
 
 def _case(runner: Runner, program: str) -> str:
     if runner.relayed:
         relay = shlex.join([sys.executable, "-I", "-S", str(PROBES / "relay.py")])
-        return f'{runner.relayed}) exec {relay} {program} "$@";;\n'
+        return f'{runner.relayed}) exec {relay} {program} "$@";;'
     subcommand = runner.name.partition(" ")[2]
     pattern = f'" {subcommand} "*' if subcommand else "*"
     lines = ["shift"] if subcommand else []
@@ -55,4 +67,4 @@ def _case(runner: Runner, program: str) -> str:
         lines += ['report=$(mktemp -u "$MESH_REPORTS/XXXXXXXX")', "unset MESH_REPORTS"]
     flags = runner.added_flags.format(report='"$report"')
     lines.append(f'exec {program} {subcommand} {flags} "$@"')
-    return f"{pattern}) {'; '.join(lines)};;\n"
+    return f"{pattern}) {'; '.join(lines)};;"

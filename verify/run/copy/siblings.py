@@ -12,7 +12,7 @@ from verify.files.credentials import is_credential
 from verify.files.file_types import SOURCE
 from verify.files.tree import CACHES
 from verify.run.copy.clean_copy import CleanCopy
-from verify.run.copy.files import copy_file
+from verify.run.copy.contents import Folder, Link, entry_at, folder_at, put
 
 _MANIFEST = re.compile(
     r"Cargo\.toml|go\.(?:mod|work)|package\.json|pnpm-workspace\.yaml|tsconfig[\w.-]*\.json"
@@ -45,7 +45,7 @@ def depth_for(checkout: Path, siblings: Sequence[Path]) -> int:
     return len(checkout.parts) - len(shared.parts)
 
 
-def copy_siblings(copy: CleanCopy, siblings: Sequence[Path]) -> list[Path]:
+def add_siblings(contents: Folder, copy: CleanCopy, siblings: Sequence[Path]) -> list[Path]:
     """Copy each, since a build writes into the projects that it depends on.
 
     Return what the copies link to instead: installed dependencies, and large files.
@@ -53,18 +53,18 @@ def copy_siblings(copy: CleanCopy, siblings: Sequence[Path]) -> list[Path]:
     checkout = copy.originals[0]
     linked = []
     for top in sorted({_with_its_workspace(checkout, sibling) for sibling in siblings}):
-        place = Path(os.path.normpath(copy.root / os.path.relpath(top, checkout)))
-        for path in () if place.exists() else files_of(top):
+        place = folder_at(contents, copy.name_of(copy.root / os.path.relpath(top, checkout)))
+        if place is None or place:
+            continue
+        for path in files_of(top):
             name = path.relative_to(top)
             if _is_withheld(name):
                 continue
-            target = place / name
-            target.parent.mkdir(parents=True, exist_ok=True)
             status = path.lstat()
             if stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_COPIED:
-                copy_file(str(path), str(target), status)
+                put(place, name.as_posix(), entry_at(str(path)))
             else:
-                target.symlink_to(path)
+                put(place, name.as_posix(), Link(str(path)))
                 linked.append(path)
     return linked
 

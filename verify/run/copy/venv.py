@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from verify.files.tree import digest
 from verify.run.copy.clean_copy import CleanCopy
 
 _NAMES = (".venv", "venv", "env", ".env")
@@ -50,7 +51,9 @@ def site_packages(prefix: Path) -> list[Path]:
 
 def overlay_venv(venv: Path, copy: CleanCopy) -> Path:
     """Make the overlay of ``venv`` and return its folder."""
-    target = copy.moved(venv) or copy.scratch / "venv"
+    target = copy.moved(venv)
+    if target is None or os.path.realpath(target.parent) != str(target.parent):
+        target = copy.scratch / f"venv-{digest(str(venv))[:8]}"
     if is_venv(target) and not target.is_symlink():
         return target
     if target.is_symlink():

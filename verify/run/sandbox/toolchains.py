@@ -11,16 +11,31 @@ from verify.run.copy.shims import PROBES
 from verify.run.copy.venv import is_venv, site_packages
 from verify.runners import RUNNERS
 
-SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /nix /gnu /snap /sys"
+_SYSTEM = (
+    "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /nix /gnu /snap /sys "
+    "/System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes /Library "
+    "/Applications /private/var/db/timezone /private/var/db/dyld /private/var/select"
+)
 _PROGRAM_FOLDERS = ("bin", "sbin", "shims")
-_SIGNS_OF_A_TOOLCHAIN = ("lib", "libexec", "pkg", "versions", "installs", "tools", "install")
-_CACHES = ("GOCACHE", "UV_CACHE_DIR", "GRADLE_USER_HOME")
+# Those of conda, a virtual environment, a JDK, Go, Maven and Homebrew.
+_SIGNS_OF_AN_INSTALLATION = "conda-meta pyvenv.cfg release pkg/tool boot Cellar"
+_BESIDE_PROGRAMS = (
+    "bin sbin shims lib lib64 libexec include share versions version installs install plugins "
+    "tools pyenv.d rbenv.d"
+)
+_CHOICES_OF_VERSION = ".tool-versions .config/mise/config.toml .local/state/mise"
+_CACHES = ("UV_CACHE_DIR", "GRADLE_USER_HOME")
+
+
+def system_folders() -> list[Path]:
+    return [Path(name) for name in _SYSTEM.split() if os.path.exists(name)]
 
 
 def toolchain_folders(variables: Mapping[str, str], venvs: Iterable[Path]) -> set[Path]:
     """Return the programs on ``PATH``, what they are part of, and their installed packages."""
     home = Path(variables.get("HOME", "/"))
     folders = {PROBES, Path(sys.prefix), Path(sys.base_prefix), *venvs}
+    folders.update(home / name for name in _CHOICES_OF_VERSION.split())
     for entry in filter(os.path.isabs, variables["PATH"].split(os.pathsep)):
         folders.update(_around_programs(Path(entry), home))
     for runner in RUNNERS:
@@ -42,7 +57,7 @@ def package_folder(path: Path) -> Path:
 
 
 def _around_programs(folder: Path, home: Path) -> Iterator[Path]:
-    yield _installation(folder, home)
+    yield from _installation(folder, home)
     with suppress(OSError), os.scandir(folder) as entries:
         is_system = os.path.realpath(folder) in ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
         for entry in () if is_system else entries:
@@ -56,18 +71,18 @@ def _along_link(link: Path, home: Path) -> Iterator[Path]:
         if not link.is_symlink():
             return
         link = Path(os.path.normpath(link.parent.resolve() / link.readlink()))
-        yield _installation(link.parent, home)
+        yield from _installation(link.parent, home)
 
 
-def _installation(folder: Path, home: Path) -> Path:
-    """A toolchain's ``bin`` needs the folders beside it. Any other ``bin`` stands alone."""
+def _installation(folder: Path, home: Path) -> list[Path]:
+    """Programs need the folders beside theirs, but the rest may be somebody's project."""
     parent = folder.parent
-    is_toolchain = (
-        folder.name in _PROGRAM_FOLDERS
-        and parent not in (home / ".local", home, *home.parents)
-        and any(os.path.isdir(parent / name) for name in _SIGNS_OF_A_TOOLCHAIN)
-    )
-    return parent if is_toolchain else package_folder(folder)
+    stands_alone = parent in (home / ".local", home, *home.parents)
+    if folder.name not in _PROGRAM_FOLDERS or stands_alone or "node_modules" in folder.parts:
+        return [package_folder(folder)]
+    if any(os.path.exists(parent / name) for name in _SIGNS_OF_AN_INSTALLATION.split()):
+        return [parent]
+    return [parent / name for name in _BESIDE_PROGRAMS.split()]
 
 
 def _around_venv(venv: Path, home: Path) -> Iterator[Path]:

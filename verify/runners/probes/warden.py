@@ -1,12 +1,11 @@
 """Run a command so that none of its processes outlives it, or the verifier.
 
-Run as ``warden.py ROOM PROGRAM ARGUMENT...``. A byte on stdin asks for the end. The end of stdin
-means that the verifier has died, so the copy is removed as well.
+Run as ``warden.py PROGRAM ARGUMENT...``. The end of stdin ends the command: either its time is up,
+or the verifier has died.
 """
 
 import ctypes
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,21 +15,16 @@ from contextlib import suppress
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(room: str, *argv: str) -> int:
+def main(*argv: str) -> int:
     if sys.platform == "linux":
         # A server that a test detaches then becomes our child instead of init's.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     os.nice(10)
-    try:
-        child = subprocess.Popen(argv, stdin=subprocess.DEVNULL, start_new_session=True)
-    except OSError as error:
-        sys.stderr.write(f"{argv[0]}: command not found ({error.strerror})\n")
-        return 127
-    abandoned = threading.Event()
+    # It stays in our session, by which the verifier finds it if we are killed.
+    child = subprocess.Popen(argv, stdin=subprocess.DEVNULL, process_group=0)
 
     def watch_verifier() -> None:
-        if not os.read(0, 1):
-            abandoned.set()
+        os.read(0, 1)
         _kill_group(child.pid)
 
     signal.signal(signal.SIGTERM, lambda *_: _kill_group(child.pid))
@@ -38,8 +32,6 @@ def main(room: str, *argv: str) -> int:
     status = child.wait()
     _kill_group(child.pid)
     _end_descendants()
-    if abandoned.is_set():
-        shutil.rmtree(room, ignore_errors=True)
     return status if status >= 0 else 128 - status
 
 

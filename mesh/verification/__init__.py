@@ -1,1 +1,0 @@
-"""The verifier's entry point, which running sidecars start by this name."""
