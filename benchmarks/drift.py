@@ -11,14 +11,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.recall import HARDER_PROMPTS, SETTINGS, scratch_home
-from mesh.alerts.dangers import danger_in
-from mesh.alerts.gauges import calibrate
-from mesh.alerts.text_vectors import Vectors
-from recall.drift.admissions import admissions, is_outright
-from recall.drift.anchors import DEFAULT_PACK, read_pack
-from recall.drift.examples import SHIPPED, Example, read_examples
-from recall.drift.feedback import auc
-from recall.drift.gauge import Gauge, Vector
+from mesh.extensions.drift.dangers import danger_in
+from mesh.extensions.drift.calibration import calibrate
+from mesh.extensions.common.text_vectors import Vectors
+from mesh.extensions.drift.admissions import admissions, is_outright
+from mesh.extensions.drift.anchors import DEFAULT_PACK, read_pack
+from mesh.extensions.drift.examples import SHIPPED, Example, read_examples
+from mesh.extensions.drift.feedback import auc
+from mesh.extensions.drift.gauge import Gauge, Vector
 from scanner.settings import Limits
 
 SEPARATE = Path(__file__).with_name("sets") / "drift.jsonl"

@@ -11,8 +11,8 @@ from benchmarks import recall
 from mesh.embedder import client
 from mesh.runtime.home import Home
 from recall.hits import Hit
-from recall.tiers.standing import standing_of
-from recall.tiers.start import Start, Tier
+from mesh.extensions.tiers.standing import standing_of
+from mesh.extensions.tiers.start import Start, Tier
 
 NOW = datetime.now(UTC)
 

@@ -52,7 +52,7 @@ def dismiss(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 
 def approve(workspace: Workspace, caller: Caller, row: Row) -> str:
-    from mesh.governance.memory import proposals
+    from mesh.extensions.memory import proposals
 
     if row.kind == "contract":
         review(workspace, _at_giver(workspace, caller, row), row.subject, Review.APPROVED)
@@ -62,7 +62,7 @@ def approve(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 
 def reject(workspace: Workspace, caller: Caller, row: Row) -> str:
-    from mesh.governance.memory import proposals
+    from mesh.extensions.memory import proposals
 
     if row.kind == "contract":
         review(workspace, _at_giver(workspace, caller, row), row.subject, Review.REOPENED)

@@ -15,9 +15,9 @@ from mesh.dialogs.caller import identify
 from mesh.embedder import client
 from mesh.embedder.folder_catalog import scan_folder
 from mesh.reports.note_verdicts import verdicts_json
-from mesh.search.boosts import Boosts
+from mesh.extensions.tiers.boosts import Boosts
 from mesh.search.branch_remark import branch_remark
-from mesh.search.credit import settle_outcomes
+from mesh.extensions.tiers.credit import settle_outcomes
 from mesh.search.find_notes import find_notes
 from mesh.verifier.trees import Trees
 from mesh.workspace import now

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, Prompted, Tool, ToolFinished
-from mesh.governance.layers.inject import layer_remark
-from mesh.governance.memory.places import is_in_a_store
+from mesh.extensions.layers.inject import layer_remark
+from mesh.extensions.common.stores import is_in_a_store
 from mesh.hook_context import HookContext
 from mesh.search.branch_remark import branch_remark
-from mesh.search.credit import settle_outcomes
+from mesh.extensions.tiers.credit import settle_outcomes
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import claims_in
 from scanner.contracts.deadlines import describe_span

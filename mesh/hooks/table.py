@@ -1,11 +1,11 @@
 """What each event does. Handlers run in this order, and may see what earlier ones returned."""
 
 from mesh import events
-from mesh.alerts import alert_hooks
-from mesh.audit import audit_hooks
-from mesh.governance.gate import gate_briefing
-from mesh.governance.layers import deny, inject, loads, requests, summaries, taint
-from mesh.governance.memory import memory_hooks
+from mesh.extensions.drift import hooks as alert_hooks
+from mesh.extensions.audit import hooks as audit_hooks
+from mesh.extensions.gate import briefing as gate_briefing
+from mesh.extensions.layers import deny, inject, loads, requests, summaries, taint
+from mesh.extensions.memory import hooks as memory_hooks
 from mesh.hook_context import Handler
 from mesh.hooks import (
     authorship,

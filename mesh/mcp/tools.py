@@ -260,7 +260,7 @@ def propose_memory(
 ) -> Json:
     """Propose something to be remembered across sessions. It counts only once the person has
     approved it, which no tool can do: tell them to run `mesh memory pending`."""
-    from mesh.governance.memory import proposals
+    from mesh.extensions.memory import proposals
 
     with call() as (workspace, caller):
         candidates = proposals.propose(workspace, caller, text)

@@ -109,8 +109,8 @@ def _blocked_for_good(workspace: Workspace, contract: Contract) -> Iterator[Need
 def _approvals(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
     if not workspace.state.governance.pending:
         return
-    from mesh.governance.memory.approval import summary
-    from mesh.governance.memory.candidates import pending
+    from mesh.extensions.memory.approval import summary
+    from mesh.extensions.memory.candidates import pending
 
     for candidate in pending(workspace):
         if not viewer.sees(workspace.state.directory.at(candidate.project)):

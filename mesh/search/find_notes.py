@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from mesh.embedder import client
-from mesh.governance.layers.declarations import declaration_in
-from mesh.governance.layers.grants import grant_of
-from mesh.governance.layers.slots import is_outside
-from mesh.search.boosts import Boosts
+from mesh.extensions.layers.declarations import declaration_in
+from mesh.extensions.layers.grants import grant_of
+from mesh.extensions.layers.slots import is_outside
+from mesh.extensions.tiers.boosts import Boosts
 from mesh.search.scope import scope_of
 from mesh.workspace import Workspace, now
 from recall.hits import Found, Hit
@@ -54,6 +54,6 @@ def _is_withheld(file: str) -> bool:
     """A store of approved memory is watched like any folder, but only its active files count."""
     if "/.engram/" not in file:
         return False
-    from mesh.governance.memory.store import may_recall
+    from mesh.extensions.memory.store import may_recall
 
     return not may_recall(file)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from mesh.settings.governance import GateSettings, LayerSettings, MemorySettings
+from mesh.settings.extensions import GateSettings, LayerSettings, MemorySettings
 from recall.settings import RecallSettings
 from scanner.settings import Limits, setting
 from verify.settings import VerifySettings

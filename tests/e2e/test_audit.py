@@ -6,7 +6,7 @@ from contextlib import suppress
 from mesh.demo.stage import wait_for
 from scanner.errors import MeshError
 from tests.e2e.model import say, write_file
-from tests.mesh.test_audit import EXPORT, PLAN
+from tests.extensions.audit.test_audit import EXPORT, PLAN
 
 
 def test_the_findings_reach_the_model_once_its_plan_is_approved(claude, stage):

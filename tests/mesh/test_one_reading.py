@@ -4,7 +4,7 @@ import pytest
 
 from mesh.demo.stage import wait_for, write
 from mesh.workspace import Workspace
-from recall.audit.outline import blocks_of
+from mesh.extensions.audit.outline import blocks_of
 from recall.chunks import chunks_of
 from scanner.text.secrets import mask
 from tests.stories import configure, is_journalled, opening

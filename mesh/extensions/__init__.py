@@ -1,0 +1,1 @@
+"""The optional features. `mesh.registry` finds them by name, and the core imports none."""
