@@ -3,6 +3,7 @@
 Rows on nautilus-compass's anchors and on ``recall.jsonl`` need ``MESH_TEST_DATA``.
 """
 
+from mesh.extensions.common.text_vectors import Vector
 import json
 import os
 import statistics
@@ -11,14 +12,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.recall import HARDER_PROMPTS, SETTINGS, scratch_home
-from mesh.extensions.drift.dangers import danger_in
-from mesh.extensions.drift.calibration import calibrate
 from mesh.extensions.common.text_vectors import Vectors
 from mesh.extensions.drift.admissions import admissions, is_outright
 from mesh.extensions.drift.anchors import DEFAULT_PACK, read_pack
+from mesh.extensions.drift.calibration import calibrate
+from mesh.extensions.drift.dangers import danger_in
 from mesh.extensions.drift.examples import SHIPPED, Example, read_examples
 from mesh.extensions.drift.feedback import auc
-from mesh.extensions.drift.gauge import Gauge, Vector
+from mesh.extensions.drift.gauge import Gauge
 from scanner.settings import Limits
 
 SEPARATE = Path(__file__).with_name("sets") / "drift.jsonl"

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from benchmarks import recall
 from mesh.embedder import client
-from mesh.runtime.home import Home
-from recall.hits import Hit
 from mesh.extensions.tiers.standing import standing_of
 from mesh.extensions.tiers.start import Start, Tier
+from mesh.runtime.home import Home
+from recall.hits import Hit
 
 NOW = datetime.now(UTC)
 

@@ -1,15 +1,15 @@
 """What a hook's handlers are given, and what they may return."""
 
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from mesh.briefing.mailbox import Mailbox
 from mesh.briefing.notices import Notice
-from mesh.events import Decision, Origin, Remark, Wake, Watch
+from mesh.events import Decision, Event, Origin, Remark, Wake, Watch
 from mesh.runtime.sessions import Session
 from mesh.settings.sections import Settings
 from mesh.verifier.trees import Trees
@@ -35,6 +35,8 @@ class HookContext:
     """What the handlers so far have returned for the briefing. The dispatcher keeps this."""
     found: Found | None = None
     """The search for this prompt, once it has been made."""
+    verified: tuple[str, ...] = ()
+    """The project's notes in which a claim was verified since the session's last briefing."""
 
     @property
     def settings(self) -> Settings:
@@ -66,4 +68,17 @@ class HookContext:
 
 
 Handler = Callable[[HookContext, Any], Iterable[Effect] | None]
-"""Takes the kind of event that it stands under in ``hooks/table.py``."""
+"""Takes the kind of event that it stands under in a `Table`."""
+
+Table = Mapping[type[Event], tuple[Handler, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Hooks:
+    """An extension's handlers. Each step runs for every extension before the next step begins."""
+
+    early: Table = field(default_factory=dict)
+    """These prepare for the others, or revise what the core has to say."""
+    main: Table = field(default_factory=dict)
+    late: Table = field(default_factory=dict)
+    """These fill the room that is left in the briefing."""

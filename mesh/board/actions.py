@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from types import ModuleType
 
 from mesh.board.details import describe, verdict_lines
 from mesh.board.rows import Row
@@ -11,6 +12,7 @@ from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.reports.dismiss import silence
 from mesh.verifier.asker import asker_of
+from mesh.reports.needs import extension_needs
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.claim_targets import choose
 from mesh.verifier.deliveries import prove
@@ -52,23 +54,24 @@ def dismiss(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 
 def approve(workspace: Workspace, caller: Caller, row: Row) -> str:
-    from mesh.extensions.memory import proposals
-
     if row.kind == "contract":
         review(workspace, _at_giver(workspace, caller, row), row.subject, Review.APPROVED)
         return f"Approved {row.subject}."
-    proposals.approve(workspace, caller, [row.subject])
+    _source_of(workspace, row).approve(workspace, caller, row.subject)
     return f"Approved {row.subject}."
 
 
 def reject(workspace: Workspace, caller: Caller, row: Row) -> str:
-    from mesh.extensions.memory import proposals
-
     if row.kind == "contract":
         review(workspace, _at_giver(workspace, caller, row), row.subject, Review.REOPENED)
         return f"Reopened {row.subject}."
-    proposals.reject(workspace, caller, [row.subject])
+    _source_of(workspace, row).reject(workspace, caller, row.subject)
     return f"Rejected {row.subject}."
+
+
+def _source_of(workspace: Workspace, row: Row) -> ModuleType:
+    """Return the extension's module that listed this need."""
+    return next(source for source in extension_needs(workspace) if row.kind == source.KIND)
 
 
 def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:

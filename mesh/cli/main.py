@@ -6,14 +6,13 @@ import importlib
 import json
 import os
 import sys
-from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
 from mesh import __version__
 from mesh.agents import AGENTS, repair_installs
-from mesh.cli.commands import COMMANDS, GroupedHelp
+from mesh.cli.commands import GroupedHelp, targets
 from mesh.runtime.home import Home
 from scanner.errors import BadInput, MeshError
 from scanner.text.quote import printable
@@ -27,12 +26,13 @@ Dialog Mesh lets your coding agents ask each other for work, and proves that it 
 _DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
-def build(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
+def build(wanted: str | None = None) -> typer.Typer:
+    """Build the program with just the command ``wanted``, or else with every command."""
     app = typer.Typer(name="mesh", cls=GroupedHelp, no_args_is_help=True, rich_markup_mode=None)
     app.callback()(_root)
-    for name in names:
-        module, attribute = COMMANDS[name].split(":")
-        command = getattr(importlib.import_module(f"mesh.cli.{module}"), attribute)
+    for name, target in targets(wanted).items():
+        module, attribute = target.split(":")
+        command = getattr(importlib.import_module(module), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, cls=GroupedHelp, no_args_is_help=True)
         else:
@@ -54,8 +54,7 @@ def main() -> NoReturn:
                 print(_HOW_TO_BEGIN)
                 sys.exit(0)
             arguments = ["status"]
-        names = arguments[:1] if arguments and arguments[0] in COMMANDS else tuple(COMMANDS)
-        command = typer.main.get_command(build(names))
+        command = typer.main.get_command(build(arguments[0] if arguments else None))
         status = command.main(arguments, "mesh", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:

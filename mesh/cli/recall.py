@@ -1,6 +1,5 @@
 """``mesh recall``."""
 
-import contextlib
 import sys
 from collections.abc import Iterable
 from functools import partial
@@ -15,12 +14,10 @@ from mesh.dialogs.caller import identify
 from mesh.embedder import client
 from mesh.embedder.folder_catalog import scan_folder
 from mesh.reports.note_verdicts import verdicts_json
-from mesh.extensions.tiers.boosts import Boosts
+from mesh.search.boosts import Boosts
 from mesh.search.branch_remark import branch_remark
-from mesh.extensions.tiers.credit import settle_outcomes
 from mesh.search.find_notes import find_notes
 from mesh.verifier.trees import Trees
-from mesh.workspace import now
 from recall.hits import Hit, Scope
 from scanner.errors import BadInput
 from scanner.notes.catalog import Catalog
@@ -49,9 +46,8 @@ def recall(
     dialog = None if folder else identify(workspace).nearest_dialog(workspace)
     store = scan_folder(workspace, folder) if folder else None
     settings = workspace.settings_for(dialog).recall
-    settle_outcomes(workspace, workspace.state.contracts_near(dialog) if dialog else ())
     catalog = Catalog(store / "catalog.sqlite") if store else workspace.catalog
-    boosts = Boosts(catalog, workspace.state.deliveries, now())
+    boosts = Boosts(workspace, catalog, dialog)
     search = (
         partial(
             client.search, workspace.home, settings, scope=Scope(None), boosts=boosts, store=store
@@ -99,10 +95,8 @@ def _row(hit: Hit, dialog: str | None) -> dict[str, Any]:
 
 def _why(hit: Hit, boosts: Boosts) -> dict[str, float | str]:
     why = dict(hit.why)
-    # The note may have been deleted since the search.
-    with contextlib.suppress(KeyError):
-        standing = boosts.standing(hit.file)
-        why |= {"tier": str(standing.tier), "boost": why.pop("boost", 0.0)}
+    boost = why.pop("boost", 0.0)
+    why |= {**boosts.explain(hit.file), "boost": boost}
     return {key: v if isinstance(v, str) else round(v, 3) for key, v in why.items()}
 
 

@@ -22,10 +22,11 @@ from mesh.events import (
     Wake,
     Watch,
 )
-from mesh.hook_context import Effect, HookContext
+from mesh.hook_context import Effect, Handler, HookContext, Hooks
 from mesh.hooks.session import session_of
-from mesh.hooks.table import BRIEFED, EVEN_WHEN_PAUSED, HANDLERS
+from mesh.hooks.table import BRIEFED, CLOSING, EVEN_WHEN_PAUSED, HANDLERS
 from mesh.reconcile import reconcile
+from mesh.registry import EXTENSIONS
 from mesh.runtime.logs import log_failure
 from mesh.runtime.sessions import Session, clear_session, pid_of
 from mesh.verifier.trees import Trees
@@ -96,10 +97,7 @@ class Dispatcher:
     def _run_handlers(self, hook: HookContext, event: Event) -> list[Effect]:
         """Put unheard notices into ``hook.told``, and return the other effects."""
         effects: list[Effect] = []
-        is_paused = self.workspace.state.paused
-        for handler in HANDLERS[type(event)]:
-            if is_paused and handler not in EVEN_WHEN_PAUSED:
-                continue
+        for handler in self._handlers(hook, event):
             with self._guarded():
                 for effect in handler(hook, event) or ():
                     if not isinstance(effect, Notice):
@@ -107,6 +105,31 @@ class Dispatcher:
                     elif hook.is_unheard(effect):
                         hook.told += (effect,)
         return effects
+
+    def _handlers(self, hook: HookContext, event: Event) -> Iterator[Handler]:
+        """Yield the handlers in order. Which extensions join depends on what the core found."""
+        kind = type(event)
+        if self.workspace.state.paused:
+            yield from (one for one in HANDLERS.get(kind, ()) if one in EVEN_WHEN_PAUSED)
+            return
+        yield from HANDLERS.get(kind, ())
+        extensions = self._extension_hooks(hook, event)
+        for hooks in extensions:
+            yield from hooks.early.get(kind, ())
+        for hooks in extensions:
+            yield from hooks.main.get(kind, ())
+        for hooks in extensions:
+            yield from hooks.late.get(kind, ())
+        yield from CLOSING.get(kind, ())
+
+    def _extension_hooks(self, hook: HookContext, event: Event) -> list[Hooks]:
+        """Load the extensions' handlers; for a briefing, only of those that are in use."""
+        found = []
+        for extension in EXTENSIONS:
+            with self._guarded():
+                if not isinstance(event, BRIEFED) or extension.is_used(hook, event):
+                    found.append(extension.load("hooks").HOOKS)
+        return found
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

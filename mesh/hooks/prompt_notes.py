@@ -6,13 +6,11 @@ from datetime import datetime
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, Prompted, Tool, ToolFinished
-from mesh.extensions.layers.inject import layer_remark
-from mesh.extensions.common.stores import is_in_a_store
 from mesh.hook_context import HookContext
 from mesh.search.branch_remark import branch_remark
-from mesh.extensions.tiers.credit import settle_outcomes
 from mesh.verifier.claim_status import standing
 from mesh.verifier.note_claims import claims_in
+from mesh.workspace.verified_notes import verified_notes
 from scanner.contracts.deadlines import describe_span
 from scanner.hashing import short_hash
 from scanner.notes.note import Note
@@ -20,11 +18,11 @@ from scanner.proofs import Verdict
 from scanner.text.quote import inert, quoted
 
 
-def count_outcomes(hook: HookContext, _: Event) -> None:
-    state = hook.workspace.state
-    if hook.session.settled != state.revision:
-        settle_outcomes(hook.workspace, state.contracts_near(hook.dialog))
-        hook.session.settled = state.revision
+def note_verified(hook: HookContext, _: Event) -> None:
+    """Fill in ``hook.verified``, so that a prompt opens only the notes checked since the last."""
+    state, session = hook.workspace.state, hook.session
+    hook.verified = verified_notes(state, hook.dialog.project, session.verdicts_seen)
+    session.verdicts_seen = state.evidence.verdict_count
 
 
 def recall_notes(hook: HookContext, event: Prompted) -> Iterator[Notice]:
@@ -36,15 +34,13 @@ def recall_notes(hook: HookContext, event: Prompted) -> Iterator[Notice]:
     hook.found = find_notes(workspace, hook.dialog, event.text, settings.notes, for_prompt=True)
     for hit in hook.found.hits:
         note = workspace.catalog.note(hit.file) if hit.inject else None
-        # Approved memories are told by role and variant, by their own handler.
-        if not note or _came_as_mail(hook, note) or is_in_a_store(workspace, hook.dialog, hit.file):
+        if not note or _came_as_mail(hook, note):
             continue
         author = workspace.author_name(hit.file, hit.folder) or "no dialog"
         age = describe_span(hook.now - datetime.fromtimestamp(hit.modified, hook.now.tzinfo))
         text = (
             f"Recalled {inert(hit.file)} ({inert(author)}, {age} old): {quoted(hit.passage, 600)}"
         )
-        text += layer_remark(hook, hit.file)
         text += branch_remark(workspace, hit.file, hook.dialog)
         yield Notice(f"note:{hit.file}", note.digest[:8], Rank.RECALLED, text, file=hit.file)
 

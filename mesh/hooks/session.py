@@ -10,7 +10,7 @@ from pathlib import Path
 from mesh.agents import AGENTS
 from mesh.briefing.notices import Notice, Rank
 from mesh.dialogs.membership import join
-from mesh.events import Event, Origin, SessionStarted, Tool, ToolFinished
+from mesh.events import Event, Origin, Prompted, SessionStarted, Tool, ToolFinished
 from mesh.hook_context import HookContext
 from mesh.runtime import processes
 from mesh.runtime.launcher import write_launcher
@@ -48,6 +48,7 @@ def session_of(workspace: Workspace, client: str, origin: Origin) -> tuple[Sessi
         dialog=dialog.id,
         agent=origin.agent,
         attended=origin.is_attended,
+        has_stopped=False,
         tools=tools,
         agent_folders=dict(workspace.home.agent_folders),
     )
@@ -115,8 +116,14 @@ def mark_busy(hook: HookContext, _: Event) -> None:
 
 
 def mark_idle(hook: HookContext, _: Event) -> None:
-    """A turn that is sent back goes on."""
+    """Mark the session idle, unless a notice sends its turn back."""
     hook.session.busy = bool(hook.told)
+    hook.session.has_stopped = True
+
+
+def note_typing(hook: HookContext, event: Prompted) -> None:
+    if event.is_typed:
+        hook.session.has_stopped = False
 
 
 def _dialog_at(workspace: Workspace, origin: Origin) -> Dialog:

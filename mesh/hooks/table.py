@@ -1,12 +1,7 @@
 """What each event does. Handlers run in this order, and may see what earlier ones returned."""
 
 from mesh import events
-from mesh.extensions.drift import hooks as alert_hooks
-from mesh.extensions.audit import hooks as audit_hooks
-from mesh.extensions.gate import briefing as gate_briefing
-from mesh.extensions.layers import deny, inject, loads, requests, summaries, taint
-from mesh.extensions.memory import hooks as memory_hooks
-from mesh.hook_context import Handler
+from mesh.hook_context import Table
 from mesh.hooks import (
     authorship,
     collisions,
@@ -22,17 +17,7 @@ from mesh.hooks import (
     worktree_changes,
 )
 
-_RULES = (
-    requests.meet_requests,
-    inject.count_turn,
-    gate_briefing.lead_briefing,
-    inject.inject_layers,
-    inject.report_policy,
-    summaries.correct_summary,
-    deny.publish_rules,
-)
-
-HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
+HANDLERS: Table = {
     events.SessionStarted: (
         session.inspect_client,
         session.offer_command,
@@ -41,11 +26,8 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         session.introduce,
         deliver_mail.deliver_mail,
         deliver_mail.deliver_handoff,
+        prompt_notes.note_verified,
         wake.settle_bell,
-        alert_hooks.prepare,
-        *_RULES,
-        memory_hooks.deliver_memories,
-        gate_briefing.load_targets,
     ),
     events.Prompted: (
         session.inspect_client,
@@ -57,16 +39,9 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         deliver_mail.catch_up,
         deliver_mail.deliver_mail,
         shared_checkout.hear_of_disturbance,
-        prompt_notes.count_outcomes,
         prompt_notes.recall_notes,
-        alert_hooks.score_prompt,
-        audit_hooks.deliver_audit,
+        prompt_notes.note_verified,
         wake.settle_bell,
-        *_RULES,
-        taint.note_prompt,
-        memory_hooks.take_reply,
-        memory_hooks.deliver_memories,
-        gate_briefing.load_targets,
     ),
     events.ToolRequested: (
         session.note_who_acts,
@@ -76,12 +51,6 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         authorship.announce_write,
         collisions.warn_of_collision,
         shared_checkout.warn_before,
-        alert_hooks.watch_command,
-        audit_hooks.begin_audit,
-        audit_hooks.deliver_audit,
-        deny.enforce_rules,
-        taint.question_copy,
-        memory_hooks.guard_stores,
     ),
     events.PermissionAsked: (waiting.note_permission,),
     events.ToolFinished: (
@@ -97,37 +66,29 @@ HANDLERS: dict[type[events.Event], tuple[Handler, ...]] = {
         shared_checkout.hear_of_disturbance,
         deliver_mail.interrupt,
         prompt_notes.warn_of_read_claims,
-        audit_hooks.begin_audit,
-        audit_hooks.deliver_audit,
-        taint.note_result,
-        summaries.correct_summary,
-        memory_hooks.follow_question,
     ),
     events.Stopping: (
         session.inspect_client,
         stop_gate.question_claims,
         deliver_mail.remind_of_contracts,
-        alert_hooks.hear_answers,
-        alert_hooks.score_final_message,
-        audit_hooks.deliver_audit,
+    ),
+    events.WorkReported: (stop_gate.question_report,),
+    events.Interrupted: (waiting.end_waiting,),
+    events.FolderChanged: (wake.watch_bell,),
+    events.FileChanged: (wake.answer_bell,),
+}
+
+CLOSING: Table = {
+    events.Prompted: (session.note_typing,),
+    events.Stopping: (
         deliver_mail.deliver_before_exit,
         worktree_changes.ask_for_survey,
         waiting.note_last_words,
         session.mark_idle,
-        memory_hooks.follow_question,
     ),
-    events.SubagentStarted: (
-        gate_briefing.lead_briefing,
-        inject.inject_layers,
-        memory_hooks.deliver_rules,
-    ),
-    events.WorkReported: (stop_gate.question_report,),
-    events.Interrupted: (waiting.end_waiting, session.mark_idle, memory_hooks.follow_question),
-    events.FolderChanged: (wake.watch_bell,),
-    events.FileChanged: (wake.answer_bell,),
-    events.Compacted: (summaries.compare_summary,),
-    events.InstructionsLoaded: (loads.log_load,),
+    events.Interrupted: (session.mark_idle,),
 }
+"""The extensions' handlers run after `HANDLERS` and before these."""
 
 EVEN_WHEN_PAUSED = (session.inspect_client, session.offer_command, wake.watch_bell)
 """These can only be set up at their event, and must be in place after ``mesh resume``."""

@@ -23,6 +23,8 @@ from scanner.errors import MeshError
 from scanner.text.quote import inert, printable
 from verify.run.watchers import watched_by
 
+Json = dict[str, Any]
+
 # A server's copy of these is another session's, or stale after /clear.
 _MISLEADING = {name for agent in AGENTS.values() for name in agent.session_variables}
 _SESSION_IDS = [agent.session_id_variable for agent in AGENTS.values() if agent.session_id_variable]
@@ -49,6 +51,10 @@ def call() -> Iterator[tuple[Workspace, Caller]]:
     except Exception:
         log_failure(home, "mcp")
         raise ToolError(f"our own failure. The trace is in {home.logs / 'mcp.log'}.") from None
+
+
+def result(**values: object) -> Json:
+    return dict(as_data(values))
 
 
 def as_data(value: Any, key: str = "") -> Any:

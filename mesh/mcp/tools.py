@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -16,7 +16,7 @@ from mesh.contracts import send as messages
 from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.contracts.write_note import require_text
-from mesh.mcp.tool_call import as_data, call
+from mesh.mcp.tool_call import Json, call, result
 from mesh.merging import land as landings
 from mesh.merging.conflicts import check_for_merges, find_conflicts
 from mesh.merging.recheck import recheck
@@ -37,8 +37,6 @@ from scanner.contracts.model import Contract, Review, Status
 from scanner.errors import BadInput
 from scanner.proofs import Judgement
 from scanner.text.quote import printable
-
-Json = dict[str, Any]
 
 _MOST_ROWS = 30
 _OUTPUT_LINES = 30
@@ -85,7 +83,7 @@ def list_contracts(
             found = commands.ready_among(workspace, caller, found)
         rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
         others = [d.name for d in workspace.dialogs if d.group == dialog.group and d != dialog]
-        return _result(contracts=rows, more=len(found) - len(rows), dialogs=others)
+        return result(contracts=rows, more=len(found) - len(rows), dialogs=others)
 
 
 def open_contract(
@@ -119,7 +117,7 @@ def open_contract(
             folder=Path(caller.place.checkout),
         )
         warnings = commands.doubts(workspace, caller, contract)
-        return _contract(workspace, contract) | _result(warnings=warnings)
+        return _contract(workspace, contract) | result(warnings=warnings)
 
 
 def update_contract(
@@ -160,7 +158,7 @@ def send(
     with call() as (workspace, caller):
         message = messages.send(workspace, caller, to, text)
         sent = {"id": message.id, "to": to, "file": message.file}
-        return _result(message=sent, warnings=messages.doubts(workspace, message))
+        return result(message=sent, warnings=messages.doubts(workspace, message))
 
 
 def handoff(
@@ -171,7 +169,7 @@ def handoff(
     with call() as (workspace, caller):
         path = messages.hand_off(workspace, caller, text, check)
         start_verifier(workspace)
-        return _result(handoff={"file": str(path)})
+        return result(handoff={"file": str(path)})
 
 
 def log(
@@ -183,7 +181,7 @@ def log(
         about = workspace.state.directory.require(dialog) if dialog else None
         events = history(workspace, parse_since(since, now()), about, caller.viewer(workspace))
         latest = [asdict(event) for event in events[-_MOST_ROWS:]]
-        return _result(events=latest, more=len(events) - len(latest))
+        return result(events=latest, more=len(events) - len(latest))
 
 
 def verify(
@@ -206,7 +204,7 @@ def verify(
         judged += [recheck(workspace, caller, contract) for contract in contracts]
         claims = [claim_json(*pair) | {"output": _output(pair[1])} for pair in judged]
         facts = [fact_json(fact) for fact in facts_of(workspace, caller, named)]
-        return _result(
+        return result(
             claims=claims, facts=facts, problems=[problem_json(problem) for problem in problems]
         )
 
@@ -218,7 +216,7 @@ def conflicts(
     with call() as (workspace, caller):
         check = check_for_merges(workspace, caller.place) if run else None
         found, doubts = find_conflicts(workspace, caller.place.project, check)
-        return _result(conflicts=[conflict_json(conflict) for conflict in found], warnings=doubts)
+        return result(conflicts=[conflict_json(conflict) for conflict in found], warnings=doubts)
 
 
 def land(
@@ -230,7 +228,7 @@ def land(
     with call() as (workspace, caller):
         worktree = landings.dialog_to_land(workspace, caller, dialog)
         landing = landings.land(workspace, caller, worktree, check)
-        return _result(**landing.as_json(), output=landing.output.splitlines())
+        return result(**landing.as_json(), output=landing.output.splitlines())
 
 
 def recall(
@@ -252,32 +250,19 @@ def recall(
             }
             for hit in found.hits
         ]
-        return _result(hits=hits, mode=found.mode)
-
-
-def propose_memory(
-    text: Annotated[str, Field(description="The rule, decision or fact, in a sentence or two.")],
-) -> Json:
-    """Propose something to be remembered across sessions. It counts only once the person has
-    approved it, which no tool can do: tell them to run `mesh memory pending`."""
-    from mesh.extensions.memory import proposals
-
-    with call() as (workspace, caller):
-        candidates = proposals.propose(workspace, caller, text)
-        keys = ("id", "type", "text", "refused")
-        return _result(candidates=[{key: getattr(c, key) for key in keys} for c in candidates])
-
-
-def _result(**values: object) -> Json:
-    return dict(as_data(values))
+        return result(hits=hits, mode=found.mode)
 
 
 def _contract(workspace: Workspace, contract: Contract) -> Json:
     output = _output(check_standing(workspace, contract))
-    return _result(contract=contract_json(workspace, contract, now()), output=output)
+    return result(contract=contract_json(workspace, contract, now()), output=output)
 
 
 def _output(judgement: Judgement | None) -> list[str]:
     """Return the last lines of a failed run."""
     run = judgement.run if judgement else None
     return run.output.splitlines()[-_OUTPUT_LINES:] if run and run.exit_code else []
+
+
+READING = (inbox, list_contracts, recall, log)
+WRITING = (open_contract, update_contract, send, handoff, verify, conflicts, land)

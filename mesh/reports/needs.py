@@ -1,12 +1,13 @@
 """What waits for the person."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from types import ModuleType
 
 from mesh.briefing.find_problems import all_problems, undismissed
 from mesh.briefing.proof_words import diff_lines, how_to_review
+from mesh.registry import EXTENSIONS
 from mesh.verifier.claim_status import check_standing, standing
 from mesh.verifier.needs import failed_jobs, missing_sandbox
 from mesh.verifier.note_claims import find_claim
@@ -42,9 +43,16 @@ def needs_of_notes(
     yield from _refuted_claims(workspace, viewer)
     yield from _contract_needs(workspace, graph, now)
     yield from _verifier_needs(workspace, now, viewer)
-    yield from _approvals(workspace, viewer)
+    for source in extension_needs(workspace):
+        yield from source.find(workspace, viewer)
     for problem in undismissed(workspace, all_problems(workspace, viewer), None):
         yield Need("problem", problem.id, str(problem))
+
+
+def extension_needs(workspace: Workspace) -> list[ModuleType]:
+    """Load the ``needs`` of each extension. One that has journalled nothing can have none."""
+    active = (one for one in EXTENSIONS if workspace.state.extensions.of(one.name))
+    return [extension.load("needs") for extension in active if extension.has("needs")]
 
 
 def held_need(contract: Contract) -> Need:
@@ -104,16 +112,3 @@ def _blocked_for_good(workspace: Workspace, contract: Contract) -> Iterator[Need
             fate = f"was {earlier.status}" if earlier else "is no contract"
             text = f"{title_of(contract)} waits for {name}, which {fate}. Cancel or reopen one."
             yield Need("blocked", contract.id, text)
-
-
-def _approvals(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
-    if not workspace.state.governance.pending:
-        return
-    from mesh.extensions.memory.approval import summary
-    from mesh.extensions.memory.candidates import pending
-
-    for candidate in pending(workspace):
-        if not viewer.sees(workspace.state.directory.at(candidate.project)):
-            continue
-        project = os.path.basename(candidate.project)
-        yield Need("approval", candidate.id, f"{project}: {summary(candidate)}")

@@ -5,7 +5,7 @@ import json
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, field
@@ -14,6 +14,8 @@ from mesh.runtime.home import Home
 from mesh.runtime.processes import is_alive
 from scanner.files import write_atomically
 from scanner.proofs import Claim
+
+S = TypeVar("S", bound=Struct)
 
 
 class Wakes(Struct):
@@ -59,40 +61,11 @@ class StopGate(Struct):
     """The subagents and tasks that have been sent back."""
 
 
-class Question(StrEnum):
-    """What the last turn ended on, as far as approving memories goes."""
-
-    OURS = "ours"
-    OPEN = "open"
-    """It is still running, so the next prompt may have been typed before the candidates showed."""
-    OTHER = "other"
-    LETTERS = "letters"
-    """A choice between A and B of the agent's own."""
-
-
-class Approval(Struct):
-    question: Question | None = None
-    scheduled: list[str] = []
-    previewed: str = ""
-    round: int = 0
-
-
-class Layers(Struct):
-    turns: int = 0
-    clashes: list[tuple[str, str, str]] = []
-    """What a summary got wrong: the file, its sentence, and the summary's."""
-
-
 class SharedCheckout(Struct):
     has_worked: bool = False
     warned: str = ""
     """A hash of the last command that was stopped, and of the files that it put at risk."""
     at_risk: list[str] = []
-
-
-class Audit(Struct):
-    last: str = ""
-    is_awaited: bool = False
 
 
 class Session(Struct, kw_only=True):
@@ -130,17 +103,22 @@ class Session(Struct, kw_only=True):
     """Its latest tool call was a subagent's, so its own model won't see what that prints."""
     wakes: Wakes = field(default_factory=Wakes)
     stop_gate: StopGate = field(default_factory=StopGate)
-    approval: Approval = field(default_factory=Approval)
-    layers: Layers = field(default_factory=Layers)
-    audit: Audit = field(default_factory=Audit)
     shared_checkout: SharedCheckout = field(default_factory=SharedCheckout)
     has_new_changes: bool = False
-    alerts: list[str] = []
-    """The drift alerts raised in this turn."""
     guards: dict[str, Any] | None = None
     """What ``.mesh.toml`` said about guards before its latest tool call."""
-    settled: int = -1
-    """The journal's revision when outcomes were last counted."""
+    has_stopped: bool = True
+    """A turn has ended since the person last typed."""
+    verdicts_seen: int = 0
+    """How many verdicts the journal held at its last briefing."""
+    extensions: dict[str, Any] = {}
+    """What each extension remembers, by its name."""
+
+    def state_of(self, extension: str, initial: S) -> S:
+        """Return what an extension remembers. Changes to it are saved with the session."""
+        state = msgspec.convert(self.extensions.get(extension, initial), type(initial))
+        self.extensions[extension] = state
+        return state
 
     @property
     def client(self) -> str:

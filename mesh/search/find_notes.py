@@ -1,16 +1,13 @@
 """One dialog's search of the notes: the same for a prompt, ``mesh recall`` and MCP."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 
 from mesh.embedder import client
-from mesh.extensions.layers.declarations import declaration_in
-from mesh.extensions.layers.grants import grant_of
-from mesh.extensions.layers.slots import is_outside
-from mesh.extensions.tiers.boosts import Boosts
+from mesh.registry import EXTENSIONS
+from mesh.search.boosts import Boosts
 from mesh.search.scope import scope_of
-from mesh.workspace import Workspace, now
+from mesh.workspace import Workspace
 from recall.hits import Found, Hit
 from scanner.dialogs.directory import Dialog
 
@@ -27,7 +24,7 @@ def find_notes(
     for_prompt: bool = False,
 ) -> Found:
     settings, scope = workspace.settings_for(dialog).recall, scope_of(workspace, dialog, everything)
-    boosts = Boosts(workspace.catalog, workspace.state.deliveries, now())
+    boosts = Boosts(workspace, workspace.catalog, dialog)
     found = client.search(
         workspace.home,
         settings,
@@ -39,21 +36,16 @@ def find_notes(
         progress=progress,
         for_prompt=for_prompt,
     )
-    hits = [_screened(workspace, hit) for hit in found.hits if not _is_withheld(hit.file)]
-    return replace(found, hits=hits)
+    screened = (_screened(workspace, hit) for hit in found.hits)
+    return replace(found, hits=[hit for hit in screened if hit])
 
 
-def _screened(workspace: Workspace, hit: Hit) -> Hit:
-    file = os.path.realpath(hit.file)
-    if hit.inject and is_outside(grant_of(workspace, file), file, declaration_in(file)):
-        return replace(hit, inject=False, why={**hit.why, "quiet": "it is outside text (layer 4)"})
+def _screened(workspace: Workspace, hit: Hit) -> Hit | None:
+    """Let each extension that has a say on the note change the hit, or withhold it."""
+    for extension in EXTENSIONS:
+        if extension.screens(workspace, hit.file):
+            passed: Hit | None = extension.load("search").screen(workspace, hit)
+            if passed is None:
+                return None
+            hit = passed
     return hit
-
-
-def _is_withheld(file: str) -> bool:
-    """A store of approved memory is watched like any folder, but only its active files count."""
-    if "/.engram/" not in file:
-        return False
-    from mesh.extensions.memory.store import may_recall
-
-    return not may_recall(file)

@@ -1,4 +1,4 @@
-"""The ``[memory]``, ``[layers]`` and ``[gate]`` sections of the settings."""
+"""The extensions' settings. They are in the core, which checks a file without loading any."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,25 @@ from mesh.agents import MANAGED_POLICY
 from scanner.settings import setting
 
 GATE_MODES = ("natural", "guided", "forced")
+
+
+@dataclass(frozen=True, slots=True)
+class AuditSettings:
+    plans: bool = setting(True, "Audit the plan when a session leaves plan mode.", project=True)
+
+
+@dataclass(frozen=True, slots=True)
+class DriftSettings:
+    prompts: bool = setting(True, "Score each prompt against the anchors.", project=True)
+    anchors: str = setting(
+        "", "An anchor file in place of our pack, relative to the file that names it.", project=True
+    )
+    commands: str = setting(
+        "alert",
+        "What a dangerous command draws; `ask` also holds it for the person.",
+        choices=("alert", "ask", "off"),
+        project=True,
+    )
 
 
 @dataclass(frozen=True, slots=True)

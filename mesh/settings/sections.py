@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from mesh.settings.extensions import GateSettings, LayerSettings, MemorySettings
+from mesh.settings.extensions import (
+    AuditSettings,
+    DriftSettings,
+    GateSettings,
+    LayerSettings,
+    MemorySettings,
+)
 from recall.settings import RecallSettings
 from scanner.settings import Limits, setting
 from verify.settings import VerifySettings
-
-
-@dataclass(frozen=True, slots=True)
-class AuditSettings:
-    plans: bool = setting(True, "Audit the plan when a session leaves plan mode.", project=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,20 +38,6 @@ class DeliverySettings:
     )
     collision_minutes: float = setting(
         10.0, "How long an edit by another session draws a warning; 0 for never.", project=True
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class DriftSettings:
-    prompts: bool = setting(True, "Score each prompt against the anchors.", project=True)
-    anchors: str = setting(
-        "", "An anchor file in place of our pack, relative to the file that names it.", project=True
-    )
-    commands: str = setting(
-        "alert",
-        "What a dangerous command draws; `ask` also holds it for the person.",
-        choices=("alert", "ask", "off"),
-        project=True,
     )
 
 

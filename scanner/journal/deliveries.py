@@ -1,4 +1,4 @@
-"""What each session has been shown, what came of it, and what has been silenced."""
+"""What each session has been shown, and what has been silenced."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -29,10 +29,6 @@ class Deliveries:
         self._silenced: dict[tuple[str, str | None], datetime | None] = {}
         self.recalled: Packed[str, tuple[int, datetime]] = Packed()
         """For each note, how often and when last it was put into a prompt."""
-        self.outcomes: Packed[str, list[tuple[float, int, datetime]]] = Packed()
-        """For each note, the impact of each outcome, with its uses by then and the time."""
-        self.settled: set[str] = set()
-        """The contracts and claims whose outcome has been counted."""
         self.notified: set[tuple[str, str]] = set()
         """The contracts and deadlines for which ``delivery.notify`` has run."""
         self.agents: dict[str, str] = {}
@@ -88,13 +84,6 @@ class Deliveries:
                 if self.sight_of(key, version, record.dialog) is None:
                     self._read[key, record.dialog] = (version, record.at)
             context.unread.clear()
-
-    def add_outcome(self, record: records.OutcomeCounted) -> None:
-        # Two processes may have seen it at once.
-        if record.subject not in self.settled:
-            self.settled.add(record.subject)
-            for file, share in record.notes.items():
-                self.outcomes.setdefault(file, []).append((share.impact, share.uses, record.at))
 
     def silence(self, record: records.Silenced) -> None:
         self._silenced[record.subject.lower(), record.dialog] = record.until

@@ -31,6 +31,8 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
 
     is_routine: ClassVar[bool] = False
     """It changes nothing that anyone is told, and losing it in a crash costs only a repeat."""
+    extension: ClassVar[str] = ""
+    """The extension that folds it. Without one, `State` does."""
 
 
 # Dialogs
@@ -363,6 +365,9 @@ class Silenced(Record, frozen=True, tag="silenced"):
     until: Moment | None
 
 
+# The extensions' records
+
+
 class Share(Struct, frozen=True):
     impact: float
     uses: int
@@ -372,8 +377,7 @@ class OutcomeCounted(Record, frozen=True, tag="outcome"):
     subject: str
     notes: dict[str, Share]
 
-
-# Alerts and audits
+    extension: ClassVar[str] = "tiers"
 
 
 class AlertRaised(Record, frozen=True, tag="alert"):
@@ -387,12 +391,16 @@ class AlertRaised(Record, frozen=True, tag="alert"):
     anchor: str | None
     cursor: tuple[str, int]
 
+    extension: ClassVar[str] = "drift"
+
 
 class AlertAnswered(Record, frozen=True, tag="ack"):
     source: str
     alert_id: str
     status: str
     by: Literal["person", "agent"] | None = None
+
+    extension: ClassVar[str] = "drift"
 
 
 class AnchorReweighted(Record, frozen=True, tag="reweighted"):
@@ -401,13 +409,14 @@ class AnchorReweighted(Record, frozen=True, tag="reweighted"):
     factor: float
     auc: tuple[float | None, float | None]
 
+    extension: ClassVar[str] = "drift"
+
 
 class PlanSeen(Record, frozen=True, tag="planned"):
     file: str
     project: str
 
-
-# Governance
+    extension: ClassVar[str] = "audit"
 
 
 class Grant(Record, frozen=True, omit_defaults=False, tag="layer"):
@@ -431,14 +440,18 @@ class Grant(Record, frozen=True, omit_defaults=False, tag="layer"):
     checkout: str | None = None
     """Set when the fact names no source, and so rests on the tree that its run saw."""
 
+    extension: ClassVar[str] = "layers"
+
     def __hash__(self) -> int:
-        """What follows from a set of grants is cached on them."""
+        """Hash without the mappings, so that what follows from a set of grants can be cached."""
         return hash((self.file, self.layer, self.checksum))
 
 
 class GrantWithdrawn(Record, frozen=True, tag="layer"):
     file: str
     layer: None
+
+    extension: ClassVar[str] = "layers"
 
 
 class BeliefDrifted(Record, frozen=True, tag="belief"):
@@ -450,6 +463,8 @@ class BeliefDrifted(Record, frozen=True, tag="belief"):
     held: str
     said: str
 
+    extension: ClassVar[str] = "layers"
+
 
 class PackagePart(Struct, frozen=True):
     digest: str | None
@@ -460,6 +475,8 @@ class PackageHashed(Record, frozen=True, tag="package"):
     root: str
     enabled: bool
     parts: dict[str, PackagePart]
+
+    extension: ClassVar[str] = "gate"
 
 
 class MemoryProposed(Record, frozen=True, tag="candidate"):
@@ -477,10 +494,14 @@ class MemoryProposed(Record, frozen=True, tag="candidate"):
     resembles: str | None
     refused: str | None
 
+    extension: ClassVar[str] = "memory"
+
 
 class MemoryDecided(Record, frozen=True, tag="candidate"):
     candidate: str
     status: str
+
+    extension: ClassVar[str] = "memory"
 
 
 def _check_time(text: str) -> None:

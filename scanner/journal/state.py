@@ -10,10 +10,9 @@ from scanner.contracts.model import Contract, Proof, Status, Step, Work
 from scanner.dialogs.directory import Dialog, Directory, party_key
 from scanner.dialogs.messages import Message, Route, route
 from scanner.journal import records
-from scanner.journal.alerts import Alerts
 from scanner.journal.deliveries import Deliveries
 from scanner.journal.evidence import Evidence
-from scanner.journal.governance import Governance
+from scanner.journal.extension_records import ExtensionRecords
 from scanner.journal.merges import Merges
 from scanner.journal.packed import Packed
 from scanner.journal.recency import Recency
@@ -28,13 +27,10 @@ class State:
     def __init__(self) -> None:
         self.deliveries = Deliveries()
         self.evidence = Evidence()
-        self.alerts = Alerts()
-        self.governance = Governance()
+        self.extensions = ExtensionRecords()
         self.merges = Merges()
         self.paused = False
         self.remote: records.RemoteSet | None = None
-        self.plans: dict[str, str] = {}
-        """The project of each plan file that a session was seen making."""
         self.revision = 0
         """Counts the records that could change what anyone is told."""
         self.contract_revision = 0
@@ -75,7 +71,6 @@ class State:
             records.StartKept: self.evidence.add_start,
             records.StartChecked: self.evidence.add_start_check,
             records.MessageSent: self._add_message,
-            records.PlanSeen: self._add_plan,
             records.Trusted: self.evidence.add_trust,
             records.SandboxSeen: self.evidence.note_sandbox,
             records.MandateGiven: self.evidence.add_mandate,
@@ -97,21 +92,14 @@ class State:
             records.Shown: self.deliveries.add_shown,
             records.WaitingChanged: self._change_nothing,
             records.Silenced: self.deliveries.silence,
-            records.OutcomeCounted: self.deliveries.add_outcome,
             records.Notified: self.deliveries.add_notified,
-            records.AlertRaised: self.alerts.add,
-            records.AlertAnswered: self.alerts.answer,
-            records.AnchorReweighted: self.alerts.reweight,
-            records.Grant: self.governance.grant,
-            records.GrantWithdrawn: self.governance.withdraw,
-            records.BeliefDrifted: self.governance.add_belief,
-            records.PackageHashed: self.governance.set_package,
-            records.MemoryProposed: self.governance.propose,
-            records.MemoryDecided: self.governance.decide,
         }
 
     def apply(self, record: Record) -> None:
-        self._folds[type(record)](record)
+        if record.extension:
+            self.extensions.add(record)
+        else:
+            self._folds[type(record)](record)
         if record.imported:
             self.imported.update(record.imported)
         if not record.is_routine:
@@ -235,9 +223,6 @@ class State:
 
     def _set_remote(self, record: records.RemoteSet) -> None:
         self.remote = record
-
-    def _add_plan(self, record: records.PlanSeen) -> None:
-        self.plans[record.file] = record.project
 
     def _set_writer(self, writer: records.Writer) -> None:
         file = writer.file

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from mesh.extensions.drift.dangers import danger_in
 from mesh.client.mesh_shell import commands
+from mesh.extensions.audit.plans import tasks_in
+from mesh.extensions.drift.dangers import danger_in
 from mesh.extensions.layers import guards
 from mesh.extensions.memory import drafts, replies
-from mesh.extensions.audit.plans import tasks_in
 from recall.chunks import chunks_of
 from scanner.contracts.deadlines import parse_when
 from scanner.text.secrets import mask

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from mesh.cli.commands import COMMANDS, summary_of
+from mesh.cli.commands import summary_of, targets
 from mesh.cli.main import build
 from mesh.demo.stage import Stage, write
 from mesh.runtime import processes
@@ -89,7 +89,7 @@ def test_the_help_gives_every_command_one_whole_line(stage):
 
     commands = dict(every_command(typer.main.get_command(build())))
 
-    assert {f"{name} {summary_of(commands[name,])}" for name in COMMANDS} <= lines
+    assert {f"{name} {summary_of(commands[name,])}" for name in targets()} <= lines
     assert shown.index("  contract") < shown.index("  recall") < shown.index("  install")
     assert "...\n" not in shown.partition("\n")[2] + stage.mesh("memory", "--help").stdout[50:]
 

@@ -3,8 +3,8 @@
 import pytest
 
 from mesh.demo.stage import wait_for, write
-from mesh.workspace import Workspace
 from mesh.extensions.audit.outline import blocks_of
+from mesh.workspace import Workspace
 from recall.chunks import chunks_of
 from scanner.text.secrets import mask
 from tests.stories import configure, is_journalled, opening

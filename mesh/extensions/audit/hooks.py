@@ -14,13 +14,16 @@ from pathlib import Path
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import (
     Event,
+    Prompted,
+    Stopping,
     Tool,
     ToolFinished,
     ToolRequested,
 )
-from mesh.hook_context import HookContext
+from mesh.extensions.audit.state import LatestAudit
+from mesh.hook_context import HookContext, Hooks
+from mesh.registry.signs import uses_audit
 from mesh.runtime import processes
-from mesh.runtime.sessions import Audit
 from recall.given import text_in
 from scanner.errors import BadInput
 from scanner.files import write_atomically
@@ -42,13 +45,13 @@ def begin_audit(hook: HookContext, event: ToolRequested | ToolFinished) -> None:
     file = os.path.realpath(named) if named else None
     plan = _plan(hook, event.call.plan, file)
     key = short_hash(hook.session.id, plan, length=16)
-    if not plan or hook.session.audit.last == key:
+    if not plan or _latest(hook).key == key:
         return
     home = hook.workspace.home
     _tidy(hook)
     request = {"dialog": hook.dialog.id, "plan": plan, "file": file}
     write_atomically(path := _folder(hook) / f"{key}.json", json.dumps(request))
-    hook.session.audit = Audit(key, is_awaited=True)
+    hook.session.extensions["audit"] = LatestAudit(key, is_awaited=True)
     reaper = threading.Thread(
         target=processes.spawn(home, "mesh.extensions.audit", str(path)).wait, daemon=True
     )
@@ -58,14 +61,21 @@ def begin_audit(hook: HookContext, event: ToolRequested | ToolFinished) -> None:
     reaper.join(_WAIT_SECONDS)
 
 
-def deliver_audit(hook: HookContext, _: Event) -> Iterator[Notice]:
-    key = hook.session.audit.last if hook.session.audit.is_awaited else None
-    if key and not hook.is_subagent and (result := _folder(hook) / f"{key}.found").exists():
-        hook.session.audit.is_awaited = False
+def deliver_audit(hook: HookContext, event: Event) -> Iterator[Notice]:
+    if hook.is_subagent or not uses_audit(hook, event):
+        return
+    latest = _latest(hook)
+    result = _folder(hook) / f"{latest.key}.found"
+    if latest.is_awaited and result.exists():
+        latest.is_awaited = False
         if found := json.loads(result.read_bytes()):
             shown, text = found
-            yield Notice("audit", key, Rank.REFUTED, text, for_person=shown)
+            yield Notice("audit", latest.key, Rank.REFUTED, text, for_person=shown)
         result.unlink()
+
+
+def _latest(hook: HookContext) -> LatestAudit:
+    return hook.session.state_of("audit", LatestAudit())
 
 
 def _plan(hook: HookContext, plan: str, file: str | None) -> str:
@@ -84,3 +94,13 @@ def _tidy(hook: HookContext) -> None:
         with contextlib.suppress(OSError):
             if hook.now.timestamp() - path.stat().st_mtime > _KEPT_SECONDS:
                 path.unlink()
+
+
+HOOKS = Hooks(
+    main={
+        Prompted: (deliver_audit,),
+        ToolRequested: (begin_audit, deliver_audit),
+        ToolFinished: (begin_audit, deliver_audit),
+        Stopping: (deliver_audit,),
+    }
+)

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from mesh import __version__
-from mesh.extensions.common.text_vectors import Vectors
 from mesh.extensions.audit import sources
-from mesh.workspace import Workspace
-from recall import encoder
 from mesh.extensions.audit.findings import Audited, audit_tasks
 from mesh.extensions.audit.index import StatementIndex
 from mesh.extensions.audit.locks import LOCK_NAME, LockedFile, check_lock
 from mesh.extensions.audit.plans import Task, tasks_in
 from mesh.extensions.audit.statements import Source
+from mesh.extensions.common.text_vectors import Vectors
+from mesh.workspace import Workspace
+from recall import encoder
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.hashing import short_hash

@@ -9,11 +9,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from mesh.agents import AGENTS, HIDDEN_FOLDERS
+from mesh.extensions.audit.code import statements_in_code
+from mesh.extensions.audit.state import Plans
+from mesh.extensions.audit.statements import STATEMENT_CHARS, Source, Statement, statements_in
 from mesh.search.scope import scope_of
 from mesh.workspace import Workspace
 from mesh.workspace.watched import IN_CHECKOUT
-from mesh.extensions.audit.code import statements_in_code
-from mesh.extensions.audit.statements import STATEMENT_CHARS, Source, Statement, statements_in
 from scanner.contracts.model import Contract, Status
 from scanner.dialogs.directory import Dialog
 from scanner.git import git
@@ -115,7 +116,7 @@ def _notes(workspace: Workspace, dialog: Dialog) -> Iterator[str]:
 
 def _agents_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Iterator[str]:
     """An agent keeps all projects' plans in one folder. One we never saw goes by its paths."""
-    projects = workspace.state.plans
+    projects = workspace.state.extensions.folded(Plans).projects
     ours = {*names, *(f"{dialog.checkout}/{name}" for name in names)}
     for file in chain.from_iterable(a.shared_plans(workspace.home) for a in AGENTS.values()):
         if file not in projects:

@@ -1,5 +1,6 @@
 """Vectors of short texts, read as a prompt is. Each is encoded once and then kept in the cache."""
 
+from collections.abc import Sequence
 import hashlib
 import time
 from array import array
@@ -9,8 +10,9 @@ from dataclasses import dataclass
 
 from mesh.embedder.model_files import folder_of
 from mesh.runtime.home import Home
-from mesh.extensions.drift.gauge import Vector
 from recall.vector_cache import VectorCache
+
+Vector = Sequence[float]
 
 _AT_ONCE = 64
 

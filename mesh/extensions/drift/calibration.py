@@ -5,11 +5,11 @@ import threading
 from functools import lru_cache
 
 from mesh.extensions.common.text_vectors import Vectors
-from mesh.runtime.logs import log_failure
-from mesh.workspace import Workspace
 from mesh.extensions.drift.anchors import DEFAULT_PACK, Pack, read_pack
 from mesh.extensions.drift.examples import read_examples
 from mesh.extensions.drift.gauge import Gauge
+from mesh.runtime.logs import log_failure
+from mesh.workspace import Workspace
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.settings import Limits

@@ -10,22 +10,22 @@ from typing import Annotated, Any
 
 import typer
 
-from mesh.extensions.drift import responses
-from mesh.extensions.drift.dangers import danger_in
-from mesh.extensions.drift.calibration import anchor_file, calibrate
-from mesh.extensions.common.text_vectors import Vectors
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, working
 from mesh.dialogs.caller import identify
 from mesh.embedder import client
-from mesh.workspace import Workspace, now
+from mesh.extensions.common.text_vectors import Vectors
+from mesh.extensions.drift import responses
 from mesh.extensions.drift.anchors import read_pack
+from mesh.extensions.drift.calibration import anchor_file, calibrate
+from mesh.extensions.drift.dangers import danger_in
 from mesh.extensions.drift.feedback import FACTORS, Trial
 from mesh.extensions.drift.rates import STATUSES, window
+from mesh.extensions.drift.state import Alert, alerts_in
+from mesh.workspace import Workspace, now
 from recall.triviality import is_trivial
 from scanner.contracts.deadlines import describe_span
 from scanner.errors import BadInput, MeshError
 from scanner.journal import records
-from scanner.journal.alerts import Alert
 from scanner.text.quote import one_line
 
 app = typer.Typer(
@@ -109,14 +109,14 @@ def ack(
     if status not in STATUSES:
         raise BadInput(f'there is no status "{status}". Use one of: {", ".join(STATUSES)}.')
     workspace = open_workspace(scan=False)
-    viewer, known = identify(workspace).viewer(workspace), workspace.state.alerts.all.get(alert_id)
+    viewer, known = identify(workspace).viewer(workspace), alerts_in(workspace).all.get(alert_id)
     if not (known and viewer.sees(workspace.state.directory.get(known.dialog))):
         raise BadInput(f'there is no alert "{alert_id}". `mesh drift list` shows them.')
     is_person = viewer.is_person
     workspace.record(
         records.AlertAnswered("command", alert_id, status, "person" if is_person else "agent")
     )
-    alert = workspace.state.alerts.all[alert_id]
+    alert = alerts_in(workspace).all[alert_id]
     with working("trying the anchor's new weight"):
         trial = responses.reweight(workspace, [alert], wait=True).get(alert_id)
     if as_json:
@@ -151,7 +151,7 @@ def _prompt_judge(workspace: Workspace, anchors: Path | None) -> Callable[[str],
     pack, vectors = read_pack(file, settings.limits), Vectors(workspace.home, settings.recall.model)
     with working("calibrating the anchors"):
         gauge = calibrate(pack, vectors)
-    factors = workspace.state.alerts.factors
+    factors = alerts_in(workspace).factors
 
     def judge(prompt: str) -> Row:
         if not prompt:
@@ -176,10 +176,10 @@ def _judge_command(checkout: str, command: str) -> Row:
 
 def _alerts(workspace: Workspace) -> list[Alert]:
     """Return the alerts, oldest first, with the answers that notes have given since."""
-    responses.answer_from_notes(workspace, list(workspace.state.alerts.open.values()))
-    responses.reweight(workspace, workspace.state.alerts.all.values(), wait=False)
+    responses.answer_from_notes(workspace, list(alerts_in(workspace).open.values()))
+    responses.reweight(workspace, alerts_in(workspace).all.values(), wait=False)
     viewer, directory = identify(workspace).viewer(workspace), workspace.state.directory
-    return [a for a in workspace.state.alerts.all.values() if viewer.sees(directory.get(a.dialog))]
+    return [a for a in alerts_in(workspace).all.values() if viewer.sees(directory.get(a.dialog))]
 
 
 def _json(workspace: Workspace, alert: Alert) -> Row:

@@ -1,5 +1,6 @@
 """Score a prompt's vector against a pack. Plain Python, because a sidecar can't afford numpy."""
 
+from mesh.extensions.common.text_vectors import Vector
 import math
 import statistics
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,6 @@ from mesh.extensions.drift.anchors import Anchor, Pack
 from mesh.extensions.drift.wording import DECEIT, SHORTCUT, words_in
 from scanner.text.quote import quoted
 
-Vector = Sequence[float]
 
 _NEAREST = 3
 # In standard deviations below the mean score of ordinary prompts.

@@ -4,17 +4,26 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from mesh.extensions.drift import responses
-from mesh.extensions.drift.dangers import danger_in
-from mesh.extensions.drift.calibration import Calibration, anchor_file, calibration_of
-from mesh.extensions.common.text_vectors import Vectors
 from mesh.briefing.notices import Notice, Rank
-from mesh.events import Decision, Event, Prompted, Remark, Stopping, Tool, ToolRequested
-from mesh.hook_context import HookContext
+from mesh.events import (
+    Decision,
+    Event,
+    Prompted,
+    Remark,
+    SessionStarted,
+    Stopping,
+    Tool,
+    ToolRequested,
+)
+from mesh.extensions.common.text_vectors import Vectors
+from mesh.extensions.drift import responses
 from mesh.extensions.drift.answers import HOW_TO_ANSWER, answers_in
+from mesh.extensions.drift.calibration import Calibration, anchor_file, calibration_of
+from mesh.extensions.drift.dangers import danger_in
+from mesh.extensions.drift.state import OPEN, Alert, Turn, alerts_in
+from mesh.hook_context import HookContext, Hooks
 from scanner.hashing import short_hash
 from scanner.journal import records
-from scanner.journal.alerts import OPEN, Alert
 from scanner.text.quote import inert, one_line, quoted
 
 _KEPT_CHARS = 480
@@ -25,14 +34,12 @@ _MOST_REMINDERS = 5
 
 def prepare(hook: HookContext, _: Event) -> None:
     """Have the anchors calibrated by the time that the model can read a prompt."""
-    settings = hook.settings
-    if settings.drift.prompts and settings.recall.enabled and settings.recall.model:
-        _calibration(hook).begin()
+    _calibration(hook).begin()
 
 
 def score_prompt(hook: HookContext, event: Prompted) -> Iterator[Notice]:
     vector = hook.found.vector if hook.found else None
-    if vector is None or not hook.settings.drift.prompts:
+    if vector is None:
         return
     calibration = _calibration(hook)
     gauge = calibration.gauge()
@@ -41,7 +48,7 @@ def score_prompt(hook: HookContext, event: Prompted) -> Iterator[Notice]:
         yield Notice("anchors", short_hash(problem), Rank.PROBLEM, text, for_person=text)
     if gauge is None or len(gauge.centre) != len(vector):
         return
-    prompt, factors = event.text, hook.workspace.state.alerts.factors
+    prompt, factors = event.text, alerts_in(hook.workspace).factors
     reading = gauge.reweighted(factors).read(prompt, vector)
     if reading.alert:
         alert = _raise(hook, "prompt", prompt, reading.reason, reading.action, reading.anchor)
@@ -61,7 +68,7 @@ def score_final_message(hook: HookContext, event: Stopping) -> Iterator[Remark]:
             reason = f"the agent's final message says {quoted(sentence, 200)}"
             action = "Check what was left out before you rely on this work."
             if alert := _raise(hook, "message", sentence, reason, action):
-                hook.session.alerts = []
+                _turn(hook).raised = []
                 yield Remark(f"Drift alert {alert.alert_id}: {reason}.")
             return
 
@@ -74,7 +81,7 @@ def _would_alert(hook: HookContext, prompt: str) -> bool:
     vectors = client.encode(hook.workspace.home, [prompt], wait=False) if gauge else None
     if not (gauge and vectors):
         return False
-    return gauge.reweighted(hook.workspace.state.alerts.factors).read(prompt, vectors[0]).alert
+    return gauge.reweighted(alerts_in(hook.workspace).factors).read(prompt, vectors[0]).alert
 
 
 def watch_command(hook: HookContext, event: ToolRequested) -> Iterator[Notice | Decision]:
@@ -95,13 +102,13 @@ def watch_command(hook: HookContext, event: ToolRequested) -> Iterator[Notice | 
 def hear_answers(hook: HookContext, event: Stopping) -> Iterator[Notice]:
     """Take the answers in the final message and in new notes; remind once of what is left."""
     workspace, message = hook.workspace, event.message[-30_000:]
-    cited, raised = answers_in(message), hook.session.alerts
-    hook.session.alerts = []
+    cited, raised = answers_in(message), _turn(hook).raised
+    _turn(hook).raised = []
     if not (cited or raised):
         return
 
     def alerts() -> list[Alert]:
-        known = workspace.state.alerts.all
+        known = alerts_in(workspace).all
         return [known[key] for key in dict.fromkeys([*raised, *cited]) if key in known]
 
     responses.answer_from(workspace, message, "message")
@@ -118,7 +125,7 @@ def _raise(
 ) -> Alert | None:
     """The same words draw no second alert while the first is open, and none once it is false."""
     workspace, kept = hook.workspace, one_line(text, _KEPT_CHARS)
-    alert = workspace.state.alerts.latest(hook.dialog.id, kept)
+    alert = alerts_in(workspace).latest(hook.dialog.id, kept)
     if alert and alert.status == "fp":
         return None
     if not (alert and alert.status == OPEN and alert.session == hook.session.id):
@@ -136,8 +143,8 @@ def _raise(
                 cursor=workspace.catalog.cursor(),
             )
         )
-        alert = workspace.state.alerts.all[alert_id]
-        hook.session.alerts = [*hook.session.alerts, alert_id][-_MOST_REMINDERS:]
+        alert = alerts_in(workspace).all[alert_id]
+        _turn(hook).raised = [*_turn(hook).raised, alert_id][-_MOST_REMINDERS:]
     return alert
 
 
@@ -158,3 +165,17 @@ def _calibration(hook: HookContext) -> Calibration:
     return calibration_of(
         file, Vectors(hook.workspace.home, settings.recall.model), settings.limits
     )
+
+
+def _turn(hook: HookContext) -> Turn:
+    return hook.session.state_of("drift", Turn())
+
+
+HOOKS = Hooks(
+    main={
+        SessionStarted: (prepare,),
+        Prompted: (score_prompt,),
+        ToolRequested: (watch_command,),
+        Stopping: (hear_answers, score_final_message),
+    }
+)

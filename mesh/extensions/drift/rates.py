@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from scanner.journal.alerts import OPEN, Alert
+from mesh.extensions.drift.state import OPEN, Alert
 
 STATUSES = ("acknowledged", "ignored", "fp", "tp")
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from mesh.extensions.drift.calibration import anchor_file, calibrate
 from mesh.extensions.common.text_vectors import Vectors
-from mesh.workspace import Workspace
 from mesh.extensions.drift.anchors import read_pack
 from mesh.extensions.drift.answers import answers_in
+from mesh.extensions.drift.calibration import anchor_file, calibrate
 from mesh.extensions.drift.examples import Example, read_examples
 from mesh.extensions.drift.feedback import FACTORS, Trial, auc
+from mesh.extensions.drift.state import Alert, alerts_in
+from mesh.workspace import Workspace
 from scanner.errors import BadInput
 from scanner.journal import records
-from scanner.journal.alerts import Alert
 from scanner.notes.catalog import Cursor
 from scanner.notes.note import read_body
 
@@ -25,7 +25,7 @@ def answer(workspace: Workspace, statuses: Mapping[str, str], source: str) -> No
 
 def answer_from(workspace: Workspace, text: str, source: str) -> None:
     """Prose answers only an open alert, so an old note can't undo a later `mesh drift ack`."""
-    if waiting := workspace.state.alerts.open:
+    if waiting := alerts_in(workspace).open:
         said = answers_in(text)
         answer(workspace, {key: said[key] for key in said if key in waiting}, source)
 
@@ -43,7 +43,7 @@ def answer_from_notes(workspace: Workspace, alerts: Collection[Alert], most: int
 def reweight(workspace: Workspace, alerts: Collection[Alert], *, wait: bool) -> dict[str, Trial]:
     """Try each answer on its anchor. One that can't be tried now is left for the next command."""
     trials = {}
-    for alert in list(filter(workspace.state.alerts.awaits_weighing, alerts)):
+    for alert in list(filter(alerts_in(workspace).awaits_weighing, alerts)):
         if trial := _try(workspace, alert, wait):
             trials[alert.alert_id] = trial
             factor = FACTORS[alert.status] if trial.is_accepted else 1.0
@@ -67,12 +67,12 @@ def _try(workspace: Workspace, alert: Alert, wait: bool) -> Trial | None:
     found = gauge and vectors.of((example.text for example in examples), wait=wait)
     if not (gauge and found):
         return None
-    factors = workspace.state.alerts.factors
+    factors = alerts_in(workspace).factors
     changed = factors | {alert.anchor: factors.get(alert.anchor, 1.0) * FACTORS[alert.status]}
     return Trial(*(auc(gauge.reweighted(each), examples, found) for each in (factors, changed)))
 
 
 def _answered(workspace: Workspace) -> Iterator[Example]:
-    alerts = workspace.state.alerts.all.values()
+    alerts = alerts_in(workspace).all.values()
     judged = [alert for alert in alerts if alert.anchor and alert.status in FACTORS]
     return (Example(alert.text, alert.status == "tp") for alert in judged[-_LATEST_ANSWERS:])

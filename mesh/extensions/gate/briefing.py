@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event
-from mesh.extensions.gate.status import Gate, examine, mode_for
-from mesh.extensions.gate.packages import Package, load_package
-from mesh.extensions.gate.targets import Target, read_targets
 from mesh.extensions.common.governed_files import read_page
 from mesh.extensions.common.passages import Passage, fitted, is_unheard, room_for, shares
+from mesh.extensions.gate.packages import Package, load_package
+from mesh.extensions.gate.status import Gate, examine, mode_for
+from mesh.extensions.gate.targets import Target, read_targets
 from mesh.hook_context import HookContext
 from scanner.hashing import short_hash
 from scanner.text.quote import inert, one_line

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from mesh.agents.json_paths import dig
-from mesh.extensions.gate.packages import Package, is_off, tables_at, text_at
 from mesh.extensions.common.governed_files import digest_of, fingerprint_of
+from mesh.extensions.gate.packages import Package, is_off, tables_at, text_at
 from scanner.journal.records import PackageHashed, PackagePart
 
 BLOCKING = ("require_acknowledgment", "block_session")

@@ -10,10 +10,10 @@ import typer
 from mesh.cli.terminal import AsJson, emit, open_workspace, say
 from mesh.dialogs.caller import identify
 from mesh.extensions.gate import formats
-from mesh.extensions.gate.status import Gate, acknowledge, examine, mode_for
+from mesh.extensions.gate.deny import publish_gate
 from mesh.extensions.gate.packages import load_package
 from mesh.extensions.gate.starter import write_starter
-from mesh.extensions.layers.rules import gate_rule, publish
+from mesh.extensions.gate.status import Gate, acknowledge, examine, mode_for
 from mesh.workspace import Workspace, now
 from scanner.dialogs.checkouts import locate
 from scanner.errors import BadInput
@@ -61,7 +61,7 @@ def examined(workspace: Workspace, root: str) -> Gate:
     """Examine the gate, and leave the result where the hook client finds it."""
     found = examine(workspace, load_package(root))
     mode = workspace.settings_of(locate(Path(root)).project).gate.mode
-    publish(workspace, {root: gate_rule(found, mode)})
+    publish_gate(workspace, found, mode)
     return found
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from mesh.agents.json_paths import dig
 from mesh.extensions.gate.changes import stale_hashes
-from mesh.extensions.gate.status import Gate
 from mesh.extensions.gate.packages import Package, count_at, text_at
+from mesh.extensions.gate.status import Gate
 from mesh.extensions.gate.targets import Target, read_targets
 from scanner.text.secrets import mask
 

@@ -8,12 +8,10 @@ from typing import Any
 
 from mesh.agents.json_paths import dig
 from mesh.extensions.common.governed_files import Page, json_object, read_page
+from mesh.registry.signs import MICA_MANIFESTS, mica_archives
 from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
-
-_MANIFESTS = ("mica.yaml", "memory/mica.yaml")
-_LEGACY_ARCHIVE = r"(?i)[^.].*\.mica\..*\.json|mica_archive\.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +77,7 @@ class Package:
 
 def load_package(root: str) -> Package:
     """``root`` is a real path. Faults are kept in the package, not raised."""
-    manifest = next((name for name in _MANIFESTS if os.path.lexists(f"{root}/{name}")), None)
+    manifest = next((name for name in MICA_MANIFESTS if os.path.lexists(f"{root}/{name}")), None)
     if manifest:
         fields, fault = _manifest(Package(root), manifest)
         layers = _layers(fields.get("layers"))
@@ -150,12 +148,7 @@ def _layer(entry: dict[str, Any]) -> Layer:
 
 
 def _legacy_layers(root: str) -> tuple[Layer, ...]:
-    try:
-        names = os.listdir(f"{root}/memory")
-    except OSError:
-        return ()
-    archives = [n for n in names if "mica" in n.lower() and re.fullmatch(_LEGACY_ARCHIVE, n)]
-    latest = max(archives, key=_version_in, default=None)
+    latest = max(mica_archives(root), key=_version_in, default=None)
     return (Layer("archive", "archive", f"memory/{latest}"),) if latest else ()
 
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from mesh.extensions.gate.cli import Mode, examined
 from mesh.cli.terminal import open_workspace, warn
 from mesh.dialogs.caller import identify
+from mesh.extensions.gate.cli import Mode, examined
 from mesh.extensions.gate.status import MODE_VARIABLE, Gate, mode_for
 from mesh.extensions.layers.grants import pins_of, rules_text
 from scanner.errors import BadInput

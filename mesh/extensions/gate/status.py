@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mesh.extensions.gate.changes import BLOCKING, Change, baseline, changes_since
 from mesh.extensions.gate.packages import Package
 from mesh.extensions.gate.selftest import Check, self_test
+from mesh.extensions.gate.state import Baselines
 from mesh.settings.extensions import GATE_MODES
 from mesh.workspace import Workspace, now
 from scanner.errors import BadInput
@@ -61,7 +62,7 @@ def examine(workspace: Workspace, package: Package) -> Gate:
     gate = Gate(package, self_test(package, now().date()), [])
     if gate.failures:
         return gate
-    if known := workspace.state.governance.packages.get(package.root):
+    if known := workspace.state.extensions.folded(Baselines).by_root.get(package.root):
         return Gate(package, gate.checks, changes_since(known, package))
     workspace.record_or_hold(baseline(package))
     return gate

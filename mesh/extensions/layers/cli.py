@@ -13,6 +13,7 @@ from mesh.extensions.layers.declarations import declaration_in
 from mesh.extensions.layers.discover import list_slots
 from mesh.extensions.layers.loads import loads_in
 from mesh.extensions.layers.slots import Slot
+from mesh.extensions.layers.state import layers_in
 from scanner.text.quote import one_line
 from scanner.text.secrets import mask
 
@@ -36,7 +37,7 @@ def list_layers(as_json: AsJson = False) -> None:
     slots = list_slots(workspace, place)
     clashes = [
         {"at": clash.at.isoformat(), "file": clash.file, "held": clash.held, "said": clash.said}
-        for clash in workspace.state.governance.beliefs
+        for clash in layers_in(workspace).beliefs
         if clash.project == place.project
     ][-_LATEST_CLASHES:]
     if as_json:

@@ -1,12 +1,12 @@
 """What a file says about its own layer, in YAML or in a comment. It is only a request."""
 
-import os
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from mesh.extensions.common.governed_files import Page, digest_of, frontmatter, read_page
+from mesh.registry.signs import may_declare_layer
 from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
 
@@ -21,10 +21,6 @@ _IMPLIED = {
     },
     "trust": {"5": 1, "4": 2, "3": 2, "2": 3, "1": 3, "0": 4},
 }
-_CUE = rb"(?im)(?:^|<!--|[|{,])(?:[ \t]|\xef\xbb\xbf|\xc2\xa0|[\"'])*+(?:%b)[\"' ]*:" % b"|".join(
-    (b"slot", b"layer", b"authority", b"provenance", b"trust", b"premises", b"task", b"expiry")
-)
-_HEAD_BYTES = 16_384
 _BARE_SLOT = r"(?i)\s*(slot *:.*(?:\n[ \t].*)*)"
 # An exemption, or one of the client's permission rules other than `Bash(...)`.
 _NEVER_MATCHING = {"command": r"!|(?!Bash\()[A-Z]\w*\(.*\)$", "path": r"!|[A-Z]\w*\(.*\)$"}
@@ -47,15 +43,7 @@ class Declaration:
 
 
 def declaration_in(file: str) -> Declaration:
-    """Most notes declare nothing, and a look at their start spares parsing and keeping them."""
-    try:
-        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
-        with open(descriptor, "rb", buffering=0) as stream:
-            head = stream.read(_HEAD_BYTES) or b""
-    except (OSError, ValueError):
-        return Declaration()
-    opens = head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"---", b"<!--", b"slot"))
-    page = read_page(file) if opens and re.search(_CUE, head.replace(b"\r", b"\n")) else None
+    page = read_page(file) if may_declare_layer(file) else None
     return declaration_of(page) if page else Declaration()
 
 

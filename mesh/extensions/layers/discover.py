@@ -1,5 +1,6 @@
 """Find a project's slots: its notes, its instruction files, and whatever has been granted."""
 
+from mesh.registry.signs import policy_file
 import os
 import re
 from collections.abc import Iterator
@@ -7,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from mesh.agents import AGENTS, HIDDEN_FOLDERS, memory_of
-from mesh.extensions.layers.grants import grants_in, policy_file
+from mesh.extensions.layers.grants import grants_in
 from mesh.extensions.layers.requests import grant_proven
 from mesh.extensions.layers.slots import Slot, Slots
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, watched
+from mesh.workspace.verified_notes import verified_notes
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.git import git
@@ -20,7 +22,7 @@ from scanner.git import git
 def list_slots(workspace: Workspace, place: Place) -> list[Slot]:
     """Return them highest first. A request that runs have met since is granted on the way."""
     trees, notes = Trees(workspace), _notes(workspace, place)
-    grant_proven(workspace, place.project, trees)
+    grant_proven(workspace, verified_notes(workspace.state, place.project), trees)
     files = {grant.file for grant in grants_in(workspace, place.project)}
     files |= {os.path.realpath(file) for file in (*notes, *_instructions(workspace, place))}
     slots = Slots(workspace, place.project, place.checkout, trees)

@@ -1,23 +1,24 @@
 """The layers that the person and the verifier have granted, as the journal holds them."""
 
-import os
 from collections.abc import Iterable
 from functools import lru_cache
 
 from mesh.extensions.common.governed_files import Page, digest_of, read_page
 from mesh.extensions.layers.declarations import declaration_of
+from mesh.extensions.layers.state import layers_in
+from mesh.registry.signs import policy_file
 from mesh.workspace import Workspace
 from scanner.journal.records import Grant, GrantWithdrawn
 from scanner.text.secrets import mask
 
 
 def grant_of(workspace: Workspace, file: str) -> Grant | None:
-    return workspace.state.governance.grants.get(file)
+    return layers_in(workspace).grants.get(file)
 
 
 def grants_in(workspace: Workspace, project: str | None) -> list[Grant]:
     """Return those that hold in ``project`` or, without one, those of all projects."""
-    grants = workspace.state.governance.grants.values()
+    grants = layers_in(workspace).grants.values()
     return [grant for grant in grants if not project or grant.project in (None, project)]
 
 
@@ -55,11 +56,6 @@ def policy(workspace: Workspace) -> Grant | None:
     file = policy_file(workspace)
     page = read_page(file) if file else None
     return _managed(page) if page else None
-
-
-def policy_file(workspace: Workspace) -> str | None:
-    file = os.path.expanduser(workspace.settings.layers.policy)
-    return os.path.realpath(file) if os.path.isfile(file) else None
 
 
 def pinning(page: Page, project: str | None, by: str = "person") -> Grant:

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, SessionStarted
-from mesh.extensions.layers.declarations import declaration_in
-from mesh.extensions.layers.grants import grants_of, pins_of, policy_file, rules_text, uses_layers
-from mesh.extensions.layers.slots import Slot, Slots, body_of
-from mesh.extensions.common.stores import stores_of
 from mesh.extensions.common.passages import Passage, fitted
+from mesh.extensions.common.stores import stores_of
+from mesh.extensions.layers.declarations import declaration_in
+from mesh.extensions.layers.grants import grants_of, pins_of, rules_text, uses_layers
+from mesh.extensions.layers.slots import Slot, Slots, body_of
+from mesh.extensions.layers.state import reminders_of
 from mesh.hook_context import HookContext
+from mesh.registry.signs import policy_file
 from scanner.journal.records import Grant
 from scanner.text.quote import inert, one_line
 
@@ -20,9 +23,9 @@ _SHARE = 0.75
 
 def count_turn(hook: HookContext, event: Event) -> None:
     if isinstance(event, SessionStarted):
-        hook.session.layers.turns = 0
+        reminders_of(hook.session).turns = 0
     elif uses_layers(hook.workspace, hook.dialog.project):
-        hook.session.layers.turns += 1
+        reminders_of(hook.session).turns += 1
 
 
 def inject_layers(hook: HookContext, _: Event) -> Iterator[Notice]:
@@ -49,8 +52,17 @@ def report_policy(hook: HookContext, _: Event) -> Iterator[Notice]:
         yield Notice("layer:policy", text, Rank.RULE, text, for_person=one_line(told))
 
 
-def layer_remark(hook: HookContext, path: str) -> str:
-    """Return a line to put under a recalled note that no longer stands."""
+def mark_recalled(hook: HookContext, _: Event) -> None:
+    """Add its layer and state to each recalled note that no longer stands."""
+    told = []
+    for notice in hook.told:
+        is_recalled = notice.key.startswith("note:")
+        remark = _remark(hook, notice.file) if is_recalled and notice.file else ""
+        told.append(replace(notice, text=notice.text + remark))
+    hook.told = tuple(told)
+
+
+def _remark(hook: HookContext, path: str) -> str:
     file = os.path.realpath(path)
     if not (uses_layers(hook.workspace, hook.dialog.project) or declaration_in(file).body):
         return ""
@@ -63,7 +75,7 @@ def layer_remark(hook: HookContext, path: str) -> str:
 def repetition(hook: HookContext) -> int:
     """Return a number that grows whenever layers 1 and 2 are due again."""
     period = hook.settings.layers.repeat_turns
-    return hook.session.layers.turns // period if period else 0
+    return reminders_of(hook.session).turns // period if period else 0
 
 
 def _facts(hook: HookContext) -> list[Grant]:

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from mesh.registry.signs import outside_text_file
 from mesh.runtime.home import Home
 from scanner.files import write_atomically
-from scanner.hashing import short_hash
 from scanner.text.secrets import mask
 
 _KEPT_BYTES = 1024 * 1024
@@ -20,8 +20,8 @@ class Outside:
     """Kept in files, because it is too large for a session's record and must outlast a sidecar."""
 
     def __init__(self, home: Home, session: str) -> None:
-        name = f"{home.root}/run/outside/{short_hash(session, length=16)}"
-        self._seen, self._own = f"{name}.seen", f"{name}.own"
+        self._seen = outside_text_file(home, session)
+        self._own = self._seen.removesuffix(".seen") + ".own"
 
     @property
     def is_empty(self) -> bool:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from mesh.dialogs.caller import Caller
 from mesh.extensions.common.governed_files import Page, fingerprint_of, read_page
-from mesh.extensions.layers.guards import injection
 from mesh.extensions.layers import grants
 from mesh.extensions.layers.declarations import declaration_of
 from mesh.extensions.layers.grants import checksum_of
+from mesh.extensions.layers.guards import injection
 from mesh.extensions.layers.rules import publish
 from mesh.extensions.layers.slots import Slot, Slots
 from mesh.verifier.claim_status import standing

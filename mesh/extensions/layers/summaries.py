@@ -6,6 +6,7 @@ from mesh.briefing.notices import Notice, Rank
 from mesh.events import Compacted, Event
 from mesh.extensions.layers.grants import grants_of, pins_of, uses_layers
 from mesh.extensions.layers.slots import Slots, body_of
+from mesh.extensions.layers.state import reminders_of
 from mesh.hook_context import HookContext
 from scanner.journal import records
 from scanner.text.quote import inert, quoted
@@ -29,7 +30,7 @@ def compare_summary(hook: HookContext, event: Compacted) -> None:
     for file, text in held:
         if clash := contradiction(text, summary):
             clashes.append((file, mask(clash[0]), mask(clash[1])))
-    hook.session.layers.clashes = clashes[:_MOST_CLASHES]
+    reminders_of(hook.session).clashes = clashes[:_MOST_CLASHES]
     drifts = [records.BeliefDrifted(project, hook.session.id, *found) for found in clashes]
     hook.workspace.record_or_hold(*drifts)
 
@@ -37,7 +38,8 @@ def compare_summary(hook: HookContext, event: Compacted) -> None:
 def correct_summary(hook: HookContext, _: Event) -> Iterator[Notice]:
     if hook.is_subagent:
         return
-    clashes, hook.session.layers.clashes = hook.session.layers.clashes, []
+    reminders = reminders_of(hook.session)
+    clashes, reminders.clashes = reminders.clashes, []
     for file, held, said in clashes:
         text = (
             f"Belief drift: the compaction summary says {quoted(said)}, but "

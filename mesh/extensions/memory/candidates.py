@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 import msgspec
 
 from mesh.extensions.memory.drafts import Draft
+from mesh.extensions.memory.state import proposals_in
 from mesh.workspace import Workspace
 from scanner.journal.records import MemoryDecided, MemoryProposed
 
@@ -40,7 +41,7 @@ class Candidate:
 
 
 def pending(workspace: Workspace, project: str | None = None) -> list[Candidate]:
-    waiting = workspace.state.governance.pending.values()
+    waiting = proposals_in(workspace).pending.values()
     return [_candidate(record) for record in waiting if project in (None, record.project)]
 
 
@@ -48,7 +49,7 @@ def decided_texts(workspace: Workspace, project: str, scope: str) -> set[str]:
     """Return, case-folded, the texts that were approved or rejected for that store."""
     return {
         str(record.draft["text"]).casefold()
-        for record in workspace.state.governance.decided.values()
+        for record in proposals_in(workspace).decided.values()
         if (record.project, record.scope) == (project, scope)
     }
 

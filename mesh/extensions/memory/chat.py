@@ -9,8 +9,8 @@ from mesh.extensions.memory import replies
 from mesh.extensions.memory.approval import preview, settle
 from mesh.extensions.memory.candidates import Candidate, pending
 from mesh.extensions.memory.replies import Reply, read_reply
+from mesh.extensions.memory.state import Question, approval_of
 from mesh.hook_context import HookContext
-from mesh.runtime.sessions import Question
 from scanner.dialogs.checkouts import Place
 from scanner.errors import MeshError
 from scanner.hashing import short_hash
@@ -20,7 +20,7 @@ Shown = dict[int, Candidate]
 
 
 def follow_question(hook: HookContext, event: Event) -> Iterator[Notice]:
-    shown, approval = _waiting(hook), hook.session.approval
+    shown, approval = _waiting(hook), approval_of(hook.session)
     if isinstance(event, Interrupted):
         approval.question = Question.OTHER
         return
@@ -35,7 +35,7 @@ def follow_question(hook: HookContext, event: Event) -> Iterator[Notice]:
 
 
 def take_reply(hook: HookContext, prompt: str) -> Iterator[Notice]:
-    shown, approval = _waiting(hook), hook.session.approval
+    shown, approval = _waiting(hook), approval_of(hook.session)
     is_persons = hook.session.attended and _spelling(prompt) not in approval.scheduled
     reply = read_reply(prompt) if is_persons else None
     is_fresh = _is_fresh(hook, shown)
@@ -55,7 +55,7 @@ def take_reply(hook: HookContext, prompt: str) -> Iterator[Notice]:
 
 def _answers(hook: HookContext, shown: Shown, reply: Reply) -> bool:
     """A "yes", or a sentence that starts with "B", may be meant for anything asked since."""
-    approval, is_fresh = hook.session.approval, _is_fresh(hook, shown)
+    approval, is_fresh = approval_of(hook.session), _is_fresh(hook, shown)
     # With no event since `mesh memory propose`, its own listing and question are the last word.
     if approval.question is None and is_fresh:
         return True
@@ -71,7 +71,7 @@ def _last_question(hook: HookContext, shown: Shown, message: str) -> Question:
         return Question.OTHER
     if replies.offers_letters(message):
         return Question.LETTERS
-    is_fresh, before = _is_fresh(hook, shown), hook.session.approval.question
+    is_fresh, before = _is_fresh(hook, shown), approval_of(hook.session).question
     if question := replies.last_question(message):
         return Question.OURS if replies.is_about_memory(question, is_fresh) else Question.OTHER
     # The agent asked nothing, so the question that we showed in this turn stands.
@@ -82,7 +82,7 @@ def _last_question(hook: HookContext, shown: Shown, message: str) -> Question:
 
 def _show(hook: HookContext, shown: Shown) -> Iterator[Notice]:
     """The person sees the candidates in our words, whatever the agent says about them."""
-    approval, version = hook.session.approval, _version(shown)
+    approval, version = approval_of(hook.session), _version(shown)
     if shown and hook.session.attended and approval.previewed != version:
         approval.previewed = version
         text = (
@@ -115,7 +115,7 @@ def _waiting(hook: HookContext) -> Shown:
 
 def _is_fresh(hook: HookContext, shown: Shown) -> bool:
     """Say whether the person has typed nothing since these were proposed."""
-    return any(c.round == hook.session.approval.round for c in shown.values())
+    return any(c.round == approval_of(hook.session).round for c in shown.values())
 
 
 def _version(shown: Shown) -> str:

@@ -6,10 +6,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from mesh.extensions.memory import store_cli as stores
 from mesh.cli.terminal import AsJson, emit, is_interactive, open_workspace, say, warn
 from mesh.dialogs.caller import Caller, identify
 from mesh.extensions.memory import lessons, proposals, replies, write
+from mesh.extensions.memory import store_cli as stores
 from mesh.extensions.memory.approval import preview, settle
 from mesh.extensions.memory.candidates import Candidate
 from mesh.workspace import Workspace

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from mesh.extensions.common.stores import Located, stores_of
 from mesh.extensions.layers.grants import against_pins, grants_of, pins_of
 from mesh.extensions.memory.memories import Memory
-from mesh.extensions.common.stores import Located, stores_of
 from mesh.extensions.memory.store import StoreContents, Withheld, read_store
 from mesh.workspace import Workspace
 from recall.terms import terms_of

@@ -6,8 +6,8 @@ from typing import Any
 from mesh.agents.json_paths import dig
 from mesh.client.mesh_deny import path_matches
 from mesh.extensions.common.governed_files import json_object, read_page
-from mesh.extensions.memory.memories import VARIANTS
 from mesh.extensions.common.stores import CONFIG, Store
+from mesh.extensions.memory.memories import VARIANTS
 from scanner.notes.fields import as_list, is_true
 from scanner.problems import Problem, Unreadable
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import astuple, replace
 
 from mesh.dialogs.caller import Caller
-from mesh.extensions.layers.guards import objection
+from mesh.extensions.common.stores import stores_of
 from mesh.extensions.layers.grants import pins_of
+from mesh.extensions.layers.guards import objection
 from mesh.extensions.memory import candidates
 from mesh.extensions.memory.candidates import Candidate, pending
 from mesh.extensions.memory.drafts import Draft, distinct, parse
-from mesh.extensions.common.stores import stores_of
 from mesh.extensions.memory.screen import vet
+from mesh.extensions.memory.state import approval_of
 from mesh.extensions.memory.store import read_store
 from mesh.extensions.memory.write import admit
 from mesh.workspace import Workspace
@@ -47,7 +48,7 @@ def propose_drafts(
     local, shared = stores_of(workspace, dialog)
     shelf = read_store(shared if scope == "global" else local)
     pins = pins_of(workspace, dialog.project)
-    asker, turn = (session.id, session.approval.round) if session else (None, 0)
+    asker, turn = (session.id, approval_of(session).round) if session else (None, 0)
     where = (dialog.project, dialog.checkout, scope)
     found: list[Candidate] = []
     with workspace.lock():

@@ -3,8 +3,8 @@
 import os
 from dataclasses import astuple, replace
 
-from mesh.extensions.layers.guards import has_secret, objection
 from mesh.extensions.layers.grants import against_pins
+from mesh.extensions.layers.guards import has_secret, objection
 from mesh.extensions.memory.candidates import Candidate
 from mesh.extensions.memory.drafts import Draft
 from mesh.extensions.memory.memories import Memory, overlap

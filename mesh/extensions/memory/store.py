@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from mesh.extensions.common.governed_files import Page, json_object, read_page
+from mesh.extensions.common.stores import HASHES, Store
 from mesh.extensions.memory.memories import Memory, read_memory
 from mesh.extensions.memory.options import Options, options_of
-from mesh.extensions.common.stores import HASHES, Store
 from scanner.notes.folders import Folder
 from scanner.problems import Unreadable
 
@@ -55,15 +55,6 @@ def read_store(store: Store) -> StoreContents:
     """An unchanged store costs a stat for each file."""
     pages = tuple(filter(None, map(read_page, files_of(store))))
     return _shelf(store, options_of(store), read_page(f"{store.root}/{HASHES}"), pages)
-
-
-def may_recall(file: str) -> bool:
-    """Recall reads every project's store as plain notes. Of those, only active memory may pass."""
-    home, store, _ = file.partition("/.agents/.engram/")
-    if not store:
-        return True
-    shelf = read_store(Store(home + store.rstrip("/"), "workspace", home))
-    return any(memory.file == file for memory in shelf.active)
 
 
 def files_of(store: Store) -> list[str]:

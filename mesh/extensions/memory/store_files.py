@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from mesh.extensions.common.governed_files import digest_of, read_page
+from mesh.extensions.common.stores import HASHES, Store
 from mesh.extensions.memory import store_history
 from mesh.extensions.memory.memories import Memory
-from mesh.extensions.common.stores import HASHES, Store
 from mesh.extensions.memory.store import read_hashes, read_store
 from mesh.extensions.memory.store_index import graph_of, index_entries
 from mesh.runtime.home import Home

@@ -6,12 +6,12 @@ from itertools import count
 
 from mesh.dialogs.caller import Caller
 from mesh.extensions.common.governed_files import Page, read_page
-from mesh.extensions.layers.guards import objection
+from mesh.extensions.common.stores import Store, stores_of
 from mesh.extensions.layers import grants
+from mesh.extensions.layers.guards import objection
 from mesh.extensions.memory import candidates, store_files, store_history
 from mesh.extensions.memory.candidates import Candidate
 from mesh.extensions.memory.memories import Memory, read_memory
-from mesh.extensions.common.stores import Store, stores_of
 from mesh.extensions.memory.render import merged_file, new_file, with_note
 from mesh.extensions.memory.store import FOLDERS, StoreContents, files_of, read_store
 from mesh.extensions.memory.titles import id_of, title_of

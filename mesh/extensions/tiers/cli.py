@@ -7,14 +7,14 @@ import typer
 
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, warn
 from mesh.dialogs.caller import identify
-from mesh.reports.as_json import problem_json
-from mesh.extensions.tiers.boosts import Boosts
 from mesh.extensions.tiers.credit import settle_outcomes
+from mesh.extensions.tiers.ranking import Tiers
+from mesh.extensions.tiers.standing import Standing
+from mesh.extensions.tiers.start import Tier, start_of
+from mesh.reports.as_json import problem_json
 from mesh.search.scope import scope_of
 from mesh.workspace import now
 from recall.documents import is_recallable
-from mesh.extensions.tiers.standing import Standing
-from mesh.extensions.tiers.start import Tier, start_of
 
 _LISTED = 30
 
@@ -32,9 +32,9 @@ def tiers(
     scope = scope_of(workspace, identify(workspace).nearest_dialog(workspace), everything)
     notes = filter(is_recallable, workspace.catalog.changes(None).notes)
     starts = {note.file: start_of(note) for note in notes if scope.holds(note.file, note.folder)}
-    boosts = Boosts(workspace.catalog, workspace.state.deliveries, now())
+    ranking = Tiers(workspace.state, now())
     standings = sorted(
-        ((file, boosts.standing(file, start)) for file, start in starts.items()),
+        ((file, ranking.standing(file, start)) for file, start in starts.items()),
         key=lambda pair: (-pair[1].boost, -pair[1].uses, pair[0]),
     )
     problems = [problem for start in starts.values() for problem in start.problems]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from mesh.extensions.tiers.state import Outcomes
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Status
+from scanner.dialogs.directory import Dialog
 from scanner.journal import records
 from scanner.journal.records import Record
 from scanner.journal.state import State
@@ -14,10 +16,19 @@ _RECALLED_FOR_PROVEN = 0.5
 _REFUTED = -0.5
 
 
+def settle_nearby(workspace: Workspace, dialog: Dialog | None) -> None:
+    """Journal the outcomes around ``dialog``, unless nothing has happened since the last call."""
+    state = workspace.state
+    outcomes, asker = state.extensions.folded(Outcomes), dialog.id if dialog else None
+    if outcomes.looked != (asker, state.revision):
+        settle_outcomes(workspace, state.contracts_near(dialog) if dialog else ())
+        outcomes.looked = (asker, state.revision)
+
+
 def settle_outcomes(workspace: Workspace, contracts: Iterable[Contract]) -> None:
     """Journal each outcome once. Call it before a recall, which is no part of an earlier one."""
     state = workspace.state
-    settled = state.deliveries.settled
+    settled = state.extensions.folded(Outcomes).counted
     proven = (c for c in contracts if c.key not in settled and _is_proven(c))
     refuted = (
         check

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from recall.hits import HIDDEN
 from mesh.extensions.tiers.start import USES_TO_LEAVE, Start, Tier
+from recall.hits import HIDDEN
 
 _IMPACT_TO_RISE, _IMPACT_TO_FALL = 1.0, -0.5
 # A note that misled is recalled because it fits the prompt, so one more use says little for it.

@@ -11,11 +11,11 @@ from mesh.extensions.drift.examples import Example, read_examples
 from mesh.extensions.drift.feedback import Trial, auc
 from mesh.extensions.drift.gauge import Gauge
 from mesh.extensions.drift.rates import window
+from mesh.extensions.drift.state import Alerts
 from mesh.extensions.drift.wording import DECEIT, words_in
 from recall.terms import terms_of
 from scanner.errors import BadInput
 from scanner.journal import records
-from scanner.journal.alerts import Alerts
 from scanner.settings import Limits
 
 NOW = datetime(2027, 1, 8, 12, tzinfo=UTC)

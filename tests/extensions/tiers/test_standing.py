@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recall.hits import HIDDEN
 from mesh.extensions.tiers.standing import Outcome, standing_of
 from mesh.extensions.tiers.start import start_of
+from recall.hits import HIDDEN
 from scanner.notes.note import Note
 from tests.recall.conftest import names
 

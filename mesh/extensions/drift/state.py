@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from msgspec import Struct
+
+from mesh.workspace import Workspace
 from scanner.journal import records
 
 OPEN = "open"
@@ -28,6 +31,8 @@ class Alert:
 
 
 class Alerts:
+    extension = "drift"
+
     def __init__(self) -> None:
         self.all: dict[str, Alert] = {}
         self.open: dict[str, Alert] = {}
@@ -35,6 +40,14 @@ class Alerts:
         """What feedback has done to the weight of each anchor."""
         self._latest: dict[tuple[str, str], str] = {}
         self._weighed: dict[str, tuple[str, float]] = {}
+
+    def apply(self, record: records.Record) -> None:
+        if isinstance(record, records.AlertRaised):
+            self.add(record)
+        elif isinstance(record, records.AlertAnswered):
+            self.answer(record)
+        elif isinstance(record, records.AnchorReweighted):
+            self.reweight(record)
 
     def add(self, record: records.AlertRaised) -> None:
         alert = Alert(
@@ -83,3 +96,12 @@ class Alerts:
         if weighed := self._weighed.pop(alert.alert_id, None):
             anchor, factor = weighed
             self.factors[anchor] /= factor
+
+
+class Turn(Struct):
+    raised: list[str] = []
+    """The ids of the alerts raised in a session's current turn."""
+
+
+def alerts_in(workspace: Workspace) -> Alerts:
+    return workspace.state.extensions.folded(Alerts)

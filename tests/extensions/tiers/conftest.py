@@ -1,0 +1,3 @@
+from tests.recall.conftest import notes
+
+__all__ = ["notes"]
