@@ -3,7 +3,6 @@
 Rows on nautilus-compass's anchors and on ``recall.jsonl`` need ``MESH_TEST_DATA``.
 """
 
-from mesh.extensions.common.text_vectors import Vector
 import json
 import os
 import statistics
@@ -12,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.recall import HARDER_PROMPTS, SETTINGS, scratch_home
-from mesh.extensions.common.text_vectors import Vectors
+from mesh.extensions.common.text_vectors import Vector, Vectors
 from mesh.extensions.drift.admissions import admissions, is_outright
 from mesh.extensions.drift.anchors import DEFAULT_PACK, read_pack
 from mesh.extensions.drift.calibration import calibrate

@@ -1,10 +1,9 @@
 """Vectors of short texts, read as a prompt is. Each is encoded once and then kept in the cache."""
 
-from collections.abc import Sequence
 import hashlib
 import time
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from mesh.extensions.common.text_vectors import Vector
 from mesh.extensions.drift.examples import Example
-from mesh.extensions.drift.gauge import Gauge, Vector
+from mesh.extensions.drift.gauge import Gauge
 
 FACTORS = {"fp": 0.7, "tp": 1.1}
 

@@ -1,16 +1,15 @@
 """Score a prompt's vector against a pack. Plain Python, because a sidecar can't afford numpy."""
 
-from mesh.extensions.common.text_vectors import Vector
 import math
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import sub
 
+from mesh.extensions.common.text_vectors import Vector
 from mesh.extensions.drift.anchors import Anchor, Pack
 from mesh.extensions.drift.wording import DECEIT, SHORTCUT, words_in
 from scanner.text.quote import quoted
-
 
 _NEAREST = 3
 # In standard deviations below the mean score of ordinary prompts.

@@ -1,6 +1,5 @@
 """Find a project's slots: its notes, its instruction files, and whatever has been granted."""
 
-from mesh.registry.signs import policy_file
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from mesh.agents import AGENTS, HIDDEN_FOLDERS, memory_of
 from mesh.extensions.layers.grants import grants_in
 from mesh.extensions.layers.requests import grant_proven
 from mesh.extensions.layers.slots import Slot, Slots
+from mesh.registry.signs import policy_file
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, watched
 from mesh.workspace.verified_notes import verified_notes
