@@ -9,8 +9,8 @@ import pytest
 from mesh.demo.stage import Client, write
 from mesh.extensions.layers.state import layers_in
 from mesh.workspace import Workspace, deny_file
-from tests.stories import configure
 from scanner.journal.checkpoint import save_checkpoint
+from tests.stories import configure
 
 QUESTION = "why does the connection pool hang under load?"
 ANSWER = "The connection pool hangs under load when its size is below the number of workers.\n"
@@ -88,7 +88,9 @@ def test_a_checkpoint_loads_none_and_keeps_their_state(stage):
 
 def test_a_removed_policy_stops_denying_without_a_sidecar(stage):
     shop = stage.project("shop")
-    policy = write(stage.root / "policy.md", "---\nlayer: 1\ndeny:\n  commands: [npm publish]\n---\n")
+    policy = write(
+        stage.root / "policy.md", "---\nlayer: 1\ndeny:\n  commands: [npm publish]\n---\n"
+    )
     configure(stage, f'layers.policy = "{policy}"')
     assert imported_by_a_prompt(stage, shop) == {"layers"}
     assert "pins" in deny_file.read(stage.home)

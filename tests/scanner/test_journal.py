@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from mesh.registry import EXTENSIONS
 from scanner.journal import codec, records
 from scanner.journal.log import Journal
 from scanner.journal.state import State
@@ -95,7 +96,11 @@ def test_a_record_that_had_to_wait_is_read_once_and_written_later(tmp_path):
 
 
 def test_every_kind_of_record_is_folded():
-    assert set(State()._folds) == set(records.Record.__subclasses__())
+    folded_elsewhere = {extension.name for extension in EXTENSIONS}
+    own = {
+        kind for kind in records.Record.__subclasses__() if kind.extension not in folded_elsewhere
+    }
+    assert set(State()._folds) == own
 
 
 def test_what_the_first_release_wrote_is_written_the_same():
