@@ -11,8 +11,8 @@ from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
 from mesh.reports.dismiss import silence
-from mesh.verifier.asker import asker_of
 from mesh.reports.needs import extension_needs
+from mesh.verifier.asker import asker_of
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.claim_targets import choose
 from mesh.verifier.deliveries import prove
