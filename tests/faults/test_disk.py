@@ -100,14 +100,19 @@ def delete(cache):
     shutil.rmtree(cache, ignore_errors=True)
 
 
+def files_in(cache):
+    """Leave out links: those of a kept copy's environment lead to the installed libraries."""
+    return [path for path in cache.rglob("*") if path.is_file() and not path.is_symlink()]
+
+
 def fill_with_garbage(cache):
-    for file in filter(lambda path: path.is_file(), list(cache.rglob("*"))):
+    for file in files_in(cache):
         with file.open("r+b") as damaged:
             damaged.write(random.Random(0).randbytes(max(file.stat().st_size, 100)))
 
 
 def truncate(cache):
-    for file in filter(lambda path: path.is_file(), list(cache.rglob("*"))):
+    for file in files_in(cache):
         file.write_bytes(b"")
 
 
