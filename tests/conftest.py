@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from mesh.agents.claude import installer
 from mesh.demo.stage import Stage
+from tests import preloaded, tiers
 from tests.stories import configure
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -26,6 +27,23 @@ GIT_IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for key, value in (("NAME", "Test"), ("EMAIL", "test@example.com"))
 }
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="Run the slow tier too.")
+
+
+def pytest_configure(config):
+    """Leave out the slow tier, unless tests were chosen by path, name or marker."""
+    config.addinivalue_line("markers", "slow: not in the quick tier")
+    config.addinivalue_line("markers", "real_processes: each `mesh` command starts a new Python")
+    option = config.option
+    if not (option.all or option.file_or_dir or option.keyword or option.markexpr):
+        option.markexpr = "not slow"
+
+
+def pytest_itemcollected(item):
+    tiers.mark(item)
 
 
 def enter_scratch_home(patch, home):
@@ -81,3 +99,9 @@ def web(stage):
 @pytest.fixture
 def api(stage):
     return stage.start(stage.project("api", {".gitignore": "__pycache__/\n.pytest_cache/\n"}))
+
+
+@pytest.fixture(autouse=True)
+def preloaded_cli(request, monkeypatch):
+    if not request.node.get_closest_marker("real_processes"):
+        monkeypatch.setattr(Stage, "run", preloaded.run)

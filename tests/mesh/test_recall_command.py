@@ -36,7 +36,16 @@ def folder():
 def test_recall_prints_the_documented_keys(folder):
     found = json.loads(mesh("recall", "postgres pool", "--all", "--json").stdout)
     (hit,) = found["hits"]
-    assert list(hit) == ["file", "dialog", "score", "passage", "inject", "claims", "facts"]
+    assert list(hit) == [
+        "file",
+        "dialog",
+        "score",
+        "passage",
+        "inject",
+        "claims",
+        "facts",
+        "unlanded_branch",
+    ]
     assert (found["mode"], hit["file"], hit["inject"]) == ("lexical", str(folder / "pool.md"), True)
 
 
