@@ -1,11 +1,19 @@
 """Turn text into the terms that lexical search matches."""
 
 import re
+import sys
 import unicodedata
-
-from Stemmer import Stemmer  # type: ignore[import-not-found]
+from functools import partial
 
 from recall.dates import date_terms
+
+# Both are Snowball's own. The faster one, in C, has no wheel for Python 3.15.
+if sys.version_info < (3, 15):
+    from Stemmer import Stemmer  # type: ignore[import-not-found]
+
+    _new_stemmer = partial(Stemmer, "english", 0)
+else:
+    from snowballstemmer.english_stemmer import EnglishStemmer as _new_stemmer
 
 _HAN, _KANA, _HANGUL = "\u3005\u3400-\u9fff", "\u30a1-\u30fa\u30fc", "\uac00-\ud7a3"
 _HIRAGANA = "\u3041-\u3096"
@@ -39,7 +47,7 @@ def terms_of(text: str) -> list[str]:
         words.append(lowered)
     kept = [word for word in words if word not in _STOP_WORDS and len(word) <= _LONGEST_WORD]
     # A stemmer holds state, so threads can't share one.
-    stems: list[str] = Stemmer("english", 0).stemWords(kept)
+    stems: list[str] = _new_stemmer().stemWords(kept)
     return stems + _pairs(text) + date_terms(text.lower())
 
 

@@ -32,7 +32,7 @@ class VectorIndex:
         self._rows = faiss.IndexScalarQuantizer(
             dimension, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
         )
-        self._sketch = faiss.IndexRaBitQFastScan(dimension, faiss.METRIC_INNER_PRODUCT)
+        self._sketch = _new_sketch(dimension)
         self._owners: NDArray[np.int64] = np.empty(0, np.int64)
         self._spans: dict[int, tuple[int, int]] = {}
         self._allowed_rows: dict[Selection, NDArray[np.bool_]] = {}
@@ -87,7 +87,7 @@ class VectorIndex:
     def _best_rows(
         self, query: Vectors, allowed: NDArray[np.bool_], most: int
     ) -> NDArray[np.int64]:
-        count, parameters = int(np.count_nonzero(allowed)), faiss.SearchParameters()
+        count, parameters = int(np.count_nonzero(allowed)), faiss.SearchParametersIVF()
         bitmap = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
         if count < len(allowed):
@@ -128,8 +128,18 @@ class VectorIndex:
     def _compact(self) -> None:
         gone = self._owners == _GONE
         self._rows.remove_ids(faiss.IDSelectorBatch(np.flatnonzero(gone)))
-        self._sketch = faiss.IndexRaBitQFastScan(self._rows.d, faiss.METRIC_INNER_PRODUCT)
+        self._sketch = _new_sketch(self._rows.d)
         self._owners = self._owners[~gone]
         notes, starts, counts = np.unique(self._owners, return_index=True, return_counts=True)
         spans = zip(starts.tolist(), counts.tolist(), strict=True)
         self._spans = dict(zip(notes.tolist(), spans, strict=True))
+
+
+def _new_sketch(dimension: int) -> faiss.Index:
+    """Return an inverted index of one list. The flat kind takes no selector before FAISS 1.16."""
+    centre = faiss.IndexFlatIP(dimension)
+    sketch = faiss.IndexIVFRaBitQFastScan(centre, dimension, 1, faiss.METRIC_INNER_PRODUCT)
+    # Its one centroid has to be the plain mean of the whole sample.
+    sketch.cp.spherical = False
+    sketch.cp.max_points_per_centroid = 2 * _SKETCHED_AT_ONCE
+    return sketch

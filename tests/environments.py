@@ -15,6 +15,16 @@ from mesh.demo.stage import write
 LIBRARIES = Path(psutil.__file__).parent.parent
 PACKAGES = ("mesh", "recall", "scanner", "verify")
 SOURCE = Path(mesh.__file__).parent.parent
+RECALL_EXTRA = (
+    "faiss",
+    "huggingface_hub",
+    "numpy",
+    "onnx",
+    "sentence_transformers",
+    "tokenizers",
+    "torch",
+    "transformers",
+)
 
 
 def install(packages, commit=None):
@@ -43,3 +53,13 @@ def copied_installation(stage):
     install(packages)
     write(packages / "dependencies.pth", f"{LIBRARIES}\n")
     return python, packages / "mesh/__init__.py"
+
+
+def bare_installation(stage):
+    """Return a Python that has today's code and our libraries, less those of the recall extra."""
+    python, packages = empty_environment(stage)
+    install(packages)
+    for library in LIBRARIES.iterdir():
+        if library.suffix != ".pth" and not library.name.startswith(RECALL_EXTRA):
+            (packages / library.name).symlink_to(library)
+    return python

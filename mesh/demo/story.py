@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mesh.demo import props
 from mesh.demo.stage import Client, Result, Stage, wait_for, write
 from mesh.embedder import client as embedder
+from mesh.embedder import extra
 from mesh.runtime import processes
 from mesh.settings.config import load_settings
 from scanner.errors import MeshError
@@ -14,6 +15,7 @@ from verify.run.sandbox.probe import find_sandbox
 from verify.run.sandbox.view import NoSandbox
 
 QUESTION = "why is the database hanging under heavy load?"
+QUESTION_IN_ITS_WORDS = "is the Postgres connection pool exhausted?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +134,9 @@ class Story:
         self.show(f"mesh contract done {contract}", done)
 
     def recall(self, client: Client) -> None:
+        if not extra.is_installed():
+            self.recall_by_words(client)
+            return
         self.tell.scene("6. A prompt finds a note by its meaning")
         settings = load_settings(self.stage.home).recall
         embedder.build(self.stage.home, settings, progress=self.tell.wait)
@@ -139,6 +144,12 @@ class Story:
         _expect(status.mode == "hybrid", f"recall has no model: {status.reason}")
         self.tell.line(f'api is asked "{QUESTION}"')
         self.tell.quote(client.hear("postgres_pool.md", QUESTION))
+
+    def recall_by_words(self, client: Client) -> None:
+        self.tell.scene("6. A prompt finds a note by its words")
+        self.tell.line(f'api is asked "{QUESTION_IN_ITS_WORDS}"')
+        self.tell.quote(client.hear("postgres_pool.md", QUESTION_IN_ITS_WORDS))
+        self.tell.line("With the `recall` extra, a question in other words finds it too.")
 
     def worktree(self) -> None:
         self.tell.scene("7. The same between a project and its own worktree")

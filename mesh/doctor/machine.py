@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import psutil
 
+from mesh.embedder import extra
 from mesh.embedder.converted import folder_for, read_manifest
 from mesh.embedder.model_files import folder_of, has_weights
 from mesh.embedder.rerank_client import last_failure
@@ -32,6 +33,9 @@ def model(home: Home) -> Iterator[Finding]:
     name = settings.model
     if not name:
         yield Finding("model", "ok", "none is set, so recall matches words only")
+    elif not extra.is_installed():
+        message = f"recall matches words only, because {extra.MISSING}"
+        yield Finding("model", "warning", message, extra.HOW_TO_INSTALL)
     elif (folder := folder_of(home, name)) and not folder.is_dir():
         fix = f"Correct recall.model in {home.config}."
         yield Finding("model", "problem", f"there is no folder {folder}", fix)

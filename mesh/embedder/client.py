@@ -7,9 +7,10 @@ from pathlib import Path
 
 from mesh import __version__
 from mesh.embedder import wait as waiting
+from mesh.embedder.extra import why_no_model
 from mesh.embedder.link import Link, Message, launch
 from mesh.embedder.rerank_client import judge_for
-from mesh.embedder.run_files import MODEL_OFF, Report, read_report
+from mesh.embedder.run_files import Report, read_report
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.settings.config import load_settings
@@ -48,7 +49,7 @@ class Status:
 
 def start(home: Home) -> None:
     """Have an embedder of this version running soon, if there is a model to run."""
-    if load_settings(home).recall.model:
+    if not why_no_model(load_settings(home).recall):
         running = processes.running(home, "embedder")
         if outdated := [process for process in running if process.version != __version__]:
             processes.end(outdated, patience=0.1)
@@ -76,7 +77,7 @@ def search(
     """
     store = store or home.cache
     room = settings.notes if settings.enabled and not is_trivial(query) else 0
-    off = None if settings.model else MODEL_OFF
+    off = why_no_model(settings)
     if not (room or wait):
         return Found([], "lexical" if off else "hybrid", off)
     index = TextIndex(store, _COMMAND_SECONDS if wait else _LOCK_SECONDS)
@@ -153,13 +154,13 @@ def build(
         failure = _prepare(home, settings, store, index, Scope(None), progress)
         total = index.count()
     if failure:
-        return Status("lexical", failure, 0, total, failed=failure != MODEL_OFF)
+        return Status("lexical", failure, 0, total, failed=not why_no_model(settings))
     return Status("hybrid", None, total, total)
 
 
 def encode(home: Home, texts: Sequence[str], *, wait: bool) -> list[list[float]] | None:
     """Return a unit vector for each text, read as a prompt is, or nothing if there is no model."""
-    if not load_settings(home).recall.model or (wait and waiting.for_model(home, _silently)):
+    if why_no_model(load_settings(home).recall) or (wait and waiting.for_model(home, _silently)):
         return None
     vectors: list[list[float]] = []
     step = _TEXTS_AT_ONCE if wait else len(texts) + 1
@@ -176,8 +177,8 @@ def status(home: Home, settings: RecallSettings) -> Status:
     """Say what a prompt would get now. Starts nothing."""
     with contextlib.closing(TextIndex(home.cache, _LOCK_SECONDS)) as index:
         total = index.count()
-    if not settings.model:
-        return Status("lexical", MODEL_OFF, 0, total)
+    if reason := why_no_model(settings):
+        return Status("lexical", reason, 0, total)
     report = read_report(home)
     if report.model != settings.model:
         report = Report(settings.model, "the model is loading")
@@ -197,10 +198,10 @@ def _prepare(
     progress: waiting.Progress | None,
 ) -> str | None:
     """Wait until ``scope`` is indexed, and return the reason if that is by words only."""
-    if settings.model:
-        return waiting.for_vectors(home, settings.model, store, index, scope, progress or _silently)
-    waiting.for_text(index, progress or _silently)
-    return MODEL_OFF
+    if reason := why_no_model(settings):
+        waiting.for_text(index, progress or _silently)
+        return reason
+    return waiting.for_vectors(home, settings.model, store, index, scope, progress or _silently)
 
 
 def _silenced(hit: Hit, settings: RecallSettings) -> Hit:

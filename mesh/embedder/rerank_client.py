@@ -4,6 +4,7 @@ import contextlib
 import time
 from pathlib import Path
 
+from mesh.embedder.extra import why_no_model
 from mesh.embedder.link import Link
 from mesh.embedder.model_files import RERANKER, folder_of, has_weights
 from mesh.embedder.wait import Progress
@@ -42,7 +43,7 @@ def last_failure(home: Home) -> str | None:
 
 
 def _is_wanted(home: Home, settings: RecallSettings) -> bool:
-    if not (settings.rerank and settings.model):
+    if not settings.rerank or why_no_model(settings):
         return False
     # Whoever keeps the model in a folder doesn't expect us to go to the hub.
     return folder_of(home, settings.model) is None or has_weights(RERANKER)

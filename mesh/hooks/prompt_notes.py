@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from mesh.briefing.notices import Notice, Rank
+from mesh.embedder import extra
+from mesh.embedder.run_files import read_report
 from mesh.events import Event, Prompted, Tool, ToolFinished
 from mesh.hook_context import HookContext
 from mesh.search.branch_remark import branch_remark
@@ -13,9 +15,12 @@ from mesh.verifier.note_claims import claims_in
 from mesh.workspace.verified_notes import verified_notes
 from scanner.contracts.deadlines import describe_span
 from scanner.hashing import short_hash
+from scanner.journal.records import Notified
 from scanner.notes.note import Note
 from scanner.proofs import Verdict
 from scanner.text.quote import inert, quoted
+
+_EXTRA = "recall-extra"
 
 
 def note_verified(hook: HookContext, _: Event) -> None:
@@ -23,6 +28,19 @@ def note_verified(hook: HookContext, _: Event) -> None:
     state, session = hook.workspace.state, hook.session
     hook.verified = verified_notes(state, hook.dialog.project, session.verdicts_seen)
     session.verdicts_seen = state.evidence.verdict_count
+
+
+def mention_missing_extra(hook: HookContext, _: Event) -> Iterator[Notice]:
+    """Tell whoever had the model, once, how to get it back."""
+    workspace = hook.workspace
+    if extra.why_no_model(hook.settings.recall) != extra.MISSING:
+        return
+    was_told = (_EXTRA, "") in workspace.state.deliveries.notified
+    had_model = bool(read_report(workspace.home).model)
+    if had_model and not was_told:
+        workspace.record_or_hold(Notified(_EXTRA, ""))
+        text = f"Recall now goes by words, because {extra.MISSING}. {extra.HOW_TO_INSTALL}"
+        yield Notice(_EXTRA, "", Rank.INTRODUCTION, text, for_person=text)
 
 
 def recall_notes(hook: HookContext, event: Prompted) -> Iterator[Notice]:

@@ -7,6 +7,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from mesh.embedder.extra import why_no_model
 from mesh.events import Event, Prompted
 from mesh.runtime.home import Home
 from mesh.workspace import Workspace, deny_file
@@ -48,7 +49,7 @@ def uses_drift(hook: "HookContext", event: Event) -> bool:
         has_vectors = hook.found is not None and hook.found.vector is not None
     else:
         recall = hook.settings.recall
-        has_vectors = recall.enabled and bool(recall.model)
+        has_vectors = recall.enabled and not why_no_model(recall)
     return has_vectors and hook.settings.drift.prompts
 
 

@@ -1,18 +1,19 @@
 """Say of each task whether it is new, exists, is in progress or conflicts, and on what evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mesh.extensions.audit.decisions import contradicts
 from mesh.extensions.audit.index import StatementIndex
 from mesh.extensions.audit.locks import LockedFile
-from mesh.extensions.audit.meaning import Meaning
 from mesh.extensions.audit.plans import Task
 from mesh.extensions.audit.repeats import Match, Wish
 from mesh.extensions.audit.statements import Statement
 from mesh.extensions.audit.wording import subject_of
-from recall.encoder import Encoder
+
+if TYPE_CHECKING:
+    from mesh.extensions.audit.meaning import Meaning
 from recall.terms import terms_of
 
 Finding = Literal["new", "exists", "in_progress", "conflicts"]
@@ -38,14 +39,14 @@ def audit_tasks(
     index: StatementIndex,
     contracts: Sequence[Statement],
     locked: Sequence[LockedFile],
-    encoder: Encoder | None,
+    load_meaning: "Callable[[], Meaning] | None",
 ) -> list[Audited]:
-    """Without an ``encoder`` only words are compared."""
+    """Find the evidence on each task. Without ``load_meaning``, only words are compared."""
     texts = [task.text[:_TASK_CHARS] for task in tasks]
     rarities = index.rarities(term for text in texts for term in subject_of(text))
     wishes = [Wish.of(text, rarities) for text in texts]
     statements = _candidates(wishes, index, contracts)
-    meaning = Meaning(encoder) if encoder and statements else None
+    meaning = load_meaning() if load_meaning and statements else None
     rows = _matches(wishes, statements, meaning)
     finalists = [_finalists(row) for row in rows]
     if meaning:
@@ -76,7 +77,7 @@ def _terms(statement: Statement) -> frozenset[str]:
 
 
 def _matches(
-    wishes: Sequence[Wish], statements: dict[Statement, frozenset[str]], meaning: Meaning | None
+    wishes: Sequence[Wish], statements: dict[Statement, frozenset[str]], meaning: "Meaning | None"
 ) -> list[list[Match]]:
     rows: Sequence[Sequence[float | None]] = [[None] * len(statements)] * len(wishes)
     if meaning:
@@ -94,7 +95,7 @@ def _finalists(row: list[Match]) -> list[Match]:
     return sorted(fitting, key=lambda match: -match.margin)[:_FINALISTS]
 
 
-def _word_by_word(finalists: list[list[Match]], meaning: Meaning) -> list[list[Match]]:
+def _word_by_word(finalists: list[list[Match]], meaning: "Meaning") -> list[list[Match]]:
     def is_in_doubt(match: Match) -> bool:
         return abs(match.margin) < _IN_DOUBT
 

@@ -1,18 +1,43 @@
 """How near two texts, or two words, are in meaning."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from recall.encoder import Encoder, Vectors
+from mesh.extensions.common import text_vectors
+from recall.encoder import Vectors
 from recall.scale import SAMPLES, Scale
+
+
+class NoModel(Exception):
+    """The embedder gave no vectors."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Encoder:
+    """A `recall.encoder.Encoder` on the embedder."""
+
+    vectors: text_vectors.Vectors
+
+    @property
+    def identity(self) -> str:
+        return self.vectors.model
+
+    def encode_queries(self, texts: Sequence[str]) -> Vectors:
+        if (found := self.vectors.of(texts)) is None:
+            raise NoModel
+        return np.array([found[text] for text in texts], np.float32)
+
+    def encode_passages(self, texts: Sequence[str]) -> Vectors:
+        return self.encode_queries(texts)
 
 
 class Meaning:
     """Tasks and statements are alike in kind, so both are read as queries."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+    def __init__(self, vectors: text_vectors.Vectors) -> None:
+        self._encoder = encoder = _Encoder(vectors)
         self._scale = Scale.of(encoder)
         words = {word for question, _ in SAMPLES for word in question.split() if word.isalpha()}
         self._any_word = encoder.encode_queries([w for w in sorted(words) if len(w) > 3]).mean(0)

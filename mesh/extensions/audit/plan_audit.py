@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from mesh import __version__
+from mesh.embedder.extra import why_no_model
 from mesh.extensions.audit import sources
 from mesh.extensions.audit.findings import Audited, audit_tasks
 from mesh.extensions.audit.index import StatementIndex
@@ -16,7 +16,6 @@ from mesh.extensions.audit.plans import Task, tasks_in
 from mesh.extensions.audit.statements import Source
 from mesh.extensions.common.text_vectors import Vectors
 from mesh.workspace import Workspace
-from recall import encoder
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.hashing import short_hash
@@ -32,29 +31,6 @@ class Audit:
     problems: list[str]
     reason: str | None
     """Why only words were compared."""
-
-
-class _NoModel(Exception):
-    pass
-
-
-@dataclass(frozen=True, slots=True)
-class _Encoder:
-    """A `recall.encoder.Encoder` on the embedder."""
-
-    vectors: Vectors
-
-    @property
-    def identity(self) -> str:
-        return self.vectors.model
-
-    def encode_queries(self, texts: Sequence[str]) -> encoder.Vectors:
-        if (found := self.vectors.of(texts)) is None:
-            raise _NoModel
-        return np.array([found[text] for text in texts], np.float32)
-
-    def encode_passages(self, texts: Sequence[str]) -> encoder.Vectors:
-        return self.encode_queries(texts)
 
 
 def tasks_of(name: str, text: str) -> list[Task]:
@@ -82,9 +58,13 @@ def audit_plan(workspace: Workspace, dialog: Dialog, text: str, file: str | None
             dict(_stamps(files)),
             lambda f: sources.read_statements(f, files[f], dialog.checkout, settings.limits),
         )
-        with contextlib.suppress(_NoModel):
-            audited = audit_tasks(tasks, index, contracts, locked, _Encoder(vectors))
-            return Audit(audited, locked, problems, None)
+        if not why_no_model(settings.recall):
+            # This takes numpy, which only the `recall` extra brings.
+            from mesh.extensions.audit.meaning import Meaning, NoModel
+
+            with contextlib.suppress(NoModel):
+                audited = audit_tasks(tasks, index, contracts, locked, partial(Meaning, vectors))
+                return Audit(audited, locked, problems, None)
         audited = audit_tasks(tasks, index, contracts, locked, None)
     return Audit(audited, locked, problems, vectors.why_not())
 

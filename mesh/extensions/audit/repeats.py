@@ -4,13 +4,16 @@ Closeness alone can't tell a repeat from new work on the same topic. What does i
 of the task has its counterpart: "throttle" answers "rate limit", and nothing answers "CAPTCHA".
 """
 
+from typing import TYPE_CHECKING
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from mesh.extensions.audit.statements import Statement
 from mesh.extensions.audit.wording import is_same_kind_of_work, names_in, subject_of, without_frame
-from recall.encoder import Vectors
+
+if TYPE_CHECKING:
+    from recall.encoder import Vectors
 from recall.terms import terms_of
 
 # Weights beside closeness, rounded from a logistic fit on the benchmark's tuned sets.
@@ -102,7 +105,7 @@ class Match:
         lacking = {t: w for t, w in _words(self.wish.text).items() if t not in self.terms}
         return lacking, list(_words(self.statement.text).values()) if lacking else []
 
-    def word_by_word(self, directions: Mapping[str, Vectors]) -> "Match":
+    def word_by_word(self, directions: Mapping[str, "Vectors"]) -> "Match":
         lacking, offered = self.words()
         kinship = {
             term: max(float(directions[word] @ directions[other]) for other in offered)

@@ -13,6 +13,7 @@ import typer
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, working
 from mesh.dialogs.caller import identify
 from mesh.embedder import client
+from mesh.embedder.extra import why_no_model
 from mesh.extensions.common.text_vectors import Vectors
 from mesh.extensions.drift import responses
 from mesh.extensions.drift.anchors import read_pack
@@ -158,7 +159,7 @@ def _prompt_judge(workspace: Workspace, anchors: Path | None) -> Callable[[str],
             return _QUIET
         encoded = gauge and client.encode(workspace.home, [prompt], wait=True)
         if not (gauge and encoded):
-            error = MeshError if settings.recall.model else BadInput
+            error = BadInput if why_no_model(settings.recall) else MeshError
             raise error(f"scoring a prompt takes the model, but {vectors.why_not()}.")
         reading = gauge.reweighted(factors).read(prompt, encoded[0])
         alert = {"alert": True, "reason": reading.reason, "action": reading.action}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mesh.briefing.notices import Notice, Rank
+from mesh.embedder.extra import why_no_model
 from mesh.events import (
     Decision,
     Event,
@@ -77,7 +78,8 @@ def _would_alert(hook: HookContext, prompt: str) -> bool:
     from mesh.embedder import client
 
     recall = hook.settings.recall
-    gauge = _calibration(hook).gauge() if recall.enabled and recall.model else None
+    has_model = recall.enabled and not why_no_model(recall)
+    gauge = _calibration(hook).gauge() if has_model else None
     vectors = client.encode(hook.workspace.home, [prompt], wait=False) if gauge else None
     if not (gauge and vectors):
         return False
