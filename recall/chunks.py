@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scanner.notes import markdown
+from scanner.text import markdown
 
 CHUNK_CHARS = 400
 CONTEXT_CHARS = 120

@@ -16,7 +16,7 @@ from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
 from mesh.runtime.sockets import connect, listen
 from mesh.settings.config import load_settings
-from mesh.sidecar.leader import POLLING
+from mesh.sidecar.watch_files import POLLING
 from scanner.notes.folders import Folder
 from verify.run.sandbox.probe import find_sandbox
 from verify.run.sandbox.view import NoSandbox

@@ -6,16 +6,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mesh.runtime import processes, sockets
+from mesh.sidecar.watch_files import SOCKET
 from mesh.workspace import Workspace
 from scanner.errors import Busy
 from scanner.files import locked
 
 if TYPE_CHECKING:
     from mesh.sidecar.watcher import Watcher
-
-SOCKET = "watch.sock"
-POLLING = "polling"
-"""A file in ``run/`` that says why, while the watcher has to poll."""
 
 _FIRST_WAIT_SECONDS = 0.8
 _WAIT_SECONDS = 0.3

@@ -13,7 +13,7 @@ from mesh.runtime.home import Home
 from mesh.runtime.logs import log, log_failure
 from mesh.settings.sections import Settings
 from mesh.sidecar.file_events import FileEvents
-from mesh.sidecar.leader import POLLING, SOCKET
+from mesh.sidecar.watch_files import POLLING, SOCKET
 from mesh.workspace import watched
 from scanner.dialogs.directory import Dialog
 from scanner.files import mtime_ns

@@ -9,8 +9,8 @@ from scanner.contracts.model import Review, Status
 from scanner.contracts.terms import PROOF_TERMS
 from scanner.contracts.typos import SPELLINGS, LostProof, misspelled_keys, stray_keys
 from scanner.errors import BadInput
-from scanner.notes.fields import Fields, as_list, is_true
 from scanner.problems import Unreadable
+from scanner.text.fields import Fields, as_list, is_true
 
 CONTRACT_ID = r"\w[\w.:-]{0,199}"
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from scanner.contracts.model import Status
-from scanner.notes import markdown
-from scanner.notes.fields import Fields
 from scanner.problems import Unreadable
+from scanner.text import markdown
+from scanner.text.fields import Fields
 
 SPELLINGS = {
     "id": ("contract_id", "id"),

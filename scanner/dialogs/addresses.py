@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from scanner.notes.fields import as_list
+from scanner.text.fields import as_list
 
 _NAME = re.compile(r"_?(inbound|outbound)[_-](.*)\.md", re.I | re.S)
 _DIALOG = r"[^\W\d][\w.-]*(?:@(?!.*\.[a-zA-Z]{2,}$)[\w.-]+)?"

@@ -12,11 +12,11 @@ from scanner.contracts.parse import Entry, read_entries
 from scanner.contracts.typos import contract_in_body
 from scanner.dialogs.addresses import Address, read_address
 from scanner.hashing import short_hash
-from scanner.notes.fields import Fields
 from scanner.notes.folders import is_named_handoff
 from scanner.problems import Problem, Reason, Unreadable
 from scanner.proofs import Claim, Fact
 from scanner.settings import Limits
+from scanner.text.fields import Fields
 from scanner.text.secrets import holds_secret, mask
 
 ClaimReader = Callable[[str, object], tuple[list[Claim], list[Unreadable]]]
@@ -90,7 +90,7 @@ def read_note(
 ) -> Note:
     """Read ``file``. Only a missing file raises; every other fault is one of its problems."""
     # PyYAML is slow to import, and a command that finds the catalog current never needs it.
-    from scanner.notes import frontmatter as header
+    from scanner.text import frontmatter as header
 
     try:
         text, digest, modified = read_text(file, limits)

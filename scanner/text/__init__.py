@@ -1,1 +1,1 @@
-"""Keep users' text as text: masked, quoted, or drawn."""
+"""Read and write text: Markdown, frontmatter, masking, quoting and diagrams."""

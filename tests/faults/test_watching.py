@@ -4,7 +4,7 @@ import os
 import shutil
 
 from mesh.demo.stage import wait_for, write
-from mesh.sidecar.leader import POLLING
+from mesh.sidecar.watch_files import POLLING
 from tests.stories import bell, contract, is_journalled, opening
 
 

@@ -12,6 +12,8 @@ from recall.settings import RecallSettings
 from tests.environments import bare_installation
 from tests.stories import PASSING, PYTEST
 
+pytestmark = pytest.mark.real_processes
+
 NOTE = "The connection pool hangs under load when its size is below the number of workers.\n"
 QUESTION = "why does the connection pool hang under load?"
 HOW_TO_GET_IT = 'uv tool install --force ".[recall]"'

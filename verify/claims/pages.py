@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from scanner.notes import markdown
-from scanner.notes.markdown import Document, Fence
+from scanner.text import markdown
+from scanner.text.markdown import Document, Fence
 from verify.claims.markup import is_command, mark
 from verify.claims.phrases import phrases_for
 from verify.claims.plans import announces_a_plan, reports_progress
@@ -229,7 +229,7 @@ def _lines_before_body(text: str) -> int:
     if not text.lstrip("\ufeff").lstrip().startswith("---"):
         return 0
     # PyYAML is slow to import, and a final message has no frontmatter.
-    from scanner.notes import frontmatter
+    from scanner.text import frontmatter
 
     return frontmatter.lines_before_body(text)
 

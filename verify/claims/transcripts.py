@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from scanner.notes.markdown import Fence
+from scanner.text.markdown import Fence
 from verify.claims.markup import kinds_of_command, mark
 from verify.claims.pages import Page
 from verify.claims.phrases import phrases_for

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scanner.notes import frontmatter, markdown
-from scanner.notes.markdown import Heading
+from scanner.text import frontmatter, markdown
+from scanner.text.markdown import Heading
 
 # Agents leave out the space, which Markdown requires.
 _TIGHT_HEADING = r"(?m)^(#{2,6})(?=[^\s#])"

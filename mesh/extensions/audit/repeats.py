@@ -4,10 +4,10 @@ Closeness alone can't tell a repeat from new work on the same topic. What does i
 of the task has its counterpart: "throttle" answers "rate limit", and nothing answers "CAPTCHA".
 """
 
-from typing import TYPE_CHECKING
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from mesh.extensions.audit.statements import Statement
 from mesh.extensions.audit.wording import is_same_kind_of_work, names_in, subject_of, without_frame

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from scanner.notes.fields import Fields
 from scanner.notes.note import read_text
 from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
+from scanner.text.fields import Fields
 
 # File times advance in ticks, so a second write this soon can leave the stamp as it was.
 _TICK_NS = 20_000_000
@@ -61,7 +61,7 @@ def fingerprint_of(file: str) -> str | None:
 
 def frontmatter(page: Page) -> tuple[dict[str, Any], str]:
     """Return the keys, with those under ``metadata:`` lifted, and the body. May raise."""
-    from scanner.notes import frontmatter as header
+    from scanner.text import frontmatter as header
 
     source, first_line, body_start = header.split(page.text, Limits())
     top = header.load(source, Limits(), first_line) if source else Fields()

@@ -9,9 +9,9 @@ from typing import Any
 from mesh.agents.json_paths import dig
 from mesh.extensions.common.governed_files import Page, json_object, read_page
 from mesh.registry.signs import MICA_MANIFESTS, mica_archives
-from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
 from scanner.settings import Limits
+from scanner.text.fields import as_list
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,7 @@ def _manifest(package: Package, name: str) -> tuple[dict[str, Any], Problem | No
 
 @lru_cache(maxsize=8)
 def _yaml_object(page: Page) -> dict[str, Any]:
-    from scanner.notes import frontmatter
+    from scanner.text import frontmatter
 
     if page.fault:
         raise Unreadable(page.fault.line, page.fault.message)

@@ -7,7 +7,7 @@ from datetime import date
 
 from mesh.agents.json_paths import dig
 from mesh.extensions.gate.packages import Package, count_at, text_at
-from scanner.notes.fields import as_list, is_true
+from scanner.text.fields import as_list, is_true
 
 Outcome = tuple[str, str]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from mesh.extensions.common.governed_files import Page, digest_of, frontmatter, read_page
 from mesh.registry.signs import may_declare_layer
-from scanner.notes.fields import as_list
 from scanner.problems import Problem, Unreadable
+from scanner.text.fields import as_list
 
 _IMPLIED = {
     "authority": {"system": 1, "managed": 1, "verified": 2, "agent": 3, "unknown": 4},

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from scanner.notes.fields import as_list
+from scanner.text.fields import as_list
 
 TYPES = {
     **dict.fromkeys(("rule", "rules", "규칙"), "rule"),

@@ -11,9 +11,9 @@ from mesh.extensions.common.governed_files import Page, frontmatter
 from mesh.extensions.layers.guards import objection
 from mesh.extensions.memory.drafts import TYPES
 from recall.terms import terms_of
-from scanner.notes import markdown
-from scanner.notes.fields import as_list
 from scanner.problems import Unreadable
+from scanner.text import markdown
+from scanner.text.fields import as_list
 
 VARIANTS = ("light", "balanced", "strict")
 
@@ -84,7 +84,7 @@ def read_memory(page: Page, scope: str, path: str) -> Memory | str:
 
 def spans(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each section's lower-cased heading, and where its text starts and ends."""
-    from scanner.notes.frontmatter import lines_before_body
+    from scanner.text.frontmatter import lines_before_body
 
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     name, start = None, 0

@@ -8,8 +8,8 @@ from mesh.client.mesh_deny import path_matches
 from mesh.extensions.common.governed_files import json_object, read_page
 from mesh.extensions.common.stores import CONFIG, Store
 from mesh.extensions.memory.memories import VARIANTS
-from scanner.notes.fields import as_list, is_true
 from scanner.problems import Problem, Unreadable
+from scanner.text.fields import as_list, is_true
 
 _IGNORE_FILES = {"gitignore": (".gitignore",), "both": (".engramignore", ".gitignore"), "off": ()}
 _ALWAYS_IGNORED = ("*.secret", "private/**")

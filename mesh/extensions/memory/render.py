@@ -10,7 +10,7 @@ from mesh.extensions.memory.drafts import Draft
 from mesh.extensions.memory.memories import VARIANTS, Memory, overlap, spans
 from mesh.extensions.memory.titles import tags_of, title_of
 from recall.terms import terms_of
-from scanner.notes import frontmatter
+from scanner.text import frontmatter
 
 Value = str | int | list[str]
 

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from scanner.notes.fields import Fields
 from scanner.problems import Unreadable
 from scanner.settings import Limits
+from scanner.text.fields import Fields
 
 _PROSE_KEYS = frozenset({"deliverable", "description", "name", "reason", "text", "title"})
 _PAIR = re.compile(r"( *(?:- +)?[\w.-]+ *: +)(\S.*)")
