@@ -89,19 +89,7 @@ class TextIndex:
         self, changes: Changes, since: Cursor, most_chars: int | None, in_order: bool
     ) -> bool:
         """Store ``changes``, and say whether every note was taken whole."""
-        known = self._database.read(lambda db: [_stamp_in(db, note.file) for note in changes.notes])
-        documents, gone, whole = [], list(changes.removed), True
-        for note, stored in zip(changes.notes, known, strict=True):
-            stamp = _stamp(note)
-            if not is_recallable(note):
-                gone.append(note.file)
-            elif most_chars and stored == f"{stamp} cut":
-                whole = False
-            elif stored != stamp:
-                body = read_body(note)
-                if most_chars and len(body) > most_chars:
-                    body, stamp, whole = body[:most_chars], f"{stamp} cut", False
-                documents.append((document_of(note, body), stamp))
+        documents, gone, whole = self._read(changes, most_chars)
 
         def write(db: sqlite3.Connection) -> None:
             # The notes were read outside the lock, so another process may be further by now.
@@ -118,6 +106,25 @@ class TextIndex:
         if documents or gone or (in_order and whole):
             self._database.write(write)
         return whole
+
+    def _read(
+        self, changes: Changes, most_chars: int | None
+    ) -> tuple[list[tuple[Document, str]], list[str], bool]:
+        """Return the new documents with their stamps, the files to drop, and if none was cut."""
+        known = self._database.read(lambda db: [_stamp_in(db, note.file) for note in changes.notes])
+        documents, gone, whole = [], list(changes.removed), True
+        for note, stored in zip(changes.notes, known, strict=True):
+            stamp = _stamp(note)
+            if not is_recallable(note):
+                gone.append(note.file)
+            elif most_chars and stored == f"{stamp} cut":
+                whole = False
+            elif stored != stamp:
+                body = read_body(note)
+                if most_chars and len(body) > most_chars:
+                    body, stamp, whole = body[:most_chars], f"{stamp} cut", False
+                documents.append((document_of(note, body), stamp))
+        return documents, gone, whole
 
 
 def _cursor(db: sqlite3.Connection) -> Cursor:

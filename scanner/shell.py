@@ -63,6 +63,10 @@ class _Parts:
         elif ">" in arrow:
             self.outputs.append(target)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.redirects)
+
     def ended_by(self, operator: str) -> Simple:
         files = tuple(self.inputs), tuple(self.outputs)
         return Simple(tuple(self.words), tuple(self.redirects), operator, *files, self.document)
@@ -81,13 +85,12 @@ def split(line: str) -> list[Simple]:
         if token["word"]:
             parts.words.append(_word(token[0]))
         elif token["operator"]:
-            if parts.words or parts.redirects or token[0] != "\n":
+            if not parts.is_empty or token[0] != "\n":
                 commands.append(parts.ended_by(token[0]))
             parts = _Parts()
-            while awaited and token[0] == "\n":
-                index, closer = awaited.pop(0)
-                document, position = _document(line, position, closer)
-                commands[index] = replace(commands[index], document=document)
+            if token[0] == "\n":
+                position = _attach_documents(line, position, awaited, commands)
+                awaited = []
         elif not token["space"]:
             parts.redirects.append(token[0])
             if token["stray"]:
@@ -98,9 +101,19 @@ def split(line: str) -> list[Simple]:
                 # With no such line it is a shift, as in `$((1<<n))`.
                 if token["arrow"] in ("<<", "<<-") and target.text in whole_lines:
                     awaited.append((len(commands), target.text))
-    if parts.words or parts.redirects:
+    if not parts.is_empty:
         commands.append(parts.ended_by(""))
     return commands
+
+
+def _attach_documents(
+    line: str, position: int, awaited: list[tuple[int, str]], commands: list[Simple]
+) -> int:
+    """Give the ``awaited`` here-documents to their commands, and return where the last ends."""
+    for index, closer in awaited:
+        document, position = _document(line, position, closer)
+        commands[index] = replace(commands[index], document=document)
+    return position
 
 
 def _document(line: str, start: int, closer: str) -> tuple[str, int]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from mesh.briefing.budget import CLOSING, OPENING, cut_to, room_for_notices, size_of
 from mesh.briefing.notices import Notice, Rank
 from mesh.verifier.claim_status import distrust, standing
-from mesh.verifier.note_claims import claims_in
+from mesh.verifier.note_claims import NoteClaim, claims_in
 from mesh.verifier.note_facts import false_facts
 from mesh.verifier.sample import queued
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.journal.records import Record
-from scanner.proofs import Verdict
+from scanner.proofs import Judgement, Verdict
 from scanner.text.quote import inert, quoted
 
 _VERDICTS_PER_NOTE = 4
@@ -51,6 +51,15 @@ def compose(workspace: Workspace, notices: Sequence[Notice], budget: int, trees:
     return briefing
 
 
+def _is_worth_running(workspace: Workspace, claim: NoteClaim, judgement: Judgement) -> bool:
+    """Say whether a claim that is about to be shown lacks a run that we may make."""
+    is_stale = judgement.verdict is Verdict.STALE and not judgement.has_regressed
+    if not (is_stale or judgement.verdict is Verdict.UNVERIFIED) or not claim.claim.command:
+        return False
+    author = claim.dialog
+    return author is not None and not author.host and not distrust(workspace, author.project)
+
+
 def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
     """Return one line for each claim of a note, the worst first."""
     note, result = workspace.note_in_full(file), Briefing()
@@ -62,12 +71,7 @@ def verdicts_on(workspace: Workspace, file: str, trees: Trees) -> Briefing:
         reason = f" ({inert(judgement.reason, 200)})" if judgement.reason else ""
         claim = f"{filed.id} {quoted(filed.claim.text, 100)}"
         result.text += f"\n  verdict: {judgement.verdict}{reason} on {claim}"
-        is_unproven = judgement.verdict is Verdict.UNVERIFIED or (
-            judgement.verdict is Verdict.STALE and not judgement.has_regressed
-        )
-        author = filed.dialog
-        may_run = author and not (author.host or distrust(workspace, author.project))
-        if is_unproven and may_run and filed.claim.command:
+        if _is_worth_running(workspace, filed, judgement):
             result.to_queue.append(queued(filed, "reuse"))
     if len(judged) > _VERDICTS_PER_NOTE:
         result.text += f"\n  {len(judged) - _VERDICTS_PER_NOTE} more claims: `mesh claims FILE`"

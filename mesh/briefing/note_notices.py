@@ -25,39 +25,44 @@ from scanner.text.quote import inert, quoted
 
 def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[Notice]:
     """Tell the author, the giver of a contract that it names, and all who were shown it."""
+    for check in workspace.state.evidence.doubted_checks():
+        is_bad_news = check.verdict in (Verdict.REFUTED, Verdict.STALE)
+        if is_bad_news and (notice := _refutation(workspace, check, dialog, trees)):
+            yield notice
+
+
+def _refutation(
+    workspace: Workspace, check: Check, dialog: Dialog, trees: Trees
+) -> Notice | None:
     state = workspace.state
-    for check in state.evidence.doubted_checks():
-        if check.verdict not in (Verdict.REFUTED, Verdict.STALE) or not check.file:
-            continue
-        contracts = [contract for key in check.contracts if (contract := state.contract(key))]
-        is_own, is_giver = check.dialog == dialog.id, any(c.asker == dialog for c in contracts)
-        author = state.directory.get(check.dialog)
-        if not (
-            is_own or is_giver or state.deliveries.first_sight(f"claim:{check.claim}", dialog.id)
-        ):
-            continue
-        if not author or author.group != dialog.group:
-            continue
-        was_in_chat = is_own and check.file.startswith(str(workspace.home.said))
-        whose = "Your claim" if is_own else f"{inert(author.name)}'s claim"
-        about = f" on {', '.join(contract.id for contract in contracts)}" if contracts else ""
-        found = "is refuted" if check.verdict is Verdict.REFUTED else "no longer holds"
-        advice = (
-            f"Fix it, then run `mesh verify {check.claim}`." if is_own else "Don't build on it."
-        )
-        yield Notice(
-            f"refuted:{check.claim}",
-            short_hash(check.verdict, check.reason),
-            Rank.REFUTED,
-            f"{whose} {quoted(check.text, 200)}{about} {found} by a run in a clean copy.\n"
-            f"  Cause: {inert(check.reason or 'the command failed', 600)}\n"
-            f"  {advice} Note: {inert(check.file)}",
-            check.claim,
-            wakes=is_own or is_giver,
-            interrupts=True,
-            for_person=f"{quoted(check.text, 100)} {found}." if was_in_chat else None,
-            has_lapsed=partial(_has_lapsed, workspace, check, trees),
-        )
+    author = state.directory.get(check.dialog)
+    if not check.file or not author or author.group != dialog.group:
+        return None
+    contracts = list(filter(None, map(state.contract, check.contracts)))
+    is_own = check.dialog == dialog.id
+    is_party = is_own or any(contract.asker == dialog for contract in contracts)
+    if not (is_party or state.deliveries.first_sight(f"claim:{check.claim}", dialog.id)):
+        return None
+    if is_own:
+        whose, advice = "Your claim", f"Fix it, then run `mesh verify {check.claim}`."
+    else:
+        whose, advice = f"{inert(author.name)}'s claim", "Don't build on it."
+    was_in_chat = is_own and check.file.startswith(str(workspace.home.said))
+    about = f" on {', '.join(contract.id for contract in contracts)}" if contracts else ""
+    found = "is refuted" if check.verdict is Verdict.REFUTED else "no longer holds"
+    return Notice(
+        f"refuted:{check.claim}",
+        short_hash(check.verdict, check.reason),
+        Rank.REFUTED,
+        f"{whose} {quoted(check.text, 200)}{about} {found} by a run in a clean copy.\n"
+        f"  Cause: {inert(check.reason or 'the command failed', 600)}\n"
+        f"  {advice} Note: {inert(check.file)}",
+        check.claim,
+        wakes=is_party,
+        interrupts=True,
+        for_person=f"{quoted(check.text, 100)} {found}." if was_in_chat else None,
+        has_lapsed=partial(_has_lapsed, workspace, check, trees),
+    )
 
 
 def messages(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Notice]:

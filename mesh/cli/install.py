@@ -70,9 +70,7 @@ def install(
     may_ask = is_interactive() and caller.is_person and not as_json
     is_first = not any(agent.is_installed(home) for agent in AGENTS.values())
 
-    for name, is_wanted in extras._asdict().items():
-        if is_wanted and not any(name in agent.extras for agent in agents):
-            warn(f"--{name} adds nothing for {' or '.join(agent.title for agent in agents)}.")
+    _warn_of_idle_extras(extras, agents)
 
     changed = False
     for agent in agents:
@@ -137,6 +135,12 @@ _EXTRAS = {
 }
 
 
+def _warn_of_idle_extras(extras: Extras, agents: list[Agent]) -> None:
+    for name, is_wanted in extras._asdict().items():
+        if is_wanted and not any(name in agent.extras for agent in agents):
+            warn(f"--{name} adds nothing for {' or '.join(agent.title for agent in agents)}.")
+
+
 def uninstall(
     names: Agents = None,
     purge: Annotated[
@@ -178,6 +182,10 @@ def uninstall(
         return
     if not changed:
         say("No hooks were installed.")
+    _say_what_stays(home, stopped, staying, purge)
+
+
+def _say_what_stays(home: Home, stopped: int, staying: list[str], purge: bool) -> None:
     if stopped:
         say(f"Stopped {stopped} of our processes.")
     if staying:

@@ -18,10 +18,14 @@ from mesh.search.boosts import Boosts
 from mesh.search.branch_remark import branch_remark
 from mesh.search.find_notes import find_notes
 from mesh.verifier.trees import Trees
-from recall.hits import Hit, Scope
+from mesh.workspace import Workspace
+from recall.hits import Found, Hit, Scope
+from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.notes.catalog import Catalog
 from scanner.text.quote import one_line
+
+Row = dict[str, Any]
 
 
 def recall(
@@ -43,36 +47,46 @@ def recall(
     if not query.strip():
         raise BadInput("the query is empty. Say what to look for, or - to read queries.")
     workspace = open_workspace(scan=folder is None)
-    dialog = None if folder else identify(workspace).nearest_dialog(workspace)
-    store = scan_folder(workspace, folder) if folder else None
-    settings = workspace.settings_for(dialog).recall
-    catalog = Catalog(store / "catalog.sqlite") if store else workspace.catalog
-    boosts = Boosts(workspace, catalog, dialog)
-    search = (
-        partial(
-            client.search, workspace.home, settings, scope=Scope(None), boosts=boosts, store=store
+    if folder:
+        dialog, store = None, scan_folder(workspace, folder)
+        boosts = Boosts(workspace, Catalog(store / "catalog.sqlite"), None)
+        home, settings = workspace.home, workspace.settings.recall
+        search = partial(
+            client.search, home, settings, scope=Scope(None), boosts=boosts, store=store
         )
-        if store
-        else partial(find_notes, workspace, dialog, everything=everything)
-    )
+    else:
+        dialog = identify(workspace).nearest_dialog(workspace)
+        boosts = Boosts(workspace, workspace.catalog, dialog)
+        search = partial(find_notes, workspace, dialog, everything=everything)
     for text in _lines() if query == "-" else [query]:
         with working("searching") as progress:
             found = search(text, k=k, wait=True, progress=progress)
         rows = [_row(hit, workspace.author_name(hit.file, hit.folder)) for hit in found.hits]
         if explain:
             rows = [row | {"why": _why(h, boosts)} for row, h in zip(rows, found.hits, strict=True)]
-        trees = Trees(workspace)
         if as_json or query == "-":
-            rows = [row | verdicts_json(workspace, row["file"], dialog, trees) for row in rows]
-            emit({"hits": rows, "mode": found.mode, "reason": found.reason})
-            continue
-        if found.reason:
-            warn(f"recall is lexical: {found.reason}.")
-        for row in rows:
-            remark = branch_remark(workspace, row["file"], dialog)
-            _print(row, remark + verdicts_on(workspace, row["file"], trees).text)
-        if not rows:
-            say("No note matches." + (" --all looks further." if dialog and not everything else ""))
+            _emit_all(workspace, dialog, found, rows)
+        else:
+            _print_all(workspace, dialog, found, rows, is_scoped=bool(dialog) and not everything)
+
+
+def _emit_all(workspace: Workspace, dialog: Dialog | None, found: Found, rows: list[Row]) -> None:
+    trees = Trees(workspace)
+    hits = [row | verdicts_json(workspace, row["file"], dialog, trees) for row in rows]
+    emit({"hits": hits, "mode": found.mode, "reason": found.reason})
+
+
+def _print_all(
+    workspace: Workspace, dialog: Dialog | None, found: Found, rows: list[Row], *, is_scoped: bool
+) -> None:
+    if found.reason:
+        warn(f"recall is lexical: {found.reason}.")
+    trees = Trees(workspace)
+    for row in rows:
+        remark = branch_remark(workspace, row["file"], dialog)
+        _print(row, remark + verdicts_on(workspace, row["file"], trees).text)
+    if not rows:
+        say("No note matches." + (" --all looks further." if is_scoped else ""))
 
 
 def _lines() -> Iterable[str]:
@@ -83,7 +97,7 @@ def _lines() -> Iterable[str]:
         yield line.decode(errors="replace")
 
 
-def _row(hit: Hit, dialog: str | None) -> dict[str, Any]:
+def _row(hit: Hit, dialog: str | None) -> Row:
     return {
         "file": hit.file,
         "dialog": dialog,
@@ -100,7 +114,7 @@ def _why(hit: Hit, boosts: Boosts) -> dict[str, float | str]:
     return {key: v if isinstance(v, str) else round(v, 3) for key, v in why.items()}
 
 
-def _print(row: dict[str, Any], verdicts: str) -> None:
+def _print(row: Row, verdicts: str) -> None:
     author = f" ({row['dialog']})" if row["dialog"] else ""
     say(one_line(f"{row['score']:.2f}  {row['file']}{author}"), bold=row["inject"])
     say(f"      {one_line(row['passage'])}")

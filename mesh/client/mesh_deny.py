@@ -108,26 +108,38 @@ def path_matches(pattern: str, path: str) -> bool:
 
 
 def _against_pin(call: Call, pin: Json, folder: str) -> str | None:
-    source, roots, files = pin["name"], pin["roots"], pin["files"]
-    if roots:
-        # A subagent's worktree is no dialog, and may be newer than the rules.
-        worktrees = list(_worktrees_of(roots))
-        inside = {file[len(root) :] for file in files for root in roots if _holds(root, file)}
-        files = [*files, *(worktree + name for worktree in worktrees for name in inside)]
-        roots = [*roots, *worktrees]
+    source = pin["name"]
+    roots, files = _reach_of(pin)
     if any(call.changes(file) for file in files):
         return f"{source} is pinned as layer 1. Only the user may change it."
     if roots is not None and not any(_holds(root, folder) for root in roots):
         return None
     for rule in pin["commands"]:
-        wanted = list(mesh_shell.commands(re.sub(r"^Bash\((.*?)(?::\*)?\)$", r"\1", rule), "/"))
-        if wanted and all(any(_runs(c, part.words) for c in call.commands) for part in wanted):
+        if _breaks(call, rule):
             return f"Layer 1 ({source}) denies the command `{rule}`. Don't work around it."
     paths = call.named | call.written | _mentioned(call) if pin["paths"] else set()
     for rule in pin["paths"]:
         if any(_is_under(rule, path, roots or [folder]) for path in paths):
             return f"Layer 1 ({source}) denies the path `{rule}`. Don't work around it."
     return None
+
+
+def _reach_of(pin: Json) -> tuple[list[str] | None, list[str]]:
+    """Return the checkouts in which a pin holds, or None for all, and the copies of its file."""
+    roots, files = pin["roots"], pin["files"]
+    if not roots:
+        return roots, files
+    # A subagent's worktree is no dialog, and may be newer than the rules.
+    worktrees = list(_worktrees_of(roots))
+    inside = {file[len(root) :] for file in files for root in roots if _holds(root, file)}
+    copies = [worktree + name for worktree in worktrees for name in inside]
+    return [*roots, *worktrees], [*files, *copies]
+
+
+def _breaks(call: Call, rule: str) -> bool:
+    """Say whether the call runs every command of a rule."""
+    wanted = list(mesh_shell.commands(re.sub(r"^Bash\((.*?)(?::\*)?\)$", r"\1", rule), "/"))
+    return bool(wanted) and all(any(_runs(c, part.words) for c in call.commands) for part in wanted)
 
 
 def _worktrees_of(roots: list[str]) -> Iterator[str]:

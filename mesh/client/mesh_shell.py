@@ -60,9 +60,7 @@ class Command:
         found = [*self.outputs, *self.removes]
         in_place = any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in self.words[1:])
         if program in _COPIERS and operands:
-            *sources, target = operands
-            is_folder = os.path.isdir(self.path(target))
-            found += [f"{target}/{os.path.basename(s)}" for s in sources] if is_folder else [target]
+            found += self._copies()
         elif program in _WRITERS:
             found += operands
         elif program in ("sed", "perl") and in_place:
@@ -74,6 +72,12 @@ class Command:
         elif self.is_interpreter:
             found += _written_by("\n".join([*operands, self.document]))
         return found
+
+    def _copies(self) -> list[str]:
+        *sources, target = self.operands
+        if not os.path.isdir(self.path(target)):
+            return [target]
+        return [f"{target}/{os.path.basename(source)}" for source in sources]
 
     def path(self, word: str) -> str:
         word = re.sub(r"^\$\{?PWD\b\}?", ".", re.sub(r"^\$\{?HOME\b\}?", "~", word))

@@ -80,12 +80,16 @@ def identify(workspace: Workspace, environ: Mapping[str, str] = os.environ) -> C
     return Caller(is_person, _place(workspace), environ.get("MESH_DIALOG") or None, session)
 
 
+def _values(environ: Mapping[str, str], variables: list[str | None]) -> set[str]:
+    return {environ[name] for name in variables if name and name in environ}
+
+
 def _session(
     sessions: list[Session], ancestors: list[int], environ: Mapping[str, str]
 ) -> Session | None:
     """Go by the nearest ancestor, since variables may be inherited from an outer session."""
-    ids = {environ.get(agent.session_id_variable or "") for agent in AGENTS.values()}
-    named = {environ.get(agent.pid_variable or "") for agent in AGENTS.values()}
+    ids = _values(environ, [agent.session_id_variable for agent in AGENTS.values()])
+    named = _values(environ, [agent.pid_variable for agent in AGENTS.values()])
     for pid in ancestors:
         own = [session for session in sessions if session.pid == pid]
         # In a shared process, only the id tells sessions apart.

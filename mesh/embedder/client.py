@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mesh import __version__
 from mesh.embedder import wait as waiting
 from mesh.embedder.extra import why_no_model
-from mesh.embedder.link import Link, Message, launch
+from mesh.embedder.link import Link, launch
+from mesh.embedder.meaning_request import MeaningRequest
 from mesh.embedder.rerank_client import judge_for
 from mesh.embedder.run_files import Report, read_report
 from mesh.runtime import processes
@@ -17,8 +18,7 @@ from mesh.settings.config import load_settings
 from recall.hits import Found, Hit, Mode, Scope
 from recall.index import TextIndex
 from recall.query import text_to_encode
-from recall.schema import Selection
-from recall.search import Closeness
+from recall.rerank import Judge
 from recall.search import search as search_index
 from recall.settings import RecallSettings
 from recall.snapshot import Snapshot
@@ -75,64 +75,80 @@ def search(
     ``store`` is the folder of another catalog than the home's. With ``for_prompt`` there are no
     hits unless one can be injected.
     """
-    store = store or home.cache
     room = settings.notes if settings.enabled and not is_trivial(query) else 0
-    off = why_no_model(settings)
     if not (room or wait):
-        return Found([], "lexical" if off else "hybrid", off)
-    index = TextIndex(store, _COMMAND_SECONDS if wait else _LOCK_SECONDS)
-    judge = judge_for(home, settings, query, progress or _silently) if wait else None
+        reason = why_no_model(settings)
+        return Found([], "lexical" if reason else "hybrid", reason)
+    job = _Search(home, settings, store or home.cache, query, scope, k, room, boosts, for_prompt)
+    return job.patiently(progress or _silently) if wait else job.at_once()
 
-    def attempt(reason: str | None) -> Found:
-        """Search by meaning too, unless there is a ``reason`` not to."""
-        request = {"ask": "search", "store": str(store), "text": text_to_encode(query)}
-        seconds = _COMMAND_SECONDS if wait else _ANSWER_SECONDS
-        link = None if reason else Link(home, settings.model, seconds, request)
-        reply: Message = {"reason": reason}
 
-        def meaning(selection: Selection, notes: list[int], nearest: int) -> Closeness | None:
-            if link and "asked" not in reply:
-                link.send({"selection": astuple(selection), "notes": notes, "nearest": nearest})
-                reply.update(link.reply(), asked=True)
-            return dict(reply["closeness"]) if "closeness" in reply else None
+@dataclass(frozen=True, slots=True)
+class _Search:
+    home: Home
+    settings: RecallSettings
+    store: Path
+    query: str
+    scope: Scope
+    k: int
+    room: int
+    """How many of its hits a prompt would be given."""
+    boosts: Mapping[str, float]
+    for_prompt: bool
 
+    def at_once(self) -> Found:
+        reason = why_no_model(self.settings)
+        try:
+            with (
+                contextlib.closing(TextIndex(self.store, _LOCK_SECONDS)) as index,
+                contextlib.closing(self._ask(reason, _ANSWER_SECONDS)) as request,
+            ):
+                # With a model, asking has started the embedder, which indexes the rest.
+                if not _hurry(index) and reason:
+                    launch(self.home)
+                return self._rank(index, request, None)
+        except (MeshError, OSError) as error:
+            return Found([], "lexical", f"the index can't be read: {error}")
+
+    def patiently(self, progress: waiting.Progress) -> Found:
+        home, settings = self.home, self.settings
+        judge = judge_for(home, settings, self.query, progress)
+        with contextlib.closing(TextIndex(self.store, _COMMAND_SECONDS)) as index:
+            for _ in range(_ATTEMPTS):
+                failure = _prepare(home, settings, self.store, index, self.scope, progress)
+                with contextlib.closing(self._ask(failure, _COMMAND_SECONDS)) as request:
+                    found = self._rank(index, request, None if failure else judge)
+                if failure or found.mode == "hybrid":
+                    break
+        return found
+
+    def _ask(self, reason: str | None, seconds: float) -> MeaningRequest:
+        """Ask for the query's meaning, unless there is a ``reason`` not to."""
+        request = MeaningRequest(reason)
+        if not reason:
+            request.send(self.home, self.settings.model, self.store, self.query, seconds)
+        return request
+
+    def _rank(self, index: TextIndex, request: MeaningRequest, judge: Judge | None) -> Found:
         def search_in(snapshot: Snapshot) -> list[Hit]:
             return search_index(
                 snapshot,
-                query,
-                scope,
-                k,
-                room=room,
-                meaning=meaning,
-                boosts=boosts,
-                conversation=lambda: reply.get("conversation", 0.0),
-                judge=None if reason else judge,
-                for_prompt=for_prompt,
+                self.query,
+                self.scope,
+                self.k,
+                room=self.room,
+                meaning=request.closeness,
+                boosts=self.boosts,
+                conversation=request.conversation,
+                judge=judge,
+                for_prompt=self.for_prompt,
             )
 
-        try:
-            if not wait and not _hurry(index) and not link:
-                launch(home)
-            hits = index.read(search_in)
-        finally:
-            if link:
-                link.close()
-        reason = reply.get("failure") or reply["reason"]
-        hits = hits if room else [_silenced(hit, settings) for hit in hits]
-        return Found(hits, "lexical" if reason else "hybrid", reason, reply.get("vector"))
-
-    with contextlib.closing(index):
-        if not wait:
-            try:
-                return attempt(off)
-            except (MeshError, OSError) as error:
-                return Found([], "lexical", f"the index can't be read: {error}")
-        for _ in range(_ATTEMPTS):
-            failure = _prepare(home, settings, store, index, scope, progress)
-            found = attempt(failure)
-            if failure or found.mode == "hybrid":
-                break
-        return found
+        hits = index.read(search_in)
+        if not self.room:
+            hits = [_silenced(hit, self.settings) for hit in hits]
+        mode: Mode = "lexical" if request.reason else "hybrid"
+        return Found(hits, mode, request.reason, request.vector)
 
 
 def build(

@@ -17,8 +17,7 @@ def unanswered(
 ) -> Iterator[Need]:
     """Without a mandate, a request for a dialog with no session is just mail that waits."""
     for contract in contracts:
-        is_here = contract.owers and not any(dialog.host for dialog in contract.owers)
-        if not (is_here and workspace.state.is_ready(contract)) or contract.is_overdue(now):
+        if not _awaits_a_taker(workspace, contract, now):
             continue
         owers = {dialog.id for dialog in contract.owers}
         own = [session for session in sessions if session.dialog in owers]
@@ -34,6 +33,12 @@ def unanswered(
         elif has_mandate(workspace, contract, contract.owers[0]):
             advice = f"{name} has no session. `mesh start {name}` starts one."
             yield Need("unanswered", contract.id, f"{text}: {advice}")
+
+
+def _awaits_a_taker(workspace: Workspace, contract: Contract, now: datetime) -> bool:
+    """Say whether someone on this host could take it on, and it isn't overdue yet."""
+    is_here = bool(contract.owers) and not any(dialog.host for dialog in contract.owers)
+    return is_here and workspace.state.is_ready(contract) and not contract.is_overdue(now)
 
 
 def _waited(

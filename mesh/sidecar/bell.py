@@ -34,7 +34,7 @@ class Bell:
     def consider(self, now: datetime) -> None:
         workspace, state = self._workspace, self._workspace.state
         world = (state, state.revision)
-        if state.paused or (self._settled and self._settled[0] == world and now < self._settled[1]):
+        if state.paused or self._is_settled(world, now):
             return
         session = find_session(workspace.home, self._client)
         dialog = state.directory.get(session.dialog if session else None)
@@ -55,6 +55,10 @@ class Bell:
         elif not rings or time.monotonic() - last >= _SECONDS_BETWEEN_RINGS:
             session.bell(workspace.home).write_text(f"{now.isoformat()}\n", encoding="utf-8")
             self._ringing = (mail, rings + 1, time.monotonic())
+
+    def _is_settled(self, world: object, now: datetime) -> bool:
+        """Say whether nothing has changed, and no deadline passed, since there was no mail."""
+        return self._settled is not None and self._settled[0] == world and now < self._settled[1]
 
     def _run_command(
         self, session: Session, unheard: list[Notice], settings: DeliverySettings, now: datetime

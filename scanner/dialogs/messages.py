@@ -39,9 +39,7 @@ def route(message: Message, directory: Directory) -> Route:
     address = message.address
     owner = directory.owner(message.folder)
     origin = _origin(message, directory, owner)
-    sender = origin.name if origin else party_key(address.sender or "an unknown dialog")
-    if message.by_person:
-        sender = f"the person (in {sender})" if origin else "the person"
+    sender = _sender_name(message, origin)
     # Names are looked up within this dialog's group.
     home = origin or owner
 
@@ -59,6 +57,12 @@ def route(message: Message, directory: Directory) -> Route:
     if origin and origin not in named:
         readers.pop(origin, None)
     return Route(sender, origin, tuple(readers), tuple(named), unknown)
+
+
+def _sender_name(message: Message, origin: Dialog | None) -> str:
+    if message.by_person:
+        return f"the person (in {origin.name})" if origin else "the person"
+    return origin.name if origin else party_key(message.address.sender or "an unknown dialog")
 
 
 def _origin(message: Message, directory: Directory, owner: Dialog | None) -> Dialog | None:

@@ -51,18 +51,24 @@ def _message_id(note: Note, text: str, state: State) -> str:
     return f"msg_{short_hash(note.file)}"
 
 
-def _step(
-    note: Note, entry: Entry, state: State, written: datetime, now: datetime
-) -> Record | None:
-    """Record only what changed, so that an editor answers for its own words and no others."""
-    key = entry.id.lower()
-    before = state.said_in(note.file, key)
+def _values_meant(note: Note, entry: Entry, before: dict[str, str]) -> dict[str, str]:
+    """Return the entry's values, with an empty one for each term that it has dropped."""
     values = dict(entry.values)
     # A line that can't be read any more, or a record cut down to close it, removes no term.
     if not note.problems and "giver" in values and values.get("status", "") in ("", "outstanding"):
         values = {term: "" for term in TERMS if before.get(term)} | values
     if before.get("unread"):
         values.setdefault("unread", "")
+    return values
+
+
+def _step(
+    note: Note, entry: Entry, state: State, written: datetime, now: datetime
+) -> Record | None:
+    """Record only what changed, so that an editor answers for its own words and no others."""
+    key = entry.id.lower()
+    before = state.said_in(note.file, key)
+    values = _values_meant(note, entry, before)
     changed = {name: value for name, value in values.items() if before.get(name, "") != value}
     changed |= {name: "" for name in TERMS if values.get(name) == "" and name not in before}
     if changed.keys() <= {"description"}:

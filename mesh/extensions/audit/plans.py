@@ -126,10 +126,14 @@ def _is_prose(blocks: list[Block]) -> bool:
     return all(block.kind == "prose" for block in blocks)
 
 
+def _is_numbered_heading(block: Block) -> bool:
+    return block.kind == "heading" and block.depth < 7 and bool(re.match(_NUMBER, block.text))
+
+
 def _task_title(heading: Block, inside: list[Block]) -> str | None:
     number = re.match(_NUMBER, heading.text)
     title = heading.text[number.end() :] if number else heading.text
-    if any(b.kind == "heading" and b.depth < 7 and re.match(_NUMBER, b.text) for b in inside):
+    if any(map(_is_numbered_heading, inside)):
         return None
     if number and _is_label(title, 1) and title.isascii() and inside:
         # "Step 2: Backend" says nothing by itself.

@@ -70,9 +70,16 @@ def statements_in(
     if summary and not decided and not re.search(_NOT_DONE, summary):
         yield Statement(source, file, None, summary[:STATEMENT_CHARS], name, True)
 
+    undecided = [block for block in blocks if block.line not in decided]
+    yield from _statements_in_body(source, file, name, text, undecided)
+
+
+def _statements_in_body(
+    source: Source, file: str, name: str, text: str, blocks: list[Block]
+) -> Iterator[Statement]:
     tasks = {task.line: task for task in tasks_in(text)} if source == "plan" else {}
     for block in blocks:
-        if block.line in decided or any(re.match(_TO_DO, title) for title in block.under):
+        if any(re.match(_TO_DO, title) for title in block.under):
             continue
         if task := tasks.get(block.line):
             yield Statement(source, file, block.line, task.text[:STATEMENT_CHARS], name, True)

@@ -111,12 +111,17 @@ def _layer(values: dict[str, Any], is_slot: bool) -> int | None:
     return max(filter(None, (int(named[1]) if named else None, *implied)), default=None)
 
 
-def _denied(values: dict[str, Any], kind: str) -> tuple[str, ...]:
+def _deny_tables(values: dict[str, Any]) -> list[dict[str, Any]]:
     deny = values.get("deny") or {}
     tables = deny if isinstance(deny, list) else [deny]
     known = {"command", "commands", "path", "paths"}
     if not all(isinstance(table, dict) and table.keys() <= known for table in tables):
         raise Unreadable(1, f"can't read the deny rules. {_DENY_FORM}")
+    return tables
+
+
+def _denied(values: dict[str, Any], kind: str) -> tuple[str, ...]:
+    tables = _deny_tables(values)
     found = [table.get(key) for table in tables for key in (kind, f"{kind}s")]
     found += [values.get(f"deny_{kind}"), values.get(f"deny_{kind}s")]
     rules = [rule for item in filter(None, found) for rule in _listed(item)]
