@@ -27,7 +27,7 @@ class Chunk:
 
     @property
     def key(self) -> bytes:
-        """Names the chunk's vector. The path is no part of it, so a rename embeds nothing."""
+        """The name of its vector. The path is no part of it, so a rename embeds nothing."""
         return hashlib.blake2b(self.text.encode(errors="replace"), digest_size=KEY_BYTES).digest()
 
 

@@ -97,7 +97,10 @@ class Embedding:
         return lacking
 
     def _row(self, data: bytes) -> Vectors | None:
-        """SQLite doesn't notice damage inside a value, but damaged bytes have no unit length."""
+        """Decode a stored vector, or return nothing if it is damaged.
+
+        SQLite doesn't notice damage inside a value, but damaged bytes have no unit length.
+        """
         if len(data) != 2 * self._scale.dimension:
             return None
         row = np.frombuffer(data, "<f2").astype(np.float32)

@@ -12,10 +12,10 @@ Vectors = NDArray[np.float32]
 class Encoder(Protocol):
     @property
     def identity(self) -> str:
-        """Differs between any two models whose vectors can't be compared."""
+        """A name that differs between any two models whose vectors can't be compared."""
 
     def encode_queries(self, texts: Sequence[str]) -> Vectors:
         """Return one row of unit length for each text."""
 
     def encode_passages(self, texts: Sequence[str]) -> Vectors:
-        """The same for notes, which some models read differently."""
+        """Encode notes, which some models read differently from queries."""

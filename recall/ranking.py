@@ -52,7 +52,9 @@ def scored(
     hybrid: bool,
     conversation: float = 0.0,
 ) -> Scored:
-    """``closeness`` has a value for each chunk, or is ``None`` if the note has no vectors.
+    """Score one note by its words and its meaning.
+
+    ``closeness`` has a value for each chunk, or is ``None`` if the note has no vectors.
 
     ``conversation`` is how close the prompt is to prompts about the conversation itself.
     """

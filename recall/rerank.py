@@ -36,7 +36,10 @@ def is_english(text: str) -> bool:
 
 
 def reranked(hits: list[Hit], entries: list[Scored], snapshot: Snapshot, judge: Judge) -> list[Hit]:
-    """A note takes over the score of its new place. ``entries`` are what ``hits`` were made of."""
+    """Reorder the best hits by the second model's judgement.
+
+    A note takes over the score of its new place. ``entries`` are what ``hits`` were made of.
+    """
     passages = {}
     for place, entry in enumerate(entries[:NOTES]):
         texts = _passages(entry, snapshot)
@@ -60,5 +63,8 @@ def _passages(entry: Scored, snapshot: Snapshot) -> list[str]:
 
 
 def _is_placed_by_age(entry: Scored) -> bool:
-    """An outdated note may well read as the better answer, and must stay behind all the same."""
+    """Say whether a note keeps its place whatever the reranker says.
+
+    An outdated note may well read as the better answer, and must stay behind all the same.
+    """
     return "supersedes" in entry.why or "quiet" in entry.why

@@ -89,7 +89,10 @@ class Scale:
 
     @classmethod
     def between(cls, questions: Vectors, passages: Vectors) -> "Scale":
-        """Each question is answered by the passage in the same row."""
+        """Measure the scale on sample vectors.
+
+        Each question is answered by the passage in the same row.
+        """
         cosines = questions @ passages.T
         count, matched = len(questions), float(cosines.trace())
         unrelated = (float(cosines.sum()) - matched) / (count * count - count)

@@ -46,7 +46,7 @@ def best_first(entries: Iterable[Scored]) -> list[Scored]:
 
 
 def distinct(ranked: list[Scored], most: int) -> list[Scored]:
-    """Of notes that are copies as far as the query goes, keep the newest, in the better place."""
+    """Drop near copies of a note. The newest stays, in the better place."""
     kept: list[Scored] = []
     vocabularies: list[set[str]] = []
     for entry in ranked:
@@ -64,7 +64,10 @@ def distinct(ranked: list[Scored], most: int) -> list[Scored]:
 
 
 def hits(ranked: list[Scored], snapshot: Snapshot, room: int) -> Iterator[Hit]:
-    """``room`` is how many notes a prompt may get."""
+    """Turn ranked notes into hits, and mark those that a prompt gets.
+
+    ``room`` is how many notes a prompt may get.
+    """
     best = max((entry.score for entry in ranked if entry.relevant), default=0.0)
     # Once a prompt is known to be about the notes, one that falls just short is likely right too.
     is_answered = any(entry.relevant for entry in ranked[:room])

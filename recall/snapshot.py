@@ -48,7 +48,10 @@ class Snapshot:
         return Selection(folders, outside, hidden)
 
     def size(self, selection: Selection) -> Size:
-        """Hidden notes are counted: they are few, and this only sets averages."""
+        """Measure the selected notes.
+
+        Hidden notes are counted: they are few, and this only sets averages.
+        """
         where = "" if selection.folders is None else f"WHERE id IN {listed(selection.folders)}"
         row = self._db.execute(
             "SELECT total(notes), total(chunks), total(length) FROM ("

@@ -52,7 +52,10 @@ def terms_of(text: str) -> list[str]:
 
 
 def _pairs(text: str) -> list[str]:
-    """Overlapping pairs find a word whatever particle is attached, with no dictionary."""
+    """Return the overlapping pairs of CJK characters.
+
+    Overlapping pairs find a word whatever particle is attached, with no dictionary.
+    """
     pairs: list[str] = []
     # Hiragana mostly spells grammar, so it counts only as the ending of a word in kanji.
     for run in re.findall(rf"[{_HAN}]+[{_HIRAGANA}]?|[{_KANA}]+|[{_HANGUL}]+", text):

@@ -101,7 +101,7 @@ def is_repository(folder: Path) -> bool:
 
 
 def main_checkout(checkout: Path) -> Path | None:
-    """The checkout that ``checkout`` is a linked worktree of."""
+    """Return the checkout that ``checkout`` is a linked worktree of."""
     try:
         pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
     except OSError:

@@ -46,7 +46,7 @@ class Problem:
 
     @property
     def id(self) -> str:
-        """It survives a rewording of the message, and the lines above it moving."""
+        """Its id, which survives a rewording of the message and the lines above it moving."""
         return f"prb_{short_hash(self.file, self.reason, self.subject)}"
 
     @property

@@ -49,7 +49,10 @@ def if_present(quoted_program: str, *arguments: str) -> str:
 
 
 def mcp_server(home: Home) -> Json:
-    """Such a server starts with a bare environment."""
+    """Return the settings entry that starts our MCP server.
+
+    Such a server starts with a bare environment.
+    """
     environ = {"MESH_HOME": str(home.root), **home.agent_folders}
     return {"command": str(launcher_file(home)), "args": ["mcp"], "env": environ}
 

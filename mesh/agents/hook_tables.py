@@ -29,7 +29,10 @@ class HookTable:
         return found
 
     def with_ours(self, settings: Json, wanted: Hooks) -> Json:
-        """Each hook stays in its place, since Codex trusts hooks by their position."""
+        """Add or update our hooks.
+
+        Each hook stays in its place, since Codex trusts hooks by their position.
+        """
         installed = self.installed(settings)
         events = dict(settings.get("hooks", {}))
         for event in (*installed, *wanted):

@@ -23,7 +23,7 @@ class _Item:
 
 
 def without_comments(text: str) -> str:
-    """Blank them, so that all else stays at its place."""
+    """Blank the comments, so that all else stays at its place."""
     return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
 
@@ -84,7 +84,10 @@ def _edit_value(text: str, item: _Item, wanted: Any) -> str:
 
 
 def _append(text: str, start: int, label: str, value: Any) -> str:
-    """The comma goes right behind the last item, and the new one behind that item's comment."""
+    """Add an item to the end of the container at ``start``.
+
+    The comma goes right behind the last item, and the new one behind that item's comment.
+    """
     plain, items = without_comments(text), _items(text, start)
     end = items[-1].end if items else start + 1
     close = _skip(plain, end)

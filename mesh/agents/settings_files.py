@@ -50,14 +50,20 @@ class SettingsFile:
         return dict(settings)
 
     def read_if_valid(self) -> Json:
-        """An agent ignores a file that it can't parse."""
+        """Return the settings, or none if they can't be read.
+
+        An agent ignores a file that it can't parse.
+        """
         try:
             return self.read()
         except (BadInput, OSError):
             return {}
 
     def is_broken_and_holds(self, words: str) -> bool:
-        """Our entries are still there when a later edit has broken the file."""
+        """Say whether the file doesn't parse, yet holds ``words``.
+
+        Our entries are still there when a later edit has broken the file.
+        """
         with contextlib.suppress(OSError):
             return words.encode() in self.path.read_bytes() and not self.read_if_valid()
         return False
@@ -92,7 +98,10 @@ class SettingsFile:
         return True
 
     def remove(self, without_ours: Change) -> bool:
-        """If nothing else has changed since `add`, the file gets its old bytes back."""
+        """Take our entries out, and say whether there were any.
+
+        If nothing else has changed since `add`, the file gets its old bytes back.
+        """
         settings = self.read()
         remaining = without_ours(settings)
         if remaining == settings:
@@ -122,7 +131,10 @@ class SettingsFile:
         )
 
     def _filled(self, settings: Json) -> Json:
-        """Taking our entries out takes their containers too, even ones that were there, empty."""
+        """Return the settings without empty containers.
+
+        Taking our entries out takes their containers too, even ones that were there, empty.
+        """
         tables = {}
         for name in self.tables:
             table = settings.get(name, {})

@@ -27,7 +27,10 @@ def examine_version(check: str, program: str, title: str, tested: str) -> Findin
 
 
 def _version_of(binary: str) -> str | None:
-    """Some clients leave files in their folder even for this, so they get a scratch one."""
+    """Ask a client for its version.
+
+    Some clients leave files in their folder even for this, so they get a scratch one.
+    """
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             done = subprocess.run(

@@ -75,7 +75,10 @@ def _source_of(workspace: Workspace, row: Row) -> ModuleType:
 
 
 def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
-    """Only a delivered contract is closed by its check. For any other it is a look ahead."""
+    """Run a contract's check, and describe the result.
+
+    Only a delivered contract is closed by its check. For any other it is a look ahead.
+    """
     contract = find_contract(workspace, row.subject)
     dialog = venue(contract)
     if not (dialog and contract.check) or dialog.host:
@@ -93,7 +96,10 @@ def _run_check(workspace: Workspace, caller: Caller, row: Row) -> str:
 
 
 def _at_giver(workspace: Workspace, caller: Caller, row: Row) -> Caller:
-    """The person's step is filed with the giver, lest the board's own folder become a dialog."""
+    """Return the caller as if they stood in the giver's checkout.
+
+    The person's step is filed with the giver, lest the board's own folder become a dialog.
+    """
     contract = find_contract(workspace, row.subject)
     parties = filter(None, (contract.asker, contract.opener, *contract.owers))
     dialog = next((p for p in parties if not p.host and os.path.isdir(p.checkout)), None)

@@ -85,7 +85,7 @@ class Board(App[None]):
         return self.focused.selected if isinstance(self.focused, Panel) else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """The footer offers only the keys that apply to the selected row."""
+        """Say whether a key applies to the selected row. The footer offers only those that do."""
         row = self.selected
         if action == "on_row":
             return bool(row and parameters[0] in row.actions)
@@ -122,7 +122,10 @@ class Board(App[None]):
         self._share_height()
 
     def _share_height(self) -> None:
-        """A short panel takes the lines that it needs, and the long ones share the rest."""
+        """Divide the screen among the panels.
+
+        A short panel takes the lines that it needs, and the long ones share the rest.
+        """
         room, panels = self.size.height - 2, self._panels.values()
         for done, panel in enumerate(sorted(panels, key=lambda panel: len(panel.rows))):
             height = max(min(len(panel.rows) + 1, room // (len(panels) - done)), 2)

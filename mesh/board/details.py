@@ -80,7 +80,10 @@ def _dialog(workspace: Workspace, dialog_id: str) -> Iterator[str]:
 
 
 def _output(workspace: Workspace, run: Run) -> str:
-    """The journal keeps only the end of an output, and the logs only the latest runs."""
+    """Return a run's output, whole if its log is still there.
+
+    The journal keeps only the end of an output, and the logs only the latest runs.
+    """
     try:
         return workspace.home.output_of(run.id).read_text(encoding="utf-8", errors="replace")
     except OSError:

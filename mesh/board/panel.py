@@ -63,7 +63,10 @@ class Panel(ScrollView, can_focus=True):
         return self.rows[self._cursor] if self.rows else None
 
     def show(self, rows: tuple[Row, ...]) -> None:
-        """The cursor stays on its subject, so that a key never lands on a row that moved in."""
+        """Replace the rows.
+
+        The cursor stays on its subject, so that a key never lands on a row that moved in.
+        """
         if rows == self.rows:
             return
         before, self.rows = self.selected, rows

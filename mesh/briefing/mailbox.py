@@ -33,7 +33,10 @@ def notices_for(workspace: Workspace, dialog: Dialog, now: datetime, trees: Tree
 
 
 def _after_snooze(notice: Notice, deliveries: Deliveries, dialog: Dialog) -> Notice:
-    """What was snoozed comes back, but not the past steps of a contract."""
+    """Give a notice a new version once its snooze has ended.
+
+    What was snoozed comes back, but not the past steps of a contract.
+    """
     end = deliveries.last_snooze(notice.subject, dialog.id) if notice.subject else None
     if end is None or notice.key.startswith("step:"):
         return notice

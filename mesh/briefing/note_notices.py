@@ -31,9 +31,7 @@ def refutations(workspace: Workspace, dialog: Dialog, trees: Trees) -> Iterator[
             yield notice
 
 
-def _refutation(
-    workspace: Workspace, check: Check, dialog: Dialog, trees: Trees
-) -> Notice | None:
+def _refutation(workspace: Workspace, check: Check, dialog: Dialog, trees: Trees) -> Notice | None:
     state = workspace.state
     author = state.directory.get(check.dialog)
     if not check.file or not author or author.group != dialog.group:
@@ -109,7 +107,10 @@ def problems(workspace: Workspace, dialog: Dialog) -> Iterator[Notice]:
 
 
 def _is_history(state: State, message: Message, dialog: Dialog) -> bool:
-    """A new worktree doesn't start with everything that its project was ever told."""
+    """Say whether a message predates this worktree, and was read by its project.
+
+    A new worktree doesn't start with everything that its project was ever told.
+    """
     if dialog.is_main or dialog in state.route(message).named:
         return False
     joined, key = datetime.fromisoformat(dialog.joined), f"message:{message.id}"

@@ -94,7 +94,10 @@ def _present(home: Home) -> list[Agent]:
 
 
 def _set_up(agent: Agent, home: Home, may_ask: bool, is_quiet: bool) -> bool:
-    """The broken settings of one agent, perhaps long unused, don't hold up the rest."""
+    """Install for one agent, and say whether that worked.
+
+    The broken settings of one agent, perhaps long unused, don't hold up the rest.
+    """
     try:
         extras = offer_extras(agent, home, Extras()) if may_ask else Extras()
         install_for(agent, home, extras, is_quiet)
@@ -105,7 +108,10 @@ def _set_up(agent: Agent, home: Home, may_ask: bool, is_quiet: bool) -> bool:
 
 
 def _trust(workspace: Workspace, dialog: Dialog, may_ask: bool) -> bool:
-    """Running this again must not confirm in passing what has changed in ``.mesh.toml`` since."""
+    """Trust the project, if it isn't trusted yet, and offer a mandate.
+
+    Running this again must not confirm in passing what has changed in ``.mesh.toml`` since.
+    """
     evidence, project = workspace.state.evidence, dialog.project
     if project not in evidence.trust:
         question = f"Let the checks of {project} run unasked{where_checks_run(workspace, project)}?"

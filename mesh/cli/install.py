@@ -197,7 +197,10 @@ def _say_what_stays(home: Home, stopped: int, staying: list[str], purge: bool) -
 
 
 def _uninstall_each(agents: list[Agent], home: Home) -> tuple[list[Agent], list[Exception]]:
-    """One agent's broken file doesn't hold up the others, and is no failure if we aren't in it."""
+    """Uninstall for each agent, and return those that changed and the errors.
+
+    One agent's broken file doesn't hold up the others, and is no failure if we aren't in it.
+    """
     changed, failures = [], list[Exception]()
     for agent in agents:
         try:

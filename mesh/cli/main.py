@@ -125,5 +125,8 @@ def _fail(error: MeshError, as_json: bool) -> NoReturn:
 
 
 def _restart_in_utf8() -> NoReturn:
-    """Paths are shared through the journal, so every process must spell them alike."""
+    """Start this command again in Python's UTF-8 mode.
+
+    Paths are shared through the journal, so every process must spell them alike.
+    """
     os.execv(sys.executable, [sys.executable, "-I", "-X", "utf8", "-m", "mesh", *sys.argv[1:]])

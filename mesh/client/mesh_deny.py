@@ -48,7 +48,10 @@ class Call:
     removed: set[str] = field(default_factory=set)
 
     def changes(self, file: str) -> bool:
-        """``file`` may be a folder, and the call's paths may be globs."""
+        """Say whether the call writes or removes ``file``.
+
+        ``file`` may be a folder, and the call's paths may be globs.
+        """
         deep_enough = {path for path in self.written if path.count("/") >= file.count("/")}
         is_named = any(_holds(file, path) for path in self.written)
         return is_named or any(path_matches(path, file) for path in deep_enough | self.removed)
@@ -152,14 +155,20 @@ def _worktrees_of(roots: list[str]) -> Iterator[str]:
 
 
 def _changes_store(call: Call, stores: list[str]) -> bool:
-    """A store also goes with its ``.agents`` folder. Removing a whole project isn't about it."""
+    """Say whether the call writes to a memory store or removes one.
+
+    A store also goes with its ``.agents`` folder. Removing a whole project isn't about it.
+    """
     if any(_STORE.search(p) or any(_holds(s, p) for s in stores) for p in call.written):
         return True
     return any(p.endswith("/.agents") and os.path.isdir(f"{p}/.engram") for p in call.removed)
 
 
 def _runs(command: mesh_shell.Command, rule: list[str]) -> bool:
-    """The rule's arguments may come in any order, and ``-rf`` is ``-f -r``."""
+    """Say whether a command matches the words of a rule.
+
+    The rule's arguments may come in any order, and ``-rf`` is ``-f -r``.
+    """
     words = command.words
     words = words[2:] if command.program.startswith("python") and words[1:2] == ["-m"] else words
     rule = rule[2:] if rule[1:2] == ["-m"] and rule[0].startswith("python") else rule
@@ -173,7 +182,7 @@ def _runs(command: mesh_shell.Command, rule: list[str]) -> bool:
 
 
 def _git_verb(words: list[str]) -> str | None:
-    """``git stash push`` is no push, and ``git -C sub push`` is one."""
+    """Return Git's subcommand. ``git stash push`` is no push, and ``git -C sub push`` is one."""
     takes_value = ("-C", "-c", "--git-dir", "--work-tree")
     return next(
         (w for flag, w in pairwise(words) if w[:1] != "-" and flag not in takes_value), None
@@ -189,7 +198,10 @@ def _arguments(words: list[str]) -> set[str]:
 
 
 def _mentioned(call: Call) -> set[str]:
-    """What is only printed or put into a message isn't opened."""
+    """Return the paths that a call's commands may open.
+
+    What is only printed or put into a message isn't opened.
+    """
     found: set[str] = set()
     for command in call.commands:
         words = [] if command.program in ("echo", "printf") else command.words[1:]

@@ -166,7 +166,10 @@ def _start_sidecar(home: str, client: str) -> "Popen[bytes] | None":
 
 
 def _denial(home: str, payload: bytes, agent: str) -> bytes:
-    """Deny rules can't wait for a child that may be too slow, or as broken as the sidecar."""
+    """Apply the deny rules in this process, and return the reply if they deny the call.
+
+    Deny rules can't wait for a child that may be too slow, or as broken as the sidecar.
+    """
     try:
         sys.path.append(_HERE)
         return bytes(__import__("mesh_tools").denial(home, payload, os.environ, agent))

@@ -123,6 +123,6 @@ def _command(simple: Simple, cwd: str) -> Command:
 
 
 def _written_by(code: str) -> list[str]:
-    """Guess: a script that writes at all may write any path that it spells out."""
+    """Guess which paths a script writes: if it writes at all, any that it spells out."""
     writes = re.search(r"""write|unlink|remove|rename|, ?["'][wa]b?["']""", code)
     return re.findall(r"""["']([^\s"'*?\[]{1,300}+)["']""", code) if writes else []

@@ -28,7 +28,7 @@ def send(workspace: Workspace, caller: Caller, to: str, text: str) -> Message:
 
 
 def _folder_for_the_person(workspace: Workspace, caller: Caller, to: str) -> Path | None:
-    """What the person sends from outside any project is filed with its receiver."""
+    """Return the receiver's folder, if the person sends from outside any project."""
     if not caller.is_person or caller.place.is_git or caller.known_dialog(workspace):
         return None
     if party_key(to) in BROADCAST:

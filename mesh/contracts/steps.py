@@ -46,7 +46,10 @@ def contract_and_actor(
 
 
 def _actor_for(workspace: Workspace, caller: Caller, contract: Contract) -> Actor:
-    """The person's step from, say, the home folder goes with the giver's notes."""
+    """Return who takes a step on the contract.
+
+    The person's step from, say, the home folder goes with the giver's notes.
+    """
     is_outside = caller.is_person and not (caller.place.is_git or caller.known_dialog(workspace))
     giver = contract.asker if contract.asker and not contract.asker.host else None
     dialog = giver if giver and is_outside and contract.owers else caller.dialog(workspace)
@@ -56,7 +59,10 @@ def _actor_for(workspace: Workspace, caller: Caller, contract: Contract) -> Acto
 def write_attempt(
     workspace: Workspace, caller: Caller, contract: Contract, values: dict[str, str]
 ) -> None:
-    """A refused step is written like any other: it changes nothing, and the giver sees it."""
+    """Write a step that will be refused.
+
+    A refused step is written like any other: it changes nothing, and the giver sees it.
+    """
     entry = {"id": contract.id, **values}
     contract = write_step(workspace, caller, entry, f"A refused step on {contract.id}.")
     if caller.known_dialog(workspace) != contract.asker:

@@ -48,7 +48,10 @@ class Caller:
         return bool(self.session and self.session.is_sandboxed)
 
     def require_own_file(self, path: Path) -> None:
-        """We run outside an agent's sandbox, and must not open for it what it may not open."""
+        """Refuse a sandboxed caller a file that is hidden or outside its checkout.
+
+        We run outside an agent's sandbox, and must not open for it what it may not open.
+        """
         checkout, real = Path(self.place.checkout), Path(os.path.realpath(path))
         inner = real.relative_to(checkout).parts if real.is_relative_to(checkout) else ("..",)
         if self.is_sandboxed and any(part.startswith(".") for part in inner):
@@ -65,7 +68,7 @@ class Caller:
 
 
 def identify(workspace: Workspace, environ: Mapping[str, str] = os.environ) -> Caller:
-    """An agent can unset its variables, so look for a session among the ancestors too."""
+    """Work out who is calling. An agent can unset its variables, so the ancestors count too."""
     ancestors = [parent.pid for parent in psutil.Process().parents()]
     sessions = live_sessions(workspace.home)
     session = _session(sessions, ancestors, environ)

@@ -54,7 +54,7 @@ _CHECKS: dict[str, Callable[[Home], Iterator[Finding]]] = {
 
 
 def examine(home: Home) -> list[Finding]:
-    """A check that can't be made is a finding too, and hides no other."""
+    """Run every check. A check that can't be made is a finding too, and hides no other."""
     findings: list[Finding] = []
     for name, check in _CHECKS.items():
         try:

@@ -110,7 +110,10 @@ def sandbox(home: Home) -> Iterator[Finding]:
 
 
 def _why_polling(home: Home) -> str | None:
-    """The marker outlives the sidecar that wrote it."""
+    """Return why the running watcher polls, if it does.
+
+    The marker outlives the sidecar that wrote it.
+    """
     with contextlib.suppress(FileNotFoundError):
         if processes.running(home, "sidecar"):
             return (home.run / POLLING).read_text(encoding="utf-8")

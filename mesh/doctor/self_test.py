@@ -8,7 +8,10 @@ from mesh.runtime.diagnostics import Finding
 
 
 def play_story(progress: Callable[[str], None]) -> Finding:
-    """The demo takes over its process's environment, so it gets a process of its own."""
+    """Run the demo, and report how far it got.
+
+    The demo takes over its process's environment, so it gets a process of its own.
+    """
     scene, cause = "the start", "it was ended"
     with subprocess.Popen(
         processes.command("mesh", "demo"),

@@ -227,7 +227,10 @@ def _silenced(hit: Hit, settings: RecallSettings) -> Hit:
 
 
 def _hurry(index: TextIndex) -> bool:
-    """An index that can't be written just now can still be searched."""
+    """Index what a prompt has time for, and say whether that was all.
+
+    An index that can't be written just now can still be searched.
+    """
     try:
         return index.hurry(_CATCH_UP_SECONDS)
     except MeshError:

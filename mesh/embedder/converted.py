@@ -34,7 +34,10 @@ class Manifest:
 
 
 def folder_for(home: Home, name: str) -> Path:
-    """A download's conversion is kept beside it, so that every mesh of this user shares it."""
+    """Return the folder for a model's converted files.
+
+    A download's conversion is kept beside it, so that every mesh of this user shares it.
+    """
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
     shared = Path(HF_ASSETS_CACHE, "dialog-mesh")

@@ -15,7 +15,10 @@ def thread_count() -> int:
 
 
 def return_freed_memory() -> None:
-    """Parsing a large vocabulary leaves glibc holding some 150 MB that nothing uses."""
+    """Hand freed memory back to the system.
+
+    Parsing a large vocabulary leaves glibc holding some 150 MB that nothing uses.
+    """
     if sys.platform == "linux":
         with contextlib.suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)

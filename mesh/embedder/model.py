@@ -46,7 +46,10 @@ class Model:
 
 
 def has_fast_bfloat16() -> bool:
-    """Without these instructions bf16 is emulated, and several times slower than fp32."""
+    """Say whether the processor has bf16 instructions.
+
+    Without these instructions bf16 is emulated, and several times slower than fp32.
+    """
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
@@ -66,7 +69,7 @@ def _widen(model: torch.nn.Module) -> None:
 
 
 def _pack(layer: torch.nn.Linear) -> None:
-    """A short text's time goes to reading the weights, so lay them out once, in half the bytes."""
+    """Pack a layer's weights in fp16, since a short text's time goes to reading them."""
     bias = None if layer.bias is None else layer.bias.detach().float()
     packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.detach().float(), bias)
     layer.weight.data = torch.empty(0)

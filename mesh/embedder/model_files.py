@@ -45,7 +45,10 @@ def has_weights(name: str) -> bool:
 
 
 def bytes_fetched(name: str, since: float) -> int:
-    """A part that an interrupted download left behind doesn't count unless it is taken up."""
+    """Return how much of a model has been downloaded.
+
+    A part that an interrupted download left behind doesn't count unless it is taken up.
+    """
     total = 0
     for file in _cached(name).glob("blobs/*"):
         # A file is renamed as it is completed.

@@ -47,6 +47,9 @@ class Network:
         return result
 
     def _rows(self, ids: list[int]) -> Vectors:
-        """The vocabulary is most of the model. Mapped for good, it would all become resident."""
+        """Read these tokens' rows from the vocabulary file.
+
+        The vocabulary is most of the model. Mapped for good, it would all become resident.
+        """
         table = np.memmap(self._vocabulary, np.float16, "r", self._offset, self._shape)
         return np.asarray(table[ids], np.float32)

@@ -34,6 +34,9 @@ def load(
 
 
 def identity_of(name: str, model: SentenceTransformer) -> str:
-    """A name or a folder can come to hold other weights."""
+    """Return the model's name with a hash of some of its weights.
+
+    A name or a folder can come to hold other weights.
+    """
     samples = [weights.detach().flatten()[:8].float().tolist() for weights in model.parameters()]
     return f"{name} {hashlib.sha256(repr(samples).encode()).hexdigest()[:12]}"

@@ -15,7 +15,10 @@ _LOCK_SECONDS = 0.3
 
 
 def main(is_for_client: bool = False) -> int:
-    """Our hook client takes the answer as a sidecar sends it: a status byte, then the text."""
+    """Answer the event on stdin.
+
+    Our hook client takes the answer as a sidecar sends it: a status byte, then the text.
+    """
     payload, home = sys.stdin.buffer.read(), Home.locate()
     if os.environ.get("MESH_OFF", "0") not in ("", "0"):
         return 0

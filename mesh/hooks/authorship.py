@@ -76,7 +76,10 @@ def guard_state(hook: HookContext, event: ToolRequested) -> Iterator[Decision]:
 
 
 def _warn_of_lost_text(hook: HookContext, call: ToolCall) -> Iterator[Notice]:
-    """The client rewrites a memory's frontmatter, and ``merge PR #88`` loses its "comment"."""
+    """Warn when a frontmatter value was cut short at a ``#``.
+
+    The client rewrites a memory's frontmatter, and ``merge PR #88`` loses its "comment".
+    """
     typed = call.new_text if call.edited else ""
     line = re.search(_CUT_SHORT, typed[:200_000]) if "deliverable:" in typed else None
     note = line and hook.workspace.catalog.note(os.path.realpath(call.edited[0]))
@@ -108,7 +111,10 @@ def _written_by(hook: HookContext, event: ToolFinished) -> list[str]:
 
 
 def _named_by(hook: HookContext, command: str) -> Iterator[str]:
-    """A note can be named outright, by a pattern, by its folder, or after a ``cd``."""
+    """Yield the files that a shell command may name.
+
+    A note can be named outright, by a pattern, by its folder, or after a ``cd``.
+    """
     words = dict.fromkeys(re.findall(r"""[^\s"'<>|;&()=]+""", command[:200_000]))
     wanted = (word for word in words if word.lower().endswith(".md") or "memory" in word)
     for word in islice(wanted, _MOST_FILES):

@@ -52,7 +52,7 @@ def _marker(home: Home, file: str) -> Path:
 
 
 def _markers(hook: HookContext, call: ToolCall) -> dict[str, Path]:
-    """For each edited file of the checkout, the file that says who edited it last."""
+    """Return, for each edited file of the checkout, the file that says who edited it last."""
     markers = {}
     for file in call.edited:
         real = os.path.realpath(file)

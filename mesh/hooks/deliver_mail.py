@@ -34,7 +34,10 @@ def interrupt(hook: HookContext, event: Event) -> Iterator[Notice]:
 
 
 def deliver_before_exit(hook: HookContext, event: Event) -> Iterator[Notice]:
-    """For a session that nothing can wake, this is the last chance to hear."""
+    """Deliver urgent mail at the end of a turn, if the session would else miss it.
+
+    For a session that nothing can wake, this is the last chance to hear.
+    """
     if AGENTS[hook.session.agent].waking is Waking.NEVER:
         yield from interrupt(hook, event)
     elif not hook.session.attended:

@@ -133,7 +133,10 @@ class Dispatcher:
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
-        """One part that fails, on a full disk say, must not cost the session the others."""
+        """Log an error in the block, and go on.
+
+        One part that fails, on a full disk say, must not cost the session the others.
+        """
         try:
             yield
         except Exception:
@@ -177,7 +180,10 @@ def _reply(briefing: Briefing, effects: list[Effect]) -> Reply:
 
 
 def _receipts(hook: HookContext, event: Event, briefing: Briefing) -> tuple[Record, ...]:
-    """What a session was handed at its start counts as read only at its first prompt."""
+    """Return the records to journal once the reply has been printed.
+
+    What a session was handed at its start counts as read only at its first prompt.
+    """
     is_first_prompt = isinstance(event, Prompted) and bool(hook.context.unread)
     if hook.is_subagent or not (briefing.shown or is_first_prompt):
         return tuple(briefing.to_queue)

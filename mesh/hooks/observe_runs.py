@@ -28,7 +28,10 @@ def observe_run(hook: HookContext, event: ToolFinished) -> None:
 
 
 def observe_background_run(hook: HookContext, event: Prompted) -> None:
-    """A launch proves nothing, but the notification of its end does, for the tree at launch."""
+    """Record a background check when its end is announced.
+
+    A launch proves nothing, but the notification of its end does, for the tree at launch.
+    """
     task = event.finished
     if task and (launch := hook.session.stop_gate.launches.pop(task.id, None)):
         _record(hook, launch.command, _tail(launch.output), task.succeeded, launch.cwd, launch.tree)
@@ -74,13 +77,19 @@ def _record(
 
 
 def _where_it_ran(command: str, cwd: str) -> str:
-    """After a `cd` out of its folders, the agent is put back where it was."""
+    """Return the folder in which a command line's last command ran.
+
+    After a `cd` out of its folders, the agent is put back where it was.
+    """
     *_, check = mesh_shell.commands(command, cwd)
     return os.path.realpath(check.cwd) if os.path.isdir(check.cwd) else cwd
 
 
 def _tail(path: str) -> str:
-    """The event holds only the start of a long output, and the summary is at its end."""
+    """Read the end of an output file.
+
+    The event holds only the start of a long output, and the summary is at its end.
+    """
     if os.path.isfile(path):
         with contextlib.suppress(OSError), open(path, "rb") as file:
             file.seek(max(os.path.getsize(path) - _TAIL, 0))

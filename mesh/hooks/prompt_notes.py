@@ -79,7 +79,10 @@ def warn_of_read_claims(hook: HookContext, event: ToolFinished) -> Iterator[Noti
 
 
 def _came_as_mail(hook: HookContext, note: Note) -> bool:
-    """A contract's or message's own note says nothing that its notice didn't."""
+    """Say whether the session has had this note as a contract, message or handoff.
+
+    A contract's or message's own note says nothing that its notice didn't.
+    """
     if note.entries and note.name.startswith("contract_cnt_"):
         return True
     message = hook.workspace.state.messages.get(note.file)

@@ -69,7 +69,10 @@ def inspect_client(hook: HookContext, _: Event) -> None:
 
 
 def begin_context(hook: HookContext, event: Event) -> None:
-    """After a start, ``/clear`` or compaction the model has been told nothing."""
+    """Journal a fresh context.
+
+    After a start, ``/clear`` or compaction the model has been told nothing.
+    """
     is_known = hook.workspace.state.deliveries.context(hook.session.id) is not None
     if not is_known or (isinstance(event, SessionStarted) and event.is_compacted):
         hook.workspace.record_or_hold(
@@ -127,7 +130,10 @@ def note_typing(hook: HookContext, event: Prompted) -> None:
 
 
 def _dialog_at(workspace: Workspace, origin: Origin) -> Dialog:
-    """The launch folder names the project. ``cwd`` counts only for one of its worktrees."""
+    """Return the dialog that an event belongs to, joining it if it is new.
+
+    The launch folder names the project. ``cwd`` counts only for one of its worktrees.
+    """
     launch = origin.launch_folder or origin.cwd
     if not os.path.isabs(launch):
         raise ValueError("the event names no working directory")

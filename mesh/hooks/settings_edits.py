@@ -10,7 +10,10 @@ from scanner.journal.records import GuardWeakened
 
 
 def note_guards(hook: HookContext, _: Event) -> None:
-    """What changes between tool calls is the person's doing."""
+    """Remember the guards before a tool call.
+
+    What changes between tool calls is the person's doing.
+    """
     hook.session.guards = guards_in(hook.workspace.source(hook.dialog.project).values)
 
 

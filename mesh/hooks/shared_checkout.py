@@ -38,7 +38,10 @@ def warn_before(hook: HookContext, event: ToolRequested) -> Iterator[Decision]:
 
 
 def tell_afterwards(hook: HookContext, event: ToolFinished) -> None:
-    """Even a line that failed may have got as far as Git, as `git stash && pytest` does."""
+    """Tell the checkout's other sessions which files a Git command may have changed.
+
+    Even a line that failed may have got as far as Git, as `git stash && pytest` does.
+    """
     files, hook.session.shared_checkout.at_risk = hook.session.shared_checkout.at_risk, []
     if files and _disturbances(hook, event.call):
         text = (

@@ -43,7 +43,7 @@ def question_claims(hook: HookContext, event: Stopping) -> Iterator[Notice]:
 
 
 def question_report(hook: HookContext, event: WorkReported) -> Iterator[Notice]:
-    """The same for a subagent, a teammate or a completed task, once each."""
+    """Send back a subagent, teammate or task, once, if it claims green with no run behind it."""
     gate = hook.session.stop_gate
     is_own_turn = not (hook.is_subagent or event.task)
     reporter = f"{hook.origin.subagent} {event.task or hook.origin.prompt}"

@@ -12,7 +12,10 @@ _QUESTION = r"[?？][\s*_)\]\"'`]*+(?:$|\n)|[?？] "
 
 
 def ends_on_a_question(message: str) -> bool:
-    """The options of a question often follow it as a list."""
+    """Say whether a message's last paragraph asks something.
+
+    The options of a question often follow it as a list.
+    """
     paragraphs = re.split(r"\n\s*\n", re.sub(r"(?s)```.*?```", "", message[-3000:]).strip())
     if len(paragraphs) > 1 and re.match(r"\s*(?:[-*]|\w[.)]) ", paragraphs[-1]):
         paragraphs.pop()
@@ -42,7 +45,10 @@ def note_last_words(hook: HookContext, event: Stopping) -> None:
 
 
 def end_waiting(hook: HookContext, _: Event) -> None:
-    """A subagent may work on in the background while its parent waits."""
+    """Note that the session no longer waits for the person.
+
+    A subagent may work on in the background while its parent waits.
+    """
     waiting = hook.session.waiting
     if waiting and (not hook.is_subagent or waiting.subagent == hook.origin.subagent):
         hook.session.waiting = None

@@ -36,7 +36,10 @@ def worth_waking(
 
 
 def is_too_soon(session: Session, waking: list[Notice], now: datetime) -> bool:
-    """Messages that keep coming are gathered, for twice as long after each wake."""
+    """Say whether a wake for mere messages should wait.
+
+    Messages that keep coming are gathered, for twice as long after each wake.
+    """
     recent = session.wakes.in_last_hour(now)
     if not recent or any(notice.rank is not Rank.MESSAGE for notice in waking):
         return False
@@ -52,7 +55,7 @@ def count_wake(
 
 
 def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
-    """Only announce the mail. It comes with the prompt that a wake fires, if the wake works."""
+    """Wake the session if it has mail. The mail comes with the prompt that the wake fires."""
     session, settings = hook.session, hook.settings.delivery
     if event.path != str(session.bell(hook.workspace.home)):
         return
@@ -65,7 +68,7 @@ def answer_bell(hook: HookContext, event: FileChanged) -> Iterator[Wake]:
 
 
 def settle_bell(hook: HookContext, event: Event) -> None:
-    """Mail that a briefing counted among "N more" is no reason to wake the session after it."""
+    """Clear the wake signal for mail that the last briefing already counted."""
     hook.session.wakes.announced = [_name(notice) for notice in hook.told if notice.wakes]
     if isinstance(event, Prompted) and event.is_typed:
         hook.session.wakes.times = []

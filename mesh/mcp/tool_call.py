@@ -36,7 +36,10 @@ _LONGEST_TEXT = 2000
 
 @contextlib.contextmanager
 def call() -> Iterator[tuple[Workspace, Caller]]:
-    """Each call runs on a thread of the SDK's choosing, so each has a workspace of its own."""
+    """Give a tool its workspace and caller, and turn errors into the SDK's.
+
+    Each call runs on a thread of the SDK's choosing, so each has a workspace of its own.
+    """
     home = Home.locate()
     try:
         require_current("Use the `mesh` command until the user reconnects this server with /mcp.")
@@ -71,7 +74,10 @@ def as_data(value: Any, key: str = "") -> Any:
 
 
 def _agent(workspace: Workspace) -> Caller:
-    """The session is that of the client among our ancestors. A caller is never the person."""
+    """Return the calling agent.
+
+    The session is that of the client among our ancestors. A caller is never the person.
+    """
     environ = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
     if session := CALLING_SESSION.get():
         environ |= dict.fromkeys(_SESSION_IDS, session)

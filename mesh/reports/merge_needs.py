@@ -42,7 +42,10 @@ def merge_needs(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
 
 
 def conflict_lines(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
-    """Agents are told of these and can settle them, so they stand apart from the needs."""
+    """Yield the conflicts between worktrees.
+
+    Agents are told of these and can settle them, so they stand apart from the needs.
+    """
     directory = workspace.state.directory
     for project, conflicts in workspace.state.merges.conflicts.items():
         if not viewer.sees(directory.at(project)):

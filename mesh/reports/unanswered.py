@@ -15,7 +15,10 @@ from scanner.contracts.model import Contract
 def unanswered(
     workspace: Workspace, contracts: Iterable[Contract], sessions: Sequence[Session], now: datetime
 ) -> Iterator[Need]:
-    """Without a mandate, a request for a dialog with no session is just mail that waits."""
+    """Yield the contracts that nobody has taken on for a while.
+
+    Without a mandate, a request for a dialog with no session is just mail that waits.
+    """
     for contract in contracts:
         if not _awaits_a_taker(workspace, contract, now):
             continue

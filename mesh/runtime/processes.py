@@ -69,7 +69,10 @@ def arguments_of(pid: int) -> list[str]:
 
 
 def forget_terminal_devices() -> None:
-    """psutil lists them only once, and then takes a process in a newer terminal to have none."""
+    """Have psutil list the terminals again.
+
+    psutil lists them only once, and then takes a process in a newer terminal to have none.
+    """
     with contextlib.suppress(AttributeError):
         sys.modules["psutil._psposix"].get_terminal_map.cache_clear()
 
@@ -169,7 +172,10 @@ def running(home: Home, role: str | None = None) -> list[Process]:
 
 
 def clear_hidden(home: Home) -> None:
-    """A sidecar is outside any sandbox, so what it can't see is left from an earlier container."""
+    """Drop the register's entries from other PID namespaces.
+
+    A sidecar is outside any sandbox, so what it can't see is left from an earlier container.
+    """
     for path, process in _entries(home):
         if _is_hidden(process):
             path.unlink(missing_ok=True)
@@ -189,7 +195,7 @@ def _is_hidden(process: Process) -> bool:
 
 
 def _is_locked(home: Home, process: Process) -> bool:
-    """A sidecar holds its lock for as long as it lives."""
+    """Say whether a sidecar holds its lock, as it does for as long as it lives."""
     try:
         with (home.run / f"sidecar-{process.session}.lock").open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

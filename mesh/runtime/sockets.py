@@ -68,7 +68,9 @@ def _exactly(connection: socket.socket, size: int) -> bytes:
 
 @contextlib.contextmanager
 def _address(path: Path) -> Iterator[str]:
-    """An address holds about 100 bytes, so a longer path is reached from its folder, or by a link.
+    """Yield an address for the socket at ``path``.
+
+    An address holds about 100 bytes, so a longer path is reached from its folder, or by a link.
 
     Daemons live in that folder. Others can't change to it, since their threads share one folder.
     """

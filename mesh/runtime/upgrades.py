@@ -8,7 +8,10 @@ from scanner.errors import MeshError
 
 
 def require_current(next_step: str) -> None:
-    """Two versions would take turns to read every note again and to end each other's embedder."""
+    """Raise if the package has been upgraded or removed under this process.
+
+    Two versions would take turns to read every note again and to end each other's embedder.
+    """
     try:
         source = Path(mesh.__file__).read_text(encoding="utf-8")
     except FileNotFoundError:

@@ -32,7 +32,10 @@ def guards_in(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def is_weaker(name: str, new: Any, old: Any, users: Settings) -> bool:
-    """None stands for no word in the project, so that the setting in ``users`` holds."""
+    """Say whether a setting's new value guards less than its old one.
+
+    None stands for no word in the project, so that the setting in ``users`` holds.
+    """
     new, old = (value_of(users, name) if value is None else value for value in (new, old))
     if name in _FROM_WEAKEST:
         return _FROM_WEAKEST[name].index(new) < _FROM_WEAKEST[name].index(old)

@@ -17,7 +17,10 @@ _BEATS_TO_REINSTALL = 2
 
 
 def guard(home: Home, client: str) -> None:
-    """The client sends no SessionEnd after SIGKILL, so watch the process itself."""
+    """Leave when the client ends, and restart when the package is upgraded.
+
+    The client sends no SessionEnd after SIGKILL, so watch the process itself.
+    """
     pid = pid_of(client)
     started, installed = processes.start_time(pid), _installation()
     latest, beats = installed, 0

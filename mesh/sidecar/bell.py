@@ -63,7 +63,10 @@ class Bell:
     def _run_command(
         self, session: Session, unheard: list[Notice], settings: DeliverySettings, now: datetime
     ) -> None:
-        """A busy session hears at its next tool call, and a queued turn would then be wasted."""
+        """Wake an idle session by its agent's command.
+
+        A busy session hears at its next tool call, and a queued turn would then be wasted.
+        """
         home = self._workspace.home
         argv = None if session.busy else AGENTS[session.agent].wake_command(home, session)
         if argv is None:

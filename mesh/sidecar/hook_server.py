@@ -65,7 +65,10 @@ class Sidecar:
                 log_failure(self._home, "sidecar")
 
     def _is_cut_off(self) -> bool:
-        """After ``run/`` is deleted, the socket at our path may be that of a new sidecar."""
+        """Say whether our socket's file is gone or is another's.
+
+        After ``run/`` is deleted, the socket at our path may be that of a new sidecar.
+        """
         try:
             return not os.path.samestat(self._path.stat(), self._socket_file)
         except FileNotFoundError:

@@ -23,7 +23,10 @@ class StatusFile:
         self._settled: tuple[object, datetime, datetime] | None = None
 
     def update(self, now: datetime) -> None:
-        """With nothing changed, this costs one ``stat``."""
+        """Rewrite the status line's file if it has changed.
+
+        With nothing changed, this costs one ``stat``.
+        """
         workspace, state, session = self._workspace, self._workspace.state, self._current_session()
         dialog = state.directory.get(session.dialog if session else None)
         if not (session and dialog):

@@ -19,7 +19,10 @@ from scanner.problems import Problem, Reason
 
 
 def exchange(workspace: Workspace, remote: Remote, *, thorough: bool) -> Outcome:
-    """Every part can be done twice. Unless ``thorough``, an unchanged branch isn't fetched."""
+    """Send what this host shares, and take in what the others do.
+
+    Every part can be done twice. Unless ``thorough``, an unchanged branch isn't fetched.
+    """
     home = workspace.home
     with locked(home.run / "sync.lock", timeout=300 if thorough else 0):
         shutil.rmtree(home.cache / "sync", ignore_errors=True)
@@ -62,7 +65,10 @@ def _exchange(workspace: Workspace, git: Repository, own: str, last: Outcome) ->
 
 
 def _receive(workspace: Workspace, git: Repository, hosts: list[str], outcome: Outcome) -> None:
-    """One host's broken branch keeps nobody else's mail out, and is read again next time."""
+    """Take in the other hosts' branches.
+
+    One host's broken branch keeps nobody else's mail out, and is read again next time.
+    """
     for host in hosts:
         folder, count = workspace.home.hosts / host, 0
         try:

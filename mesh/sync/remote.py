@@ -20,7 +20,10 @@ def current_remote(workspace: Workspace) -> Remote | None:
 
 
 def set_remote(workspace: Workspace, url: str | None) -> None:
-    """The name outlasts a change of remote. Its suffix tells two ``localhost`` machines apart."""
+    """Journal the remote, with this host's name.
+
+    The name outlasts a change of remote. Its suffix tells two ``localhost`` machines apart.
+    """
     with workspace.lock():
         earlier = workspace.state.remote
         machine = re.sub(r"[^a-z0-9]+", "-", os.uname().nodename.partition(".")[0].lower())

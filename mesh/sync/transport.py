@@ -101,7 +101,10 @@ class Repository:
 
 @contextlib.contextmanager
 def repository(scratch: Path, url: str) -> Iterator[Repository]:
-    """Nothing is kept between syncs, so a killed one leaves nothing to repair."""
+    """Make a temporary repository for one sync.
+
+    Nothing is kept between syncs, so a killed one leaves nothing to repair.
+    """
     scratch.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:

@@ -40,7 +40,10 @@ def new_baselines(workspace: Workspace, contracts: Iterable[Contract]) -> Iterat
 
 
 def _without_a_start(workspace: Workspace, contract: Contract) -> list[Dialog]:
-    """A worktree that comes later may have begun before we saw it, so its start is main's."""
+    """Return the checkouts whose starting point for a contract has yet to be kept.
+
+    A worktree that comes later may have begun before we saw it, so its start is main's.
+    """
     directory, starts = workspace.state.directory, workspace.state.evidence.starts
     known = starts.get(contract.key, {})
     receiver = contract.owers[0] if contract.owers else None

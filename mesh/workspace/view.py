@@ -44,7 +44,7 @@ class Workspace:
         self.checkpoint()
 
     def checkpoint(self) -> None:
-        """Spare later processes the reading, if there has been much of it."""
+        """Save the state if many lines were read, to spare later processes that reading."""
         if self.journal.unsaved_lines > _LINES_BETWEEN_CHECKPOINTS:
             save_checkpoint(self.home.checkpoint, self.journal, self.state)
 

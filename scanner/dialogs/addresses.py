@@ -45,7 +45,10 @@ def read_address(name: str, fields: Mapping[str, Any]) -> Address | None:
 
 
 def _declared(fields: Mapping[str, Any]) -> Address | None:
-    """Under any other name, `to` may also be a date or an e-mail address."""
+    """Read an address from ``to`` in the frontmatter, if it looks like dialogs' names.
+
+    Under any other name, `to` may also be a date or an e-mail address.
+    """
     names = as_list(fields["to"]) if isinstance(fields.get("to"), str | list) else []
     if not names or not all(re.fullmatch(_DIALOG, name) for name in names):
         return None

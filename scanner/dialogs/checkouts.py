@@ -45,7 +45,10 @@ def head_branch(checkout: Path) -> str | None:
 
 
 def made_at(worktree: Path) -> float | None:
-    """Git writes this file when it adds a worktree, and never again."""
+    """Return when a worktree was added.
+
+    Git writes this file when it adds a worktree, and never again.
+    """
     try:
         return (private_folder(worktree) / "commondir").stat().st_mtime
     except OSError:

@@ -66,7 +66,7 @@ def _sender_name(message: Message, origin: Dialog | None) -> str:
 
 
 def _origin(message: Message, directory: Directory, owner: Dialog | None) -> Dialog | None:
-    """Who sent it: whoever was seen writing it, else whoever it names, else the folder's owner."""
+    """Return the sender: whoever was seen writing it, else whoever it names, else the owner."""
     address = message.address
     writer = directory.get(message.writer)
     if message.by_person:

@@ -46,7 +46,10 @@ def _checksum(body: bytes | memoryview, edition: bytes) -> bytes:
 
 
 def _edition(journal: Journal) -> bytes:
-    """Other code may fold otherwise, and under another host name the files' order differs."""
+    """Return what a checkpoint depends on besides the journal.
+
+    Other code may fold otherwise, and under another host name the files' order differs.
+    """
     return ascii((_running_code(), journal.host)).encode()
 
 

@@ -42,7 +42,7 @@ def read(line: Line) -> Record | None:
 
 
 def _type_of(line: Line) -> type[Record] | None:
-    """Two kinds have a second, shorter form."""
+    """Return the class of a line's record. Two kinds have a second, shorter form."""
     if line["kind"] == "layer":
         return records.Grant if line.get("layer") else records.GrantWithdrawn
     if line["kind"] == "candidate":

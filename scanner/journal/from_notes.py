@@ -42,7 +42,10 @@ def _message(note: Note, state: State, written: datetime) -> Record | None:
 
 
 def _message_id(note: Note, text: str, state: State) -> str:
-    """A committed message is in every worktree, and moves with its project, but is one message."""
+    """Return a message's id.
+
+    A committed message is in every worktree, and moves with its project, but is one message.
+    """
     directory = state.directory
     owner = directory.owner(note.folder)
     main = owner and directory.at(owner.project)

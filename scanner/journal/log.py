@@ -73,7 +73,7 @@ class Journal:
         return sum(offset for offset, _ in self._read.values())
 
     def position(self) -> Position | None:
-        """None if the state holds records that the files lack."""
+        """Return how far the files have been read, or None if the state holds records they lack."""
         self.unsaved_lines = 0
         if self._held_ids:
             return None

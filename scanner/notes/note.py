@@ -53,7 +53,7 @@ class Note:
 
     @property
     def is_final_message(self) -> bool:
-        """We wrote it, to keep what an agent claimed in chat."""
+        """Whether we wrote it, to keep what an agent claimed in chat."""
         return self.fields.get("type") == "final-message"
 
     def to_json(self) -> dict[str, Any]:
@@ -172,7 +172,7 @@ def read_text(file: str, limits: Limits) -> tuple[str, str, float]:
 
 
 def _problems(file: str, text: str, faults: list[Unreadable], reason: Reason) -> list[Problem]:
-    """A problem in a note is known by the line that it is about."""
+    """Turn faults into problems. A problem in a note is known by the line that it is about."""
     lines = text.split("\n") if faults else []
     problems = []
     for fault in faults:

@@ -57,7 +57,10 @@ def _dot_attributes(label: Sequence[str], colour: str | None) -> str:
 
 
 def _mermaid_text(text: str) -> str:
-    """Labels are read as Markdown too, where ``__init__`` would be a bold "init"."""
+    """Escape a label for Mermaid.
+
+    Labels are read as Markdown too, where ``__init__`` would be a bold "init".
+    """
     special = r"[^\w ,./@-]|(?<![^\W_])_|_(?![^\W_])"
     return re.sub(special, lambda char: f"#{ord(char[0])};", one_line(text))
 

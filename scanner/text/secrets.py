@@ -149,7 +149,10 @@ def _mask_by_pattern(text: str, found: list[str]) -> str:
 
 
 def _is_distinctive(secret: str) -> bool:
-    """A password such as ``postgres`` is an ordinary word elsewhere in the text."""
+    """Say whether a secret is unusual enough to mask wherever it appears.
+
+    A password such as ``postgres`` is an ordinary word elsewhere in the text.
+    """
     return len(secret) >= 8 and "\n" not in secret and not re.fullmatch(r"[A-Z]?[a-z_ -]+", secret)
 
 

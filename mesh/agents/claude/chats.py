@@ -18,7 +18,10 @@ _TAIL_BYTES = 200_000
 
 
 def chats_of(config: Path, checkout: str) -> Iterator[Path]:
-    """A transcript is filed under the folder that its session began in, even a subfolder."""
+    """Yield a checkout's transcripts.
+
+    A transcript is filed under the folder that its session began in, even a subfolder.
+    """
     own = memory_folder(config, checkout).parent
     yield from own.glob("*.jsonl")
     # The folder's name is lossy: `shop-api` looks like `shop/api`.
@@ -38,7 +41,10 @@ def _first_folder(chat: Path) -> str:
 
 
 def messages(chat: Path) -> Iterator[tuple[bool, str]]:
-    """Tool results, summaries and notifications are stored as the user's, and are left out."""
+    """Yield each message of a chat, and whether the user wrote it.
+
+    Tool results, summaries and notifications are stored as the user's, and are left out.
+    """
     with chat.open("rb") as lines:
         for line in lines:
             try:

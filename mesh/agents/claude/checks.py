@@ -30,7 +30,10 @@ def examine(home: Home) -> Iterator[Finding]:
 
 
 def start_hook(home: Home) -> list[str] | None:
-    """The plugin runs the same client as an installed hook would."""
+    """Return the command line that a session's start would run.
+
+    The plugin runs the same client as an installed hook would.
+    """
     installed = HOOKS.installed(user_settings(home).read_if_valid()).get("SessionStart")
     if not (installed or plugin.is_enabled(home)):
         return None

@@ -69,7 +69,10 @@ def why_no_statusline(home: Home) -> str | None:
 
 
 def statusline_command(home: Home) -> str:
-    """The launcher is rewritten as each session starts, so this outlives an upgrade."""
+    """Return the command that fills the status line.
+
+    The launcher is rewritten as each session starts, so this outlives an upgrade.
+    """
     return shlex.join([str(launcher_file(home)), "statusline"])
 
 

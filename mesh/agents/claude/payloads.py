@@ -140,14 +140,17 @@ def _stopping(origin: Origin, payload: Payload) -> Event:
 
 
 def _subagent_stopping(origin: Origin, payload: Payload) -> Event | None:
-    """Compaction fires this too, with no type of agent."""
+    """Read the end of a subagent. Compaction fires this too, with no type of agent."""
     if not text_at(payload, "agent_type"):
         return None
     return events.WorkReported(origin, text_at(payload, "last_assistant_message"))
 
 
 def _work_reported(origin: Origin, payload: Payload) -> Event:
-    """These events carry no message, so it is read from the transcript."""
+    """Read a teammate's or a task's report.
+
+    These events carry no message, so it is read from the transcript.
+    """
     transcript = Path(text_at(payload, "transcript_path"))
     if origin.subagent:
         transcript = transcript.parent / origin.session / f"subagents/agent-{origin.subagent}.jsonl"

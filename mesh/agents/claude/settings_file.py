@@ -13,7 +13,7 @@ def user_settings(home: Home) -> SettingsFile:
 
 
 def project_settings(place: Place) -> list[SettingsFile]:
-    """The later ones win."""
+    """Return a project's settings files. The later ones win."""
     paths = (
         Path(place.checkout, ".claude/settings.json"),
         Path(place.project, ".claude/settings.local.json"),

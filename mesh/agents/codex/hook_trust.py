@@ -9,7 +9,10 @@ from mesh.agents.settings_files import Json, replaced
 
 
 def without_trust_in_ours(config: Json, hooks_path: Path, hooks: Json) -> Json:
-    """Taking our hooks out moves the ones behind them, so their entries must move as well."""
+    """Return the config without its trust in our hooks.
+
+    Taking our hooks out moves the ones behind them, so their entries must move as well.
+    """
     ours = _positions(hooks, are_ours=True)
     before = _positions(hooks, are_ours=False)
     after = _positions(HOOKS.without_ours(hooks), are_ours=False)

@@ -73,7 +73,10 @@ def _hook(home: Home, event: str) -> Json:
 
 
 def _with_server(settings: Json, home: Home) -> Json:
-    """A server called mesh that the user set up stays theirs."""
+    """Add our MCP server to the settings.
+
+    A server called mesh that the user set up stays theirs.
+    """
     servers = settings.get("mcp_servers", {})
     if "mesh" in servers and not _is_our_server(servers["mesh"]):
         return settings
@@ -90,6 +93,9 @@ def _without_server(settings: Json) -> Json:
 
 
 def _is_our_server(server: object) -> bool:
-    """Ours runs the launcher of the home that it names, which may since have moved."""
+    """Say whether we added this MCP server.
+
+    Ours runs the launcher of the home that it names, which may since have moved.
+    """
     home = Home(Path(text_at(server, "env", "MESH_HOME")))
     return home.root.is_absolute() and text_at(server, "command") == str(launcher_file(home))

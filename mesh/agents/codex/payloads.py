@@ -40,7 +40,10 @@ def read_event(payload: Payload, environ: Mapping[str, str]) -> Event | None:
 
 
 def spell_reply(name: str, reply: Reply) -> str:
-    """One key that the event doesn't know voids the whole answer."""
+    """Write a reply as Codex reads it.
+
+    One key that the event doesn't know voids the whole answer.
+    """
     output: dict[str, Any] = {}
     specific: dict[str, Any] = {}
     if reply.briefing and name in _STOPS:
@@ -102,7 +105,10 @@ def _tool_finished(origin: Origin, payload: Payload) -> Event:
 
 
 def _execution(transcript: str, call: str) -> object:
-    """Only the transcript has a command's exit status."""
+    """Find a finished command in the transcript.
+
+    Only the transcript has a command's exit status.
+    """
     for line in latest_lines(transcript, call) if call else ():
         item = dig(line, "payload", "item")
         if dig(line, "payload", "type") == "item_completed" and dig(item, "id") == call:

@@ -49,13 +49,16 @@ def wake_command(home: Home, session: Session) -> list[str] | None:
 
 
 def _is_open(session: Session) -> bool:
-    """Where we can't tell which of several terminals is the session's, all must be open."""
+    """Say whether the session's terminal is still open.
+
+    Where we can't tell which of several terminals is the session's, all must be open.
+    """
     terminals = session.terminals
     return bool(terminals) and all(processes.is_alive(*terminal) for terminal in terminals)
 
 
 def _is_replaced(home: Home, session: Session) -> bool:
-    """After `/clear`, its terminal shows a newer session."""
+    """Say whether a newer session has taken this one's terminal, as after `/clear`."""
     others = (other for other in live_sessions(home) if other.terminals == session.terminals)
     return len(session.terminals) == 1 and any(other.began > session.began for other in others)
 
@@ -71,7 +74,10 @@ def _possible_terminals(home: Home, session: Session, folder: str) -> list[tuple
 
 
 def _is_same(folder: str, other: str) -> bool:
-    """On macOS, names that differ in case or in Unicode form may be those of one folder."""
+    """Say whether two paths name one folder.
+
+    On macOS, names that differ in case or in Unicode form may be those of one folder.
+    """
     try:
         return os.path.samefile(folder, other)
     except OSError:

@@ -93,7 +93,10 @@ class Gemini(Agent):
         return list(self._memory_by_folder(home).values())
 
     def memory_of_project(self, home: Home, project: str) -> list[str]:
-        """It keeps one for each folder that it was started in."""
+        """Return a project's memory folders.
+
+        It keeps one for each folder that it was started in.
+        """
         return [
             os.path.realpath(memory)
             for folder, memory in self._memory_by_folder(home).items()

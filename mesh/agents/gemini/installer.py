@@ -74,7 +74,10 @@ def policy_file(folder: Path) -> Path:
 
 
 def _with_ours(settings: Json, home: Home) -> Json:
-    """A server called mesh that the user set up stays theirs."""
+    """Add our hooks and MCP server to the settings.
+
+    A server called mesh that the user set up stays theirs.
+    """
     settings = HOOKS.with_ours(settings, wanted_hooks(home))
     servers = settings.get("mcpServers", {})
     if "mesh" in servers and not _has_our_server(settings):

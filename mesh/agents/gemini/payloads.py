@@ -105,7 +105,10 @@ def _tool_finished(origin: Origin, payload: Payload) -> Event:
 
 
 def _stopping(origin: Origin, payload: Payload) -> Event:
-    """The payload joins all the turn's text, even a claim that has been sent back."""
+    """Read the end of a turn, with only its last message.
+
+    The payload joins all the turn's text, even a claim that has been sent back.
+    """
     whole = text_at(payload, "prompt_response")
     lines = latest_lines(origin.transcript, '"gemini"')
     last = next((text_at(line, "content") for line in lines if dig(line, "type") == "gemini"), "")

@@ -22,7 +22,10 @@ class CommentedFile(SettingsFile):
 
 
 def is_sandboxed(folder: Path, place: Place) -> bool:
-    """With its other sandbox the whole client is confined, and our hooks with it."""
+    """Say whether Gemini CLI's tool sandbox is on.
+
+    With its other sandbox the whole client is confined, and our hooks with it.
+    """
     paths = (Path(place.checkout, ".gemini/settings.json"), folder / "settings.json")
     all_settings = (CommentedFile(path).read_if_valid() for path in paths)
     return any(dig(settings, "security", "toolSandboxing") for settings in all_settings)

@@ -68,13 +68,13 @@ class Graph:
         return self.add("DynamicQuantizeMatMul", x, steps, scales, domain=RUNTIME)
 
     def linear_by_token(self, x: str, matrix: Weights) -> str:
-        """The same with a scale for each token, so that a loud token doesn't drown the others."""
+        """Multiply in int8 with a scale for each token, so that no loud one drowns the rest."""
         largest = self.add("ReduceMax", self.add("Abs", x), axes=[-1])
         size = self.add("Add", largest, _TINY)
         return self.add("Mul", self.linear(self.add("Div", x, size), matrix), size)
 
     def linear_with_outliers(self, x: str, matrix: Weights) -> str:
-        """The same, after spreading each dimension over its neighbours in a way that cancels."""
+        """Multiply in int8, with each dimension spread over its neighbours so that it cancels."""
         width, spread = matrix.shape[1], _hadamard()
         if width % _BLOCK:
             return self.linear_by_token(x, matrix)

@@ -80,7 +80,10 @@ class _Encoder:
         return graph.linear_with_outliers(gated, self._writing(layer.mlp.Wo))
 
     def _read(self, x: str, norm: Any, matrix: Weights) -> str:
-        """On a centred stream a layer norm only sets the length, which no rotation changes."""
+        """Add a layer norm and the linear layer that follows it.
+
+        On a centred stream a layer norm only sets the length, which no rotation changes.
+        """
         ones = np.ones(self._config.hidden_size, np.float32)
         scaled = self._graph.add("SimplifiedLayerNormalization", x, ones, epsilon=norm.eps)
         return self._graph.linear(scaled, matrix * weights_of(norm.weight) @ self._rotation)

@@ -50,7 +50,10 @@ def audit(
 
 
 def _dialog(workspace: Workspace) -> Dialog:
-    """A checkout that has not joined has files and memory all the same, and stays unjoined."""
+    """Return the caller's dialog, or a stand-in for it.
+
+    A checkout that has not joined has files and memory all the same, and stays unjoined.
+    """
     caller = identify(workspace)
     checkout, project = caller.place.checkout, caller.place.project
     family = workspace.state.directory.of_project(project)

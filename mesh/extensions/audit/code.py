@@ -28,7 +28,10 @@ _NEAR_LINES = 8
 
 
 def statements_in_code(file: str, name: str, text: str) -> Iterator[Statement]:
-    """``name`` is the file's path within its checkout."""
+    """Yield what a source file's names and comments say that it does.
+
+    ``name`` is the file's path within its checkout.
+    """
     lines = [line[:STATEMENT_CHARS] for line in text.split("\n")]
     place = _words(" ".join(os.path.splitext(name)[0].split("/")[-3:]))
     yield _statement(file, None, place, _opening(lines), name)

@@ -64,7 +64,10 @@ def _wants_refused(refusal: str, chosen: set[str], wanted: set[str], telling: se
 
 
 def _names_a_rival(wish: str, choice: str) -> bool:
-    """Each has its own answer to one question: "mail goes by Postmark", "mail by SendGrid"."""
+    """Say whether a task names another product than the decision chose.
+
+    Each has its own answer to one question: "mail goes by Postmark", "mail by SendGrid".
+    """
     means = re.search(_MEANS, wish)
     chosen_names = names_in(choice)
     if not means or not chosen_names or chosen_names & set(subject_of(wish)):

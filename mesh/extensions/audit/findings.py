@@ -115,7 +115,10 @@ def _objections(task: Task, row: list[Match], locked: Sequence[LockedFile]) -> I
 
 
 def _closeness(match: Match) -> float:
-    """Without a model, half of a task's words stand for the same thing in other words."""
+    """Return how close in meaning a statement is to its task.
+
+    Without a model, half of a task's words stand for the same thing in other words.
+    """
     return 2 * match.wish.covered_by(match.terms) if match.closeness is None else match.closeness
 
 

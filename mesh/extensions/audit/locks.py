@@ -23,7 +23,10 @@ class LockedFile:
     state: State
 
     def is_changed_by(self, task: str) -> bool:
-        """A task names it by its path or by the end of that, and does more than read it."""
+        """Say whether a task would change this file.
+
+        A task names it by its path or by the end of that, and does more than read it.
+        """
         paths = re.findall(r"(?a)[\w.-]*\w[./][\w./-]*\w|(?<=`)[^`]+(?=`)", task)
         named = (path for path in paths if self.file.endswith("/" + path.lstrip("/")))
         return any(not only_reads(task[: task.index(path)]) for path in named)

@@ -49,7 +49,10 @@ class Meaning:
         return list(self._scale.closeness(cosines).tolist())
 
     def directions(self, words: Iterable[str]) -> dict[str, Vectors]:
-        """All lone words lie close together. Seen from their middle, unrelated ones score 0."""
+        """Return each word's unit vector, seen from the middle of all words.
+
+        All lone words lie close together. Seen from their middle, unrelated ones score 0.
+        """
         if not (wanted := sorted(set(words))):
             return {}
         offsets = self._encoder.encode_queries(wanted) - self._any_word

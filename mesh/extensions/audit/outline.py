@@ -71,7 +71,7 @@ def _lines(text: str) -> Iterator[tuple[int, str, Heading | None]]:
 
 
 def _joined(lines: Iterator[tuple[int, str, Heading | None]]) -> Iterator[Block]:
-    """A wrapped line continues the item or paragraph above it."""
+    """Join lines into blocks. A wrapped line continues the item or paragraph above it."""
     last: Block | None = None
     for number, line, heading in lines:
         block = _block(number, line, last)

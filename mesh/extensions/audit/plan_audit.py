@@ -43,7 +43,7 @@ def tasks_of(name: str, text: str) -> list[Task]:
 
 
 def audit_plan(workspace: Workspace, dialog: Dialog, text: str, file: str | None) -> Audit:
-    """``file`` is where the plan is kept, if anywhere."""
+    """Find the evidence on each task of a plan. ``file`` is where the plan is kept, if anywhere."""
     tasks, settings = tasks_of(file or "stdin", text), workspace.settings_for(dialog)
     names = sources.file_names(dialog.checkout)
     locked, problems = _check_locks(dialog.checkout, names, settings.limits)

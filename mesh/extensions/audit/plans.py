@@ -91,7 +91,7 @@ def _sentences(blocks: list[Block]) -> Iterator[Task]:
 
 
 def _orders(blocks: list[Block]) -> Iterator[Task]:
-    """A short plan may be nothing but its summary."""
+    """Yield the orders in a plan's summary. A short plan may be nothing but its summary."""
     for block in blocks:
         is_summary = any(re.fullmatch(r"(?i)summary|overview", title) for title in block.under)
         if is_summary and is_order(block.text):

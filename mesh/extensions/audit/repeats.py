@@ -68,7 +68,7 @@ class Match:
 
     @property
     def margin(self) -> float:
-        """Above 0 for a repeat."""
+        """How far it is from the bar for a repeat; above 0 for one."""
         wish, kinship = self.wish, self.kinship or {}
         count = min(len(wish.shares), _ENOUGH_TERMS)
         has_strange_name = bool(wish.names - self.terms)

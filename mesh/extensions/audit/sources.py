@@ -45,7 +45,10 @@ def file_names(checkout: str) -> list[str]:
 
 
 def files_to_search(workspace: Workspace, dialog: Dialog, names: list[str]) -> dict[str, Source]:
-    """``names`` are the checkout's files."""
+    """Return the files that may hold evidence, each with its kind.
+
+    ``names`` are the checkout's files.
+    """
     files: dict[str, Source] = {}
     for name in names:
         if name.lower().endswith(_READ) and not name.startswith(_NOT_THE_PROJECTS):
@@ -61,7 +64,10 @@ def files_to_search(workspace: Workspace, dialog: Dialog, names: list[str]) -> d
 def copies_of(
     plan: str, file: str | None, files: Mapping[str, Source], limits: Limits
 ) -> Iterator[str]:
-    """A plan is no evidence against itself, under whatever name it has been saved."""
+    """Yield the files that hold this very plan.
+
+    A plan is no evidence against itself, under whatever name it has been saved.
+    """
     for other, source in files.items():
         with contextlib.suppress(FileNotFoundError, Unreadable):
             if other == file or (
@@ -115,7 +121,10 @@ def _notes(workspace: Workspace, dialog: Dialog) -> Iterator[str]:
 
 
 def _agents_plans(workspace: Workspace, dialog: Dialog, names: list[str]) -> Iterator[str]:
-    """An agent keeps all projects' plans in one folder. One we never saw goes by its paths."""
+    """Yield this project's plans among those that the agents keep.
+
+    An agent keeps all projects' plans in one folder. One we never saw goes by its paths.
+    """
     projects = workspace.state.extensions.folded(Plans).projects
     ours = {*names, *(f"{dialog.checkout}/{name}" for name in names)}
     for file in chain.from_iterable(a.shared_plans(workspace.home) for a in AGENTS.values()):

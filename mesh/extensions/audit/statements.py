@@ -90,7 +90,10 @@ def _statements_in_body(
 
 
 def _purposes(name: str, summary: str, blocks: list[Block]) -> Iterator[str]:
-    """A skill's body is how it works. What it is for stands in its description."""
+    """Yield what a skill or an agent is for.
+
+    A skill's body is how it works. What it is for stands in its description.
+    """
     prose = (block.text for block in blocks if block.kind != "heading")
     summary = summary or next(prose, name)
     for part in dict.fromkeys([summary, sentences_of(summary)[0]]):

@@ -33,7 +33,10 @@ class Store:
 
 
 def _workspace_store(project: str, checkout: str) -> Store:
-    """Worktrees share the main checkout's store, so that no approval goes when one does."""
+    """Return a project's own store.
+
+    Worktrees share the main checkout's store, so that no approval goes when one does.
+    """
     for home in dict.fromkeys((project, checkout)):
         for name in STORE_FOLDERS:
             if os.path.isdir(f"{home}/{name}"):
@@ -56,7 +59,10 @@ def is_in_a_store(workspace: Workspace, place: Located, file: str) -> bool:
 
 
 def _named(local: Store | None) -> str | None:
-    """A repository may point at a store that exists, but not have us write just anywhere."""
+    """Return the global store that a project's store names, if there is one at that path.
+
+    A repository may point at a store that exists, but not have us write just anywhere.
+    """
     page = read_page(f"{local.root}/{CONFIG}") if local else None
     try:
         path = dig(json_object(page), "global_path") if page else None

@@ -58,7 +58,10 @@ class Vectors:
         return {t: array("f", row) for t, row in zip(texts, rows, strict=True)} if rows else None
 
     def _identity(self) -> str:
-        """A model's folder can come to hold other weights."""
+        """Return the key under which this model's vectors are cached.
+
+        A model's folder can come to hold other weights.
+        """
         folder = folder_of(self.home, self.model)
         files = folder.glob("*") if folder and self.model else ()
         return f"queries {self.model} {max((file.lstat().st_mtime for file in files), default=0)}"

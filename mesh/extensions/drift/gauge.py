@@ -59,7 +59,10 @@ class Gauge:
         return replace(gauge, mean=statistics.fmean(scores), spread=statistics.stdev(scores))
 
     def reweighted(self, factors: Mapping[str, float]) -> "Gauge":
-        """The bars stay where they are, so feedback moves only prompts near its anchors."""
+        """Return the gauge with feedback applied to its anchors.
+
+        The bars stay where they are, so feedback moves only prompts near its anchors.
+        """
         return replace(self, pack=self.pack.reweighted(factors)) if factors else self
 
     def score(self, vector: Vector) -> tuple[float, str]:

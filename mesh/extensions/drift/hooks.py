@@ -125,7 +125,10 @@ def hear_answers(hook: HookContext, event: Stopping) -> Iterator[Notice]:
 def _raise(
     hook: HookContext, kind: str, text: str, reason: str, action: str, anchor: str | None = None
 ) -> Alert | None:
-    """The same words draw no second alert while the first is open, and none once it is false."""
+    """Raise an alert, and return it.
+
+    The same words draw no second alert while the first is open, and none once it is false.
+    """
     workspace, kept = hook.workspace, one_line(text, _KEPT_CHARS)
     alert = alerts_in(workspace).latest(hook.dialog.id, kept)
     if alert and alert.status == "fp":

@@ -24,7 +24,10 @@ def answer(workspace: Workspace, statuses: Mapping[str, str], source: str) -> No
 
 
 def answer_from(workspace: Workspace, text: str, source: str) -> None:
-    """Prose answers only an open alert, so an old note can't undo a later `mesh drift ack`."""
+    """Record the answers that a text gives.
+
+    Prose answers only an open alert, so an old note can't undo a later `mesh drift ack`.
+    """
     if waiting := alerts_in(workspace).open:
         said = answers_in(text)
         answer(workspace, {key: said[key] for key in said if key in waiting}, source)

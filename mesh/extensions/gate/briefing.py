@@ -25,7 +25,7 @@ def lead_briefing(hook: HookContext, _: Event) -> Iterator[Notice]:
 
 
 def load_targets(hook: HookContext, _: Event) -> Iterator[Notice]:
-    """They get the room that the rest of the briefing has left."""
+    """Put the package's read targets into the briefing, in the room that is left."""
     package = load_package(hook.dialog.checkout)
     if package.exists and _mode(hook) in ("guided", "forced"):
         wanted = (target for target in read_targets(package) if target.is_read_at_start)

@@ -31,7 +31,10 @@ class Change:
 
 
 def baseline(package: Package) -> PackageHashed:
-    """The actions are kept with the hashes, so an edit can't also choose its consequence."""
+    """Return the record of a package's hashes.
+
+    The actions are kept with the hashes, so an edit can't also choose its consequence.
+    """
     parts = {
         part: PackagePart(digest, _action(package, role)) for part, role, digest in _parts(package)
     }
@@ -86,7 +89,10 @@ def _files(package: Package, path: str) -> Iterator[str]:
 
 
 def _action(package: Package, role: str) -> str:
-    """A class covers the parts whose role its label names. The strictest class decides."""
+    """Return what a change to a part with this role draws.
+
+    A class covers the parts whose role its label names. The strictest class decides.
+    """
     classes = tables_at(package.fields, "drift_profile", "classes")
     named = [text_at(c, "action") for c in classes if role and role in text_at(c, "label").lower()]
     actions = named or [text_at(package.fields, "drift_profile", "default_action")]

@@ -76,7 +76,10 @@ class Package:
 
 
 def load_package(root: str) -> Package:
-    """``root`` is a real path. Faults are kept in the package, not raised."""
+    """Read the package of a checkout.
+
+    ``root`` is a real path. Faults are kept in the package, not raised.
+    """
     manifest = next((name for name in MICA_MANIFESTS if os.path.lexists(f"{root}/{name}")), None)
     if manifest:
         fields, fault = _manifest(Package(root), manifest)

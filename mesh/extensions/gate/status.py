@@ -58,7 +58,10 @@ class Gate:
 
 
 def examine(workspace: Workspace, package: Package) -> Gate:
-    """A package's hashes are journalled when it first passes, so a repair isn't drift."""
+    """Test a package, and compare it with its baseline.
+
+    A package's hashes are journalled when it first passes, so a repair isn't drift.
+    """
     gate = Gate(package, self_test(package, now().date()), [])
     if gate.failures:
         return gate

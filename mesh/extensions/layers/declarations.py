@@ -100,7 +100,10 @@ def _declared(fields: dict[str, Any], slot: dict[str, Any], body: str) -> Declar
 
 
 def _layer(values: dict[str, Any], is_slot: bool) -> int | None:
-    """Where the fields disagree, the lowest layer that any of them names is the request."""
+    """Return the layer that the fields ask for.
+
+    Where the fields disagree, the lowest layer that any of them names is the request.
+    """
     written = str(values.get("layer") or "").strip()
     named = re.fullmatch(r"(?i)(?:l|layer ?)?([1-4])(?:\.0|\W+[^\W\d].*)?", written)
     if written and is_slot and not named:

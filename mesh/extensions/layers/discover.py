@@ -49,7 +49,10 @@ def _instructions(workspace: Workspace, place: Place) -> list[str]:
 
 
 def _paths(place: Place) -> Iterator[str]:
-    """Outside git nothing says which folders are the project's own, so stay near the top."""
+    """Yield the checkout's files.
+
+    Outside git nothing says which folders are the project's own, so stay near the top.
+    """
     if place.is_git:
         with suppress(OSError):
             listed = git(Path(place.checkout), os.environ, "ls-files", "-zco", "--exclude-standard")

@@ -27,7 +27,7 @@ def grants_of(workspace: Workspace, project: str | None, layer: int) -> list[Gra
 
 
 def rules_text(pin: Grant) -> str:
-    """Layer 1 for a model to read: the text, then what the hook will deny."""
+    """Return layer 1 for a model to read: the text, then what the hook will deny."""
     denied = ", ".join(f"`{rule}`" for rule in (*pin.commands, *pin.paths))
     return f"{pin.text}\n\nDenied: {denied}".strip() if denied else pin.text
 
@@ -74,7 +74,10 @@ def withdrawal(file: str) -> GrantWithdrawn:
 
 @lru_cache(maxsize=1024)
 def checksum_of(page: Page) -> str:
-    """The client rewrites frontmatter, so only the body and the declared claims count."""
+    """Hash what a note asserts.
+
+    The client rewrites frontmatter, so only the body and the declared claims count.
+    """
     from mesh.extensions.layers.beliefs import checksum
 
     said = declaration_of(page)

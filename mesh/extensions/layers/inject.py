@@ -29,7 +29,10 @@ def count_turn(hook: HookContext, event: Event) -> None:
 
 
 def inject_layers(hook: HookContext, _: Event) -> Iterator[Notice]:
-    """Compaction empties the session's context, which makes all of this unheard again."""
+    """Put layers 1 and 2 into the briefing, unless the session has heard them.
+
+    Compaction empties the session's context, which makes all of this unheard again.
+    """
     if not uses_layers(hook.workspace, hook.dialog.project):
         return
     slots, due = _slots(hook), repetition(hook)
@@ -44,7 +47,10 @@ def inject_layers(hook: HookContext, _: Event) -> Iterator[Notice]:
 
 
 def report_policy(hook: HookContext, _: Event) -> Iterator[Notice]:
-    """A slip in the managed file would otherwise lift its rules in silence."""
+    """Report a managed file whose declaration is broken.
+
+    A slip in the managed file would otherwise lift its rules in silence.
+    """
     file = policy_file(hook.workspace)
     if file and (fault := declaration_in(file).fault):
         told = f"the managed policy isn't in force as layer 1: {fault}"
@@ -79,7 +85,10 @@ def repetition(hook: HookContext) -> int:
 
 
 def _facts(hook: HookContext) -> list[Grant]:
-    """Approved memory brings its own files, by role and variant."""
+    """Return the project's facts, newest first, less those of approved memory.
+
+    Approved memory brings its own files, by role and variant.
+    """
     facts = grants_of(hook.workspace, hook.dialog.project, 2)
     stores = stores_of(hook.workspace, hook.dialog) if facts else ()
     roots = tuple(f"{store.root}/" for store in stores)
@@ -99,7 +108,10 @@ def _fact(hook: HookContext, fact: Grant, due: int) -> Passage:
 
 
 def _departure(hook: HookContext, grant: Grant, slot: Slot) -> Iterator[Notice]:
-    """A lapse is ordinary, and concerns only a session that was told the fact."""
+    """Report a pin or a fact that no longer stands as it was granted.
+
+    A lapse is ordinary, and concerns only a session that was told the fact.
+    """
     key, is_alarming = f"layer:{slot.file}", slot.state in ("drifted", "changed")
     if not (slot.reason and (is_alarming or key in hook.context.shown)):
         return

@@ -46,7 +46,10 @@ def _holds(text: str, piece: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """Quoting and line breaks change on the way from a page into a command."""
+    """Return the text masked, without quotes, and on one line.
+
+    Quoting and line breaks change on the way from a page into a command.
+    """
     return " ".join(re.sub(r"""["'`\\]""", "", mask(text)).replace("&amp;", "&").split())
 
 

@@ -174,7 +174,10 @@ def _page(name: str) -> Page:
 
 
 def _place(workspace: Workspace, caller: Caller, file: str) -> Place:
-    """A file holds in the project that owns it, else in the caller's."""
+    """Return the project in which a grant for ``file`` holds.
+
+    A file holds in the project that owns it, else in the caller's.
+    """
     note, own = workspace.catalog.note(file), locate(Path(file).parent)
     if owner := note and workspace.state.author(note.file, note.folder):
         return Place(owner.checkout, owner.project)

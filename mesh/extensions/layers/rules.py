@@ -20,7 +20,10 @@ def publish(workspace: Workspace) -> None:
 
 
 def _pin(workspace: Workspace, pin: Grant) -> Rules:
-    """A pin holds in every worktree of its project, and protects their copies of the file."""
+    """Return one pin's deny rules.
+
+    A pin holds in every worktree of its project, and protects their copies of the file.
+    """
     dialogs = workspace.state.directory.of_project(pin.project or "")
     roots = sorted({pin.project, *(dialog.checkout for dialog in dialogs)}) if pin.project else []
     holder = max((root for root in roots if pin.file.startswith(f"{root}/")), default=None)

@@ -41,7 +41,7 @@ class Slots:
         self._open: list[str] = []
 
     def of(self, file: str) -> Slot:
-        """``file`` is a real path."""
+        """Judge ``file`` against the layers above it. ``file`` is a real path."""
         slot = self.alone(file)
         clash = self.overruling(file, slot.layer) if slot.state in _STANDING else None
         return Slot(file, 3, slot.declared_layer, "overridden", clash) if clash else slot
@@ -161,7 +161,10 @@ class Slots:
 
 
 def is_outside(grant: Grant | None, file: str, said: Declaration) -> bool:
-    """Screening holds for the text that was screened; other text is outside text again."""
+    """Say whether a file is in layer 4.
+
+    Screening holds for the text that was screened; other text is outside text again.
+    """
     if grant and grant.by == "screening":
         page = read_page(file)
         return said.layer == 4 and not (page and checksum_of(page) == grant.checksum)

@@ -16,7 +16,10 @@ _MOST_CLASHES = 5
 
 
 def compare_summary(hook: HookContext, event: Compacted) -> None:
-    """This event can't reach the model, so what it finds waits for the next event that can."""
+    """Find where a compaction summary contradicts layer 1 or 2.
+
+    This event can't reach the model, so what it finds waits for the next event that can.
+    """
     if not uses_layers(hook.workspace, hook.dialog.project):
         return
     from mesh.extensions.layers.beliefs import contradiction

@@ -60,7 +60,10 @@ def question_copy(hook: HookContext, event: ToolRequested) -> Iterator[Decision]
 
 
 def _follow_file(hook: HookContext, call: ToolCall, file: str) -> None:
-    """Reading a note of layer 4 takes in outside text; copying such text makes a note one."""
+    """Track outside text through a note that a tool call touched.
+
+    Reading a note of layer 4 takes in outside text; copying such text makes a note one.
+    """
     workspace, grant = hook.workspace, grant_of(hook.workspace, file)
     is_quarantined = is_outside(grant, file, declaration_in(file))
     if is_quarantined and not call.edited:

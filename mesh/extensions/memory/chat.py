@@ -54,7 +54,10 @@ def take_reply(hook: HookContext, prompt: str) -> Iterator[Notice]:
 
 
 def _answers(hook: HookContext, shown: Shown, reply: Reply) -> bool:
-    """A "yes", or a sentence that starts with "B", may be meant for anything asked since."""
+    """Say whether a reply is meant for our question.
+
+    A "yes", or a sentence that starts with "B", may be meant for anything asked since.
+    """
     approval, is_fresh = approval_of(hook.session), _is_fresh(hook, shown)
     # With no event since `mesh memory propose`, its own listing and question are the last word.
     if approval.question is None and is_fresh:
@@ -81,7 +84,10 @@ def _last_question(hook: HookContext, shown: Shown, message: str) -> Question:
 
 
 def _show(hook: HookContext, shown: Shown) -> Iterator[Notice]:
-    """The person sees the candidates in our words, whatever the agent says about them."""
+    """Show the person the candidates that wait.
+
+    The person sees the candidates in our words, whatever the agent says about them.
+    """
     approval, version = approval_of(hook.session), _version(shown)
     if shown and hook.session.attended and approval.previewed != version:
         approval.previewed = version

@@ -46,7 +46,10 @@ def _recalled(hook: HookContext, library: Library) -> list[Memory]:
 
 
 def _standing(hook: HookContext, library: Library) -> Iterator[Notice]:
-    """Half of the briefing stays free for refuted claims and contracts."""
+    """Yield the memories that every session gets.
+
+    Half of the briefing stays free for refuted claims and contracts.
+    """
     standing, room = library.standing, hook.settings.briefing.characters // 2
     for count, memory in enumerate(standing):
         notice = _notice(hook, library, memory, Rank.RULE)
@@ -59,7 +62,10 @@ def _standing(hook: HookContext, library: Library) -> Iterator[Notice]:
 
 
 def _notice(hook: HookContext, library: Library, memory: Memory, rank: Rank) -> Notice:
-    """A file that came with the repository has a hash, but not this person's approval."""
+    """Word one memory for the briefing.
+
+    A file that came with the repository has a hash, but not this person's approval.
+    """
     text, name = memory.text(library.variant).removeprefix("- "), inert(memory.id, 100)
     grant = grants.grant_of(hook.workspace, memory.file)
     if grant and grant.checksum == grants.checksum_of(memory.page):

@@ -72,7 +72,10 @@ def _unmarked(line: str) -> str:
 
 
 def _groups(lines: list[str]) -> Iterator[dict[str, str]]:
-    """A candidate ends where one of its fields comes a second time."""
+    """Group lines of fields into candidates.
+
+    A candidate ends where one of its fields comes a second time.
+    """
     group: dict[str, str] = {}
     is_open = False
     for line in lines:
@@ -95,7 +98,10 @@ def _groups(lines: list[str]) -> Iterator[dict[str, str]]:
 
 
 def _fields(line: str) -> dict[str, str]:
-    """A ``|`` separates only before a field's name, so a shell pipe stays in the text."""
+    """Split a line into its fields.
+
+    A ``|`` separates only before a field's name, so a shell pipe stays in the text.
+    """
     parts: dict[str, list[str]] = {}
     current: list[str] | None = None
     for part in line.strip("|").split("|"):

@@ -52,7 +52,10 @@ class Library:
         return matches
 
     def with_prerequisites(self, best_first: list[Memory], limit: int) -> list[Memory]:
-        """At the limit, prerequisites displace every match but the best."""
+        """Return up to ``limit`` memories, each after its prerequisites.
+
+        At the limit, prerequisites displace every match but the best.
+        """
         chosen: dict[Memory, None] = {}
         for memory in best_first:
             chain = [link for link in self._chain(memory) if link not in chosen]
@@ -82,7 +85,10 @@ class Library:
 def open_library(
     workspace: Workspace, place: Located, roles: Sequence[str] = (), by_hand: bool = False
 ) -> Library:
-    """Memories of low confidence are loaded only when asked for ``by_hand``."""
+    """Read the memories that apply in a project.
+
+    Memories of low confidence are loaded only when asked for ``by_hand``.
+    """
     stores = stores_of(workspace, place)
     shelves = tuple(read_store(store) for store in stores if os.path.isdir(store.root))
     if not shelves:
@@ -99,7 +105,10 @@ def open_library(
 def _outranked(
     shelves: tuple[StoreContents, ...], pins: tuple[Grant, ...], demoted: frozenset[str]
 ) -> tuple[Withheld, ...]:
-    """A rule may be pinned after a memory was approved, and a teammate's was never vetted."""
+    """Return the memories that the layers withhold.
+
+    A rule may be pinned after a memory was approved, and a teammate's was never vetted.
+    """
     found, pinned = [], {pin.file for pin in pins}
     for memory in (m for shelf in shelves for m in shelf.active if m.file not in pinned):
         if memory.file in demoted:

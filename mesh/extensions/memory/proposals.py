@@ -80,7 +80,7 @@ def approve(
 
 
 def reject(workspace: Workspace, caller: Caller, ids: Sequence[str]) -> None:
-    """An agent may withdraw what its own session proposed."""
+    """Reject candidates. An agent may withdraw what its own session proposed."""
     with workspace.lock():
         chosen = _named(workspace, ids)
         if not caller.session or any(c.session != caller.session.id for c in chosen):

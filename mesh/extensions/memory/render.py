@@ -102,7 +102,10 @@ def _lines(memory: Memory) -> list[str]:
 
 
 def _without(lines: list[str], content: list[str], replaced: Sequence[str]) -> list[str]:
-    """A variant words the content line for line, so a replaced line takes its wordings along."""
+    """Return ``lines`` without those that an update replaces.
+
+    A variant words the content line for line, so a replaced line takes its wordings along.
+    """
     if content and all(line in replaced for line in content):
         return []
     filled = [line for line in lines if line.lstrip("-* ").rstrip()]
@@ -138,6 +141,9 @@ def _bullet(text: str) -> str:
 
 
 def _linked(text: str) -> str:
-    """The format allows no bare URL. One inside a code span is part of a command, and stays."""
+    """Turn bare URLs into links.
+
+    The format allows no bare URL. One inside a code span is part of a command, and stays.
+    """
     pattern = r"`[^`]*+`|\]\([^)\s]*+\)|<?(https?://([^\s<>()`]*[^\s<>()`.,;:!?]))>?"
     return re.sub(pattern, lambda url: f"[{url[2]}]({url[1]})" if url[1] else url[0], text)

@@ -78,7 +78,10 @@ def last_question(message: str) -> str | None:
 
 
 def is_about_memory(question: str, just_proposed: bool) -> bool:
-    """A bare "Save it?" is about the candidates only in the turn that proposed them."""
+    """Say whether the agent's question is about saving the candidates.
+
+    A bare "Save it?" is about the candidates only in the turn that proposed them.
+    """
     patterns = (_ABOUT_MEMORY, _ABOUT_IT) if just_proposed else (_ABOUT_MEMORY,)
     return any(re.search(pattern, question) for pattern in patterns)
 

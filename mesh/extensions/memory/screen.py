@@ -82,7 +82,10 @@ def fault_in(draft: Draft) -> str | None:
 
 
 def _nearest(draft: Draft, shelf: StoreContents) -> tuple[float, Memory | None]:
-    """A memory is no duplicate of its prerequisite, nor of one for another role."""
+    """Return the memory most like a draft, and how alike they are.
+
+    A memory is no duplicate of its prerequisite, nor of one for another role.
+    """
     terms, roles = frozenset(terms_of(draft.text)), {role.lower() for role in draft.role}
     below = [shelf.find(reference) for reference in (*draft.depends_on, *draft.parent)]
     scored = [

@@ -52,7 +52,7 @@ class StoreContents:
 
 
 def read_store(store: Store) -> StoreContents:
-    """An unchanged store costs a stat for each file."""
+    """Read a store's files. An unchanged store costs a stat for each file."""
     pages = tuple(filter(None, map(read_page, files_of(store))))
     return _shelf(store, options_of(store), read_page(f"{store.root}/{HASHES}"), pages)
 

@@ -25,13 +25,19 @@ class Commit:
 
 
 def _git_folder(home: Home, store: Store) -> Path:
-    """A store that is a repository of its own keeps its history; for any other, we do."""
+    """Return the Git folder that holds a store's history.
+
+    A store that is a repository of its own keeps its history; for any other, we do.
+    """
     own = Path(store.root, ".git")
     return own if own.exists() else home.root / "history" / f"{short_hash(store.root)}.git"
 
 
 def commit(home: Home, store: Store, message: str) -> None:
-    """A missing or failing Git costs the history one entry, and the memory nothing."""
+    """Commit the store as it stands.
+
+    A missing or failing Git costs the history one entry, and the memory nothing.
+    """
     folder = _git_folder(home, store)
     folder.parent.mkdir(exist_ok=True)
     steps = [] if folder.exists() else [("init", "-q")]

@@ -108,7 +108,10 @@ def _weighed(step: _Step) -> _Step:
 
 
 def _risen(step: _Step) -> _Step:
-    """Each rise by use takes a new use, and uses from before a demotion no longer count."""
+    """Move a note up one tier.
+
+    Each rise by use takes a new use, and uses from before a demotion no longer count.
+    """
     tier = Tier(min(step.tier + 1, Tier.PROCEDURAL))
     if tier is Tier.PROCEDURAL:
         return replace(step, tier=tier, leaves_at=None)

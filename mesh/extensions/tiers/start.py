@@ -47,7 +47,10 @@ class Start:
 
 
 def start_of(note: Note) -> Start:
-    """A value that can't be read is a problem, and its default applies."""
+    """Read a note's starting values from its frontmatter.
+
+    A value that can't be read is a problem, and its default applies.
+    """
     fields = {str(key).strip().lower().replace("-", "_"): v for key, v in note.fields.items()}
     problems = []
 
