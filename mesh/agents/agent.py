@@ -118,6 +118,10 @@ class Agent(ABC):
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         """Return the command that starts a session with ``prompt``."""
 
+    def start_payload(self, session: str, cwd: Path) -> Mapping[str, object]:
+        """Return what it sends as a session starts, for ``mesh doctor`` to fire a hook with."""
+        return {"session_id": session, "hook_event_name": "SessionStart", "cwd": str(cwd)}
+
     def repair(self, home: Home) -> None:
         """Rewrite what an earlier release installed, where it isn't safe to leave."""
         return

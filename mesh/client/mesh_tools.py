@@ -71,7 +71,12 @@ _READERS = {"claude": read_claude_call, "codex": read_codex_call, "gemini": read
 
 
 def denial(home: str, payload: bytes, environ: Mapping[str, str], agent: str = "claude") -> bytes:
-    """Return the hook's output for a call that the rules in ``home`` deny, else nothing."""
+    """Return the hook's output for a call that the rules in ``home`` deny, else nothing.
+
+    An agent with no reader here has its rules applied by the child that answers for the sidecar.
+    """
+    if agent not in _READERS:
+        return b""
     plain = _READERS[agent](json.loads(payload.decode(errors="replace")))
     call = mesh_deny.read_call(
         plain.cwd, plain.command, plain.files, edits=plain.edits, is_known=plain.is_known

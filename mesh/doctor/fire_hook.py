@@ -27,7 +27,7 @@ def fire_hook(agent: Agent, argv: list[str]) -> Finding:
         write_atomically(home.create().config, "recall.enabled = false\n")
         try:
             # On a busy machine, the first hook may give up before its sidecar is there.
-            works = any(_answers(argv, home, folder, number) for number in range(_ATTEMPTS))
+            works = any(_answers(agent, argv, home, folder, n) for n in range(_ATTEMPTS))
         finally:
             processes.end_all(home)
         if works:
@@ -36,12 +36,8 @@ def fire_hook(agent: Agent, argv: list[str]) -> Finding:
         return Finding("hooks", "problem", f"a hook of {agent.title}'s failed: {cause}", _FIX)
 
 
-def _answers(argv: list[str], home: Home, folder: Path, number: int) -> bool:
-    event = {
-        "session_id": f"doctor-{number}",
-        "hook_event_name": "SessionStart",
-        "cwd": str(folder),
-    }
+def _answers(agent: Agent, argv: list[str], home: Home, folder: Path, number: int) -> bool:
+    event = agent.start_payload(f"doctor-{number}", folder)
     environ = processes.environment(home)
     environ.pop("MESH_OFF", None)
     try:
