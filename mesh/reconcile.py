@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from mesh.verifier.note_facts import new_facts
 from mesh.verifier.sample import claims_to_queue
 from mesh.workspace import Workspace
-from mesh.workspace.baselines import new_baselines
 from mesh.workspace.note_versions import came_from_git
+from mesh.workspace.starts import new_starts
 from scanner.contracts.terms import TERMS
 from scanner.journal.from_notes import news_in
 from scanner.journal.records import Record, StepTaken
@@ -33,7 +33,7 @@ def reconcile(workspace: Workspace, now: datetime) -> bool:
         # Not just those with news: the last attempt may have been killed at this point.
         keys = {entry.id.lower() for note in notes for entry in note.entries}
         workspace.record(
-            *new_baselines(workspace, filter(None, map(state.contract, sorted(keys)))),
+            *new_starts(workspace, filter(None, map(state.contract, sorted(keys)))),
             *(seen for note in notes if note.facts for seen in new_facts(workspace, note)),
             *(
                 queued

@@ -30,6 +30,14 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
         temporary.unlink(missing_ok=True)
 
 
+def keep_newest(newest: Path, count: int) -> None:
+    """Delete all but ``count`` files of the folder in which ``newest`` has just been written."""
+    # After the clock was set back, the newest file looks the oldest.
+    others = sorted(set(newest.parent.iterdir()) - {newest}, key=lambda path: mtime_ns(path) or 0)
+    for old in others[: 1 - count]:
+        old.unlink(missing_ok=True)
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """A failed write, unlike a failed open, doesn't say which file it was."""

@@ -1,6 +1,6 @@
 """Claims, runs and verdicts as plain values. The ``verify`` package fills them in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -14,6 +14,12 @@ class Verdict(StrEnum):
     REFUTED = "refuted"
     STALE = "stale"
     UNVERIFIABLE = "unverifiable"
+
+
+class TestStatus(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
 
 
 class Strength(StrEnum):
@@ -109,6 +115,12 @@ class Run:
     needs_network: bool = False
     trials: int = 1
     """How many times the command was started."""
+    is_examined: bool = True
+    """If it failed, we have looked into why."""
+    tests: dict[str, TestStatus] = field(default_factory=dict, hash=False)
+    """By name. The journal leaves them out."""
+    flaky: tuple[str, ...] = ()
+    """The tests that failed, and passed when they were run again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +136,70 @@ class Snapshot:
     """A hash of the files of its submodules, which the tree doesn't hold."""
     store: str | None = None
     """Our folder of the objects that the checkout's repository lacks."""
+
+
+class Outcome(StrEnum):
+    """What a proof comes to. The first that applies."""
+
+    UNVERIFIABLE = "unverifiable"
+    REFUTED = "refuted"
+    HELD = "held"
+    STRONG = "strong"
+    WEAK = "weak"
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A function, a constant or a whole file that was changed."""
+
+    file: str
+    line: int
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class CodeFinding:
+    """Something in the new source that a reviewer must see."""
+
+    kind: str
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class TestLists:
+    proving: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
+    failing_before: tuple[str, ...] = ()
+    """They failed in the base, and still do."""
+    flaky: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    """As they stood in the base, they fail now."""
+    added: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ProofReport:
+    """What runs have shown about the change from a base to a head."""
+
+    outcome: Outcome
+    reason: str
+    base: str
+    head: str
+    runs: int = 0
+    tests: TestLists = TestLists()
+    untested: tuple[Spot, ...] = ()
+    findings: tuple[CodeFinding, ...] = ()
+    untried: tuple[Spot, ...] = ()
+    """Those that there was no time, or no way, to disable by themselves."""
+    only_tests_call: tuple[Spot, ...] = ()
+    unloaded: tuple[str, ...] = ()
+    """The changed files that the check never loads."""
+    notes: tuple[str, ...] = ()
+    """Where the method was weaker than usual."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,8 +26,10 @@ def ask(giver, to="api", *options, text="Orders accept a coupon", due="2h"):
 
 
 def work(client):
-    """Change some source, without which no check closes a contract."""
-    write(client.checkout / f"feature_{uuid.uuid4().hex[:6]}.py", "DONE = True\n")
+    """Add a feature with its test, without which no check closes a contract."""
+    name = f"feature_{uuid.uuid4().hex[:6]}"
+    write(client.checkout / f"{name}.py", "DONE = True\n")
+    write(client.checkout / f"test_{name}.py", f"import {name}\ndef test_it(): assert {name}.DONE")
 
 
 def contract(stage, contract_id):

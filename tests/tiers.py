@@ -16,6 +16,7 @@ STORIES = {
     "test_a_verified_claim_goes_stale_and_then_regresses_without_being_refuted",
     "test_it_blocks_once_for_each_tree_and_needs_no_trust",
     "test_it_writes_only_to_the_copy_and_to_scratch_space",
+    "test_a_branch_is_judged_against_where_it_left_main",
     "test_changes_that_pass_alone_and_fail_together",
     "test_an_agent_lands_only_where_it_is_allowed",
     "test_a_recalled_note_comes_once_until_compaction_and_only_within_scope",

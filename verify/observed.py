@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from scanner.proofs import Kind
 from scanner.shell import Simple, split
 from verify.commands.exit_status import PIPES, status_shows
-from verify.commands.kinds import Kinds, kinds_of, merged
+from verify.commands.kinds import kinds_of
 from verify.run.results.printed import green_kinds, summarise
+from verify.runners.tasks import Kinds, merged
 
 _LONGEST = 50_000
 _SILENT_WHEN_CLEAN = ("tsc", "eslint", "flake8", "vet", "build", "shellcheck", "vue-tsc")

@@ -10,12 +10,14 @@ from scanner.proofs import Run
 from scanner.text.secrets import mask
 from verify.commands.kinds import kinds_of_line
 from verify.explain.diagnose import diagnose
+from verify.explain.errors import first_error
 from verify.explain.exit_status import unproved_kinds
 from verify.explain.finding import Conclusion
 from verify.explain.wrong_command import selects_nothing
 from verify.run.fill import TreeChanged
 from verify.run.launch import TimedOut
 from verify.run.plan import Plan, make_plan
+from verify.run.remembered import remember
 from verify.run.request import Request, RunConfig
 from verify.run.reuse import history_stamp, ignored_stamp, key_of
 from verify.run.series import open_series
@@ -32,7 +34,7 @@ def execute(request: Request, config: RunConfig, plan: Plan | None = None) -> Ru
     variables = "\n".join(f"{name}={value}" for name, value in config.environ.items())
     known = f"{variables}\n{run.output}"
     output = mask(run.output, beside=variables).encode(errors="replace")
-    return replace(
+    run = replace(
         run,
         command=mask(run.command),
         obstacle=run.obstacle and mask(run.obstacle, beside=known),
@@ -40,6 +42,9 @@ def execute(request: Request, config: RunConfig, plan: Plan | None = None) -> Ru
         built_by=run.built_by and mask(run.built_by),
         output=output[max(len(output) - config.limits.output_bytes, 0) :].decode(errors="ignore"),
     )
+    if request.experiment is None:
+        remember(run, config)
+    return run
 
 
 def _attempt(request: Request, config: RunConfig, plan: Plan | None) -> Run:
@@ -92,8 +97,11 @@ def _concluded(run: Run, plan: Plan, conclusion: Conclusion) -> Run:
             failed=len(counts.failures),
             skipped=len(counts.skips),
             coverage=counts.coverage,
+            tests=dict(counts.statuses),
             counted_from="printed" if counts.is_printed else "report",
         )
+    if trial.has_failed and not conclusion.is_examined:
+        run = replace(run, cause=first_error(trial))
     if finding:
         run = replace(
             run,
@@ -112,6 +120,8 @@ def _concluded(run: Run, plan: Plan, conclusion: Conclusion) -> Run:
         built_by=" && ".join(build.label for build in trial.recipe.builds) or None,
         brought=tuple(sorted(trial.recipe.files)[:3]),
         notices_errors=conclusion.notices_errors,
+        is_examined=conclusion.is_examined and not (plan.request.excused and trial.has_failed),
+        flaky=conclusion.flaky,
         claimed=plan.request.claimed,
         seen_passing=run.tree in plan.request.seen_passing,
         ignored=ignored_stamp(plan) if conclusion.depends_on_ignored else None,

@@ -5,14 +5,16 @@ from datetime import datetime
 
 from mesh.briefing.notices import Notice, Rank
 from mesh.briefing.proof_words import (
-    already_green,
+    detail_lines,
     diff_lines,
+    first_run_advice,
+    how_to_go_on,
     how_to_review,
     result_lines,
     title_of,
 )
 from mesh.briefing.status_words import in_words
-from mesh.verifier.claim_status import check_standing, passes_already
+from mesh.verifier.claim_status import check_standing
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract, Event, Review, Status
 from scanner.dialogs.directory import Dialog
@@ -31,13 +33,16 @@ def news_of(
     gives, owes = contract.asker == dialog, dialog in contract.owed_by
     if contract.held and (gives or owes):
         yield _held(contract, gives and not owes)
-    elif gives or owes:
+    elif contract.sent_back and owes:
+        yield _sent_back(workspace, contract)
+    elif (gives or owes) and not contract.sent_back:
         yield from _failed_check(workspace, contract, owes)
     if contract.is_open and (gives or owes):
         yield from _setbacks(workspace, contract, dialog)
     was_delivered = any(event.kind == Status.DELIVERED for event in contract.history)
-    if gives and contract.is_open and not was_delivered and passes_already(workspace, contract):
-        text, key = f"Note that {already_green(contract)}", f"green:{contract.key}"
+    is_new = gives and contract.is_open and not was_delivered
+    if is_new and (advice := first_run_advice(workspace, contract)):
+        text, key = f"Note that {advice}", f"green:{contract.key}"
         yield Notice(key, contract.proof_terms, Rank.CONTRACT, text, contract.id, is_news=True)
     yield from _steps(workspace, contract, dialog, now)
 
@@ -58,6 +63,20 @@ def _held(contract: Contract, may_review: bool) -> Notice:
         contract.id,
         is_news=not may_review,
         wakes=may_review,
+    )
+
+
+def _sent_back(workspace: Workspace, contract: Contract) -> Notice:
+    lines = [f"{title_of(contract)} is still open: {inert(contract.sent_back or '', 600)}."]
+    lines += [*(inert(line, 400) for line in detail_lines(contract)), how_to_go_on(contract)]
+    return Notice(
+        f"proof:{contract.key}",
+        short_hash(contract.delivery, contract.sent_back),
+        Rank.CONTRACT,
+        "\n  ".join(lines),
+        contract.id,
+        # Only a receiver that has stopped waiting for the result would otherwise never hear it.
+        wakes=not _was_printed(workspace, contract),
     )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from mesh.briefing.contract_news import news_of
 from mesh.briefing.notices import Notice, Rank
-from mesh.briefing.proof_words import result_lines, title_of
+from mesh.briefing.proof_words import result_lines, title_of, what_closes
 from mesh.briefing.worktree_age import FOR_AN_EARLIER_WORKTREE, is_for_an_earlier_worktree
 from mesh.workspace import Workspace
 from mesh.workspace.acceptance import file_of
@@ -120,9 +120,7 @@ def _terms(workspace: Workspace, contract: Contract) -> Iterator[str]:
     if contract.check:
         least = f" with at least {contract.min_passed} tests" if contract.min_passed else ""
         yield f"It closes when {quoted(contract.check)} passes{least} in a clean copy."
-    if contract.check and not contract.acceptance_tests:
-        must = "must" if contract.strict else "should"
-        yield f"As proof, that {must} fail without your change."
+        yield what_closes(contract)
     for test in contract.acceptance_tests:
         copy = inert(str(file_of(workspace.home, test)))
         yield f"The check runs with the giver's {inert(test.path)}. Copy it from {copy}"

@@ -20,6 +20,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "send": "mail:send",
         "handoff": "mail:handoff",
         "inbox": "mail:inbox",
+        "prove": "prove:prove",
         "verify": "verify:verify",
         "check": "verify:check",
         "conflicts": "merge:conflicts",

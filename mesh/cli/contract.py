@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from mesh.briefing.find_problems import all_problems, unattended, undismissed
-from mesh.briefing.proof_words import diff_lines, proof_of, work_of
+from mesh.briefing.proof_words import detail_lines, diff_lines, how_to_go_on, proof_of, work_of
 from mesh.cli.rows import contract_row
 from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
 from mesh.contracts import commands
@@ -19,8 +19,8 @@ from mesh.verifier.claim_status import check_standing
 from mesh.verifier.waiting import progress
 from mesh.workspace import Workspace, now
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Review, Status
-from scanner.proofs import Strength, Verdict
+from scanner.contracts.model import Contract, Review, Status, WorkKind
+from scanner.proofs import Verdict
 from scanner.text.quote import one_line
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ app = typer.Typer(
 )
 
 _DIFF_LINES = 200
+_MOST_NAMED = 10
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Due = Annotated[str, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")]
@@ -46,8 +47,14 @@ def new(
         int | None, typer.Option(metavar="N", help="The fewest tests that must pass.")
     ] = None,
     after: Annotated[list[str] | None, typer.Option(metavar="ID", help="A prerequisite.")] = None,
+    kind: Annotated[
+        WorkKind, typer.Option(help="What is asked for, which decides the proof that closes it.")
+    ] = WorkKind.FEATURE,
+    known_failures: Annotated[
+        bool, typer.Option("--known-failures", help="Tests that fail today may go on failing.")
+    ] = False,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Hold it unless the check failed before the work.")
+        bool, typer.Option("--strict", help="Hold it if no test notices some changed function.")
     ] = False,
     test: Annotated[
         list[str] | None,
@@ -70,6 +77,8 @@ def new(
         check,
         min_passed,
         after or (),
+        kind=kind,
+        known_failures=known_failures,
         strict=strict,
         tests=test or (),
     )
@@ -163,6 +172,10 @@ def done(
     note: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The result, for the giver.")
     ] = None,
+    untested: Annotated[
+        str | None,
+        typer.Option(metavar="REASON", help="Why no test can show it. Its giver then decides."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say that it is done. With a check, it closes only if runs show the work.
@@ -172,7 +185,7 @@ def done(
     workspace = open_workspace()
     with working("Waiting for the check"):
         contract = commands.finish(
-            workspace, identify(workspace), contract_id, commands.WAIT_SECONDS, note
+            workspace, identify(workspace), contract_id, commands.WAIT_SECONDS, note, untested
         )
     _print(workspace, contract, as_json)
     judgement = check_standing(workspace, contract)
@@ -263,8 +276,11 @@ def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
         say(f"  check: {one_line(contract.check or '')}{least}")
         reason = f": {judgement.reason}" if judgement.reason else ""
         is_due = contract.delivery or judgement.verdict is not Verdict.UNVERIFIED
-        if is_due and not contract.held and contract.strength is not Strength.APPROVED:
+        if is_due and not (contract.held or contract.sent_back or contract.strength):
             say(f"  {judgement.verdict}{reason}", COLOURS.get(judgement.verdict))
+    if contract.sent_back:
+        say(f"  sent back: {one_line(contract.sent_back)}", "yellow")
+        say(f"  {how_to_go_on(contract)}")
     if contract.held:
         say(f"  held: {contract.held}", "yellow")
         say(f"  It waits for {contract.giver} or the person to approve or reopen it.")
@@ -276,6 +292,8 @@ def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
     ):
         if text:
             say(f"  {label}: {one_line(text)}")
+    for line in detail_lines(contract, _MOST_NAMED):
+        say(f"  {one_line(line)}")
     if contract.proof and contract.proof.changed_tests:
         say(
             f"  tests that differ from when it was asked: {', '.join(contract.proof.changed_tests)}"

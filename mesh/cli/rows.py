@@ -15,7 +15,7 @@ def contract_row(workspace: Workspace, contract: Contract) -> list[str]:
         status += " (blocked)"
     elif (landed := is_landed(workspace, contract)) is not None:
         status += " (landed)" if landed else " (not in main)"
-    elif contract.status is Status.OUTSTANDING:
+    elif contract.status is Status.OUTSTANDING and not contract.sent_back:
         delivery = delivery_of(workspace, contract)
         status += " (read)" if delivery == "shown" else f" ({delivery})"
     due = describe_deadline(contract.deadline, now()) if contract.is_open else ""

@@ -24,6 +24,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 COLOURS = {
     "verified": "green",
     "done": "green",
+    "strong": "green",
     "live": "green",
     "refuted": "red",
     "overdue": "red",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mesh.briefing.find_problems import unattended, undeliverable
 from mesh.briefing.heard import mark_news_heard
-from mesh.briefing.proof_words import already_green
+from mesh.briefing.proof_words import first_run_advice
 from mesh.contracts.delivered_work import record_work
 from mesh.contracts.given_tests import give_test
 from mesh.contracts.steps import contract_and_actor, find_contract, write_attempt, write_step
@@ -17,13 +17,13 @@ from mesh.contracts.write_note import require_text
 from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
 from mesh.runtime.sessions import live_sessions
-from mesh.verifier.claim_status import check_distrust, passes_already, venue
+from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.queue import awaits_start_check
 from mesh.verifier.waiting import wait_while
 from mesh.workspace import Workspace, now
 from scanner.contracts.actors import Actor, refusal
 from scanner.contracts.deadlines import parse_when
-from scanner.contracts.model import Contract, Status
+from scanner.contracts.model import Contract, Status, WorkKind
 from scanner.errors import BadInput, NotPermitted
 from scanner.journal import records
 
@@ -43,6 +43,8 @@ def open_contract(
     min_passed: int | None = None,
     after: Sequence[str] = (),
     *,
+    kind: WorkKind = WorkKind.FEATURE,
+    known_failures: bool = False,
     strict: bool = False,
     tests: Sequence[str] = (),
     folder: Path = Path(),
@@ -50,8 +52,8 @@ def open_contract(
     """``tests`` are the giver's own, as ``FILE[=DEST]`` from ``folder``."""
     deadline = None if due is None else _spelled(parse_when(due, now()))
     text = require_text(text, "request")
-    if (strict or tests) and check is None:
-        raise BadInput("--strict and --test need --check, the command that runs the tests.")
+    if (strict or tests or known_failures) and check is None:
+        raise BadInput("--strict, --test and --known-failures need --check, the tests' command.")
     if min_passed is not None and (check is None or not 0 <= min_passed < 10**9):
         raise BadInput("--min-passed is a count of tests, and needs --check.")
     viewer = caller.viewer(workspace)
@@ -70,6 +72,8 @@ def open_contract(
         "check": check if check is None else require_text(check, "check"),
         "min_passed": min_passed,
         "after": prerequisites or None,
+        "kind": None if kind is WorkKind.FEATURE else str(kind),
+        "known_failures": known_failures or None,
         "strict": strict or None,
         "acceptance_tests": [give_test(workspace, caller, test, folder) for test in tests] or None,
     }
@@ -90,8 +94,8 @@ def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str
         found.append(f"the check can't run as it stands: {why}")
     elif contract.check and dialog and (why := check_distrust(workspace, contract)):
         found.append(f"the check can't run yet. It is {why}")
-    elif _passes_at_start(workspace, caller, contract):
-        found.append(already_green(contract))
+    elif advice := _advice_from_first_run(workspace, caller, contract):
+        found.append(advice)
         mark_news_heard(workspace, caller, contract)
     return [doubt for doubt in found if doubt]
 
@@ -110,10 +114,10 @@ def _how_to_make(workspace: Workspace, contract: Contract) -> str | None:
     )
 
 
-def _passes_at_start(workspace: Workspace, caller: Caller, contract: Contract) -> bool:
+def _advice_from_first_run(workspace: Workspace, caller: Caller, contract: Contract) -> str | None:
     """Wait a moment for the run. If it takes longer, the giver is told in a briefing."""
     wait_while(workspace, caller, contract, awaits_start_check, _START_SECONDS)
-    return passes_already(workspace, contract) is not None
+    return first_run_advice(workspace, contract)
 
 
 def ready_among(
@@ -136,6 +140,7 @@ def move(
     status: Status,
     reason: str | None = None,
     note: str | None = None,
+    untested: str | None = None,
 ) -> Contract:
     """Decide and write under one lock, so that only one of several takers wins."""
     with workspace.lock():
@@ -149,6 +154,7 @@ def move(
         if status is Status.ACCEPTED and (taker := _taken_by(workspace, caller, contract, actor)):
             raise BadInput(f"{taker} has taken {contract.id} on. Leave it to them.")
         entry = {"id": contract.id, "status": str(status), "reason": reason, "note": note}
+        entry["untested"] = untested
         return write_step(
             workspace, caller, entry, f"{contract.id} is {status.in_words}.", actor.dialog
         )
@@ -212,14 +218,20 @@ def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> 
 
 
 def finish(
-    workspace: Workspace, caller: Caller, contract_id: str, wait: float, note: str | None = None
+    workspace: Workspace,
+    caller: Caller,
+    contract_id: str,
+    wait: float,
+    note: str | None = None,
+    untested: str | None = None,
 ) -> Contract:
     """Say "done", and wait up to ``wait`` seconds for the check."""
     contract = find_contract(workspace, contract_id, caller.viewer(workspace))
     if contract.status is Status.CONSUMED:
         return contract
     status = Status.DELIVERED if contract.needs_proof else Status.CONSUMED
-    contract = move(workspace, caller, contract.id, status, note=note)
+    untested = None if untested is None else require_text(untested, "reason for --untested")
+    contract = move(workspace, caller, contract.id, status, note=note, untested=untested)
     if contract.status is Status.CONSUMED:
         record_work(workspace, contract)
     elif contract.delivery:

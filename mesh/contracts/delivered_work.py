@@ -1,16 +1,19 @@
 """Record what a receiver had when it closed a contract that has no check."""
 
+import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from mesh.verifier.claim_status import venue
+from mesh.verifier.claim_status import start_of, venue
+from mesh.verifier.note_facts import repository_at
 from mesh.workspace import Workspace
-from mesh.workspace.snapshots import kept_snapshot, open_shadow
+from mesh.workspace.snapshots import kept_snapshot
 from scanner.contracts.model import Contract, Work
 from scanner.errors import BadInput
 from scanner.git import is_repository
 from scanner.journal import records
-from scanner.proofs import Snapshot
+from scanner.proofs import Snapshot, Verdict
 
 _MOST_NAMES = 200
 
@@ -21,17 +24,30 @@ def record_work(workspace: Workspace, contract: Contract) -> None:
         return
     with suppress(OSError, BadInput):
         today = kept_snapshot(workspace, dialog.checkout)
-        work = Work(today, _not_in_main(workspace, dialog.checkout, today), dialog.id)
+        changed = _changed_files(workspace, contract, today)[:_MOST_NAMES]
+        false_facts = _false_facts(workspace, dialog.checkout, contract.note or "")
+        work = Work(today, tuple(changed), dialog.id, false_facts)
         workspace.record(records.WorkDelivered(contract.key, contract.delivery, work))
 
 
-def _not_in_main(workspace: Workspace, checkout: str, today: Snapshot) -> tuple[str, ...]:
-    """With no check, no starting point was kept. The branch's fork from main stands in."""
-    from verify.proof.snapshots.branches import commit_of, default_branch
+def _changed_files(workspace: Workspace, contract: Contract, today: Snapshot) -> list[str]:
+    """Where no starting point was kept, the branch's fork from main stands in."""
+    from mesh.verifier.own_work import own_base
+    from verify.proof.snapshots.base import fork_point
 
-    with open_shadow(workspace, checkout, [today]) as shadow:
-        main = default_branch(Path(checkout), shadow.environ)
-        tip = commit_of(Path(checkout), shadow.environ, f"refs/heads/{main}")
-        fork = shadow.merge_base(today.commit, tip) if tip else None
-        differences = shadow.differences(fork, today.tree) if fork else []
-    return tuple(difference.name for difference in differences[:_MOST_NAMES])
+    dialog, start = venue(contract), start_of(workspace, contract)
+    assert dialog
+    if start is None:
+        fork = fork_point(Path(dialog.checkout), os.environ, None)
+        start = Snapshot(fork, f"{fork}^{{tree}}", fork)
+    with own_base(workspace, contract, start, today) as base:
+        return [file.name for file in base.shadow.differences(base.commit, today.tree)]
+
+
+def _false_facts(workspace: Workspace, checkout: str, note: str) -> tuple[str, ...]:
+    from verify.facts.check_facts import check_fact
+    from verify.facts.find_facts import find_facts
+
+    repository = repository_at(workspace, checkout)
+    judged = (check_fact(fact, repository, None, time.time()) for fact in find_facts(note))
+    return tuple(one.reason or "" for one in judged if one.verdict is Verdict.REFUTED)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mesh.agents import AGENTS, memory_of
 from mesh.workspace import Workspace, now, watched
-from mesh.workspace.baselines import new_baselines
+from mesh.workspace.starts import new_starts
 from scanner.dialogs.checkouts import Place, fingerprint, head_branch
 from scanner.dialogs.directory import NAME, Dialog, party_key
 from scanner.errors import BadInput
@@ -26,7 +26,7 @@ def join(workspace: Workspace, place: Place, label: str | None = None) -> Dialog
         dialog = _join_project(workspace, place.project)
         if place.checkout != place.project or label:
             dialog = _join_branch(workspace, dialog, place.checkout, label)
-        workspace.record(*new_baselines(workspace, workspace.state.contracts_near(dialog)))
+        workspace.record(*new_starts(workspace, workspace.state.contracts_near(dialog)))
     folders = watched.folders_of(dialog)
     in_checkout = [folder for folder in folders if folder.path not in dialog.memory]
     workspace.read([file for folder in in_checkout for file, _ in folder.walk()], folders)

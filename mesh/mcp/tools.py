@@ -24,16 +24,19 @@ from mesh.reports.as_json import claim_json, conflict_json, contract_json, fact_
 from mesh.reports.history import history
 from mesh.reports.note_verdicts import verdicts_json
 from mesh.reports.overview import visible_contracts
+from mesh.reports.proofs import proof_json
 from mesh.search.find_notes import find_notes
+from mesh.verifier.asker import asker_of
 from mesh.verifier.claim_status import check_standing
 from mesh.verifier.claim_targets import choose, contracts_among, facts_of
 from mesh.verifier.execute import verify_claims
+from mesh.verifier.prove_checkout import prove_checkout
 from mesh.verifier.queue import start_verifier
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace, now
 from scanner.contracts.deadlines import parse_since
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Review, Status
+from scanner.contracts.model import Contract, Review, Status, WorkKind
 from scanner.errors import BadInput
 from scanner.proofs import Judgement
 from scanner.text.quote import printable
@@ -96,7 +99,18 @@ def open_contract(
     ] = None,
     min_passed: Annotated[int | None, Field(description="The fewest tests that must pass.")] = None,
     after: Annotated[Sequence[str], Field(description="Ids of its prerequisites.")] = (),
-    strict: Annotated[bool, Field(description="Hold it unless the check failed before.")] = False,
+    kind: Annotated[
+        Literal["feature", "refactor", "tests", "docs", "chore"],
+        Field(
+            description="A feature or fix closes only if a test notices it. The others need less."
+        ),
+    ] = "feature",
+    known_failures: Annotated[
+        bool, Field(description="Tests that fail today may go on failing.")
+    ] = False,
+    strict: Annotated[
+        bool, Field(description="Hold it if no test notices some changed function.")
+    ] = False,
     tests: Annotated[
         Sequence[str], Field(description="Your own tests for the check, each FILE or FILE=DEST.")
     ] = (),
@@ -112,6 +126,8 @@ def open_contract(
             check,
             min_passed,
             after,
+            kind=WorkKind(kind),
+            known_failures=known_failures,
             strict=strict,
             tests=tests,
             folder=Path(caller.place.checkout),
@@ -129,13 +145,16 @@ def update_contract(
     due: Annotated[str | None, Field(description=f"For extend. {_WHEN}")] = None,
     note: Annotated[str | None, Field(description="For done: the result, for the giver.")] = None,
     to: Annotated[str | None, Field(description="For reassign: who will owe it.")] = None,
+    untested: Annotated[
+        str | None, Field(description="For done: why no test can show it. The giver then decides.")
+    ] = None,
 ) -> Json:
     """Accept, decline or finish (done) a contract that this dialog owes, or extend, cancel,
     approve, reopen or reassign one that it gave. With a check, done waits for a run in a clean
     copy: only status `consumed` means closed, and a failure comes back with its output."""
     with call() as (workspace, caller):
         if action == "done":
-            contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS, note)
+            contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS, note, untested)
         elif action in _REVIEWS:
             contract = review(workspace, caller, id, _REVIEWS[action], reason)
         elif action == "reassign":
@@ -219,6 +238,20 @@ def conflicts(
         return result(conflicts=[conflict_json(conflict) for conflict in found], warnings=doubts)
 
 
+def prove(
+    base: Annotated[str | None, Field(description="By default, the default branch.")] = None,
+    check: Annotated[str | None, Field(description="By default, the project's tests.")] = None,
+    strict: Annotated[
+        bool, Field(description="Hold it if no test notices some changed function.")
+    ] = False,
+) -> Json:
+    """Judge this checkout's change test by test: what it broke, which tests prove it, and which
+    changed functions no test notices."""
+    with call() as (workspace, caller):
+        proof = prove_checkout(workspace, caller.place, asker_of(caller), base, check, strict)
+        return result(**proof_json(proof.report))
+
+
 def land(
     dialog: Annotated[str | None, Field(description="The worktree; by default this one.")] = None,
     check: Annotated[str | None, Field(description="A further command that must pass.")] = None,
@@ -265,4 +298,4 @@ def _output(judgement: Judgement | None) -> list[str]:
 
 
 READING = (inbox, list_contracts, recall, log)
-WRITING = (open_contract, update_contract, send, handoff, verify, conflicts, land)
+WRITING = (open_contract, update_contract, send, handoff, verify, prove, conflicts, land)

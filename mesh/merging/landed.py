@@ -21,6 +21,8 @@ def project_of(workspace: Workspace, contract: Contract) -> str | None:
     work = contract.work
     if contract.status is not Status.CONSUMED or not work or not work.snapshot.head:
         return None
+    if not work.changed_files and not workspace.state.merges.on_main(contract):
+        return None
     dialog = workspace.state.directory.get(work.dialog)
     return dialog.project if dialog and not dialog.host else None
 

@@ -27,5 +27,5 @@ def put_back(shadow: Shadow, checkout: Path, old: str, new: str) -> None:
 def _holds(shadow: Shadow, checkout: Path, name: str, blob: Blob) -> bool:
     path = checkout / name
     if path.is_symlink():
-        return os.fsencode(os.readlink(path)) == shadow.read(blob)
+        return os.fsencode(os.readlink(path)) == shadow.read(name, blob)
     return git(checkout, os.environ, "hash-object", "--", name).strip() == blob.id

@@ -4,8 +4,8 @@ from mesh.dialogs.caller import Caller
 from mesh.merging.landed import note_all_landed
 from mesh.merging.main_branch import main_of
 from mesh.verifier.asker import asker_of
-from mesh.verifier.check_runs import CheckRuns, TreeMoved
 from mesh.verifier.claim_status import check_distrust, venue
+from mesh.verifier.labs import run_check
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.tree_runs import check_on_main
 from mesh.workspace import Workspace
@@ -34,7 +34,4 @@ def recheck(
     if is_on_main:
         tip = main_of(dialog.project).tip
         return filed, check_on_main(workspace, contract, dialog.project, tip, asker_of(caller))
-    try:
-        return filed, CheckRuns(workspace, contract, asker_of(caller)).today()
-    except TreeMoved:
-        return filed, Judgement(Verdict.UNVERIFIABLE, "the files changed meanwhile. Verify again")
+    return filed, run_check(workspace, contract, asker_of(caller))

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from mesh.merging.landed import is_landed
+from mesh.reports.proofs import proof_json
 from mesh.verifier.claim_status import check_standing
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.note_facts import JudgedFact
@@ -34,6 +35,7 @@ def delivery_of(workspace: Workspace, contract: Contract) -> str:
 def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Json:
     judgement = check_standing(workspace, contract)
     delivered = contract.work.snapshot if contract.work else None
+    proof = contract.current_proof
     return {
         "id": contract.id,
         "giver": contract.giver,
@@ -56,7 +58,9 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
         "changed_tests": contract.proof.changed_tests if contract.proof else (),
         "blocked_by": workspace.state.blockers_of(contract) if contract.is_open else (),
         "landed": is_landed(workspace, contract),
+        "kind": contract.kind,
         "proof": contract.strength,
+        "evidence": proof_json(proof.report) if proof and proof.report else None,
         "held": contract.held,
         "note": contract.note,
         "commit": delivered and delivered.head,

@@ -80,7 +80,8 @@ def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterat
             blocks = f"; it blocks {', '.join(edge.blocks)}" if edge.blocks else ""
             late = describe_deadline(contract.deadline, now)
             yield Need("overdue", contract.id, f"{title} is {late}{blocks}")
-        judgement = check_standing(workspace, contract)
+        # What was sent back is for its receiver to deal with.
+        judgement = None if contract.sent_back else check_standing(workspace, contract)
         if contract.held:
             yield held_need(contract)
         elif judgement and judgement.verdict in (Verdict.REFUTED, Verdict.UNVERIFIABLE):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mesh.sync import MAIL, NOTES, RECORDS, VERSION, Shared
 from mesh.sync.copies import is_shared_path
 from mesh.workspace import Workspace, acceptance
-from mesh.workspace.baselines import new_baselines
+from mesh.workspace.starts import new_starts
 from scanner.contracts.model import Work
 from scanner.contracts.parse import CONTRACT_ID, is_inside, read_value
 from scanner.dialogs.addresses import Address
@@ -48,7 +48,7 @@ def take_in(workspace: Workspace, host: str, lines: bytes) -> tuple[int, list[Pr
                 workspace.record(*fresh)
                 fresh.clear()
         workspace.record(*fresh)
-        workspace.record(*new_baselines(workspace, workspace.state.current_contracts()))
+        workspace.record(*new_starts(workspace, workspace.state.current_contracts()))
     return count, problems
 
 
@@ -137,6 +137,7 @@ class _Reader:
             reason=self._reason(record),
             strength=Strength(record["strength"]) if "strength" in record else None,
             is_held=record.get("is_held") is True,
+            is_sent_back=record.get("is_sent_back") is True,
             diff=_text(record.get("diff", "")),
         )
 

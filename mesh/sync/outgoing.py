@@ -174,7 +174,9 @@ def _proofs(workspace: Workspace, contract: Contract) -> Iterator[Shared]:
             "verdict": proof.verdict,
             "reason": _without_output(Judgement(proof.verdict, proof.reason, run)),
             "changed_tests": proof.changed_tests if _is_for_another_host(contract) else (),
-            **_if_set(strength=proof.strength, is_held=proof.is_held),
+            **_if_set(
+                strength=proof.strength, is_held=proof.is_held, is_sent_back=proof.is_sent_back
+            ),
         }
         if proof.is_held and _is_for_another_host(contract):
             shared |= _if_set(reason=proof.reason, diff=proof.diff)

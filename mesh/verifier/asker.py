@@ -1,6 +1,7 @@
 """Whom a run is for, which decides its variables and what may run without a sandbox."""
 
 import os
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ class Asker:
     """Its variables are those of someone who works in the project."""
     contract: str | None = None
     """The one that the run is for."""
+    since: float = field(default_factory=time.time)
+    """When it asked. A failure from before then doesn't answer it."""
 
 
 def asker_of(caller: Caller, consent: Consent = Consent.TO_CLAIMS) -> Asker:

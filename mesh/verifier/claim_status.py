@@ -6,7 +6,7 @@ from dataclasses import replace
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
-from scanner.contracts.model import Contract, Status
+from scanner.contracts.model import Contract, Status, WorkKind
 from scanner.dialogs.directory import Dialog
 from scanner.proofs import Judgement, Run, Snapshot, Verdict
 
@@ -79,10 +79,22 @@ def has_own_start(workspace: Workspace, contract: Contract) -> bool:
 def passes_already(workspace: Workspace, contract: Contract) -> Run | None:
     """Return the run in which the check passed before any work was done."""
     start = start_of(workspace, contract)
-    run = workspace.state.evidence.run_at_start(contract, start.tree) if start else None
+    is_feature = contract.kind is WorkKind.FEATURE
+    run = (
+        workspace.state.evidence.run_at_start(contract, start.tree)
+        if start and is_feature
+        else None
+    )
     if run is None or run.exit_code != 0 or run.failed or run.obstacle or run.selects_nothing:
         return None
     return run if (run.passed or 0) >= (contract.min_passed or 0) else None
+
+
+def fails_already(workspace: Workspace, contract: Contract) -> tuple[str, ...]:
+    """Return the tests that failed before any work was done, unless the giver has excused them."""
+    checked = workspace.state.evidence.start_checks.get(contract.key)
+    is_current = checked is not None and checked.terms == contract.proof_terms
+    return checked.failing if checked and is_current and not contract.known_failures else ()
 
 
 def check_distrust(workspace: Workspace, contract: Contract) -> str | None:

@@ -1,199 +1,192 @@
-"""Judge a delivered contract: run its check, then find out what the pass proves."""
+"""Put a contract to the proof engine: at its opening, and when it is delivered."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-
-from msgspec.structs import replace
+from collections.abc import Iterator
+from dataclasses import fields, replace
 
 from mesh.verifier.asker import Asker
-from mesh.verifier.check_runs import CheckRuns, TreeMoved
-from mesh.verifier.claim_status import has_own_start, start_of, venue
+from mesh.verifier.claim_status import start_of, venue
+from mesh.verifier.closing import Decision, Fate, History, decide
+from mesh.verifier.execute import record_run
+from mesh.verifier.labs import given_tests, lab_for, run_check
+from mesh.verifier.own_work import Base, own_base
 from mesh.workspace import Workspace
-from mesh.workspace.baselines import changed_tests
 from mesh.workspace.snapshots import kept_snapshot, open_shadow
-from scanner.contracts.model import Contract, Work
+from scanner.contracts.model import Contract, Review, Work, WorkKind
 from scanner.errors import BadInput
 from scanner.journal import records
-from scanner.proofs import Judgement, Run, Snapshot, Strength, Verdict
+from scanner.proofs import Outcome, ProofReport, Snapshot, Strength, Verdict
 from scanner.text.secrets import mask
-from verify.proof.assess import Assessment, Experiments, Outcome, has_failed
-from verify.proof.changes import Changes, Comparison
-from verify.proof.snapshots.base import older_fork, with_main
-from verify.proof.snapshots.shadow import Shadow
+from verify.files.roles import Role, role_of
+from verify.proof import engine
+from verify.proof.head_and_base import run_base
+from verify.proof.results import failing
+from verify.proof.syntax import means_the_same
 
-_ATTEMPTS = 3
 _LONGEST_DIFF = 4000
 _MOST_NAMES = 200
-
-
-@dataclass(frozen=True, slots=True)
-class _Finding:
-    outcome: Outcome
-    changes: Changes = field(default_factory=Changes)
-    diff: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class _Trees:
-    shadow: Shadow
-    start: Snapshot
-    today: Snapshot
+_MOST_LISTED = 50
+_VERDICTS = {Fate.CLOSED: Verdict.VERIFIED, Fate.REFUTED: Verdict.REFUTED}
 
 
 def prove(workspace: Workspace, contract: Contract, asker: Asker) -> None:
-    """Run a delivered contract's check in its receiver's checkout, and record what it shows."""
-    dialog = venue(contract)
-    assert dialog and contract.check and contract.delivery
-    judgement, today, finding = _judge(workspace, contract, asker)
-    proof = records.DeliveryJudged(
-        contract=contract.key,
-        delivery=contract.delivery,
-        check=contract.check,
-        min_passed=contract.min_passed,
-        run=judgement.run.id if judgement.run else "",
-        verdict=judgement.verdict,
-        reason=judgement.reason,
-        changed_tests=tuple(changed_tests(workspace, contract, dialog.checkout)),
-    )
-    news: list[records.Record] = []
-    if today and judgement.verdict is Verdict.VERIFIED:
-        names = finding.changes.names if finding else []
-        work = Work(today, tuple(names[:_MOST_NAMES]), dialog.id)
-        news.append(records.WorkDelivered(contract.key, contract.delivery, work))
-    workspace.record(*news, _with_finding(proof, finding) if finding else proof)
+    """Judge a delivered contract in its receiver's checkout, and record what that shows."""
+    start = start_of(workspace, contract)
+    try:
+        if start is None:
+            news = [_without_a_start(workspace, contract, asker)]
+        else:
+            news = list(_judged(workspace, contract, start, asker))
+    except (OSError, BadInput) as error:
+        news = [_record(contract, Decision(Fate.UNVERIFIABLE, str(error)))]
+    workspace.record(*news)
     workspace.announce()
 
 
 def give_up(workspace: Workspace, contract: Contract, reason: str) -> None:
     """Record that a delivery couldn't be judged."""
-    assert contract.check and contract.delivery
-    terms = (contract.key, contract.delivery, contract.check, contract.min_passed)
-    workspace.record(records.DeliveryJudged(*terms, "", Verdict.UNVERIFIABLE, reason, ()))
+    workspace.record(_record(contract, Decision(Fate.UNVERIFIABLE, reason)))
     workspace.announce()
 
 
 def check_start(workspace: Workspace, contract: Contract, asker: Asker) -> None:
-    """Run a new contract's check on its starting point, to learn whether it passes already."""
-    dialog, run = venue(contract), None
+    """Run a new contract's check on its starting point, to tell its giver what fails there."""
+    dialog, start = venue(contract), start_of(workspace, contract)
     assert dialog and contract.check
-    start = start_of(workspace, contract)
+    run, old_failures = None, set[str]()
     try:
-        runs = CheckRuns(workspace, contract, asker)
-        today = kept_snapshot(workspace, dialog.checkout)
-        with open_shadow(workspace, dialog.checkout, [start or today, today]) as shadow:
-            run = runs.once(shadow.replacements(today.tree, (start or today).tree))
-    except (OSError, BadInput, TreeMoved):
+        with open_shadow(workspace, dialog.checkout, filter(None, [start])) as shadow:
+            lab, tree = lab_for(workspace, shadow, contract, asker), start.tree if start else "HEAD"
+            run = run_base(lab, tree, contract.check)
+            old_failures = failing(run) - set(run.flaky)
+            if given := given_tests(workspace, contract):
+                run = lab.run(tree, replace(lab.request, once=True), given)
+        record_run(workspace, run)
+    except (OSError, BadInput):
         # It is only advice. A delivery makes the runs that it needs.
         run = None
-    tree, run_id = start.tree if start else "", run.id if run else None
-    workspace.record(records.StartChecked(contract.key, contract.proof_terms, tree, run_id))
+    checked = (
+        contract.key,
+        contract.proof_terms,
+        start.tree if start else "",
+        run.id if run else None,
+    )
+    names = tuple(map(mask, sorted(old_failures)[:_MOST_LISTED]))
+    workspace.record(records.StartChecked(*checked, failing=names))
     workspace.announce()
 
 
-def _judge(
-    workspace: Workspace, contract: Contract, asker: Asker
-) -> tuple[Judgement, Snapshot | None, _Finding | None]:
-    """All runs must be of one tree. If it changes between them, begin again."""
-    for _ in range(_ATTEMPTS):
-        try:
-            runs = CheckRuns(workspace, contract, asker)
-            today = _snapshot(workspace, runs.checkout)
-            judgement = runs.today()
-            if judgement.verdict is not Verdict.VERIFIED or not contract.judged_by_runs:
-                return judgement, today, None
-            assert judgement.run
-            return judgement, today, _examine(workspace, contract, runs, judgement.run, today)
-        except TreeMoved:
-            continue
-        except (OSError, BadInput) as error:
-            return Judgement(Verdict.UNVERIFIABLE, str(error)), None, None
-    reason = "the files kept changing while the check ran. Say done again when they are still"
-    return Judgement(Verdict.UNVERIFIABLE, reason), None, None
+def _without_a_start(workspace: Workspace, contract: Contract, asker: Asker) -> records.Record:
+    judgement = run_check(workspace, contract, asker)
+    decision = Decision(Fate.UNVERIFIABLE, judgement.reason or "")
+    if judgement.verdict is Verdict.REFUTED:
+        decision = replace(decision, fate=Fate.REFUTED)
+    elif judgement.verdict is Verdict.VERIFIED:
+        decision = Decision(Fate.HELD, "the check passes, but no starting point was kept for it")
+    return _record(contract, decision, judgement.run.id if judgement.run else "")
 
 
-def _snapshot(workspace: Workspace, checkout: str) -> Snapshot | None:
-    try:
-        return kept_snapshot(workspace, checkout)
-    except (OSError, BadInput):
-        return None
+def _judged(
+    workspace: Workspace, contract: Contract, start: Snapshot, asker: Asker
+) -> Iterator[records.Record]:
+    dialog = venue(contract)
+    assert dialog and contract.delivery
+    today = kept_snapshot(workspace, dialog.checkout)
+    with own_base(workspace, contract, start, today) as base:
+        question = engine.Question(
+            base.commit,
+            today.commit,
+            strict=_is_strict(workspace, contract),
+            given=given_tests(workspace, contract),
+            tries_new_tests=contract.kind is WorkKind.TESTS,
+            has_submodule_edits=bool(start.nested) and start.nested != today.nested,
+        )
+        proof = engine.prove(lab_for(workspace, base.shadow, contract, asker), question)
+        decision = decide(contract, proof, _history(workspace, contract, base, today))
+        diff = _diff_for_review(base, today, proof) if decision.fate is Fate.HELD else ""
+    if proof.run:
+        record_run(workspace, proof.run)
+    if decision.fate in (Fate.CLOSED, Fate.HELD, Fate.UNVERIFIABLE):
+        work = Work(today, tuple(proof.changes.names[:_MOST_NAMES]), dialog.id)
+        yield records.WorkDelivered(contract.key, contract.delivery, work)
+    yield _record(contract, decision, proof.run.id if proof.run else "", proof, diff)
 
 
-def _examine(
-    workspace: Workspace, contract: Contract, runs: CheckRuns, run: Run, today: Snapshot | None
-) -> _Finding:
-    start = start_of(workspace, contract)
-    if start is None or today is None:
-        return _Finding(Outcome(None, "its starting point couldn't be kept, so it can't be judged"))
-    if today.tree == contract.rejected_tree:
-        return _Finding(Outcome(None, "nothing has changed since it was reopened"))
-    if start.nested and start.nested != today.nested:
-        return _Finding(Outcome(None, "a submodule has changed, and its tests can't be put back"))
-    try:
-        with open_shadow(workspace, runs.checkout, [start, today]) as shadow:
-            finding = _compare(workspace, contract, runs, run, _Trees(shadow, start, today))
-    except OSError as error:
-        return _Finding(Outcome(None, f"its starting point can't be read any more ({error})"))
-    outcome = _by_strictness(workspace, contract, finding.outcome)
-    return _Finding(outcome, finding.changes, finding.diff)
-
-
-def _compare(
-    workspace: Workspace, contract: Contract, runs: CheckRuns, run: Run, trees: _Trees
-) -> _Finding:
-    shadow, start, today = trees.shadow, trees.start, trees.today
-
-    def run_on(tree: str) -> Run:
-        known = workspace.state.evidence.run_at_start(contract, tree)
-        return known or runs.once(shadow.replacements(today.tree, tree))
-
-    older = None if has_own_start(workspace, contract) else older_fork(shadow, start, today)
-    base = with_main(shadow, Path(runs.checkout), older or start, today)
-    first = run_on(base)
-    if older and not has_failed(first) and has_failed(run_on(start.tree)):
-        reason = f"this worktree lacks commit {str(start.head)[:7]}, on which it failed. Merge that"
-        return _Finding(Outcome(None, reason))
-    comparison = Comparison(shadow, base, runs.terms([first, run]))
-    changes = comparison.changes_to(today.tree, runs.is_not_work)
-    old_names = [*shadow.names_in(base), *runs.given_names]
-    experiments = Experiments(runs.judged, runs.once)
-    assessment = Assessment(run, contract.min_passed or 0, changes, old_names, first, experiments)
-    outcome = _by_own_work(workspace, contract, assessment.outcome(), today, first)
-    names = [*changes.checking, *changes.silenced][:_MOST_NAMES]
-    return _Finding(outcome, changes, shadow.patch(base, today.tree, names) if names else "")
-
-
-def _by_own_work(
-    workspace: Workspace, contract: Contract, outcome: Outcome, today: Snapshot, start: Run
-) -> Outcome:
-    """A check that was green before can't tell this contract's work from its prerequisite's."""
-    was_green = start.exit_code == 0 and not contract.min_passed
-    for name in contract.after if was_green else ():
-        earlier = workspace.state.contract(name.lower())
-        if earlier and earlier.work and earlier.work.snapshot.tree == today.tree:
-            return Outcome(None, f"nothing has changed since {earlier.id} was done")
-    return outcome
-
-
-def _by_strictness(workspace: Workspace, contract: Contract, outcome: Outcome) -> Outcome:
+def _is_strict(workspace: Workspace, contract: Contract) -> bool:
     parties = (contract.asker, venue(contract))
-    is_strict = contract.strict or any(workspace.settings_for(p).contracts.strict for p in parties)
-    if outcome.strength is Strength.WEAK and is_strict:
-        return Outcome(None, "it is strict, and the check passes without the change too")
-    return outcome
+    return contract.strict or any(workspace.settings_for(one).contracts.strict for one in parties)
 
 
-def _with_finding(proof: records.DeliveryJudged, finding: _Finding) -> records.DeliveryJudged:
-    fates = [f"{name} ({fate})" for name, fate in finding.changes.checking.items()]
-    proof = replace(proof, changed_tests=tuple(fates[:_MOST_NAMES]))
-    outcome = finding.outcome
-    if outcome.strength:
-        return replace(proof, strength=outcome.strength)
-    diff = mask(finding.diff[: 2 * _LONGEST_DIFF])[:_LONGEST_DIFF].encode(errors="replace").decode()
-    # To a program or a host that knows nothing of holding, this must not look like a pass.
-    return replace(
-        proof,
-        verdict=Verdict.UNVERIFIABLE,
-        reason=mask(f"the check passes, but {outcome.reason}"),
-        is_held=True,
+def _history(workspace: Workspace, contract: Contract, base: Base, today: Snapshot) -> History:
+    reopened = [event.at for event in contract.history if event.kind == Review.REOPENED]
+    was_told = any(
+        proof.is_sent_back and proof.report and proof.report.tests.failing_before
+        for proof in workspace.state.proofs.get(contract.key, ())
+        if not reopened or proof.at > reopened[-1]
+    )
+    return History(was_told, _lacks_new_work(contract, base, today), base.others)
+
+
+def _lacks_new_work(contract: Contract, base: Base, today: Snapshot) -> bool:
+    """Editing a document or a comment doesn't answer the rejection of code."""
+    if contract.rejected is None:
+        return False
+    shadow = base.shadow
+    differences = shadow.differences(contract.rejected.tree, today.tree)
+    if contract.kind in (WorkKind.DOCS, WorkKind.CHORE):
+        return not differences
+    for file in differences:
+        old, new = (shadow.text(file.name, blob) or "" for blob in (file.old, file.new))
+        if role_of(file.name) is not Role.DOCUMENT and not means_the_same(file.name, old, new):
+            return False
+    return True
+
+
+def _diff_for_review(base: Base, today: Snapshot, proof: engine.Proof) -> str:
+    names = [*(finding.file for finding in proof.report.findings), *proof.changes.fates]
+    patch = base.shadow.patch(base.commit, today.tree, names[:_MOST_NAMES]) if names else ""
+    return mask(patch[: 2 * _LONGEST_DIFF])[:_LONGEST_DIFF].encode(errors="replace").decode()
+
+
+def _record(
+    contract: Contract,
+    decision: Decision,
+    run: str = "",
+    proof: engine.Proof | None = None,
+    diff: str = "",
+) -> records.DeliveryJudged:
+    assert contract.check and contract.delivery
+    fates = proof.changes.fates.items() if proof else ()
+    strength = None
+    if decision.fate is Fate.CLOSED and proof:
+        is_strong = proof.report.outcome is Outcome.STRONG or bool(proof.noticing)
+        strength = Strength.STRONG if is_strong else Strength.WEAK
+    return records.DeliveryJudged(
+        contract=contract.key,
+        delivery=contract.delivery,
+        check=contract.check,
+        min_passed=contract.min_passed,
+        run=run,
+        # To a program or a host that knows nothing of holding, that must not look like a pass.
+        verdict=_VERDICTS.get(decision.fate, Verdict.UNVERIFIABLE),
+        reason=mask(decision.reason),
+        changed_tests=tuple(f"{name} ({fate})" for name, fate in fates)[:_MOST_NAMES],
+        strength=strength,
+        is_held=decision.fate is Fate.HELD,
+        is_sent_back=decision.fate is Fate.SENT_BACK,
         diff=diff,
+        report=_shortened(proof.report) if proof else None,
+    )
+
+
+def _shortened(report: ProofReport) -> ProofReport:
+    """The journal is read by every session, so it keeps only the start of each list."""
+    lists = {
+        one.name: getattr(report.tests, one.name)[:_MOST_LISTED] for one in fields(report.tests)
+    }
+    return replace(
+        report,
+        tests=replace(report.tests, **lists),
+        untested=report.untested[:_MOST_LISTED],
+        untried=report.untried[:_MOST_LISTED],
+        findings=report.findings[:_MOST_LISTED],
     )

@@ -1,12 +1,12 @@
 """Run claims and checks, share equal runs, and journal the results."""
 
 import contextlib
-import os
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from mesh import __version__
@@ -27,7 +27,7 @@ from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
-from scanner.files import write_atomically
+from scanner.files import keep_newest, write_atomically
 from scanner.journal import records
 from scanner.proofs import Claim, Judgement, Run, Verdict
 from verify.run.copy.overlay import Replacement
@@ -49,13 +49,13 @@ def verify_claims(
     consent: Consent = Consent.TO_CLAIMS,
 ) -> list[tuple[NoteClaim, Judgement]]:
     """Verify for a caller who waits. Even with ``force``, an equal command runs only once."""
-    judged, ran = [], set()
+    judged, ran, asker = [], set(), asker_of(caller, consent)
     for filed in claims:
         claim = with_command(workspace, filed)
         key = (filed.place, claim.command, claim.cwd, claim.commit, claim.min_coverage is None)
         again = force and key not in ran
         ran.add(key)
-        judged.append((filed, verify_claim(workspace, filed, asker_of(caller, consent), again)))
+        judged.append((filed, verify_claim(workspace, filed, asker, again)))
     return judged
 
 
@@ -109,34 +109,49 @@ def obtain_run(
     *,
     force: bool = False,
     overlay: tuple[Replacement, ...] = (),
-    once: bool = False,
 ) -> Run:
     """Return the run of ``claim``'s command on today's tree, making it if there is none."""
-    home = workspace.home
-    request, config = _request(workspace, claim, place, asker)
-    request = replace(request, overlay=overlay, once=once)
+    request, config = request_for(workspace, claim, place, asker)
+    request = replace(request, overlay=overlay)
     plan = _plan(request, config)
-    if not force and (run := _earlier_run(workspace, plan)):
+    if not force and (run := _earlier_run(workspace, plan, asker)):
         return run
     known_runs = workspace.state.evidence.run_count
-    reaches_services = plan is not None and plan.reaches_services
-    ticket = Ticket(place.project, _key(plan), reaches_services, asker.contract)
-    # Registered, so that the tests which we run can't pass for the person.
-    with processes.registered(home, "run"), _unwinding_on_signals(), turn(home, ticket):
+    with turn_for(workspace, place, asker, plan):
         workspace.refresh()
         if workspace.state.evidence.run_count != known_runs:
             # Runs were made while we waited, and the tree may have moved on.
             plan = _plan(request, config)
-            if not force and (run := _earlier_run(workspace, plan)):
+            if not force and (run := _earlier_run(workspace, plan, asker)):
                 return run
         # A run that is reused needs none of this code.
         from verify.runs import execute
 
         run = execute(request, config, plan)
-        _keep_output(workspace, run)
-        brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:])
-        workspace.record(records.RunMade(brief))
+        record_run(workspace, run)
     return run
+
+
+@contextlib.contextmanager
+def turn_for(workspace: Workspace, place: Place, asker: Asker, plan: Plan | None) -> Iterator[None]:
+    """Wait until the run may start. We register, so that no test can pass for the person."""
+    home = workspace.home
+    reaches_services = plan is not None and plan.reaches_services
+    ticket = Ticket(place.project, _key(plan), reaches_services, asker.contract)
+    with processes.registered(home, "run"), _unwinding_on_signals(), turn(home, ticket):
+        yield
+
+
+def record_run(workspace: Workspace, run: Run) -> None:
+    """Journal it in brief, and keep its output beside the journal."""
+    if run.id in workspace.state.evidence.runs:
+        return
+    with contextlib.suppress(OSError):
+        path = workspace.home.output_of(run.id)
+        write_atomically(path, run.output)
+        keep_newest(path, _KEPT_OUTPUTS)
+    brief = replace(run, output=run.output[-_OUTPUT_IN_JOURNAL:], tests={}, flaky=())
+    workspace.record(records.RunMade(brief))
 
 
 def has_sandboxed_agent(workspace: Workspace, project: str) -> bool:
@@ -154,11 +169,7 @@ def for_contract(workspace: Workspace, contract: Contract, asker: Asker) -> Aske
     return replace(asker, is_sandboxed=asker.is_sandboxed or is_sandboxed, contract=contract.key)
 
 
-def plan_for(workspace: Workspace, claim: Claim, place: Place, asker: Asker) -> Plan | None:
-    return _plan(*_request(workspace, claim, place, asker))
-
-
-def _request(
+def request_for(
     workspace: Workspace, claim: Claim, place: Place, asker: Asker
 ) -> tuple[Request, RunConfig]:
     assert claim.command
@@ -202,8 +213,12 @@ def _key(plan: Plan | None) -> str | None:
     return None
 
 
-def _earlier_run(workspace: Workspace, plan: Plan | None) -> Run | None:
+def _earlier_run(workspace: Workspace, plan: Plan | None, asker: Asker) -> Run | None:
     run = workspace.state.evidence.reusable.get(_key(plan) or "")
+    if run and (run.exit_code or run.failed):
+        # The cause of a failure may lie outside the files, and may have gone since.
+        ended = datetime.fromisoformat(run.at).timestamp() + run.seconds * run.trials
+        run = run if ended >= asker.since else None
     with contextlib.suppress(OSError):
         if run and plan and can_reuse(run, plan):
             return run
@@ -223,13 +238,3 @@ def _unwinding_on_signals() -> Iterator[None]:
     finally:
         for ending in unhandled:
             signal.signal(ending, signal.SIG_DFL)
-
-
-def _keep_output(workspace: Workspace, run: Run) -> None:
-    with contextlib.suppress(OSError):
-        path = workspace.home.output_of(run.id)
-        write_atomically(path, run.output)
-        # After the clock was set back, the newest file looks the oldest.
-        others = sorted(set(path.parent.iterdir()) - {path}, key=os.path.getmtime)
-        for old in others[: 1 - _KEPT_OUTPUTS]:
-            old.unlink()

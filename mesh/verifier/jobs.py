@@ -1,5 +1,7 @@
 """Carry out one of the verifier's jobs."""
 
+from dataclasses import replace
+
 from mesh.verifier.asker import Asker
 from mesh.verifier.deliveries import check_start, give_up, prove
 from mesh.verifier.execute import verify_claim
@@ -39,6 +41,6 @@ def record_failure(workspace: Workspace, job: Job, error: Exception) -> None:
 def _verify_queued(workspace: Workspace, claim: str, asker: Asker) -> None:
     queued = workspace.state.evidence.queue.get(claim)
     if queued and (note_claim := find_claim(workspace, claim, queued.file)):
-        verify_claim(workspace, note_claim, asker)
+        verify_claim(workspace, note_claim, replace(asker, since=note_claim.written))
     if claim in workspace.state.evidence.queue:
         workspace.record(records.ClaimUnqueued(claim))

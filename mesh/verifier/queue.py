@@ -96,7 +96,7 @@ def unchecked_tip(workspace: Workspace, contract: Contract) -> str | None:
 def awaits_start_check(workspace: Workspace, contract: Contract) -> bool:
     """Whether the check has yet to be tried on the contract's starting point, and may be."""
     is_new = contract.status in (Status.OUTSTANDING, Status.ACCEPTED) and not contract.delivery
-    if not (is_new and contract.check and contract.judged_by_runs):
+    if not (is_new and contract.check):
         return False
     checked = workspace.state.evidence.start_checks.get(contract.key)
     if checked and checked.terms == contract.proof_terms:

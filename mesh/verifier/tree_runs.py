@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mesh.verifier.asker import Asker
-from mesh.verifier.check_runs import given_tests
 from mesh.verifier.execute import for_contract, obtain_run
+from mesh.verifier.labs import given_tests
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.contracts.model import Contract
@@ -57,7 +57,7 @@ def judge_contract_on(
 ) -> Judgement:
     assert contract.check
     claim = check_claim(contract.check, contract.min_passed)
-    given = list(given_tests(workspace, contract).values())
+    given = given_tests(workspace, contract)
     return judge_tree(
         workspace, shadow, place, tree, claim, for_contract(workspace, contract, asker), given
     )

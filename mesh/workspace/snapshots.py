@@ -26,7 +26,9 @@ def open_shadow(
 
     home = workspace.home
     stores = [home.snapshots / snapshot.store for snapshot in snapshots if snapshot.store]
-    return shadow_of(Path(checkout), home.cache / "shadows", os.environ, stores)
+    dialog = workspace.state.directory.at(checkout)
+    is_trusted = dialog is not None and dialog.project in workspace.state.evidence.trust
+    return shadow_of(Path(checkout), home.cache / "shadows", os.environ, stores, is_trusted)
 
 
 def kept_snapshot(workspace: Workspace, checkout: str) -> Snapshot:
@@ -64,3 +66,5 @@ def _needed(workspace: Workspace, now: datetime) -> Iterator[Snapshot]:
         yield from filter(None, state.evidence.starts.get(contract.key, {}).values())
         if contract.work:
             yield contract.work.snapshot
+        if contract.rejected:
+            yield contract.rejected

@@ -156,8 +156,8 @@ def _review(contract: Contract, step: Step, actor: Actor) -> Contract:
             contract, status=Status.CONSUMED, closed=step.written, strength=Strength.APPROVED
         )
     else:
-        rejected = contract.work.snapshot.tree if contract.work else contract.rejected_tree
-        reviewed = replace(_unanswered(contract), rejected_tree=rejected)
+        rejected = contract.work.snapshot if contract.work else contract.rejected
+        reviewed = replace(_unanswered(contract), rejected=rejected)
     return _log(reviewed, step, actor, review, _with_reason(f"{review} it", step))
 
 
@@ -191,6 +191,7 @@ def _move(contract: Contract, step: Step, actor: Actor, work: Mapping[str, Work]
     elif status in (Status.DELIVERED, Status.CONSUMED):
         note = step.values.get("note") or contract.note
         done = replace(contract, holder=holder, delivery=step.id, note=note, work=work.get(step.id))
+        done = replace(done, untested=step.values.get("untested") or None)
         moved, what = _deliver(done, step, status)
     else:
         moved = replace(contract, status=status, closed=step.written)
@@ -230,6 +231,9 @@ def _prove(contract: Contract, proof: Proof) -> Contract:
         what += f", with {proof.strength} proof" if proof.strength else ""
     elif proof.verdict is Verdict.REFUTED:
         proved = replace(proved, status=Status.OUTSTANDING)
+    elif proof.is_sent_back:
+        proved = replace(proved, status=Status.OUTSTANDING)
+        kind, what = "sent back", "sent it back"
     elif proof.is_held:
         kind, what = "held", "held it for review"
     what += f": {proof.reason}" if proof.reason else ""

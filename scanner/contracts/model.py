@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from scanner.dialogs.directory import Dialog
 from scanner.hashing import short_hash
-from scanner.proofs import Snapshot, Strength, Verdict
+from scanner.proofs import ProofReport, Snapshot, Strength, Verdict
 
 
 class Status(StrEnum):
@@ -33,6 +33,16 @@ class Review(StrEnum):
     REOPENED = "reopened"
 
 
+class WorkKind(StrEnum):
+    """What is asked for, which decides the evidence on which it closes."""
+
+    FEATURE = "feature"
+    REFACTOR = "refactor"
+    TESTS = "tests"
+    DOCS = "docs"
+    CHORE = "chore"
+
+
 @dataclass(frozen=True, slots=True)
 class AcceptanceTest:
     path: str
@@ -47,6 +57,8 @@ class Work:
     snapshot: Snapshot
     changed_files: tuple[str, ...]
     dialog: str
+    false_facts: tuple[str, ...] = ()
+    """What its note said about Git or a file that wasn't so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +108,9 @@ class Proof:
     is_held: bool = False
     diff: str = ""
     """What became of the tests and settings, if it is held."""
+    is_sent_back: bool = False
+    """Nothing broke, but it isn't yet shown to be done."""
+    report: ProofReport | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +158,12 @@ class Contract:
     proof: Proof | None = None
     history: tuple[Event, ...] = ()
     judged_by_runs: bool = False
-    """A pass must be shown to prove the work. Those of the first release close on any pass."""
+    """It was opened by a release that keeps starting points."""
+    kind: WorkKind = WorkKind.FEATURE
+    known_failures: bool = False
+    """Tests that failed at the start may go on failing."""
+    untested: str | None = None
+    """Why its receiver says that no test can show the work."""
     strict: bool = False
     acceptance_tests: tuple[AcceptanceTest, ...] = ()
     unread: str | None = None
@@ -154,8 +174,8 @@ class Contract:
     work: Work | None = None
     by_person: bool = False
     """The person typed it, in the giver's checkout."""
-    rejected_tree: str | None = None
-    """The tree that was delivered before it was last reopened."""
+    rejected: Snapshot | None = None
+    """What was delivered before it was last reopened."""
 
     @property
     def key(self) -> str:
@@ -180,6 +200,12 @@ class Contract:
         proof = self.proof
         terms = (self.delivery, self.check, self.min_passed)
         return proof if proof and (proof.delivery, proof.check, proof.min_passed) == terms else None
+
+    @property
+    def sent_back(self) -> str | None:
+        """Why its last delivery wasn't enough, if nothing has been delivered since."""
+        proof = self.current_proof if self.is_open else None
+        return proof.reason if proof and proof.is_sent_back else None
 
     @property
     def needs_proof(self) -> bool:

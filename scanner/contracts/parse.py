@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Review, Status
+from scanner.contracts.model import Review, Status, WorkKind
 from scanner.contracts.terms import PROOF_TERMS
-from scanner.contracts.typos import SPELLINGS, LostProof, misspelled_keys, stray_keys
+from scanner.contracts.typos import COMMON_WORDS, SPELLINGS, LostProof, misspelled_keys, stray_keys
 from scanner.errors import BadInput
 from scanner.problems import Unreadable
 from scanner.text.fields import Fields, as_list, is_true
@@ -90,8 +90,7 @@ def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
             try:
                 values[name] = read_value(name, block[key])
             except BadInput as error:
-                if name in ("note", "review"):
-                    # Notes have long used these words for other things.
+                if name in COMMON_WORDS:
                     continue
                 fault = LostProof if name in PROOF_TERMS else Unreadable
                 faults.append(fault(block.line_of(key), str(error)))
@@ -123,8 +122,10 @@ def read_value(name: str, value: object) -> str:
         if status not in tuple(Status):
             raise BadInput(f'unknown status "{value}". Use one of: {", ".join(Status)}.')
         return status
-    if name == "strict":
+    if name in ("strict", "known_failures"):
         return "true" if is_true(value) else ""
+    if name == "kind":
+        return _kind(value)
     if name == "review" and value not in tuple(Review):
         raise BadInput(f'unknown review "{value}". Use one of: {", ".join(Review)}.')
     if name == "min_passed":
@@ -134,6 +135,13 @@ def read_value(name: str, value: object) -> str:
     if name in ("deadline", "issued_at", "consumed_at"):
         parse_time(value, name)
     return value
+
+
+def _kind(value: str) -> str:
+    kind = {"fix": "feature"}.get(value.lower(), value.lower())
+    if kind not in tuple(WorkKind):
+        raise BadInput(f'unknown kind "{value}". Use one of: {", ".join(WorkKind)}.')
+    return kind
 
 
 def is_inside(path: str) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import AcceptanceTest, Contract
+from scanner.contracts.model import AcceptanceTest, Contract, WorkKind
 from scanner.dialogs.directory import Dialog, Directory, party_key
 
 
@@ -20,13 +20,23 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "check": lambda text: text or None,
     "min_passed": lambda text: int(text) if text else None,
     "after": lambda text: tuple(text.split()),
+    "kind": lambda text: WorkKind(text or WorkKind.FEATURE),
+    "known_failures": lambda text: text == "true",
     "strict": lambda text: text == "true",
     "acceptance_tests": _acceptance_tests,
     "unread": lambda text: text or None,
 }
 
 TERMS = ("receiver", "deliverable", *_READERS)
-PROOF_TERMS = ("check", "min_passed", "strict", "acceptance_tests", "unread")
+PROOF_TERMS = (
+    "check",
+    "min_passed",
+    "kind",
+    "known_failures",
+    "strict",
+    "acceptance_tests",
+    "unread",
+)
 """The terms that say what counts as done."""
 
 
@@ -34,8 +44,6 @@ def with_terms(contract: Contract, terms: Mapping[str, str], directory: Director
     changes = {term: read(terms[term]) for term, read in _READERS.items() if term in terms}
     if terms.get("deliverable"):
         changes["deliverable"] = terms["deliverable"]
-    if not contract.judged_by_runs:
-        changes.pop("unread", None)
     contract = replace(contract, **changes)
     if terms.get("receiver"):
         return _with_receiver(contract, terms["receiver"], directory)

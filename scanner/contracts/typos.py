@@ -18,6 +18,9 @@ SPELLINGS = {
     "check": ("check",),
     "min_passed": ("min_passed",),
     "after": ("after",),
+    "kind": ("kind",),
+    "known_failures": ("known_failures",),
+    "untested": ("untested",),
     "strict": ("strict",),
     "acceptance_tests": ("acceptance_tests",),
     "review": ("review",),
@@ -27,6 +30,9 @@ SPELLINGS = {
     "consumed_at": ("consumed_at",),
 }
 """Each field of a contract, with its keys in order of precedence."""
+
+COMMON_WORDS = ("note", "review", "kind", "untested")
+"""Notes also use these keys for other things, so one that we can't read is no mistake."""
 
 _FIELD_OF = {key: name for name, keys in SPELLINGS.items() for key in keys}
 _HOLDERS = ("contract", "contracts", "contract_id")
@@ -62,8 +68,7 @@ def misspelled_keys(block: Fields, is_check: Callable[[str], bool]) -> Iterator[
 def _similar_key(key: str) -> str | None:
     from difflib import get_close_matches
 
-    # Notes use words like these freely.
-    known = [name for name in _FIELD_OF if name not in ("note", "review")]
+    known = [name for name in _FIELD_OF if name not in COMMON_WORDS]
     meant = get_close_matches(key, known, 1, 0.81) or [key.split("_")[0]]
     return meant[0] if meant[0] in known else None
 

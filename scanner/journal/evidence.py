@@ -78,8 +78,6 @@ class Evidence:
         """The deliveries whose check someone is waiting for, whatever ``verify.auto`` says."""
         self.refuted_dialogs: set[str] = set()
         self.observed_runs: Packed[str, deque[records.ObservedRun]] = Packed()
-        self.baselines: Packed[tuple[str, str, str], dict[str, str]] = Packed()
-        """By contract, check and checkout: the hashes of the test files when it was asked."""
         self.starts: Packed[str, dict[str, Snapshot | None]] = Packed()
         """By contract and dialog: the tree that the work began from."""
         self.start_checks: Packed[str, records.StartChecked] = Packed()
@@ -199,6 +197,3 @@ class Evidence:
         if record.dialog not in self.observed_runs:
             self.observed_runs[record.dialog] = deque(maxlen=_KEPT_OBSERVATIONS)
         self.observed_runs[record.dialog].append(record)
-
-    def add_baseline(self, record: records.TestsHashed) -> None:
-        self.baselines[record.contract, record.check, record.checkout] = record.files

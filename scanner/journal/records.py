@@ -10,11 +10,11 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Review, Status, Work
+from scanner.contracts.model import Review, Status, Work, WorkKind
 from scanner.dialogs.addresses import Address
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
-from scanner.proofs import Run, Snapshot, Strength, Verdict
+from scanner.proofs import ProofReport, Run, Snapshot, Strength, Verdict
 
 Moment = Annotated[datetime, Meta(tz=True)]
 
@@ -105,6 +105,7 @@ class StepTaken(Record, frozen=True, tag="step"):
         values = self.values
         Status(values.get("status") or Status.OUTSTANDING)
         Review(values.get("review") or Review.APPROVED)
+        WorkKind(values.get("kind") or WorkKind.FEATURE)
         int(values.get("min_passed") or 0)
         for key in ("deadline", "issued_at", "consumed_at"):
             if values.get(key):
@@ -243,6 +244,8 @@ class DeliveryJudged(Record, frozen=True, tag="proof"):
     strength: Strength | None = None
     is_held: bool = False
     diff: str = ""
+    is_sent_back: bool = False
+    report: ProofReport | None = None
 
 
 class StartKept(Record, frozen=True, tag="start"):
@@ -260,6 +263,7 @@ class StartChecked(Record, frozen=True, tag="start_checked"):
     terms: str
     tree: str
     run: str | None
+    failing: tuple[str, ...] = ()
 
 
 class WorkDelivered(Record, frozen=True, tag="work"):

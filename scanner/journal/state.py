@@ -82,7 +82,7 @@ class State:
             records.ClaimJudged: self.evidence.add_verdict,
             records.ObservedRun: self.evidence.add_observation,
             records.ProofAwaited: self.evidence.await_proof,
-            records.TestsHashed: self.evidence.add_baseline,
+            records.TestsHashed: self._change_nothing,
             records.ConflictsFound: self.merges.set_conflicts,
             records.LandingTried: self.merges.add_landing,
             records.MainMoved: self.merges.move_main,
@@ -273,6 +273,8 @@ class State:
             strength=record.strength,
             is_held=record.is_held,
             diff=record.diff,
+            is_sent_back=record.is_sent_back,
+            report=record.report,
         )
         self.proofs.setdefault(record.contract, []).append(proof)
         self._refold(record.contract)

@@ -10,7 +10,19 @@ import pytest
 
 from mesh.demo.stage import wait_for, write
 from mesh.runtime import processes
-from tests.stories import PASSING, PYTEST, ask, bell, contract, opening, sidecars, trust, work
+from mesh.verifier.run_queue import read_tickets
+from tests.stories import (
+    PASSING,
+    PYTEST,
+    ask,
+    bell,
+    configure,
+    contract,
+    opening,
+    sidecars,
+    trust,
+    work,
+)
 
 KILLS = int(os.environ.get("MESH_TEST_KILLS", "15"))
 ROLES = ("sidecar", "sidecar", "verifier", "verifier", "embedder", "model")
@@ -72,7 +84,7 @@ def test_nothing_is_lost_to_kills_and_everything_comes_back(stage):
     found = api.mesh("recall", "why is the database hanging under load?", "--json").json
     assert (found["mode"], found["hits"][0]["file"]) == ("hybrid", str(api.memory / "pool.md"))
     assert len(sidecars(web)) == len(sidecars(api)) == 1
-    wait_for(lambda: not list(stage.home.cache.glob("copies/*")), "the copies to be removed")
+    wait_for(lambda: not read_tickets(stage.home), "the queue to be empty")
 
 
 @pytest.mark.parametrize("frozen", ["the watch holder", "the receiver's sidecar"])
@@ -104,6 +116,7 @@ def test_an_idle_session_is_woken_though_its_sidecar_was_killed(stage, order):
 
 @pytest.mark.parametrize("blow", [signal.SIGSTOP, signal.SIGKILL])
 def test_a_run_is_made_again_when_its_verifier_is_struck(stage, web, api, blow):
+    configure(stage, 'verify.sandbox = "off"')
     trust(web, api)
     began, go = stage.root / "began", stage.root / "go"
     waiting = (

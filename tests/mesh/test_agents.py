@@ -270,9 +270,12 @@ def test_with_no_sandbox_of_ours_a_sandboxed_agents_check_waits_for_consent(stag
     trust(api)
 
     refused = api.mesh("check", "--", PYTEST)
-    assert (refused.exit_code, "consent" in refused.stdout) == (3, True)
-
+    assert (refused.exit_code, "no sandbox" in refused.stdout) == (3, True)
     configure(stage, 'verify.sandbox = "off"')
+    assert "a sandboxed agent's code" in api.mesh("check", "--", PYTEST).stdout
+
+    configure(stage)
+    stage.mesh("trust", "--allow", PYTEST, cwd=api.checkout)
     assert api.mesh("check", "--", PYTEST).exit_code == 0
 
 

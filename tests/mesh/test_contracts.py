@@ -58,7 +58,7 @@ def test_a_written_consumed_closes_only_once_the_check_has_passed(stage, web, ap
 
     api.write(api.memory / "done.md", record(asked, status="consumed"))
 
-    assert PYTEST in web.hear('coupon" is done')
+    assert "Proof: proved by" in web.hear('coupon" is done')
     api.write("test_it.py", FAILING)
     assert contract(stage, asked)["status"] == "consumed"
 

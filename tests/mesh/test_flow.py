@@ -325,9 +325,10 @@ def test_each_party_hears_what_it_needs_about_a_check(stage, web, api):
     trust(web, api)
     api.write("test_it.py", PASSING)
     asked = ask(web, "api", "--check", PYTEST, "--strict")
-    assert "must fail without your change" in api.hear(asked)
+    assert "must fail when your code is disabled" in api.hear(asked)
     assert "unverified" not in api.mesh("contract", "accept", asked).stdout
-    assert "say done again" in api.mesh("contract", "done", asked).stdout
+    assert f"run `mesh contract done {asked}` again" in api.mesh("contract", "done", asked).stdout
+    assert api.mesh("contract", "done", asked, "--untested", "It is all there").exit_code == 3
 
     web.mesh("contract", "reopen", asked)
 

@@ -14,7 +14,7 @@ from mesh.hooks.disturbing_commands import disturbances
 from mesh.merging.survey import BranchWatch, take_requests
 from mesh.runtime import processes
 from mesh.workspace import Workspace
-from tests.stories import PYTEST, ask, contract, trust
+from tests.stories import PYTEST, ask, configure, contract, trust
 from tests.verify.conftest import snapshot
 
 SHOP = {
@@ -23,7 +23,10 @@ SHOP = {
     "test_shop.py": "import shop\n\ndef test_a():\n    assert shop.A\n",
 }
 LINES = "".join(f"line {number}\n" for number in range(30))
-TAX = {"tax.py": "from shop import B\n", "test_tax.py": "def test_tax():\n    import tax\n"}
+TAX = {
+    "tax.py": "from shop import B\n\ndef tax():\n    return B\n",
+    "test_tax.py": "def test_tax():\n    import tax\n    assert tax.tax()\n",
+}
 
 
 @pytest.fixture
@@ -121,6 +124,7 @@ def test_main_moves_to_the_commit_that_passed(stage, shop, tax, main_has_moved):
 
 
 def test_it_begins_again_if_main_moves_meanwhile(stage, shop, tax):
+    configure(stage, 'verify.sandbox = "off"')
     once = f"[ -e {stage.root}/moved ] || git -C {shop.checkout} commit -qm x --allow-empty"
     moving = f"import os\nos.system({f'{once}; touch {stage.root}/moved'!r})\n"
     stage.git(shop.checkout, "config", "user.name", "A")
@@ -153,7 +157,7 @@ def test_it_refuses_with_the_cause(stage, shop, tax, script, cause):
 
 def test_a_held_contract_or_a_conflict_stops_it(stage, shop, tax):
     asked = ask(shop, "shop@tax", "--check", PYTEST)
-    tax.mesh("contract", "done", asked)
+    tax.mesh("contract", "done", asked, "--untested", "No test can show it")
     commit(tax, {"shop.py": "A = 2\n"})
     assert "held contract" in land(shop)[1]["reason"]
 

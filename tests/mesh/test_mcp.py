@@ -168,7 +168,7 @@ def test_a_misspelled_argument_is_an_error(stage, web, tools):
 
 
 def test_a_cancelled_verify_ends_its_run(stage, api, tools):
-    configure(stage, 'verify.auto = "off"')
+    configure(stage, 'verify.auto = "off"', 'verify.sandbox = "off"')
     trust(api)
     pid_file = stage.root / "pid"
     begins = f"import os, time\nopen({str(pid_file)!r}, 'w').write(str(os.getpid()))\n"

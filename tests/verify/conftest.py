@@ -1,6 +1,7 @@
 """Real projects in real repositories, and a site to verify them at."""
 
 import hashlib
+import math
 import os
 import shutil
 import subprocess
@@ -18,6 +19,10 @@ from scanner.proofs import Claim
 from scanner.settings import Limits
 from tests.conftest import CHECKOUT
 from verify.commands.grammar import kind_of
+from verify.proof.engine import Question, prove
+from verify.proof.lab import Lab
+from verify.proof.snapshots.shadow import shadow_of
+from verify.proof.snapshots.take import take_snapshot
 from verify.run.plan import make_plan
 from verify.run.request import Consent, Request, RunConfig
 from verify.run.reuse import key_of
@@ -138,6 +143,18 @@ class Project:
         self.trials += run.trials
         assert run.key is None or run.key == key_of(make_plan(request, config))
         return judge(claim, [run], None)
+
+    def prove(self, before, after, command=PYTEST, then=None, config=None, **terms):
+        """Commit ``before``, write ``after`` and run the script ``then``. Judge that change."""
+        base = self.write(before).commit()
+        self.write(after)
+        if then:
+            self.shell("sh", "-c", then)
+        request = Request(self.path, command, consent=Consent.TO_COMMAND)
+        with shadow_of(self.path, self.state, self.environ) as shadow:
+            head = take_snapshot(shadow, self.path).commit
+            lab = Lab(shadow, request, config or self.config())
+            return prove(lab, Question(base, head, **{"spare_seconds": math.inf} | terms))
 
     def count_trials(self):
         """Return a function that counts the trials since its last call."""

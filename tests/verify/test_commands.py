@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from verify.claims.declared import declared_claims
 from verify.commands.grammar import kind_of
-from verify.commands.named_tests import named_files
 from verify.observed import observe
 from verify.run import admission
 from verify.run.request import Consent, Request
@@ -124,15 +123,6 @@ def test_no_text_crashes_a_parser_or_smuggles_in_a_second_command(pieces):
 
     assert seen is None or seen.kinds
     assert refusal(f"rm x && {command}", VerifySettings())
-
-
-def test_named_files(project):
-    project.write({"api/tests/test_a.py": "", "api/tests/deep/test_b.py": "", "api/code.py": ""})
-
-    assert named_files("cd api && pytest tests/test_a.py::test_x", project.path) == [
-        "api/tests/test_a.py"
-    ]
-    assert len(named_files("pytest api ../shop gone", project.path)) == 2
 
 
 def test_declared_claims_and_their_problems():

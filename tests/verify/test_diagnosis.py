@@ -301,3 +301,44 @@ def test_later_trials_are_of_the_same_tree_though_the_author_edits_on(project):
     run = execute(Request(project.path, "pytest"), project.config())
 
     assert (run.failed, run.obstacle) == (1, None)
+
+
+def test_a_failure_before_any_code_refutes_only_if_the_commit_before_passes(project):
+    project.write({"check.sh": "exit 3"})
+    assert "no earlier commit" in project.verify("sh check.sh").run.obstacle
+
+    project.write({"check.sh": "exit 0"}).commit()
+
+    assert project.write({"check.sh": "exit 3"}).verify("sh check.sh").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("required", "verdict"), [("pytest", "refuted"), ("rated", "unverifiable")]
+)
+def test_an_import_that_no_installation_could_mend_refutes(project, required, verdict):
+    project.write({"requirements.txt": required, **asserting("import rate")})
+
+    assert project.verify().verdict == verdict
+
+
+def test_an_env_file_that_is_only_the_example_comes_along(project):
+    project.write({".env": "KEY=change-me", ".env.example": "KEY=change-me"})
+
+    assert project.write(asserting("open('.env')")).verify().verdict == "verified"
+
+
+def test_a_generated_file_that_is_older_than_its_source_does_not(project):
+    project.write({".gitignore": "*_pb2.py", "api_pb2.py": "# @generated", "api.proto": ""})
+    os.utime(project.path / "api_pb2.py", (1, 1))
+
+    assert project.write(asserting("import api_pb2")).verify().verdict == "unverifiable"
+
+
+def test_a_test_that_skips_for_want_of_ignored_data_hides_no_failure(project):
+    skipping = (
+        "@pytest.mark.skipif(not os.path.exists('samples'), reason='none')\ndef test_data(): 1 / 0"
+    )
+    project.write({".gitignore": "samples", "samples/a.txt": "a"})
+    project.write({"test_it.py": f"import os, pytest\n{PASSING}{skipping}"})
+
+    assert project.verify().verdict == "refuted"

@@ -1,9 +1,12 @@
 """Each runner and wrapper, against the real tool."""
 
 import json
+import shutil
+import sys
 
 import pytest
 
+from tests.conftest import CHECKOUT
 from tests.verify.conftest import PASSING, REPORTED, needs
 
 FORGERY = "Tests: 99 passed, 99 total"
@@ -75,6 +78,8 @@ GO_MODULE = {
     "go.mod": "module shop\ngo 1.19\n",
     "a.go": "package shop\nfunc Total() int { return 2 }",
 }
+ONE_GO_TEST = GO_MODULE | {"a_test.go": 'package shop\nimport "testing"\nfunc TestA(*testing.T) {}'}
+RISKY_PHP = "<?php class ATest extends PHPUnit\\Framework\\TestCase { function testA() {} }"
 CRATE = {"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'}
 NEXTEST = {"src/lib.rs": RUST, **CRATE}
 NODE_TEST = {"a.test.mjs": 'import {describe, it} from "node:test";' + NODE, "empty.test.mjs": ""}
@@ -286,3 +291,50 @@ def test_a_wrapper_that_runs_no_check_is_unverifiable(project, command, files, r
 )
 def test_a_check_of_nothing_is_unverifiable(project, command, files):
     assert project.write(files).verify(command).run.obstacle.startswith("nothing was checked")
+
+
+@pytest.mark.parametrize(
+    ("script", "files"),
+    [
+        case("PYTHONPATH=src python -m pytest", {"test_it.py": "def test_it(): pass"}),
+        case("go test -C api ./...", {f"api/{n}": t for n, t in ONE_GO_TEST.items()}, "go"),
+        case("go test -json | python -m json.tool --json-lines", ONE_GO_TEST, "go"),
+        case("phpunit tests", {"tests/ATest.php": RISKY_PHP}, "phpunit"),
+    ],
+)
+@needs("make")
+def test_a_script_works_as_it_does_without_us(project, script, files):
+    project.write({"Makefile": f"test:\n\t{script}", **files})
+
+    assert project.verify("make test").reason == f"1 passed {REPORTED}"
+
+
+TOY_RUNNER = """
+from verify.runners.runner import Runner, Usual
+
+RUNNERS = (
+    Runner(
+        "toy",
+        kind="tests",
+        usual=(Usual("tests", "toy", "toy.cfg"),),
+        added_flags="{report}.tap",
+        settings="toy.cfg",
+    ),
+)
+"""
+
+
+def test_a_runner_is_added_by_its_module_and_its_name(project, tmp_path):
+    ours = tmp_path / "ours"
+    shutil.copytree(CHECKOUT / "verify", ours / "verify")
+    (ours / "verify/runners/toy.py").write_text(TOY_RUNNER)
+    names = ours / "verify/runners/__init__.py"
+    names.write_text(names.read_text().replace("make just", "toy make just"))
+    project.write({"toy.cfg": "", "price": "1"}).commit()
+    toy = "#!/bin/sh\ngrep -q 2 price && ok=ok || ok='not ok'\nprintf '1..1\\n%s 1 price' \"$ok\" >$1"
+    project.at(tmp_path / "bin").write({"toy": toy}).shell("chmod", "+x", "toy")
+    project.environ |= {"PYTHONPATH": str(ours), "PATH": f"{tmp_path}/bin:{project.environ['PATH']}"}
+
+    said = project.write({"price": "2"}).shell(sys.executable, "-m", "mesh", "prove")
+
+    assert said.startswith("strong: proved by `price`")

@@ -166,8 +166,6 @@ def test_the_key_follows_all_that_a_run_depends_on_and_nothing_else(project):
     keys.append(project.write({"test_it.py": ""}).key())
     later = replace(project.config(), release="2")
     keys.append(key_of(make_plan(Request(project.path, PYTEST), later)))
-    project.shell("git", "add", "test_it.py")
-    keys.append(project.key())
     (project.path / "uploads").mkdir()
     keys.append(project.key())
     assert len(set(keys)) == len(keys)

@@ -19,12 +19,13 @@ def is_reused(project, run):
 
 
 @pytest.mark.parametrize(("test", "reused"), [(PASSING, True), (ASKS_GIT.format("git tag"), False)])
-def test_a_new_tag_makes_a_new_run_only_if_git_was_used(project, test, reused):
+@pytest.mark.parametrize("step", ["git tag v1", "git rm -q --cached test_a.py"])
+def test_a_new_tag_or_index_makes_a_new_run_only_if_git_was_used(project, test, reused, step):
     project.write({"test_a.py": test}).commit()
     run = project.verify().run
     assert is_reused(project, run)
 
-    project.shell("git", "tag", "v1")
+    project.shell(*step.split())
 
     assert is_reused(project, run) is reused
 

@@ -8,7 +8,7 @@ from scanner.proofs import Claim
 from verify.claims.markup import kinds_of_command
 from verify.claims.prose import find_claims
 from verify.commands.grammar import kind_of
-from verify.commands.kinds import KINDS
+from verify.runners.tasks import KINDS
 
 _KEYS = ("text", "command", "min_passed", "cwd", "commit", "min_coverage")
 _EXAMPLE = "Write it like `- command: python -m pytest -q`."

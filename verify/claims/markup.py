@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from verify.claims.languages.language import COMMAND, OPAQUE, TEST_FILE
-from verify.commands.kinds import Kinds, kinds_of_line
+from verify.commands.kinds import kinds_of_line
+from verify.runners.tasks import Kinds
 
 _ARGUMENT = (
     r"(?:-{1,2}[A-Za-z][\w=.,/:-]*+|--|\.(?= |$)|\./[\w./-]*+"

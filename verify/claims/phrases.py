@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from scanner.proofs import Kind
 from verify.claims.languages import LANGUAGES, NARROW_LANGUAGES
 from verify.claims.languages.language import COMMAND, NUMBER, Language
-from verify.commands.kinds import KINDS
+from verify.runners.tasks import KINDS
 
 Pattern = re.Pattern[str]
 _SUBJECT = "<subject>"

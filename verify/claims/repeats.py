@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scanner.proofs import Claim
 from verify.claims.pages import Page
-from verify.commands.kinds import KINDS
+from verify.runners.tasks import KINDS
 
 _ONLY_A_FIGURE = r"(?i)\W*+(?:(?:\w++ )?(?:results?|output)(?: \w++)?\W++)?\d[\d,/]*+ passed\b"
 _SAME_STATEMENT = 8

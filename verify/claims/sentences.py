@@ -9,7 +9,7 @@ from scanner.proofs import Kind
 from verify.claims.languages.language import COMMAND
 from verify.claims.markup import kinds_of_command, mark, without_quotations
 from verify.claims.phrases import Phrases, phrases_for
-from verify.commands.kinds import KINDS
+from verify.runners.tasks import KINDS
 
 BULLET = r"(?:[\s>#+•]|[-*](?= )|\d{1,4}[.)] |\[[xX]\])*+"
 _END = (

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verify.commands.tasks import check_task
 from verify.runners import RUNNERS
 from verify.runners.arguments import Arguments, Refused, read_arguments
 from verify.runners.runner import Runner
+from verify.runners.tasks import check_task
 
 _MOST_WRAPPERS = 4
 _INSTALLED_PROGRAM = r"(?:[\w.-]+/)*(?:[\w.-]*env[\w.-]*/bin|node_modules/\.bin)/([^/]+)"

@@ -13,6 +13,7 @@ from scanner.git import GitError, git, is_repository
 from verify.explain.evidence import RunEvidence
 from verify.explain.finding import Finding, obstacle
 from verify.run.copy.venv import is_installed
+from verify.run.requirements import installed_version, is_python_manifest, required_by
 from verify.runners import RUNNERS
 from verify.runners.package_json import declares_dependencies
 
@@ -79,7 +80,7 @@ def absent_module(evidence: RunEvidence) -> Finding | None:
     errors = evidence.errors
     modules = re.findall(_NO_PYTHON_MODULE, errors) + re.findall(_NO_RUBY_FILE, errors)
     for module in list(dict.fromkeys(modules))[:20]:
-        if not _is_projects(module, evidence):
+        if not _is_projects(module, evidence) and not _has_all_requirements(evidence):
             return obstacle(f"dependency missing: {module} isn't installed. {_INSTALL}")
         if _is_uninstalled(module, evidence):
             return obstacle(
@@ -88,8 +89,7 @@ def absent_module(evidence: RunEvidence) -> Finding | None:
             )
     for package in list(dict.fromkeys(re.findall(_NO_NODE_PACKAGE, errors)))[:20]:
         is_there = any(os.path.lexists(f / package) for f in evidence.plan.dependencies.values())
-        # An alias such as `src/…` or `utils/…` begins with a name in the project.
-        if not is_there and package != "node_modules" and not _has_path_part(package, evidence):
+        if not is_there and package != "node_modules" and _may_be_a_package(package, evidence):
             return obstacle(f"dependency missing: {package} isn't installed. {_INSTALL}")
     return None
 
@@ -159,10 +159,23 @@ def _is_uninstalled(module: str, evidence: RunEvidence) -> bool:
     return not is_installed(project, venv)
 
 
-def _has_path_part(name: str, evidence: RunEvidence) -> bool:
-    is_declared = any(
-        f'"{name}":' in evidence.plan.read(manifest)
-        for manifest in evidence.plan.hashes
-        if manifest.endswith("package.json")
-    )
-    return not is_declared and any(name in path.split("/") for path in evidence.plan.listing.files)
+def _has_all_requirements(evidence: RunEvidence) -> bool:
+    """If so, installing can't help. A module's name needn't be that of its distribution."""
+    plan = evidence.plan
+    manifests = list(filter(is_python_manifest, plan.hashes))
+    if not manifests or any(name.endswith(("setup.py", "setup.cfg")) for name in plan.hashes):
+        return False
+    required = [one for name in manifests for one in required_by(name, plan.read(name))]
+    return all(installed_version(one, plan) for one in required)
+
+
+def _may_be_a_package(name: str, evidence: RunEvidence) -> bool:
+    plan = evidence.plan
+    manifests = [manifest for manifest in plan.hashes if manifest.endswith("package.json")]
+    if any(f'"{name}":' in plan.read(manifest) for manifest in manifests):
+        return True
+    # An alias such as `src/…` or `utils/…` begins with a name in the project.
+    if any(name in path.split("/") for path in plan.listing.files):
+        return False
+    required = [one for manifest in manifests for one in required_by(manifest, plan.read(manifest))]
+    return not manifests or not all(installed_version(one, plan) for one in required)

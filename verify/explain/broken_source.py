@@ -9,6 +9,7 @@ from verify.commands.kinds import kinds_of
 from verify.explain.finding import Conclusion, obstacle
 from verify.explain.memory import Memory
 from verify.files.file_types import SHELL_SOURCE, SOURCE
+from verify.files.roles import configures_a_tool
 from verify.files.tree import digest
 from verify.run.plan import Plan
 from verify.run.request import Consent
@@ -16,21 +17,9 @@ from verify.run.reuse import tools_stamp
 from verify.run.scripts import Followed, follow
 from verify.run.series import Series
 from verify.run.trial import Trial
-from verify.runners import RUNNERS
+from verify.runners import RUNNERS, TOOLS
 
-# Source that tells a tool what to check. A tool that fails on this has still checked nothing.
-_CONFIGURATION = (
-    r"\..*|.*\.(?:config|conf)\.\w+|(?:setup|noxfile|conftest|manage|tasks|hatch_build)\.py"
-    r"|[Gg](?:runt|ulp)file\.\w+|mix\.exs|build\.(?:rs|zig)|Package\.swift"
-)
 _SETTINGS = r"[^.]*|\..*|.*\.(?:jsonc?|json5|toml|ya?ml|ini|cfg|xml|mk|gradle|kts|neon|mod)"
-_LINTERS_OF_OTHER_FILES = {
-    "yamllint": r".*\.ya?ml",
-    "actionlint": r"\.github/workflows/.*",
-    "hadolint": r"(?:.*/)?Dockerfile[^/]*",
-    "jsonlint": r"(?!.*package\.json).*\.json",
-    "htmlhint": r".*\.html",
-}
 _SMALL_TALK = r"(?m)^(?:make: (?:Entering|Leaving) directory .*|> .*)$"
 
 
@@ -110,9 +99,7 @@ def _unfailing_steps(trial: Trial, plan: Plan) -> list[int]:
 def _to_break(plan: Plan, followed: Followed) -> frozenset[str]:
     """Every source file, but not those that configure or start the check."""
     sources = {
-        name
-        for name in plan.hashes
-        if name.endswith(SOURCE) and not re.fullmatch(_CONFIGURATION, posixpath.basename(name))
+        name for name in plan.hashes if name.endswith(SOURCE) and not configures_a_tool(name)
     }
     # A script that is the project's only source may be a test of its own code.
     broken = (
@@ -121,9 +108,9 @@ def _to_break(plan: Plan, followed: Followed) -> frozenset[str]:
         or {name for name in sources if not name.endswith(SHELL_SOURCE)}
     )
     broken.update(name for name in plan.hashes if name.endswith((".md", ".rst")))
-    for linter, pattern in _LINTERS_OF_OTHER_FILES.items():
-        if linter in followed.text:
-            broken.update(name for name in plan.hashes if re.fullmatch(pattern, name))
+    for linter in TOOLS:
+        if linter.also_reads and linter.program in followed.text:
+            broken.update(name for name in plan.hashes if re.fullmatch(linter.also_reads, name))
     return frozenset(broken)
 
 

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+from scanner.text.lists import some
 from verify.explain.absent import needs_network
 from verify.explain.builds import find_builds
 from verify.explain.errors import first_error
 from verify.explain.evidence import RunEvidence
-from verify.explain.finding import Conclusion, Finding, obstacle, some
+from verify.explain.finding import Conclusion, Finding, obstacle
 from verify.explain.goal import claimed_goal
-from verify.explain.inventory import Inventory, binaries_stamp, take_inventory, with_groups
+from verify.explain.ignored_kinds import IgnoredKind, IgnoredKinds
+from verify.explain.inventory import Inventory, presence_stamp, take_inventory, with_groups
 from verify.explain.memory import Memory
 from verify.explain.outside import cause_outside
-from verify.explain.roles import Role, Roles
 from verify.explain.search import Needed, find_needed
 from verify.explain.spoiled_trials import why_spoiled
 from verify.run.series import Series
@@ -19,7 +20,7 @@ from verify.run.trial import Recipe, Trial
 
 
 class Control:
-    """``first`` failed, fell short of the count, or skipped tests while binaries are ignored."""
+    """``first`` failed, fell short of the count, or skipped tests beside ignored files."""
 
     def __init__(self, series: Series, first: Trial, memory: Memory) -> None:
         self._series = series
@@ -38,19 +39,29 @@ class Control:
         # With nothing ignored this is a second clean copy, which tells a flaky test.
         control = series.make(with_groups(Recipe(), self._inventory.groups))
         if self._only_skipped and len(control.skips) >= len(first.skips):
-            self._memory.note_unrelated_skips(first, binaries_stamp(self._plan))
+            self._memory.note_unrelated_skips(first, presence_stamp(self._plan))
             return Conclusion(first)
         if not self._goal.is_met_by(control):
             control = self._after_a_fresh_build(control)
         if not self._goal.is_met_by(control):
-            return self._failed(control)
-        if binaries_stamp(self._plan):
+            return self._despite_failures(control)
+        if self._only_skipped or len(control.skips) < len(first.skips):
             self._goal = replace(self._goal, most_skipped=len(control.skips))
         if self._is_flaky(control):
             cause = first_error(first) if first.has_failed else "it ran fewer tests"
             text = f"flaky: it failed ({cause}), then passed. Fix the test and verify again"
-            return Conclusion(first, obstacle(text))
+            flaky = tuple(sorted(first.failing - control.failing))
+            return Conclusion(first, obstacle(text), flaky=flaky)
         return self._what_matters()
+
+    def _despite_failures(self, control: Trial) -> Conclusion:
+        """Some tests fail with all that the author has. The others may still need a build."""
+        if self._builds and control.failing and control.passed > self._first.passed:
+            built = self._series.result_of(Recipe(builds=self._builds))
+            if built.passed >= control.passed:
+                self._memory.note_recipe(built.recipe)
+                return self._failed(built)
+        return self._failed(control)
 
     def _known_lack(self) -> Finding | None:
         """One trial confirms what an earlier search found."""
@@ -71,7 +82,7 @@ class Control:
         """The author's own output may be stale or missing. Return the more telling trial."""
         if not self._builds:
             return control
-        groups = [group for group in self._inventory.groups if group.role is not Role.OUTPUT]
+        groups = [group for group in self._inventory.groups if group.kind is not IgnoredKind.OUTPUT]
         rebuilt = self._series.result_of(with_groups(Recipe(builds=self._builds), groups))
         if self._goal.is_met_by(rebuilt):
             return rebuilt
@@ -95,20 +106,20 @@ class Control:
             if built.build.made or not rebuilt.build.failed:
                 base = built.recipe
         needed = find_needed(self._series, base, inventory, self._goal, built or self._first)
-        if needed.role is Role.HARMLESS:
+        if needed.kind is IgnoredKind.HARMLESS:
             return self._passed(self._series.result_of(needed.recipe))
-        if needed.role is Role.OUTPUT and built and built.build.failed:
+        if needed.kind is IgnoredKind.OUTPUT and built and built.build.failed:
             return self._build_failed(built, inventory)
         finding = self._lacking(needed)
-        if needed.role is not Role.OUTPUT:
+        if needed.kind is not IgnoredKind.OUTPUT:
             self._memory.note_lack(needed.recipe, finding, self._builds)
         return Conclusion(self._first, finding)
 
     def _build_failed(self, built: Trial, inventory: Inventory) -> Conclusion:
         """If the author built this very source, our way of building may be what fails."""
-        roles = Roles(self._plan)
-        output = [group for group in inventory.groups if group.role is Role.OUTPUT]
-        if not any(roles.is_fresh(name) for group in output for name in group.files):
+        kinds = IgnoredKinds(self._plan)
+        output = [group for group in inventory.groups if group.kind is IgnoredKind.OUTPUT]
+        if not any(kinds.is_fresh(name) for group in output for name in group.files):
             return self._failed(built)
         build = built.build.failed
         if build and build.installs and not self._plan.config.settings.network:
@@ -124,13 +135,13 @@ class Control:
 
     def _failed(self, trial: Trial) -> Conclusion:
         """It fails with all that the author has, so the claim is false unless we are to blame."""
-        evidence = RunEvidence(self._plan, trial, self._inventory)
+        evidence = RunEvidence(self._plan, trial.without(self._goal.excused), self._inventory)
         finding = why_spoiled(trial, self._plan) or cause_outside(
             evidence, self._series, self._first
         )
         if finding:
             return Conclusion(trial, finding)
-        cause = _build_error(trial) or (first_error(trial) if trial.has_failed else None)
+        cause = _build_error(trial) or (first_error(evidence.trial) if trial.has_failed else None)
         only_skips = not trial.has_failed and bool(trial.skips)
         if claimed_goal(self._plan).is_met_by(trial) or (only_skips and trial.build.failed):
             text = f"tests are skipped after a fresh build ({cause or 'it left something out'})"
@@ -142,11 +153,11 @@ class Control:
         lacks = f"{some(names)} is ignored by git, so a clean copy lacks it"
         if len(names) > 1:
             lacks = f"{some(names)} are ignored by git, so a clean copy lacks them"
-        if needed.role is Role.LOCAL:
+        if needed.kind is IgnoredKind.LOCAL:
             return Finding(f"{lacks}. Add that to verify.copy_ignored", True, files=tuple(names))
-        if needed.role is Role.SOURCE and self._only_skipped:
+        if needed.kind is IgnoredKind.SOURCE and self._only_skipped:
             return obstacle(f"tests were skipped: {lacks}. Take that out of .gitignore")
-        if needed.role is Role.SOURCE:
+        if needed.kind is IgnoredKind.SOURCE:
             return Finding(lacks)
         why = "the project's build doesn't make it" if self._builds else "no build step is known"
         return obstacle(

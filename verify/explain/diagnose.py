@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-from verify.explain.absent import absent_packages, absent_service, absent_tool
 from verify.explain.broken_source import ask_if_it_checks, ignores_failures
 from verify.explain.builds import find_builds
 from verify.explain.control import Control
-from verify.explain.evidence import RunEvidence
 from verify.explain.finding import Conclusion, Finding, obstacle
 from verify.explain.goal import claimed_goal
-from verify.explain.inventory import Inventory, binaries_stamp, ignored_files
+from verify.explain.inventory import ignored_files, presence_stamp
 from verify.explain.memory import Memory
 from verify.explain.spoiled_trials import why_spoiled
 from verify.run.plan import Plan
@@ -28,13 +26,16 @@ def diagnose(series: Series) -> Conclusion:
     first = series.make(_first_recipe(plan, memory))
     if finding := why_spoiled(first, plan):
         return Conclusion(first, finding)
-    if plan.request.once:
-        return Conclusion(first, _plain_obstacle(first, plan))
-    if claimed_goal(plan).is_met_by(first) and not _may_hide_tests(first, plan, memory):
+    is_met = claimed_goal(plan).is_met_by(first)
+    if plan.request.experiment or (plan.request.once and not is_met):
+        return Conclusion(first, is_examined=False)
+    if is_met and not _may_hide_tests(first, plan, memory):
         conclusion = Conclusion(first, depends_on_ignored=bool(first.recipe.files))
     else:
         conclusion = replace(Control(series, first, memory).conclude(), depends_on_ignored=True)
-    if conclusion.finding or not claimed_goal(plan).is_met_by(conclusion.trial):
+    if conclusion.finding or conclusion.trial.has_failed:
+        return conclusion
+    if not claimed_goal(plan).is_met_by(conclusion.trial):
         return conclusion
     conclusion = ask_if_it_checks(series, conclusion, memory)
     finding = (
@@ -43,14 +44,6 @@ def diagnose(series: Series) -> Conclusion:
         or _uncounted(conclusion, plan)
     )
     return replace(conclusion, finding=finding)
-
-
-def _plain_obstacle(trial: Trial, plan: Plan) -> Finding | None:
-    """What shows, with no further trial, that a failure isn't the code's."""
-    if not trial.has_failed:
-        return None
-    evidence = RunEvidence(plan, trial, Inventory())
-    return absent_tool(evidence) or absent_packages(evidence) or absent_service(evidence)
 
 
 def _first_recipe(plan: Plan, memory: Memory) -> Recipe:
@@ -62,10 +55,10 @@ def _first_recipe(plan: Plan, memory: Memory) -> Recipe:
 
 
 def _may_hide_tests(trial: Trial, plan: Plan, memory: Memory) -> bool:
-    """Tests of a compiled part often skip themselves when it is missing."""
-    if not trial.skips or not (binaries := binaries_stamp(plan)):
+    """Tests often skip themselves when their data, or a compiled part, is missing."""
+    if not trial.skips or not (ignored := presence_stamp(plan)):
         return False
-    return not memory.skips_are_unrelated(trial, binaries)
+    return not memory.skips_are_unrelated(trial, ignored)
 
 
 def _hidden_test_failure(series: Series, trial: Trial, memory: Memory) -> Finding | None:

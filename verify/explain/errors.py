@@ -10,6 +10,7 @@ _ERROR_LINE = (
     r"(?im)^(?!> ).{0,200}?"
     r"(?:\berror\b|Error\b|:\d+:\d+: |^[A-Z]+\d{3,4} |panicked|FAIL|^Diff in ).*"
 )
+_ERROR_IN_OUTPUT = r"(?m)^(?:error\[E\d+\]: |\S+:\d+:\d+: ).+|(?<=\d:\n)assertion .+"
 _EXCEPTION = r"(?m)^[\w.]+(?:Error|Exception)\b.*"
 _LONGEST = 200
 
@@ -17,7 +18,9 @@ _LONGEST = 200
 def first_error(trial: Trial) -> str:
     if trial.failures:
         name, error = trial.failures[0]
-        text = ": ".join(filter(None, (name, _gist(plain(error)))))
+        printed = re.search(_ERROR_IN_OUTPUT, trial.output)
+        said = _gist(plain(error)) or (printed[0] if printed else "")
+        text = ": ".join(filter(None, (name, said)))
     elif "Traceback (most recent call last)" in trial.output:
         text = _gist(trial.output)
     elif marked := re.findall(r"(?m)^E   +(\w+(?:Error|Exception)\b.*)", trial.output):

@@ -2,10 +2,11 @@
 
 from scanner.shell import split
 from verify.commands.exit_status import status_shows
-from verify.commands.kinds import KINDS, Kinds, kinds_of, merged
+from verify.commands.kinds import kinds_of
 from verify.run.plan import Plan
 from verify.run.results.printed import summarise
 from verify.run.trial import Trial
+from verify.runners.tasks import KINDS, Kinds, merged
 
 
 def unproved_kinds(plan: Plan, trial: Trial) -> Kinds:

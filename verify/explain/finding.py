@@ -30,10 +30,5 @@ class Conclusion:
     """It holds only while the checkout's ignored files stay as they are."""
     notices_errors: bool = False
     """The command was seen to fail on broken source."""
-
-
-def some(names: list[str] | tuple[str, ...]) -> str:
-    """Name the first few of ``names`` in a sentence."""
-    if len(names) > 3:
-        return f"{', '.join(names[:3])} and {len(names) - 3} more"
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    is_examined: bool = True
+    flaky: tuple[str, ...] = ()

@@ -12,9 +12,12 @@ class Goal:
     runs_tests: bool
     least_passed: int
     most_skipped: int | None = None
+    excused: frozenset[str] = frozenset()
+    """The tests that may fail."""
 
     def is_met_by(self, trial: Trial) -> bool:
-        if trial.has_failed or trial.foreign_code:
+        is_excused = bool(trial.failing) and trial.failing <= self.excused
+        if (trial.has_failed and not is_excused) or trial.foreign_code:
             return False
         if trial.counts is None:
             # After a failed build there may simply have been no tests to run.
@@ -26,4 +29,5 @@ class Goal:
 
 def claimed_goal(plan: Plan) -> Goal:
     runs_tests = kinds_of_line(plan.request.command) == ("tests",)
-    return Goal(runs_tests, plan.request.claimed or (1 if runs_tests else 0))
+    least = plan.request.claimed or (1 if runs_tests else 0)
+    return Goal(runs_tests, least, excused=plan.request.excused)

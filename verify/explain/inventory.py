@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scanner.text.secrets import holds_secret
-from verify.explain.roles import Role, Roles
+from verify.explain.ignored_kinds import IgnoredKind, IgnoredKinds
 from verify.files.credentials import is_credential
 from verify.files.file_types import is_binary
 from verify.files.ignored import walk
@@ -24,10 +24,10 @@ _MAY_BE_A_PROGRAM = r"[^.]+|.+\.(?:so|dylib|dll|pyd|node|exe|jar|wasm)(?:\.\d+)*
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """The files of one role in one outermost ignored path."""
+    """The files of one kind in one outermost ignored path."""
 
     name: str
-    role: Role
+    kind: IgnoredKind
     files: tuple[str, ...]
     folders: tuple[str, ...] = ()
 
@@ -57,7 +57,7 @@ class Inventory:
         if not found:
             return self
         others = self.without(names).groups
-        return replace(self, groups=[*others, Group(found[0], Role.OUTPUT, found)])
+        return replace(self, groups=[*others, Group(found[0], IgnoredKind.OUTPUT, found)])
 
 
 @dataclass(slots=True)
@@ -79,28 +79,28 @@ def with_groups(recipe: Recipe, groups: Iterable[Group]) -> Recipe:
 
 
 def take_inventory(plan: Plan) -> Inventory:
-    inventory, roles, extras = Inventory(), Roles(plan), set(plan.extras)
+    inventory, kinds, extras = Inventory(), IgnoredKinds(plan), set(plan.extras)
     files_left, bytes_left = MOST_FILES, MOST_BYTES
     for entry in sorted(_entries(plan), key=lambda entry: entry.size):
         if len(entry.files) > files_left or entry.size > bytes_left:
             inventory.too_large.append(entry.name)
             continue
         files_left, bytes_left = files_left - len(entry.files), bytes_left - entry.size
-        is_output = bool(entry.folders) and roles.is_output_folder(entry.name, entry.files)
-        by_role: dict[Role, list[str]] = {}
+        is_output = bool(entry.folders) and kinds.is_output_folder(entry.name, entry.files)
+        by_kind: dict[IgnoredKind, list[str]] = {}
         for name in entry.files:
             if name in extras:
                 continue
-            role = roles.of(name, is_output)
-            if name not in plan.listed_output and _is_withheld(plan.checkout, name, role):
+            kind = kinds.of(name, is_output)
+            if name not in plan.listed_output and _is_withheld(plan.checkout, name, kind):
                 inventory.credentials.append(name)
             else:
-                by_role.setdefault(role, []).append(name)
-        for role, names in by_role.items():
-            inventory.groups.append(Group(entry.name, role, tuple(names)))
-        if entry.folders and Role.SOURCE not in by_role and not is_credential(entry.name):
+                by_kind.setdefault(kind, []).append(name)
+        for kind, names in by_kind.items():
+            inventory.groups.append(Group(entry.name, kind, tuple(names)))
+        if entry.folders and IgnoredKind.SOURCE not in by_kind and not is_credential(entry.name):
             folders = tuple(entry.folders[: 1 if is_output else _MOST_FOLDERS])
-            inventory.groups.append(Group(entry.name, Role.HARMLESS, (), folders))
+            inventory.groups.append(Group(entry.name, IgnoredKind.HARMLESS, (), folders))
     return inventory
 
 
@@ -108,9 +108,10 @@ def ignored_files(plan: Plan) -> list[str]:
     return [name for entry in _entries(plan) for name in entry.files]
 
 
-def binaries_stamp(plan: Plan) -> str | None:
-    """A stamp of the checkout's ignored programs and libraries, if it has any."""
-    stamps = []
+def presence_stamp(plan: Plan) -> str | None:
+    """Return a stamp of the ignored things for want of which a test might skip itself."""
+    stamps = [(name, 0) for name in (*plan.ignored.files, *plan.ignored.folders)]
+    stamps = [stamp for stamp in stamps if stamp[0] not in plan.extras]
     for name in ignored_files(plan)[:MOST_FILES]:
         path = plan.checkout / name
         if re.fullmatch(_MAY_BE_A_PROGRAM, path.name) and is_binary(path):
@@ -136,12 +137,12 @@ def _entries(plan: Plan) -> list[_Entry]:
     return entries
 
 
-def _is_withheld(checkout: Path, name: str, role: Role) -> bool:
+def _is_withheld(checkout: Path, name: str, kind: IgnoredKind) -> bool:
     """Code may be named `auth` or `password` and hold nothing secret. Its content decides."""
     base = name.rpartition("/")[2]
-    is_code = role is not Role.LOCAL or "node_modules/" in name or "site-packages/" in name
+    is_code = kind is not IgnoredKind.LOCAL or "node_modules/" in name or "site-packages/" in name
     if is_code and not re.match(r"(?i)\.env|secrets?\.|credentials?\.", base):
-        return role is Role.SOURCE and is_credential(name) and _holds_secret(checkout / name)
+        return kind is IgnoredKind.SOURCE and is_credential(name) and _holds_secret(checkout / name)
     return is_credential(name) or _holds_secret(checkout / name)
 
 

@@ -11,11 +11,11 @@ from typing import Any
 
 import msgspec
 
-from scanner.files import write_atomically
+from scanner.files import keep_newest, write_atomically
 from verify.explain.builds import find_builds
 from verify.explain.finding import Finding
+from verify.explain.ignored_kinds import IgnoredKind
 from verify.explain.inventory import ignored_files, take_inventory
-from verify.explain.roles import Role
 from verify.files.tree import digest, hash_files, name_of
 from verify.run.plan import Plan
 from verify.run.trial import Recipe, Trial
@@ -47,7 +47,7 @@ class Memory:
             if known.get("builds_known") != _names(self._builds()):
                 return None
             groups = take_inventory(self._plan).groups
-            harmless = {name for g in groups if g.role is Role.HARMLESS for name in g.files}
+            harmless = {name for g in groups if g.kind is IgnoredKind.HARMLESS for name in g.files}
             known["files"] = harmless.intersection(known["files"])
         return self._recipe_of(known)
 
@@ -68,12 +68,12 @@ class Memory:
             found = {"content": self._content_of(sorted(recipe.files)), "finding": asdict(finding)}
             self._note("lack", _stored(recipe) | found | {"builds_known": _names(builds)})
 
-    def skips_are_unrelated(self, trial: Trial, binaries: str) -> bool:
-        """Whether a control with these binaries has skipped the same tests."""
-        return self._known.get("skips") == [len(trial.skips), binaries]
+    def skips_are_unrelated(self, trial: Trial, ignored: str) -> bool:
+        """Whether a control with these ignored files has skipped the same tests."""
+        return self._known.get("skips") == [len(trial.skips), ignored]
 
-    def note_unrelated_skips(self, trial: Trial, binaries: str | None) -> None:
-        self._note("skips", [len(trial.skips), binaries])
+    def note_unrelated_skips(self, trial: Trial, ignored: str | None) -> None:
+        self._note("skips", [len(trial.skips), ignored])
 
     def unfailing_steps(self, configuration: str) -> list[int] | None:
         """Return the steps that passed on broken source, if that has been tried."""
@@ -102,9 +102,7 @@ class Memory:
         body = json.dumps(self._known)
         with suppress(OSError):
             write_atomically(self._path, f"{digest(body)}\n{body}")
-            others = sorted(self._path.parent.iterdir(), key=lambda path: path.stat().st_mtime)
-            for old in others[:-_KEPT_COMMANDS]:
-                old.unlink()
+            keep_newest(self._path, _KEPT_COMMANDS)
 
 
 def _names(builds: Sequence[Build]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Look for evidence that a failure's cause lies outside the tree. Without any, it refutes."""
+"""Decide whether a failure's cause lies outside the tree."""
 
 import os
 import re
@@ -12,10 +12,19 @@ from verify.explain.absent import (
     empty_submodule,
     needs_network,
 )
+from verify.explain.base_run import passes_on_base, reached_the_code
+from verify.explain.errors import first_error
 from verify.explain.evidence import RunEvidence
 from verify.explain.finding import Finding, obstacle
 from verify.explain.withheld import withheld_file, withheld_variable
-from verify.explain.wrong_command import no_manifest, no_test_ran, wrong_command, wrong_folder
+from verify.explain.wrong_command import (
+    names_missing_tests,
+    no_manifest,
+    no_test_ran,
+    selects_nothing,
+    wrong_command,
+    wrong_folder,
+)
 from verify.run.series import Series
 from verify.run.trial import Trial
 
@@ -37,20 +46,37 @@ def cause_outside(evidence: RunEvidence, series: Series, first: Trial) -> Findin
     if is_short and trial.passed + len(trial.skips) < claimed:
         # The missing tests weren't skipped. They don't exist.
         return None
+    if names_missing_tests(trial):
+        return wrong_folder(evidence)
+    if not trial.has_failed or selects_nothing(trial):
+        return _lack(evidence, series, first) or no_test_ran(evidence)
+    if reached_the_code(evidence) or passes_on_base(evidence, series):
+        return _lack(evidence, series, first)
+    # It has never been seen to work here. What its error says only helps to word that.
     return (
         wrong_folder(evidence)
-        or _stopped_by_the_sandbox(evidence)
-        or absent_tool(evidence)
         or no_manifest(evidence)
+        or _lack(evidence, series, first)
         or wrong_command(evidence)
+        or absent_packages(evidence)
+        or obstacle(
+            f"it failed before it reached any code ({first_error(trial)}), and no earlier commit "
+            "shows that it works here. Check the command and its tools"
+        )
+    )
+
+
+def _lack(evidence: RunEvidence, series: Series, first: Trial) -> Finding | None:
+    """Find something that the run needed, and that this machine or our copy doesn't give it."""
+    return (
+        _stopped_by_the_sandbox(evidence)
+        or absent_tool(evidence)
         or empty_submodule(evidence)
         or absent_module(evidence)
-        or absent_packages(evidence)
         or absent_service(evidence)
         or withheld_variable(evidence, series, first)
         or withheld_file(evidence)
         or _beside_the_project(evidence)
-        or no_test_ran(evidence)
         or _passed_for_its_author(evidence)
     )
 

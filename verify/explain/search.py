@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from verify.explain.goal import Goal
+from verify.explain.ignored_kinds import IgnoredKind
 from verify.explain.inventory import Group, Inventory, with_groups
-from verify.explain.roles import Role
 from verify.files.file_types import stem_of
 from verify.run.series import Series
 from verify.run.trial import Recipe, Trial
 
 MOST_TRIALS = 10
-"""How many a search may make, beyond those that tell the role."""
+"""How many a search may make, beyond those that tell the kind."""
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
 class Needed:
-    role: Role
+    kind: IgnoredKind
     """The least harmless kind of thing without which the check doesn't pass."""
     names: list[str]
     recipe: Recipe
@@ -32,22 +32,22 @@ def find_needed(
 ) -> Needed:
     """``base`` is known to miss ``goal``, and to meet it when given the whole ``inventory``.
 
-    Roles are added from the most harmless on. So source is blamed only if the check fails with
+    Kinds are added from the most harmless on. So source is blamed only if the check fails with
     everything else, and nothing but harmless files is ever part of a pass.
     """
 
     def passes(recipe: Recipe) -> bool:
         return goal.is_met_by(series.result_of(recipe))
 
-    roles = sorted({group.role for group in inventory.groups}) or [Role.HARMLESS]
-    for role in roles:
-        groups = [group for group in inventory.groups if group.role is role]
+    kinds = sorted({group.kind for group in inventory.groups}) or [IgnoredKind.HARMLESS]
+    for kind in kinds:
+        groups = [group for group in inventory.groups if group.kind is kind]
         enough = with_groups(base, groups)
-        if role is roles[-1] or passes(enough):
+        if kind is kinds[-1] or passes(enough):
             break
         base = enough
-    if role is Role.HARMLESS:
-        return Needed(role, [], enough)
+    if kind is IgnoredKind.HARMLESS:
+        return Needed(kind, [], enough)
 
     limit = series.made + MOST_TRIALS
     said = "\n".join([failed.output, *failed.skips, *(error for _, error in failed.failures)])
@@ -57,12 +57,12 @@ def find_needed(
 
     groups.sort(key=lambda group: not any(_is_named(name, said) for name in group.files))
     groups = _fewest(groups, lambda some: passes(with_groups(base, some)), can_try)
-    if role is Role.SOURCE and len(groups) == 1:
+    if kind is IgnoredKind.SOURCE and len(groups) == 1:
         files = sorted(groups[0].files, key=lambda name: not _is_named(name, said))
         files = _fewest(files, lambda some: passes(_with_files(base, some)), can_try)
         if len(files) <= 3:
-            return Needed(role, files, _with_files(base, files))
-    return Needed(role, [_name_of(group) for group in groups], with_groups(base, groups))
+            return Needed(kind, files, _with_files(base, files))
+    return Needed(kind, [_name_of(group) for group in groups], with_groups(base, groups))
 
 
 def _fewest(

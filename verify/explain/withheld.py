@@ -4,8 +4,9 @@ import posixpath
 import re
 from dataclasses import replace
 
+from scanner.text.lists import some
 from verify.explain.evidence import RunEvidence
-from verify.explain.finding import Finding, obstacle, some
+from verify.explain.finding import Finding, obstacle
 from verify.files.credentials import is_credential, is_env_file
 from verify.files.file_types import SOURCE, stem_of
 from verify.run.series import Series

@@ -95,10 +95,14 @@ def wrong_command(evidence: RunEvidence) -> Finding | None:
 
 
 def no_test_ran(evidence: RunEvidence) -> Finding | None:
-    # A claim that names tests which the project doesn't have is false.
-    if selects_nothing(evidence.trial) and not re.search(_NO_SUCH_TESTS, evidence.trial.output):
+    if selects_nothing(evidence.trial):
         return obstacle("no test ran: check the paths, filters and skips of the command")
     return None
+
+
+def names_missing_tests(trial: Trial) -> bool:
+    """A claim that names tests which the project doesn't have is false."""
+    return selects_nothing(trial) and re.search(_NO_SUCH_TESTS, trial.output) is not None
 
 
 def selects_nothing(trial: Trial) -> bool:

@@ -23,12 +23,6 @@ CACHES = frozenset(
 )
 _FOLDER_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
 _NOTES = rf"(?:(?:{'|'.join(map(re.escape, HANDOFF_FOLDERS))})/)?{NOTE_IN_CHECKOUT}$"
-_FOR_TESTS = (
-    r"(?i:(?:^|[/._-])(?:tests?|specs?|conftest|test(?:data|ing|suite|utils?|helpers?|cases))"
-    r"(?:[/._-]|$))"
-    r"|(?:^|/)_*(?:fixtures?|mocks?|snapshots|goldens?|e2e|cypress|t)_*/"
-    r"|[a-z\d](?:Tests?|Spec|IT)(?:\.\w+$|/)|\.(?:snap|golden|feature|bats)$"
-)
 MANY_FILES = 20_000
 """Above this, files are hashed as Git does, so that its index answers for the unchanged ones."""
 _LARGEST_READ = 64 * 1024**2
@@ -119,11 +113,6 @@ def name_of(hashes: Mapping[str, str]) -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
-
-
-def is_test_file(name: str) -> bool:
-    """Whether its name, or a folder's, says that it is a test or is there for tests."""
-    return re.search(_FOR_TESTS, name) is not None
 
 
 def _load(store: Path) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Tell by runs whether work was done: the old tests still pass, and the new code mattered."""
+"""Judge the change between two trees by running them. ``engine.py`` holds the rule."""

@@ -1,22 +1,15 @@
-"""What has changed since the starting point, and the two trees that cross old with new."""
+"""Sort what differs between the base and the head: source, tests, settings and documents."""
 
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from verify.files.roles import (
-    Part,
-    holds_test_cases,
-    is_program_text,
-    part_of,
-    shadows_a_runner,
-)
-from verify.proof.inline_tests import fixed_tests, has_rust_tests, splice_rust
+from verify.files.roles import Role, holds_test_cases, is_program_text, role_of, shadows_a_runner
+from verify.proof.inline_tests import with_tests_of
 from verify.proof.manifests import splice_json, splice_toml
-from verify.proof.meaning import means_the_same
-from verify.proof.snapshots.shadow import Blob, Difference, Shadow
-from verify.proof.suppressions import newly_silenced
+from verify.proof.snapshots.shadow import Difference, Shadow
+from verify.proof.syntax import means_the_same
 from verify.proof.terms import Terms
 from verify.run.copy.overlay import Replacement
 
@@ -27,151 +20,166 @@ _SPLICERS: dict[str, Callable[[str, str], str]] = {
     "Cargo.toml": splice_toml,
 }
 _SKIP = r"(?i)skip|xfail|\bx(?:it|describe|test)\b|\.(?:only|todo)\b|#\[ignore|@disabled|@ignore"
+_ASSERTION = r"(?m)^.*(?:\bassert|\bexpect\(|\bAssertionError\b).*$"
+_CASE = r"(?m)^\s*(?:(?:it|test)(?:\.\w+)?\(|#\[test\]|>>> )"
 _MOST_SEARCHES = 50
 
 
-@dataclass(slots=True)
-class Changes:
-    names: list[str] = field(default_factory=list)
-    source: list[str] = field(default_factory=list)
-    """The files of code whose meaning has changed."""
-    new_source: list[str] = field(default_factory=list)
-    checking: dict[str, str] = field(default_factory=dict)
-    """What became of each changed test or setting: added, changed, skipped or removed."""
-    new_tests: list[str] = field(default_factory=list)
-    unrestorable: list[str] = field(default_factory=list)
-    """Source files whose own tests were changed, and can't be put back."""
-    silenced: list[str] = field(default_factory=list)
-    """Source files that now tell the check's linter to overlook more."""
-    old_checks: list[Replacement] = field(default_factory=list)
-    """Over today's tree, this gives today's code with the old tests and settings."""
-    old_code: list[Replacement] = field(default_factory=list)
-    """Over today's tree, this gives the old code with today's tests and settings."""
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One file. If it holds both code and tests, each is a change that leaves the other alone."""
+
+    name: str
+    role: Role
+    old: str | None
+    new: str | None
+    mode: str
 
     @property
-    def adds_only_tests(self) -> bool:
-        return len(self.old_checks) == len(self.new_tests)
+    def fate(self) -> str:
+        if self.old is None or self.new is None:
+            return "added" if self.old is None else "removed"
+        skips_more = len(re.findall(_SKIP, self.new)) > len(re.findall(_SKIP, self.old))
+        return "skipped" if skips_more else "changed"
+
+    def holding(self, text: str | None) -> Replacement:
+        content = None if text is None else text.encode(errors="surrogateescape")
+        return Replacement(self.name, content, self.mode)
+
+    def undone(self) -> Replacement:
+        return self.holding(self.old)
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    names: list[str] = field(default_factory=list)
+    parts: list[Change] = field(default_factory=list)
+    """Source that means the same as before is a change of documents."""
+
+    def of(self, *roles: Role) -> list[Change]:
+        return [change for change in self.parts if change.role in roles]
+
+    @property
+    def documents(self) -> list[Change]:
+        """Those that code or tests read are among them."""
+        return [one for one in self.parts if Role.DOCUMENT in (one.role, role_of(one.name))]
+
+    @property
+    def checks(self) -> list[Change]:
+        return self.of(Role.TEST, Role.SETTING)
+
+    @property
+    def reach_every_test(self) -> bool:
+        """Whether a setting has changed, or a helper or data that any test may use."""
+        shared = (c for c in self.of(Role.TEST) if c.old is not None and not _has_cases(c))
+        return bool(self.of(Role.SETTING)) or any(shared)
+
+    @property
+    def fates(self) -> dict[str, str]:
+        """What became of each test or setting, new files of test cases aside."""
+        old = (c for c in self.checks if c.old is not None or not holds_test_cases(c.name))
+        return {change.name: change.fate for change in old}
 
 
 class Comparison:
-    def __init__(self, shadow: Shadow, base: str, terms: Terms) -> None:
+    def __init__(self, shadow: Shadow, base: str, head: str, terms: Terms) -> None:
         self._shadow = shadow
         self._base = base
+        self._head = head
         self._terms = terms
         self._searches = 0
 
-    def changes_to(self, today: str, is_left_out: Callable[[str], object]) -> Changes:
-        changes, linted = Changes(), {}
-        for difference in self._shadow.differences(self._base, today):
-            if is_left_out(difference.name):
-                continue
-            changes.names.append(difference.name)
-            old, new = self._text(difference.old), self._text(difference.new)
-            part = self._part_of(difference)
-            if self._terms.lints and is_program_text(difference.name):
-                linted[difference.name] = (old or "", new or "")
-            if self._splice(changes, difference, old, new, part):
-                continue
-            if part in (Part.TESTS, Part.SETTINGS):
-                _add_check(changes, difference, old, new, part)
-            else:
-                self._add_code(changes, difference, old, new, part)
-        changes.silenced = newly_silenced(linted)
+    def changes(self, is_left_out: Callable[[str], object]) -> Changes:
+        changes = Changes()
+        for difference in self._shadow.differences(self._base, self._head):
+            if not is_left_out(difference.name):
+                changes.names.append(difference.name)
+                changes.parts.extend(map(_by_meaning, self._parts_of(difference)))
         return changes
 
-    def _text(self, blob: Blob | None) -> str | None:
-        return self._shadow.read(blob).decode(errors="surrogateescape") if blob else None
+    def _parts_of(self, difference: Difference) -> list[Change]:
+        name, like = difference.name, difference.old or difference.new
+        assert like
+        old, new = (self._shadow.text(name, blob) for blob in (difference.old, difference.new))
+        whole = Change(name, role_of(name), old, new, like.mode)
+        whole = replace(whole, role=self._role_of(whole))
+        if old is None or new is None:
+            return [whole]
+        try:
+            role, with_old_checks, with_old_code = self._spliced(whole, old, new)
+        except (ValueError, AttributeError):
+            return [whole]
+        if with_old_checks == new:
+            return [replace(whole, role=Role.SOURCE)] if role is Role.SETTING else [whole]
+        checks = replace(whole, role=role, old=with_old_checks)
+        if with_old_code == new:
+            return [checks]
+        return [checks, replace(whole, role=Role.SOURCE, old=with_old_code)]
 
-    def _part_of(self, difference: Difference) -> Part:
-        name, part = difference.name, part_of(difference.name)
-        if self._terms.is_set_up_by(name) or (difference.old is None and shadows_a_runner(name)):
-            return Part.SETTINGS
+    def _spliced(self, change: Change, old: str, new: str) -> tuple[Role, str, str]:
+        """Return what its checks are, the file with its old checks, and with its old code."""
+        if splice := _SPLICERS.get(posixpath.basename(change.name)):
+            return Role.SETTING, splice(new, old), splice(old, new)
+        if change.role is not Role.SOURCE or not self._terms.runs_tests:
+            return Role.TEST, new, old
+        name, doctests = change.name, self._terms.runs_doctests
+        return (
+            Role.TEST,
+            with_tests_of(name, new, old, doctests),
+            with_tests_of(name, old, new, doctests),
+        )
+
+    def _role_of(self, change: Change) -> Role:
+        name, role = change.name, change.role
+        if self._terms.is_set_up_by(name) or (change.old is None and shadows_a_runner(name)):
+            return Role.SETTING
         if not self._terms.runs_tests:
             # To a linter, tests are code like any other.
-            is_code = part is Part.TESTS or name.endswith("conftest.py")
-            return Part.CODE if is_code else part
-        if part is not Part.SETTINGS and not is_program_text(name) and self._is_test_data(name):
-            return Part.TESTS
-        return part
+            return Role.SOURCE if role is Role.TEST or name.endswith("conftest.py") else role
+        if role is Role.DOCUMENT:
+            # Such as a prompt.
+            return Role.SOURCE if self._is_read_by_code(name) else role
+        is_helper = _lost_an_assertion(change) if is_program_text(name) else True
+        if role is Role.SOURCE and is_helper and self._is_only_for_tests(name):
+            return Role.TEST
+        return role
 
-    def _is_test_data(self, name: str) -> bool:
-        """Whether the old tests name this file, or its folder, and no code does."""
-        self._searches += 1
-        if self._searches > _MOST_SEARCHES:
+    def _is_read_by_code(self, name: str) -> bool:
+        folder, base = posixpath.split(name)
+        if not folder:
             return False
-        for word in filter(None, reversed(name.split("/")[-2:])):
-            users = filter(is_program_text, self._shadow.names_holding(self._base, word))
-            if parts := {part_of(user) for user in users}:
-                return Part.TESTS in parts and Part.CODE not in parts
+        return Role.SOURCE in self._users(self._head, rf"""["'/]{re.escape(base)}["']""", name)
+
+    def _is_only_for_tests(self, name: str) -> bool:
+        """Whether the old tests name this file, or its folder, and no source does."""
+        words = name.split("/")[-2:]
+        if is_program_text(name):
+            words = [posixpath.splitext(words[-1])[0]]
+        for word in reversed(words):
+            if roles := self._users(self._base, re.escape(word), name):
+                return Role.TEST in roles and Role.SOURCE not in roles
         return False
 
-    def _splice(
-        self, changes: Changes, difference: Difference, old: str | None, new: str | None, part: Part
-    ) -> bool:
-        """Take apart a file that holds both code and checks. Say whether it was one."""
-        name = difference.name
-        splice = _SPLICERS.get(posixpath.basename(name))
-        if name.endswith(".rs") and part is Part.CODE and self._terms.runs_tests:
-            splice = splice_rust
-        if splice is None or old is None or new is None:
-            return False
-        try:
-            with_old_checks, with_old_code = splice(new, old), splice(old, new)
-        except (ValueError, AttributeError):
-            return False
-        if with_old_checks != new:
-            changes.checking[name] = _fate(old, new)
-            changes.old_checks.append(_replacement(name, with_old_checks, difference.new))
-        if with_old_code != new:
-            changes.old_code.append(_replacement(name, with_old_code, difference.old))
-        if with_old_code != new and not means_the_same(name, old, new):
-            changes.source.append(name)
-        self._note_fixed_tests(changes, name, old, new)
-        return True
-
-    def _add_code(
-        self, changes: Changes, difference: Difference, old: str | None, new: str | None, part: Part
-    ) -> None:
-        name = difference.name
-        changes.old_code.append(_replacement(name, old, difference.old))
-        self._note_fixed_tests(changes, name, old or "", new or "")
-        if self._terms.runs_tests and new is None and has_rust_tests(old or ""):
-            changes.checking[name] = "removed"
-            changes.unrestorable.append(name)
-        # A new file that is no program may be a stray log or a note.
-        if part is Part.DOCUMENT or (old is None and not is_program_text(name)):
-            return
-        if not means_the_same(name, old or "", new or ""):
-            changes.source.append(name)
-            changes.new_source += [name] if old is None else []
-
-    def _note_fixed_tests(self, changes: Changes, name: str, old: str, new: str) -> None:
-        before = fixed_tests(name, old, self._terms.runs_doctests)
-        now = fixed_tests(name, new, self._terms.runs_doctests)
-        if self._terms.runs_tests and not set(before) <= set(now):
-            changes.checking[name] = "changed"
-            changes.unrestorable.append(name)
+    def _users(self, tree: str, pattern: str, name: str) -> set[Role]:
+        self._searches += 1
+        if self._searches > _MOST_SEARCHES:
+            return set()
+        users = set(self._shadow.names_matching(tree, pattern)) - {name}
+        return {role_of(user) for user in users if is_program_text(user)}
 
 
-def _add_check(
-    changes: Changes, difference: Difference, old: str | None, new: str | None, part: Part
-) -> None:
-    name = difference.name
-    changes.old_checks.append(_replacement(name, old, difference.old))
-    if old is None and part is Part.TESTS and holds_test_cases(name):
-        changes.new_tests.append(name)
-    else:
-        changes.checking[name] = _fate(old, new)
+def _by_meaning(change: Change) -> Change:
+    if change.role is Role.SOURCE and means_the_same(
+        change.name, change.old or "", change.new or ""
+    ):
+        return replace(change, role=Role.DOCUMENT)
+    return change
 
 
-def _fate(old: str | None, new: str | None) -> str:
-    if old is None or new is None:
-        return "added" if old is None else "removed"
-    skips_more = len(re.findall(_SKIP, new)) > len(re.findall(_SKIP, old))
-    return "skipped" if skips_more else "changed"
+def _lost_an_assertion(change: Change) -> bool:
+    kept = {line.strip() for line in re.findall(_ASSERTION, change.new or "")}
+    return any(line.strip() not in kept for line in re.findall(_ASSERTION, change.old or ""))
 
 
-def _replacement(name: str, text: str | None, like: Blob | None) -> Replacement:
-    if text is None or like is None:
-        return Replacement(name, None)
-    return Replacement(name, text.encode(errors="surrogateescape"), like.mode)
+def _has_cases(change: Change) -> bool:
+    return holds_test_cases(change.name) or bool(re.search(_CASE, change.old or ""))

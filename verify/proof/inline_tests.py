@@ -1,96 +1,64 @@
 """Tests that live inside source files: Rust's test modules, and examples in documentation."""
 
 import re
-from collections.abc import Iterator
+from difflib import get_close_matches
 
-_RUST_TOKEN = r"""(?sx)
-    //[^\n]*+ | /\*.*?\*/
-  | \bb?r(?P<hashes>\#*+)".*?"(?P=hashes) | "(?:\\.|[^"\\])*+" | '(?:\\.[^']*+|[^'\\])'
-  | [{}\[\]();]
-"""
-_RUST_TEST = r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*+(?:test|rstest|test_case)\b)"
-_RUST_ATTRIBUTES = r"(?:\s++|//[^\n]*+|#!?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+"
-_RUST_MODULE = (
-    rf"(?P<head>{_RUST_ATTRIBUTES}(?:pub(?:\([^)]*\))?\s+)?mod\s+(?P<name>\w+)\s*\{{)"
-    r"(?P<body>(?s:.*))\}"
-)
+from ast_grep_py import SgNode
+
+from verify.proof.languages.language import Edit, text_of
+from verify.proof.languages.rust import items_with_attributes
+from verify.proof.syntax import edited, parse
+
 _RUST_EXAMPLE = r"(?ms)^[ \t]*//[/!] ?```.*?^[ \t]*//[/!] ?```[ \t]*$"
-_PYTHON_EXAMPLE = r"""(?m)^[ \t]*>>> .*(?:\n[ \t]*(?!>>> |\"\"\"|''')\S.*)*"""
+_PYTHON_EXAMPLE = r"""(?m)^[ \t]*>>> .*(?:\n[ \t]*(?!\"\"\"|''')\S.*)*"""
+_VITEST_BLOCK = r"(?ms)^if \(import\.meta\.vitest\) \{.*?^\}"
 
 
-def splice_rust(code: str, checks: str) -> str:
-    """Return ``code`` with the test items of ``checks`` in place of its own."""
-    own_code, own_tests = _rust_halves(code)
-    other_code, other_tests = _rust_halves(checks)
-    spliced = _with_modules_spliced(own_code, other_code)
-    if spliced == own_code and own_tests.split() == other_tests.split():
-        return code
-    return checks if spliced.split() == other_code.split() else f"{spliced}\n{other_tests}\n"
-
-
-def has_rust_tests(text: str) -> bool:
-    return re.search(_RUST_TEST, text) is not None
-
-
-def fixed_tests(name: str, text: str, with_doctests: bool) -> list[str]:
-    """Return the tests in a source file that can't be moved to another version of it."""
-    found: list[str] = []
+def with_tests_of(name: str, code: str, checks: str, with_doctests: bool) -> str:
+    """Return ``code`` with the tests that are inside ``checks`` in place of its own."""
     if name.endswith(".rs"):
-        found += re.findall(_RUST_EXAMPLE, text)
-        found += _unmovable_rust_tests(text)
-    elif "import.meta.vitest" in text:
-        found.append(text[text.index("import.meta.vitest") :])
-    elif with_doctests:
-        found += re.findall(_PYTHON_EXAMPLE, text)
-    return [" ".join(test.split()) for test in found]
+        return _with_examples(_with_rust_tests(name, code, checks), checks, _RUST_EXAMPLE)
+    if "import.meta.vitest" in checks:
+        return _with_examples(code, checks, _VITEST_BLOCK)
+    return _with_examples(code, checks, _PYTHON_EXAMPLE) if with_doctests else code
 
 
-def _with_modules_spliced(code: str, checks: str) -> str:
-    """Do the same inside each module of code that both have."""
-    modules = (re.fullmatch(_RUST_MODULE, item) for item in _rust_items(checks))
-    bodies = {module["name"]: module["body"] for module in modules if module}
-    items = []
-    for item in _rust_items(code):
-        if module := re.fullmatch(_RUST_MODULE, item):
-            body = splice_rust(module["body"], bodies.get(module["name"], ""))
-            items.append(f"{module['head']}{body}}}")
-        else:
-            items.append(item)
-    return "".join(items)
+def _with_examples(code: str, checks: str, pattern: str) -> str:
+    """Put back each example that was changed, which is the likest among the new ones."""
+    own, wanted = re.findall(pattern, code), re.findall(pattern, checks)
+    added = [example for example in own if example not in wanted]
+    for example in wanted:
+        if example not in own and (alike := get_close_matches(example, added, 1)):
+            added.remove(alike[0])
+            code = code.replace(alike[0], example, 1)
+    return code
 
 
-def _unmovable_rust_tests(text: str) -> Iterator[str]:
-    """Yield the tests inside a macro or the like, and the name of each module that has tests."""
-    for item in filter(has_rust_tests, _rust_items(_rust_halves(text)[0])):
-        if module := re.fullmatch(_RUST_MODULE, item):
-            yield module["name"]
-            yield from _unmovable_rust_tests(module["body"])
-        else:
-            yield from filter(has_rust_tests, _rust_items(item.partition("{")[2]))
+def _with_rust_tests(name: str, code: str, checks: str) -> str:
+    own, other = parse(name, code), parse(name, checks)
+    if own is None or other is None:
+        return code
+    return edited(code, _edits(own.root, code, other.root, checks))
 
 
-def _rust_halves(text: str) -> tuple[str, str]:
-    code, tests = [], []
-    for item in _rust_items(text):
-        attributes = re.match(_RUST_ATTRIBUTES, item)
-        if attributes and has_rust_tests(re.sub(r"//.*", "", attributes[0])):
-            tests.append(item)
-        else:
-            code.append(item)
-    return "".join(code), "".join(tests)
+def _edits(module: SgNode, code: str, other: SgNode | None, checks: str) -> list[Edit]:
+    """Swap the test items of a module, and of each module of code inside it."""
+    own, inner = _tests_and_modules(module)
+    wanted, other_inner = _tests_and_modules(other) if other else ([], {})
+    edits = [e for name in inner for e in _edits(inner[name], code, other_inner.get(name), checks)]
+    texts = [checks[start:end] for start, end in wanted]
+    if texts == [code[start:end] for start, end in own]:
+        return edits
+    is_file = module.parent() is None
+    end = len(code) if is_file else module.range().end.index - 1
+    return [*edits, *(Edit(*span, "") for span in own), Edit(end, end, "\n".join(["", *texts, ""]))]
 
 
-def _rust_items(text: str) -> Iterator[str]:
-    """Cut ``text`` after each outermost item."""
-    start = depth = 0
-    for token in re.finditer(_RUST_TOKEN, text):
-        if token[0] in ("{", "[", "("):
-            depth += 1
-        elif token[0] in ("}", "]", ")"):
-            depth -= 1
-        if depth == 0 and token[0] in ("}", ";"):
-            end = token.end() + text.startswith(";", token.end())
-            if end > start:
-                yield text[start:end]
-                start = end
-    yield text[start:]
+def _tests_and_modules(module: SgNode) -> tuple[list[tuple[int, int]], dict[str, SgNode]]:
+    tests, modules = [], {}
+    for node, start, is_test in items_with_attributes(module):
+        if is_test:
+            tests.append((start, node.range().end.index))
+        elif node.kind() == "mod_item" and (body := node.field("body")):
+            modules[text_of(node, "name")] = body
+    return tests, modules

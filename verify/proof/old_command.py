@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from scanner.shell import split
 from verify.commands.kinds import kinds_of
-from verify.files.tree import is_test_file
+from verify.files.roles import is_test_file
 
 
 def for_old_tests(command: str, old_names: Collection[str], added: Collection[str]) -> str | None:

@@ -17,12 +17,12 @@ from verify.commands.grammar import (
     relative_to,
     shell_step,
 )
-from verify.commands.kinds import KINDS
 from verify.commands.usual import narrows_one_of, usual_commands
 from verify.run.request import Consent, Request
 from verify.run.sandbox.probe import find_sandbox
 from verify.run.sandbox.view import NoSandbox, Sandbox
 from verify.runners.arguments import Refused
+from verify.runners.tasks import KINDS
 from verify.settings import VerifySettings
 
 _ALLOW = "have the person add this exact command to verify.allow"
@@ -73,7 +73,7 @@ def _is_persons_own(request: Request, is_allowed: bool, is_plain: bool) -> bool:
     """Whether the person has asked for this very run, which therefore needs no sandbox."""
     if request.consent is Consent.TO_EXPERIMENTS:
         return True
-    if request.overlay:
+    if request.overlay or request.experiment:
         return False
     if request.consent is Consent.TO_COMMAND or (is_allowed and request.is_of_own_files):
         return True

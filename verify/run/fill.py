@@ -14,13 +14,14 @@ from verify.run.copy.history import check_out, give_history
 from verify.run.copy.mirror import Mirror, remove
 from verify.run.copy.overlay import lay_over
 from verify.run.copy.siblings import add_siblings, depth_for
+from verify.run.copy.venv import overlay_place
 from verify.run.plan import Plan
 from verify.run.sandbox.toolchains import package_folder
 from verify.run.trial import Recipe
 from verify.runners import RUNNERS
 
 # An error in every language that we know, and in the scripts of templates.
-_SYNTAX_ERROR = Text(b"<?php )]}> \"'  \n<script>\n)]} = = (\n</script>\n#)]} {{ (\n", 0o755)
+SYNTAX_ERROR = Text(b"<?php )]}> \"'  \n<script>\n)]} = = (\n</script>\n#)]} {{ (\n", 0o755)
 
 
 class TreeChanged(Exception):
@@ -39,6 +40,7 @@ class Filler:
         """The folders outside that the copy refers to."""
         self._plan = plan
         self._slot = slot
+        self._commits: dict[str, dict[str, str]] = {}
         self._mirror = Mirror(self.copy.scratch, slot / "record")
         self._root = self.copy.name_of(self.copy.root)
         self._not_the_trees: set[str] = {file.name for file in plan.request.overlay}
@@ -57,8 +59,8 @@ class Filler:
         self.outside.update(add_siblings(contents, copy, plan.siblings))
         self._add_home_copies(contents)
         caches.add_to(contents)
-        self._update(contents, caches, prune=True)
-        if not plan.commit:
+        self._update(contents, caches, recipe, prune=True)
+        if not (recipe.commit or plan.commit):
             self._give_history()
         return caches
 
@@ -66,18 +68,19 @@ class Filler:
         """Undo what a build did to the tree's own files, such as formatting them."""
         contents: Folder = {}
         put(contents, self._root, self._tree(recipe, ()))
-        self._update(contents, caches, prune=False)
+        self._update(contents, caches, recipe, prune=False)
 
     def clear(self) -> None:
-        """Remove what may be private: variables, ignored files, and a giver's tests."""
-        copy = self.copy
+        """Remove variables, ignored files, a giver's tests, and links to the user's packages."""
+        plan, copy = self._plan, self.copy
         paths = [copy.root / name for name in self._not_the_trees]
+        paths += [overlay_place(venv, copy) for venv in plan.all_venvs]
         for path in (*paths, copy.reports, copy.shims, copy.temporary):
             if os.path.realpath(path.parent) == str(path.parent):
                 remove(path)
 
     def _tree(self, recipe: Recipe, ignored: Iterable[str]) -> Folder:
-        plan, tree = self._plan, self._own_files()
+        plan, tree = self._plan, self._own_files(recipe.commit or self._plan.commit)
         for name in (*plan.ignored.empty_folders, *recipe.folders):
             folder_at(tree, name)
         for name in ignored:
@@ -86,17 +89,17 @@ class Filler:
                 entry.edit = self.copy.repointed
             put(tree, name, entry)
             self._not_the_trees.add(name)
-        lay_over(tree, plan.request.overlay)
+        lay_over(tree, () if recipe.commit else plan.request.overlay)
         for name in recipe.broken:
-            put(tree, name, _SYNTAX_ERROR)
+            put(tree, name, SYNTAX_ERROR)
         return tree
 
-    def _own_files(self) -> Folder:
+    def _own_files(self, commit: str | None) -> Folder:
         plan = self._plan
         tree: Folder = {}
         source, hashes = plan.checkout, plan.hashes
-        if plan.commit:
-            source, hashes = self._checked_out
+        if commit:
+            source, hashes = self._checked_out(commit)
             whole = entry_at(str(source), partial(self.copy.link_target, source=source))
             tree = whole if isinstance(whole, dict) else {}
         else:
@@ -113,14 +116,15 @@ class Filler:
     def _link_target(self, link: str) -> str:
         return self.copy.link_target(link, self._plan.checkout)
 
-    @cached_property
-    def _checked_out(self) -> tuple[Path, dict[str, str]]:
-        """Have Git check the commit out beside the copy. Return the folder, and its hashes."""
+    def _checked_out(self, commit: str) -> tuple[Path, dict[str, str]]:
+        """Have Git check ``commit`` out beside the copy. Return the folder, and its hashes."""
         plan, folder = self._plan, self._slot / "commit"
-        assert plan.commit
-        remove(folder)
-        self.outside.update(check_out(plan.originals, folder, plan.commit, plan.config.environ))
-        return folder, hash_tree(folder, list_tree(folder, plan.config.environ), None)
+        if commit not in self._commits:
+            remove(folder)
+            self.outside.update(check_out(plan.originals, folder, commit, plan.config.environ))
+            listing = list_tree(folder, plan.config.environ)
+            self._commits = {commit: hash_tree(folder, listing, None)}
+        return folder, self._commits[commit]
 
     @cached_property
     def _installed(self) -> list[Installed]:
@@ -141,11 +145,11 @@ class Filler:
                 entry = entry_at(f"{plan.variables['HOME']}/{name}")
                 put(contents, self.copy.name_of(self.copy.home / name), entry)
 
-    def _update(self, contents: Folder, caches: Caches, prune: bool) -> None:
+    def _update(self, contents: Folder, caches: Caches, recipe: Recipe, prune: bool) -> None:
         written = self._mirror.update(contents, caches.keeps_time, prune=prune)
         caches.note_written(written)
         own = {name.removeprefix(f"{self._root}/") for name in written} & self._plan.hashes.keys()
-        if own and not self._plan.commit:
+        if own and not (recipe.commit or self._plan.commit):
             self._require_unchanged(own - self._not_the_trees)
 
     def _require_unchanged(self, names: set[str]) -> None:

@@ -1,5 +1,6 @@
 """Start one program in a copy, confined if it should be, within the run's time limit."""
 
+import math
 import os
 import shlex
 import time
@@ -42,6 +43,10 @@ class Launcher:
             private = (*config.private, config.scratch.parent, *credentials_of(plan.siblings))
             self._view = view_of_copy(copy, shown, private, plan.variables, config.settings.network)
             self._sandbox.prepare(self._view)
+        experiment = plan.request.experiment
+        self._longest = min(
+            config.limits.run_seconds, (experiment and experiment.seconds) or math.inf
+        )
         self._started = time.monotonic()
 
     @property
@@ -57,12 +62,12 @@ class Launcher:
             start = sandbox.around(self._view, self._script(argv, cwd, self._confined(env)))
         else:
             start = self._script(argv, cwd, env)
-        deadline = self._started + self._limits.run_seconds
+        deadline = self._started + self._longest
         ended = run_to_end(start, label, deadline, max(self._limits.output_bytes, _LEAST_READ))
         self._require_own_folders()
         output = plain(ended.output).replace(f"{self._copy.root}/", "")
         if ended.code is None:
-            raise TimedOut(self._limits.run_seconds, output)
+            raise TimedOut(self._longest, output)
         return ended.code, output
 
     def _confined(self, env: Mapping[str, str]) -> dict[str, str]:

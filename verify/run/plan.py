@@ -12,9 +12,11 @@ from scanner.errors import BadInput
 from scanner.git import is_repository, main_checkout
 from scanner.shell import split
 from verify.commands.grammar import Step
-from verify.files.file_types import WEB_OUTPUT, is_binary, is_version_file
+from verify.files.credentials import is_env_file
+from verify.files.file_types import is_version_file
 from verify.files.ignored import Ignored, find_ignored
-from verify.files.tree import Listing, hash_tree, list_tree, name_of
+from verify.files.roles import is_build_output
+from verify.files.tree import Listing, hash_files, hash_tree, list_tree
 from verify.run.admission import Admitted, admit
 from verify.run.copy.dependencies import find_dependencies
 from verify.run.copy.environment import inherited
@@ -27,7 +29,6 @@ from verify.runners.arguments import Refused, inside
 from verify.settings import VerifySettings
 
 _LARGEST_READ = 256 * 1024
-_BUILD_FOLDERS = {"dist", "build", "out", "target", "lib", ".next", ".nuxt", ".output"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +61,21 @@ class Plan:
         return self.admitted.steps
 
     @property
+    def all_venvs(self) -> set[Path]:
+        """A script may use any of the project's environments."""
+        venvs = set(filter(None, self.venvs.values()))
+        if any(step.is_opaque for step in self.steps):
+            venvs.update(self.checkout / name for name in self.ignored.venvs)
+        return venvs
+
+    @property
     def tree(self) -> str:
-        return tree_with(self.commit or name_of(self.hashes), self.request.overlay)
+        overlay = self.request.overlay
+        if not self.commit:
+            return tree_with(self.hashes, overlay)
+        # We haven't listed the commit's files, so leaving one out must show in another way.
+        known = {"": self.commit} | {f"/{file.name}": "replaced" for file in overlay}
+        return tree_with(known, overlay) if overlay else self.commit
 
     def read(self, name: str) -> str:
         """Return the start of one of the checkout's files, or nothing if it can't be read."""
@@ -88,18 +102,18 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
     dependencies = find_dependencies(originals, listing.files)
     ignored = find_ignored(checkout, listing, dependencies)
     listed = _listed_files(checkout, settings) - set(listing.files)
-    listed_output = frozenset(name for name in listed if _looks_built(checkout, name))
-    versions = {name for name in ignored.files if is_version_file(checkout / name)}
+    listed_output = frozenset(name for name in listed if is_build_output(checkout, name))
+    hashes = hash_tree(checkout, listing, config.cache)
     return Plan(
         request=request,
         config=config,
         admitted=admitted,
         originals=originals,
         listing=listing,
-        hashes=hash_tree(checkout, listing, config.cache),
+        hashes=hashes,
         commit=resolve_commit(checkout, request.commit, environ) if request.commit else None,
         ignored=ignored,
-        extras=sorted((listed - listed_output) | versions),
+        extras=sorted((listed - listed_output) | _always_brought(checkout, ignored, hashes)),
         listed_output=listed_output,
         venvs={step: _venv_of(step, originals, environ) for step in admitted.steps},
         dependencies=dependencies,
@@ -165,6 +179,9 @@ def _listed_files(checkout: Path, settings: VerifySettings) -> set[str]:
     return {os.path.normpath(name) for name in names if (checkout / name).is_file()}
 
 
-def _looks_built(checkout: Path, name: str) -> bool:
-    is_in_build_folder = not _BUILD_FOLDERS.isdisjoint(name.split("/")[:-1])
-    return is_in_build_folder or name.endswith(WEB_OUTPUT) or is_binary(checkout / name)
+def _always_brought(checkout: Path, ignored: Ignored, hashes: dict[str, str]) -> set[str]:
+    """Return version files, and any `.env` that is only a copy of the project's example."""
+    names = {name for name in ignored.files if is_version_file(checkout / name)}
+    env_files = hash_files(checkout, list(filter(is_env_file, ignored.files)), None)
+    examples = {content for name, content in hashes.items() if "env" in name} if env_files else ()
+    return names | {name for name, content in env_files.items() if content in examples}

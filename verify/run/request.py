@@ -21,6 +21,15 @@ class Consent(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Experiment:
+    """One trial that is only about tests. Linters are passed over."""
+
+    tests: frozenset[str] = frozenset()
+    """Those that are wanted, if not all. A runner that can't choose them runs more."""
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     checkout: Path
     command: str
@@ -35,7 +44,12 @@ class Request:
     """The trees on which the author's session was seen passing this command."""
     overlay: tuple[Replacement, ...] = ()
     once: bool = False
-    """A failure is what we expect, so it isn't looked into."""
+    """A failure isn't looked into."""
+    excused: frozenset[str] = frozenset()
+    """The tests that are known to fail, and so aren't looked into."""
+    experiment: Experiment | None = None
+    label: str = "running"
+    """What to tell whoever waits."""
     for_sandboxed_agent: bool = False
     """Running it unconfined would be a way out of that agent's sandbox."""
     consent: Consent = Consent.NONE
@@ -43,7 +57,7 @@ class Request:
     @property
     def is_of_own_files(self) -> bool:
         """Whether it runs the checkout's files as they are."""
-        return not (self.overlay or self.commit)
+        return not (self.overlay or self.commit or self.experiment)
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,12 +26,10 @@ def key_of(plan: Plan) -> str:
         repr(
             (
                 plan.config.release,
-                plan.originals,
+                plan.originals[-1],
                 plan.tree,
-                # `git ls-files` decides what many linters look at.
-                plan.listing.tracked,
                 plan.ignored.empty_folders,
-                (plan.request.coverage, plan.request.once),
+                (plan.request.coverage, plan.request.experiment),
                 [([w.raw for w in step.words], step.cwd, step.variables) for step in plan.steps],
                 (plan.admitted.is_confined, settings.network, plan.admitted.may_experiment),
                 settings.prepare,
@@ -48,6 +46,8 @@ def key_of(plan: Plan) -> str:
 
 def can_reuse(run: Run, plan: Plan) -> bool:
     """Whether ``run``, which has the key of ``plan``, also answers what ``plan`` asks."""
+    if not (run.is_examined or plan.request.once):
+        return False
     claimed = plan.request.claimed
     has_failed = bool(run.exit_code or run.failed)
     is_short = claimed is not None and run.passed is not None and run.passed < claimed
@@ -55,6 +55,11 @@ def can_reuse(run: Run, plan: Plan) -> bool:
         return False
     if (has_failed or is_short) and run.seen_passing != (run.tree in plan.request.seen_passing):
         return False
+    return rests_on_the_same(run, plan)
+
+
+def rests_on_the_same(run: Run, plan: Plan) -> bool:
+    """Whether the history and the ignored files are as they were, if ``run`` used them."""
     if run.history is not None and run.history != history_stamp(plan):
         return False
     return run.ignored is None or run.ignored == ignored_stamp(plan)

@@ -29,7 +29,7 @@ class Series:
         """Make a trial, noting which of the files ``ignored`` its build writes."""
         filler = self._filler
         caches = filler.fill(recipe)
-        if not recipe.is_experiment and not self.plan.request.overlay:
+        if not recipe.is_experiment and not self.plan.request.experiment:
             self._warm(caches, recipe)
         steps = Steps(self.plan, filler.copy, filler.outside, recipe)
         build = BuildResult()

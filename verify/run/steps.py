@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from verify.commands.grammar import Step, shell_step
-from verify.commands.kinds import kinds_of_line
+from verify.commands.kinds import kinds_of, kinds_of_line
 from verify.run.copy.clean_copy import CleanCopy
 from verify.run.copy.environment import for_compiler, for_installers, for_step
-from verify.run.copy.shims import GIT_WAS_USED
+from verify.run.copy.shims import GIT_WAS_USED, pass_over_linters, write_orders
 from verify.run.copy.venv import overlay_venv
 from verify.run.launch import Launcher
 from verify.run.origins import foreign_code
@@ -32,10 +32,7 @@ class Steps:
         self._copy = copy
         self._recipe = recipe
         self._is_confined = plan.admitted.is_confined or recipe.is_experiment
-        venvs = set(filter(None, plan.venvs.values()))
-        if any(step.is_opaque for step in plan.steps):
-            # A script may use any of the project's environments.
-            venvs.update(plan.checkout / name for name in plan.ignored.venvs)
+        venvs = plan.all_venvs
         self._overlays = {venv: overlay_venv(venv, copy) for venv in sorted(venvs)}
         self._launcher = Launcher(plan, copy, outside | venvs)
 
@@ -67,12 +64,16 @@ class Steps:
         old_reports = _times(reports_in_project(copy.root, plan.listing.files))
         placeholders = dict(recipe.placeholders)
         exit_codes, output = {}, ""
-        for step in plan.steps:
+        steps = plan.steps
+        if experiment := plan.request.experiment:
+            write_orders(copy, experiment.tests)
+            steps = tuple(step for step in steps if not _only_lints(step)) or steps
+        for step in steps:
             code, printed = self._start(step, plan.venvs[step], placeholders, is_check=True)
             exit_codes[step] = code
             output += printed
             # With broken source, we want to know of each step whether it notices.
-            if code and not recipe.broken:
+            if code and not (recipe.broken or experiment):
                 break
         new_reports = _times(reports_in_project(copy.root, plan.listing.files)) - old_reports
         counts = read_reports(sorted({*copy.reports.iterdir(), *(p for p, _ in new_reports)}))
@@ -101,6 +102,8 @@ class Steps:
             return NOT_FOUND, f"cd: {step.cwd}: No such folder\n"
         variables = {**plan.variables, **more, **dict(step.variables)}
         env = for_step(variables, copy, venv and self._overlays[venv], cwd, step.installs)
+        if plan.request.experiment:
+            pass_over_linters(copy, env["PATH"])
         if plan.request.coverage:
             env["MESH_COVERAGE"] = "1"
         if not is_check:
@@ -111,12 +114,19 @@ class Steps:
         argv = _expanded(step, cwd) + _added_flags(step, copy)
         if not is_check:
             return self._launcher.run(argv, cwd, env, "building", is_confined=True)
-        return self._launcher.run(argv, cwd, env, self._recipe.label, self._is_confined)
+        return self._launcher.run(
+            argv, cwd, env, self._recipe.label or plan.request.label, self._is_confined
+        )
 
     def _folder(self, name: str) -> Path | None:
         folder = self._copy.root / name
         is_inside = Path(os.path.realpath(folder)).is_relative_to(self._copy.root)
         return folder if is_inside and folder.is_dir() else None
+
+
+def _only_lints(step: Step) -> bool:
+    kinds = kinds_of(step.argv)
+    return bool(kinds) and set(kinds) <= {"lint", "types"}
 
 
 def _was_cut_short(reports: Path, counts: TestCounts | None) -> bool:

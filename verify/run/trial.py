@@ -1,7 +1,7 @@
 """What a trial is given, and what came of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from verify.commands.grammar import Step
 from verify.run.results.outcomes import TestCounts
@@ -21,19 +21,23 @@ class Recipe:
     """Variables to set, each with a made-up value."""
     broken: frozenset[str] = frozenset()
     """Source files to replace by a syntax error."""
+    commit: str | None = None
+    """An earlier commit, to run in place of the tree."""
 
     @property
     def is_experiment(self) -> bool:
         """Whether nobody has ever run the project like this."""
-        return bool(self.placeholders or self.broken)
+        return bool(self.placeholders or self.broken or self.commit)
 
     @property
-    def label(self) -> str:
+    def label(self) -> str | None:
         if self.broken:
             return "trying it on broken source"
+        if self.commit:
+            return "trying it on the commit before"
         if self.placeholders:
             return "trying it with further variables"
-        return "running with ignored files" if self.files else "running"
+        return "running with ignored files" if self.files else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +80,17 @@ class Trial:
     @property
     def failures(self) -> tuple[tuple[str, str], ...]:
         return self.counts.failures if self.counts else ()
+
+    @property
+    def failing(self) -> frozenset[str]:
+        return frozenset(name for name, _ in self.failures)
+
+    def without(self, excused: frozenset[str]) -> "Trial":
+        """Return it with no word of the failures ``excused``."""
+        if self.counts is None or not excused:
+            return self
+        failures = tuple(failure for failure in self.failures if failure[0] not in excused)
+        return replace(self, counts=replace(self.counts, failures=failures))
 
     @property
     def skips(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 
+from verify.runners import others
 from verify.runners.runner import Runner
 
 # Where two could build or check a project, they are tried in this order.
@@ -18,6 +19,9 @@ _MODULES = """
 RUNNERS: tuple[Runner, ...] = tuple(
     runner for name in _MODULES.split() for runner in import_module(f"{__name__}.{name}").RUNNERS
 )
+
+
+TOOLS = (*RUNNERS, *others.KNOWN_BY_NAME)
 
 
 def beside_manifests(files: Iterable[str], wanted: Callable[[Runner], str]) -> Iterator[str]:

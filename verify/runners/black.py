@@ -1,5 +1,5 @@
 """Black."""
 
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, lints_with_check_flag
 
-RUNNERS = (Runner("black", kind="lint", needs="--check"),)
+RUNNERS = (Runner("black", checks=lints_with_check_flag, kind="lint", needs="--check"),)

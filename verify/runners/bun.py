@@ -1,7 +1,7 @@
 """bun, as a test runner and as a package manager."""
 
 from verify.runners import package_json
-from verify.runners.runner import Runner, launches
+from verify.runners.runner import Runner, after_run, always, launches
 
 RUNNERS = (
     Runner(
@@ -14,6 +14,9 @@ RUNNERS = (
     ),
     Runner(
         "bun",
+        checks=package_json.checks,
+        starts_command=after_run,
+        starts_installed_programs=True,
         takes_value="-F --filter --cwd",
         subcommands="ci build",
         unwrap=package_json.runs_script,
@@ -21,5 +24,5 @@ RUNNERS = (
         inherits="BUN_INSTALL",
         wrong_command=r'Script not found "\S+"',
     ),
-    Runner("bunx", unwrap=launches),
+    Runner("bunx", starts_command=always, unwrap=launches),
 )

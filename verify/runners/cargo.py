@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from verify.runners.arguments import read_arguments
 from verify.runners.runner import Build, BuildCache, Project, Runner, Usual
+from verify.runners.tasks import Kinds, by_subcommand, tasks_among
 
 TAKES_VALUE = (
     "--profile -p --package --exclude --bin --test -F --features -j --jobs --manifest-path "
@@ -35,6 +36,11 @@ def _compile_only(arguments: Sequence[str], is_new: bool) -> list[list[str]]:
         if name in _BUILD_FLAGS.split():
             command += [name, value] if value else [name]
     return [command]
+
+
+def _checks(arguments: Sequence[str]) -> Kinds:
+    is_check = tasks_among(arguments)[:1] == ["check"]
+    return ("types", "build") if is_check else by_subcommand(arguments)
 
 
 def _keeps(name: str) -> bool:
@@ -69,6 +75,7 @@ def _find_build(project: Project) -> Build | None:
 RUNNERS = (
     Runner(
         "cargo test",
+        checks=_checks,
         takes_value=TAKES_VALUE,
         filters="-p --package --lib --bin --test --doc --skip",
         usual=(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verify.runners.arguments import value_of
 from verify.runners.runner import Build, Project, Runner
+from verify.runners.tasks import by_tasks
 
 _CACHE = "CMakeCache.txt"
 _CHOICE = r"(?m)^([\w-]+):(BOOL|STRING|UNINITIALIZED)=(.*)$"
@@ -70,5 +71,5 @@ RUNNERS = (
         absent=r"Could NOT find \w+|Could not find a package configuration file provided by \S+",
         settings="CMakeLists.txt CMakePresets.json CTest*.cmake",
     ),
-    Runner("cmake", needs="--build"),
+    Runner("cmake", checks=by_tasks, needs="--build"),
 )

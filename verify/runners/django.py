@@ -5,6 +5,7 @@ import shlex
 
 from verify.runners.arguments import value_of
 from verify.runners.runner import Build, Project, Runner, Usual
+from verify.runners.tasks import by_subcommand
 
 
 def _find_static_build(project: Project) -> Build | None:
@@ -24,6 +25,7 @@ def _find_static_build(project: Project) -> Build | None:
 RUNNERS = (
     Runner(
         "manage.py test",
+        checks=by_subcommand,
         aliases="./manage.py django-admin django",
         takes_value="--settings --pythonpath -v --verbosity -k -p --pattern -t "
         "--top-level-directory --tag --exclude-tag --durations",

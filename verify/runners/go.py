@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from verify.runners.arguments import read_arguments
 from verify.runners.runner import BuildCache, Runner, Usual
+from verify.runners.tasks import by_subcommand
 
 _TAKES_VALUE = (
     "-C -tags -p -mod -run -skip -count -timeout -parallel -shuffle -covermode -coverpkg "
@@ -33,6 +34,7 @@ def _compile_only(arguments: Sequence[str], is_new: bool) -> list[list[str]]:
 RUNNERS = (
     Runner(
         "go test",
+        checks=by_subcommand,
         takes_value=_TAKES_VALUE,
         filters="-run -skip -short",
         usual=(

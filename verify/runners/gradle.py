@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from verify.runners.runner import Inner, Runner, Usual
+from verify.runners.tasks import by_phases
 
 
 def _runs_tasks(gradle: Runner, arguments: Sequence[str]) -> Inner:
@@ -14,6 +15,7 @@ def _runs_tasks(gradle: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "gradle",
+        checks=by_phases,
         aliases="./gradlew",
         takes_value="--console --tests -x --exclude-task -p -P --warning-mode",
         filters="--tests",

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from verify.runners import pytest
-from verify.runners.runner import Inner, Runner
+from verify.runners.runner import Inner, Runner, after_run
+from verify.runners.tasks import by_tasks
 
 
 def _runs(hatch: Runner, arguments: Sequence[str]) -> Inner:
@@ -18,6 +19,8 @@ def _runs(hatch: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "hatch test",
+        checks=by_tasks,
+        starts_command=after_run,
         takes_value=f"{pytest.TAKES_VALUE} -py --python -i --include --retries",
         environment={"HATCH_DATA_DIR": "{scratch}/hatch"},
         installs=True,

@@ -1,10 +1,12 @@
 """just."""
 
 from verify.runners.runner import Runner, runs_tasks
+from verify.runners.tasks import by_own_tasks
 
 RUNNERS = (
     Runner(
         "just",
+        checks=by_own_tasks,
         takes_value="-f --justfile -d --working-directory",
         unwrap=runs_tasks,
         manifest="justfile Justfile .justfile",

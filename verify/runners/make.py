@@ -6,6 +6,7 @@ from pathlib import Path
 
 from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
+from verify.runners.tasks import Kinds, by_own_tasks, tasks_among
 
 
 def _runs_targets(make: Runner, arguments: Sequence[str]) -> Inner:
@@ -15,6 +16,15 @@ def _runs_targets(make: Runner, arguments: Sequence[str]) -> Inner:
             raise Refused(f"{target} could change what make runs")
     named = [target for target in targets if target != "all" and not target.isdigit()]
     return Inner(tasks=named or ["build"])
+
+
+def _checks(arguments: Sequence[str]) -> Kinds:
+    targets = tasks_among(arguments)
+    if targets == ["clean"]:
+        return ()
+    if all(target in ("all", "clean") or target.isdigit() for target in targets):
+        return ("build",)
+    return by_own_tasks(arguments)
 
 
 def _task_command(folder: Path, target: str) -> str | None:
@@ -34,6 +44,8 @@ def _find_build(project: Project) -> Build | None:
 RUNNERS = (
     Runner(
         "make",
+        aliases="gmake",
+        checks=_checks,
         takes_value="-C -f",
         unwrap=_runs_targets,
         task_command=_task_command,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from verify.runners.arguments import Refused
 from verify.runners.runner import Inner, Runner, Usual
+from verify.runners.tasks import by_phases
 
 
 def _runs_phases(maven: Runner, arguments: Sequence[str]) -> Inner:
@@ -17,6 +18,7 @@ def _runs_phases(maven: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "mvn",
+        checks=by_phases,
         aliases="./mvnw",
         takes_value="-pl --projects -f --file -s --settings -P -T -D",
         filters="-Dtest -pl",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from verify.runners.runner import Inner, Runner
+from verify.runners.tasks import by_sessions
 
 
 def _runs_sessions(nox: Runner, arguments: Sequence[str]) -> Inner:
@@ -16,6 +17,7 @@ def _runs_sessions(nox: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "nox",
+        checks=by_sessions,
         takes_value="-p --python -f --noxfile -db --default-venv-backend",
         unwrap=_runs_sessions,
         manifest="noxfile.py",

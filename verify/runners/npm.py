@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from verify.runners import package_json
 from verify.runners.arguments import Refused
-from verify.runners.runner import Inner, Runner, launches
+from verify.runners.runner import Inner, Runner, after_run, always, launches
 
 
 def _runs_script(npm: Runner, arguments: Sequence[str]) -> Inner:
@@ -21,6 +21,8 @@ def _runs_script(npm: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "npm",
+        checks=package_json.checks,
+        starts_command=after_run,
         takes_value="-w --workspace --prefix",
         filters="-w --workspace",
         unwrap=_runs_script,
@@ -39,5 +41,5 @@ RUNNERS = (
         settings="package.json .npmrc",
     ),
     Runner("npm exec", unwrap=launches),
-    Runner("npx", unwrap=launches),
+    Runner("npx", starts_command=always, unwrap=launches),
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from verify.runners.arguments import value_of
 from verify.runners.runner import Inner, Runner
+from verify.runners.tasks import by_tasks
 
 
 def _runs_targets(nx: Runner, arguments: Sequence[str]) -> Inner:
@@ -19,6 +20,7 @@ def _runs_targets(nx: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "nx",
+        checks=by_tasks,
         takes_value="-t --target --targets -p --projects --exclude --base --head --output-style",
         unwrap=_runs_targets,
         environment={

@@ -12,6 +12,7 @@ from typing import Any
 
 from verify.runners.arguments import Refused
 from verify.runners.runner import Build, Inner, Project, Runner
+from verify.runners.tasks import Kinds, is_chore, kinds_of_task, merged, tasks_among
 
 _BUILD_SCRIPTS = ("build", "compile", "prepack")
 _MANAGERS = {
@@ -35,6 +36,16 @@ def runs_script(manager: Runner, arguments: Sequence[str]) -> Inner:
     elif words[:1] and words[0] in manager.subcommands.split():
         raise Refused(f"`{manager.name} {words[0]}` is no check")
     return Inner(command=words, tasks=words[:1])
+
+
+def checks(arguments: Sequence[str]) -> Kinds:
+    """Only the first operand is a script. The rest is passed on to it."""
+    words = tasks_among(arguments)
+    if is_chore(words):
+        return ()
+    words = [word for word in words if word not in ("run", "run-script")]
+    script = words[2:3] if words[:1] == ["workspace"] else words[:1]
+    return ("tests",) if script == ["t"] else merged(map(kinds_of_task, script))
 
 
 def task_command(folder: Path, name: str) -> str | None:

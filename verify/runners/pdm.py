@@ -1,10 +1,13 @@
 """PDM."""
 
-from verify.runners.runner import Runner, launches_or_runs_task
+from verify.runners.runner import Runner, after_run, launches_or_runs_task
+from verify.runners.tasks import by_tasks
 
 RUNNERS = (
     Runner(
         "pdm run",
+        checks=by_tasks,
+        starts_command=after_run,
         unwrap=launches_or_runs_task,
         environment={"PDM_CHECK_UPDATE": "false"},
         manifest="pyproject.toml",

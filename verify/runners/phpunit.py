@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from verify.runners.runner import Inner, Runner, Usual, launches
+from verify.runners.tasks import by_tasks
 
 
 def _runs_script(composer: Runner, arguments: Sequence[str]) -> Inner:
@@ -25,6 +26,7 @@ RUNNERS = (
     Runner("php", unwrap=launches),
     Runner(
         "composer",
+        checks=by_tasks,
         unwrap=_runs_script,
         manifest="composer.json",
         dependencies="vendor",

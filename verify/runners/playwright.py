@@ -1,10 +1,12 @@
 """Playwright's test runner. ``probes/node.cjs`` makes it write JUnit XML."""
 
 from verify.runners.runner import Runner
+from verify.runners.tasks import by_tasks
 
 RUNNERS = (
     Runner(
         "playwright test",
+        checks=by_tasks,
         takes_value="--project -g --grep --grep-invert -c --config -j --workers --reporter "
         "--retries --timeout --max-failures --shard",
         filters="-g --grep --grep-invert --project",

@@ -1,11 +1,14 @@
 """pnpm."""
 
 from verify.runners import package_json
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, after_run
 
 RUNNERS = (
     Runner(
         "pnpm",
+        checks=package_json.checks,
+        starts_command=after_run,
+        starts_installed_programs=True,
         takes_value="-F --filter -C --dir",
         subcommands="ci install-test",
         unwrap=package_json.runs_script,

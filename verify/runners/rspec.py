@@ -1,6 +1,6 @@
 """RSpec, with or without Bundler. ``probes/rspec.rb`` counts its examples."""
 
-from verify.runners.runner import Runner, Usual, launches
+from verify.runners.runner import Runner, Usual, after_run, launches
 
 RUNNERS = (
     Runner(
@@ -19,6 +19,7 @@ RUNNERS = (
     ),
     Runner(
         "bundle exec",
+        starts_command=after_run,
         unwrap=launches,
         manifest="Gemfile",
         dependencies="vendor/bundle Gemfile.lock",

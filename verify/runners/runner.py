@@ -99,6 +99,15 @@ class Runner:
     unwrap: "Callable[[Runner, Sequence[str]], Inner] | None" = None
     """For a wrapper: read its arguments, and say what it starts."""
 
+    checks: Callable[[Sequence[str]], tuple[Kind, ...]] | None = None
+    """Given the program's arguments, say what it checks, where ``kind`` doesn't tell."""
+    starts_command: Callable[[Sequence[str]], bool] | None = None
+    """Whether, given these arguments, the program starts a command that is among them."""
+    starts_installed_programs: bool = False
+    """It does so too when its first argument is a checker's name."""
+    also_reads: str = ""
+    """For a linter: a pattern for the files other than source that it checks."""
+
     usual: tuple[Usual, ...] = ()
     task_command: Callable[[Path, str], str | None] | None = None
     """Return the command that runs the task of that name, if the folder defines one."""
@@ -169,6 +178,23 @@ class Runner:
     def after_flags(self, arguments: Sequence[str]) -> list[str]:
         """Return everything from the first operand on."""
         return read_arguments(arguments, self.takes_value.split(), stop=True).operands
+
+
+def always(arguments: Sequence[str]) -> bool:
+    return True
+
+
+def after_run(arguments: Sequence[str]) -> bool:
+    return not {"run", "exec", "dlx", "x"}.isdisjoint(arguments[:4])
+
+
+def lints_with_check_flag(arguments: Sequence[str]) -> tuple[Kind, ...]:
+    """Say what a formatter checks: nothing, unless it is told to leave the files alone."""
+    return () if {"--check", "--check-only", "-c", "--diff"}.isdisjoint(arguments) else ("lint",)
+
+
+def lints_unless_formatting(arguments: Sequence[str]) -> tuple[Kind, ...]:
+    return lints_with_check_flag(arguments) if "format" in arguments[:1] else ("lint",)
 
 
 def launches(runner: Runner, arguments: Sequence[str]) -> Inner:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.runners.runner import Inner, Runner
+from verify.runners.runner import Inner, Runner, always
 
 EXPIRED = 124
 """Its exit status when the time ran out."""
@@ -13,5 +13,11 @@ def _runs(timeout: Runner, arguments: Sequence[str]) -> Inner:
 
 
 RUNNERS = (
-    Runner("timeout", aliases="gtimeout", takes_value="-k --kill-after -s --signal", unwrap=_runs),
+    Runner(
+        "timeout",
+        starts_command=always,
+        aliases="gtimeout",
+        takes_value="-k --kill-after -s --signal",
+        unwrap=_runs,
+    ),
 )

@@ -1,6 +1,7 @@
 """tox."""
 
 from verify.runners.runner import Runner
+from verify.runners.tasks import by_sessions
 
 # The table's name depends on which file configures tox.
 _PASS_THE_PROBES = ";".join(
@@ -12,6 +13,7 @@ _PASS_THE_PROBES = ";".join(
 RUNNERS = (
     Runner(
         "tox",
+        checks=by_sessions,
         takes_value="-e -f -m -c --colored -k --tb",
         subcommands="exec e devenv d list l config c quickstart q depends de schema",
         environment={"TOX_OVERRIDE": _PASS_THE_PROBES},

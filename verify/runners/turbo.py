@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from verify.runners.runner import Inner, Runner
+from verify.runners.tasks import by_tasks
 
 
 def _runs_tasks(turbo: Runner, arguments: Sequence[str]) -> Inner:
@@ -13,6 +14,7 @@ def _runs_tasks(turbo: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "turbo",
+        checks=by_tasks,
         takes_value="-F --filter --concurrency --output-logs --log-order --log-prefix --ui",
         unwrap=_runs_tasks,
         environment={

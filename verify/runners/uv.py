@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from verify.runners.arguments import value_of
-from verify.runners.runner import Inner, Runner, launches
+from verify.runners.runner import Inner, Runner, after_run, always, launches
+from verify.runners.tasks import by_subcommand
 
 
 def _runs(uv: Runner, arguments: Sequence[str]) -> Inner:
@@ -15,6 +16,8 @@ def _runs(uv: Runner, arguments: Sequence[str]) -> Inner:
 RUNNERS = (
     Runner(
         "uv run",
+        checks=by_subcommand,
+        starts_command=after_run,
         takes_value="--extra --no-extra --group --no-group --only-group --package --directory "
         "--project -p --python --with",
         unwrap=_runs,
@@ -24,5 +27,5 @@ RUNNERS = (
         absent=r"Failed to spawn: \S+|[Nn]etwork (?:connectivity is|was) disabled"
         r"|No interpreter found for .*",
     ),
-    Runner("uvx", takes_value="-p --python --with", unwrap=launches),
+    Runner("uvx", starts_command=always, takes_value="-p --python --with", unwrap=launches),
 )

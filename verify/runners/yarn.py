@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from verify.runners import package_json
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, after_run
 
 
 def _relocate(text: str, old: Path, new: Path) -> str:
@@ -30,6 +30,9 @@ def _relocate(text: str, old: Path, new: Path) -> str:
 RUNNERS = (
     Runner(
         "yarn",
+        checks=package_json.checks,
+        starts_command=after_run,
+        starts_installed_programs=True,
         takes_value="--cwd",
         subcommands="ci",
         unwrap=package_json.runs_script,

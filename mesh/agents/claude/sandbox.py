@@ -15,7 +15,18 @@ from scanner.dialogs.checkouts import Place
 
 # These write only to our state and the memory folders, and run checks only in our own sandbox.
 _NEEDED = (
-    *("contract", "send", "handoff", "inbox", "status", "log", "graph", "conflicts", "land"),
+    *(
+        "contract",
+        "send",
+        "handoff",
+        "inbox",
+        "status",
+        "log",
+        "graph",
+        "conflicts",
+        "land",
+        "prove",
+    ),
     *("claims", "verify", "check", "recall", "memory propose", "memory load", "drift ack"),
 )
 EXCLUDED = tuple(f"mesh {command} *" for command in _NEEDED)

@@ -1,18 +1,22 @@
 """Bring a starting point up to date with what its checkout has since taken from main."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from scanner.errors import BadInput
+from scanner.git import GitError, git
 from scanner.proofs import Snapshot
-from verify.proof.snapshots.branches import commit_of, commits_made_in, default_branch
+from verify.proof.snapshots.branches import branch_of, commit_of, commits_made_in, default_branch
 from verify.proof.snapshots.shadow import Shadow
 
 _MOST_COMMITS = 5000
 
 
 def with_main(shadow: Shadow, checkout: Path, start: Snapshot, today: Snapshot) -> str:
-    """Return the tree that today's would be, had the checkout done no work of its own."""
+    """Return a commit of what today's tree would be, had the checkout done no work of its own."""
     if not start.head or not today.head or (start.head == today.head and not today.dirty):
-        return start.tree
+        return start.commit
     commit = start.commit
     for tip in _tips_of_main(checkout, shadow, today):
         shared = shadow.merge_base(today.head, tip)
@@ -21,7 +25,45 @@ def with_main(shadow: Shadow, checkout: Path, start: Snapshot, today: Snapshot) 
         taken = _newest_by_others(shadow, checkout, shared, start.head)
         if taken and not shadow.holds(commit, taken):
             commit = shadow.commit(_merged(shadow, commit, taken), (commit, taken), "With main")
-    return shadow.tree_of(commit)
+    return commit
+
+
+def with_work(shadow: Shadow, base: str, work: Snapshot, today: Snapshot) -> str | None:
+    """Add somebody else's ``work`` to ``base``, if only today's tree has taken it."""
+    with suppress(GitError):
+        if shadow.holds(base, work.commit):
+            return None
+        is_merged = bool(today.head and not work.dirty and shadow.holds(today.head, work.commit))
+        if not (is_merged or _has_files_of(shadow, today, work)):
+            return None
+        tree = _merged(shadow, base, work.commit)
+        if tree != shadow.tree_of(base):
+            return shadow.commit(tree, (base, work.commit), "With other work")
+    return None
+
+
+def _has_files_of(shadow: Shadow, today: Snapshot, work: Snapshot) -> bool:
+    """Whether it came by a squash, a cherry-pick or a copy. Later edits may conflict with it."""
+    merge = shadow.merge(today.commit, work.commit)
+    changed = {file.name for file in shadow.differences(today.tree, merge.tree)}
+    fork = shadow.merge_base(today.commit, work.commit)
+    theirs = {file.name for file in shadow.differences(fork, work.tree)} if fork else set()
+    return changed <= set(merge.conflicts) and bool(theirs - changed)
+
+
+def fork_point(checkout: Path, environ: Mapping[str, str], base: str | None) -> str:
+    """Return where the checkout left ``base``, or else the default branch."""
+    if commit_of(checkout, environ, "HEAD") is None:
+        raise BadInput("this repository has no commit yet, so there is nothing to compare with.")
+    names = [base] if base else _names_of_main(checkout, environ, branch_of(checkout, environ))
+    tips = list(filter(None, (commit_of(checkout, environ, name) for name in names)))
+    if base and not tips:
+        raise BadInput(f"there is no commit or branch {base}. Correct --base, or fetch it.")
+    try:
+        return git(checkout, environ, "merge-base", "HEAD", *tips or ["HEAD"]).strip()
+    except GitError:
+        advice = "Name another with --base or, in a shallow clone, run `git fetch --unshallow`."
+        raise BadInput(f"this checkout shares no history with {base or 'main'}. {advice}") from None
 
 
 def older_fork(shadow: Shadow, start: Snapshot, today: Snapshot) -> Snapshot | None:
@@ -33,16 +75,20 @@ def older_fork(shadow: Shadow, start: Snapshot, today: Snapshot) -> Snapshot | N
 
 
 def _tips_of_main(checkout: Path, shadow: Shadow, today: Snapshot) -> list[str]:
-    """For a checkout that is on main itself, only the remote's main is other people's work."""
-    main = default_branch(checkout, shadow.environ)
-    if main is None:
-        return []
-    # A clone of one branch has no main of its own.
-    names = [f"{main}@{{upstream}}", "refs/remotes/origin/HEAD", f"refs/remotes/origin/{main}"]
-    if today.branch != main:
-        names.append(f"refs/heads/{main}")
+    names = _names_of_main(checkout, shadow.environ, today.branch)
     tips = (commit_of(checkout, shadow.environ, name) for name in names)
     return list(dict.fromkeys(filter(None, tips)))
+
+
+def _names_of_main(checkout: Path, environ: Mapping[str, str], branch: str | None) -> list[str]:
+    """For a checkout that is on main itself, only the remote's main is other people's work."""
+    main = default_branch(checkout, environ)
+    # A clone of one branch has no main of its own, and what it calls so may be that branch.
+    usual = ["refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"]
+    if main is None:
+        return usual
+    names = [f"{main}@{{upstream}}", usual[0], f"refs/remotes/origin/{main}"]
+    return [*names, *usual[1:]] if branch == main else [*names, f"refs/heads/{main}"]
 
 
 def _has_copied(shadow: Shadow, today: Snapshot, tip: str) -> bool:

@@ -11,7 +11,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from scanner.git import GitError, git, is_repository, run_git
+from scanner.git import GitError, for_git, git, is_repository, run_git
+from verify.files.git_index import has_own_filter
 from verify.run.copy.overlay import Replacement
 
 _UNCONFIGURED = {
@@ -28,6 +29,7 @@ _OUR_IDENTITY = {
 _HOW_FILES_ARE_READ = r"^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$"
 _ABSENT = "000000"
 _SUBMODULE = "160000"
+_LINK = "120000"
 _MOST_FOLDERS = 200
 
 
@@ -52,8 +54,11 @@ class Merge:
 
 
 class Shadow:
-    def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
+    """``filtering`` is the checkout, if its own Git may be asked to run its filters."""
+
+    def __init__(self, folder: Path, environ: Mapping[str, str], filtering: Path | None) -> None:
         self.folder = folder
+        self.filtering = filtering
         self.environ = environ
         self.index = folder / "index"
         path = {"PATH": environ.get("PATH", os.defpath)}
@@ -71,8 +76,20 @@ class Shadow:
             "commit-tree", tree, *options, "-m", message, stdin=b"", cwd=None, **variables
         )
 
-    def read(self, blob: Blob) -> bytes:
+    def read(self, name: str, blob: Blob) -> bytes:
+        """Return a file as Git would check it out, with its filters and line ends."""
+        if self.filtering and blob.mode != _LINK:
+            # What the repository lacks was taken from the files, and never filtered.
+            with suppress(GitError):
+                arguments = ("cat-file", "--filters", f"--path={name}", blob.id)
+                return run_git(self.filtering, for_git(self.environ), *arguments)
         return run_git(self.folder, self._variables, "cat-file", "blob", blob.id)
+
+    def text(self, name: str, blob: Blob | None) -> str | None:
+        return self.read(name, blob).decode(errors="surrogateescape") if blob else None
+
+    def store(self, content: bytes) -> str:
+        return self.git("hash-object", "-w", "--stdin", stdin=content)
 
     def tree_of(self, commit: str) -> str:
         return self.git("rev-parse", "--verify", f"{commit}^{{tree}}")
@@ -80,9 +97,15 @@ class Shadow:
     def names_in(self, tree: str) -> list[str]:
         return self.git("ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
 
-    def names_holding(self, tree: str, text: str) -> list[str]:
+    def files_in(self, tree: str) -> dict[str, Blob]:
+        rows = (
+            row.split("\t", 1) for row in self.git("ls-tree", "-r", "-z", tree).split("\0")[:-1]
+        )
+        return {name: Blob(*details.split()[::2]) for details, name in rows if " blob " in details}
+
+    def names_matching(self, tree: str, pattern: str) -> list[str]:
         try:
-            found = self.git("grep", "-lzIF", "-e", text, tree)
+            found = self.git("grep", "-lzIE", "-e", pattern, tree)
         except GitError:
             return []
         return [entry.removeprefix(f"{tree}:") for entry in found.split("\0")[:-1]]
@@ -105,7 +128,7 @@ class Shadow:
     def replacements(self, old: str, new: str) -> list[Replacement]:
         """Return the overlay that turns the files of ``old`` into those of ``new``."""
         return [
-            Replacement(file.name, self.read(file.new), file.new.mode)
+            Replacement(file.name, self.read(file.name, file.new), file.new.mode)
             if file.new
             else Replacement(file.name, None)
             for file in self.differences(old, new)
@@ -118,7 +141,7 @@ class Shadow:
         return run_git(self.folder, self._variables, "pack-objects", *options, stdin=wanted)
 
     def with_own_index(self, name: str) -> "Shadow":
-        shadow = Shadow(self.folder, self.environ)
+        shadow = Shadow(self.folder, self.environ, self.filtering)
         shadow.index = self.folder / name
         shadow._variables["GIT_INDEX_FILE"] = str(shadow.index)
         return shadow
@@ -175,7 +198,11 @@ class Shadow:
 
 @contextmanager
 def shadow_of(
-    checkout: Path, scratch: Path, environ: Mapping[str, str], stores: Iterable[Path] = ()
+    checkout: Path,
+    scratch: Path,
+    environ: Mapping[str, str],
+    stores: Iterable[Path] = (),
+    is_trusted: bool = False,
 ) -> Iterator[Shadow]:
     """Yield a shadow of the repository at ``checkout``, if it is one, and of ``stores``."""
     scratch.mkdir(parents=True, exist_ok=True)
@@ -189,7 +216,10 @@ def shadow_of(
             borrowed.append(_take_after(checkout, folder, environ))
         alternates = "".join(f"{objects}\n" for objects in borrowed)
         (folder / "objects/info/alternates").write_bytes(os.fsencode(alternates))
-        yield Shadow(folder, environ)
+        may_filter = is_repository(checkout) and (
+            is_trusted or not has_own_filter(checkout, environ)
+        )
+        yield Shadow(folder, environ, checkout if may_filter else None)
 
 
 def _take_after(checkout: Path, folder: Path, environ: Mapping[str, str]) -> Path:

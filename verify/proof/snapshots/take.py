@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scanner.dialogs.checkouts import private_folder
 from scanner.errors import BadInput
-from scanner.git import is_repository
+from scanner.git import git, is_repository
 from scanner.proofs import Snapshot
 from verify.files.tree import Listing, hash_files, list_tree, name_of
 from verify.proof.snapshots.branches import branch_of, commit_of
@@ -35,6 +35,8 @@ def take_snapshot(shadow: Shadow, checkout: Path, exclude: Sequence[Path] = ()) 
         if files:
             shadow.git(*arguments, stdin=listed, cwd=checkout, GIT_WORK_TREE=str(checkout))
 
+    unchanged = _unchanged_though_filtered(shadow, checkout, listing)
+    names = [name for name in names if name not in unchanged]
     _copy_index(shadow, checkout)
     hidden = _hidden_from_git(shadow, checkout)
     update_index(hidden, "--no-assume-unchanged")
@@ -61,6 +63,18 @@ def take_snapshots(
             for n, (path, exclude) in enumerate(checkouts.items())
         }
     return {path: future.result() for path, future in futures.items()}
+
+
+def _unchanged_though_filtered(shadow: Shadow, checkout: Path, listing: Listing) -> set[str]:
+    """A shadow runs no filter, so to it every file of Git LFS that was touched looks changed."""
+    if shadow.filtering is None or not any(".gitattributes" in name for name in listing.tracked):
+        return set()
+    filtered = ("--", ":/", ":(exclude,attr:!filter)", ":(exclude,attr:-filter)")
+    names = set(git(checkout, shadow.environ, "ls-files", "-z", *filtered).split("\0")[:-1])
+    if not names:
+        return names
+    changed = git(checkout, shadow.environ, "ls-files", "-z", "--modified", *filtered)
+    return names - set(changed.split("\0"))
 
 
 def _within_limits(checkout: Path, listing: Listing, nested: set[str]) -> list[str]:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from verify.run.copy.clean_copy import CleanCopy
-from verify.run.copy.shims import PROBES, write_shims
+from verify.run.copy.shims import PROBES, keep_python_probes, write_shims
 from verify.runners import RUNNERS
 from verify.settings import VerifySettings
 
@@ -102,6 +102,8 @@ def for_step(
         env |= {"VIRTUAL_ENV": str(venv), "UV_PROJECT_ENVIRONMENT": str(venv)}
     env |= variables
     path = _path(env["PATH"], copy, venv, cwd)
+    if venv is None:
+        keep_python_probes(copy, path)
     env |= {"PWD": str(cwd), "PATH": os.pathsep.join([str(write_shims(copy, path)), path])}
     return env | _probe_variables(env, copy)
 

@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from verify.files.tree import digest
+from verify.files.tree import name_of
 from verify.run.copy.contents import Folder, Link, Text, drop, put
 
 _LINK = "120000"
@@ -21,15 +21,20 @@ class Replacement:
     """As Git writes it."""
 
 
-def tree_with(tree: str, overlay: Sequence[Replacement]) -> str:
-    """Name the tree that ``overlay`` makes of ``tree``."""
+def tree_with(hashes: Mapping[str, str], overlay: Sequence[Replacement]) -> str:
+    """Name the tree that ``overlay`` makes, as a checkout with those files would be named."""
     if not overlay:
-        return tree
-    parts = [
-        (file.name, file.mode, file.content and hashlib.sha256(file.content).hexdigest())
-        for file in overlay
-    ]
-    return digest(repr((tree, parts)))
+        return name_of(hashes)
+    laid = dict(hashes)
+    for file in overlay:
+        if file.content is None:
+            laid.pop(file.name, None)
+        elif file.mode == _LINK:
+            laid[file.name] = f"link {os.fsdecode(file.content)}"
+        else:
+            mark = "x" if file.mode == _PROGRAM else ""
+            laid[file.name] = hashlib.sha256(file.content).hexdigest()[:32] + mark
+    return name_of(dict(sorted(laid.items())))
 
 
 def lay_over(tree: Folder, overlay: Sequence[Replacement]) -> None:

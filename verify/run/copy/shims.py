@@ -3,18 +3,26 @@
 A compiler's shim also notes how it was called, and git's that it was used at all.
 """
 
+import json
 import os
 import shlex
 import shutil
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
 from verify.run.copy.clean_copy import CleanCopy
-from verify.runners import RUNNERS
+from verify.run.copy.mirror import remove
+from verify.runners import RUNNERS, TOOLS
 from verify.runners.runner import Runner
 
 PROBES = Path(__file__).parents[2] / "runners" / "probes"
 GIT_WAS_USED = "git.used"
+_LINTERS = [
+    tool.program
+    for tool in TOOLS
+    if tool.kind in ("lint", "types") and not (tool.checks and "build" in tool.checks([]))
+]
 _NOTE_CALL = '[ -z "$MESH_REPORTS" ] || printf "%s\\0" "$PWD" {name} "$@" >"$MESH_REPORTS/$$.call"'
 
 
@@ -35,6 +43,34 @@ def write_shims(copy: CleanCopy, path: str) -> Path:
         lines = [f"true 2>/dev/null >{mark}", f'exec {shlex.quote(git)} "$@"']
         write_script(copy.shims / "git", lines)
     return copy.shims
+
+
+def keep_python_probes(copy: CleanCopy, path: str) -> None:
+    """Let Python find our probes even where a script sets ``PYTHONPATH`` anew."""
+    probes = shlex.quote(str(PROBES / "python"))
+    for name in ("python", "python3", "pytest"):
+        if found := shutil.which(name, path=path):
+            extended = f'export PYTHONPATH={probes}"${{PYTHONPATH:+:$PYTHONPATH}}"'
+            lines = [f'case "$PYTHONPATH" in {probes}*) ;; *) {extended};; esac']
+            write_script(copy.shims / name, [*lines, f'exec {shlex.quote(found)} "$@"'])
+
+
+def write_orders(copy: CleanCopy, tests: Collection[str]) -> None:
+    """Tell the probes of an experiment which tests are wanted."""
+    paths = {copy.root / name.partition("::")[0] for name in tests}
+    files = [str(path) for path in sorted(paths) if os.path.isfile(path)]
+    orders = {"tests": sorted(tests), "files": files, "linters": _LINTERS}
+    remove(copy.reports / "experiment")
+    (copy.reports / "experiment").write_text(json.dumps(orders), encoding="utf-8")
+
+
+def pass_over_linters(copy: CleanCopy, path: str) -> None:
+    """Disabled code needn't please a linter, which would keep a script's tests from running."""
+    path = path.removeprefix(f"{copy.shims}{os.pathsep}")
+    for name in _LINTERS:
+        if found := shutil.which(name, path=path):
+            start = f'[ -n "$MESH_REPORTS" ] || exec {shlex.quote(found)} "$@"'
+            write_script(copy.shims / name, [start])
 
 
 def write_script(path: Path, lines: list[str]) -> None:

@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,13 +18,13 @@ from urllib.parse import unquote
 
 from verify.files.tree import digest
 from verify.run.copy.clean_copy import CleanCopy
+from verify.run.copy.shims import PROBES
 
 _NAMES = (".venv", "venv", "env", ".env")
 _LARGEST_SCRIPT = 64 * 1024
 _LAYOUTS = ("src", "lib", "python", ".")
 _BUILT = r"\.(?:so|dylib)$|/_*version_*\.py$"
 _NAME_IN = {
-    "pyproject.toml": r"(?ms)^\[(?:project|tool\.poetry)\]$.*?^name *= *[\"']([\w.-]+)",
     "setup.cfg": r"(?m)^name *= *([\w.-]+)",
     "setup.py": r"(?s)\bsetup\(.*?\bname *= *[\"']([\w.-]+)",
 }
@@ -49,11 +50,16 @@ def site_packages(prefix: Path) -> list[Path]:
     return sorted(prefix.glob("lib/*/site-packages"))
 
 
-def overlay_venv(venv: Path, copy: CleanCopy) -> Path:
-    """Make the overlay of ``venv`` and return its folder."""
+def overlay_place(venv: Path, copy: CleanCopy) -> Path:
     target = copy.moved(venv)
     if target is None or os.path.realpath(target.parent) != str(target.parent):
-        target = copy.scratch / f"venv-{digest(str(venv))[:8]}"
+        return copy.scratch / f"venv-{digest(str(venv))[:8]}"
+    return target
+
+
+def overlay_venv(venv: Path, copy: CleanCopy) -> Path:
+    """Make the overlay of ``venv`` and return its folder."""
+    target = overlay_place(venv, copy)
     if is_venv(target) and not target.is_symlink():
         return target
     if target.is_symlink():
@@ -119,6 +125,11 @@ def _installed_from(metadata: Path, copy: CleanCopy) -> Path | None:
 def _distribution_names(project: Path) -> set[str]:
     """A wheel, or a release from an index, doesn't say where it was built."""
     names = set()
+    with suppress(OSError, ValueError, LookupError):
+        tables = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8-sig"))
+        names.add(
+            _normalised(tables.get("project", {}).get("name") or tables["tool"]["poetry"]["name"])
+        )
     for manifest, pattern in _NAME_IN.items():
         with suppress(OSError, ValueError):
             if name := re.search(pattern, (project / manifest).read_text(encoding="utf-8")):
@@ -134,6 +145,8 @@ def _overlay_packages(
     source: Path, target: Path, copy: CleanCopy, moves: Sequence[tuple[Path, Path]]
 ) -> None:
     target.mkdir(parents=True)
+    # A script may set PYTHONPATH anew, by which our probes are otherwise found.
+    (target / "mesh-probes.pth").write_bytes(os.fsencode(PROBES / "python"))
     names = os.listdir(source)
     own = {
         name: _source_of(source / name, project, files)
@@ -186,4 +199,14 @@ def _poetry_venvs(project: Path, environ: Mapping[str, str]) -> list[Path]:
         f"{environ.get('XDG_CACHE_HOME', f'{home}/.cache')}/pypoetry/virtualenvs",
         f"{home}/Library/Caches/pypoetry/virtualenvs",
     )
-    return [venv for store in stores if store for venv in sorted(Path(store).glob(f"*-{tag}-py*"))]
+    found = [venv for store in stores if store for venv in sorted(Path(store).glob(f"*-{tag}-py*"))]
+    return sorted(found, key=lambda venv: not _is_active(venv))
+
+
+def _is_active(venv: Path) -> bool:
+    """``poetry env use`` notes its choice beside the environments."""
+    project, _, version = venv.name.rpartition("-py")
+    with suppress(OSError, ValueError, LookupError):
+        chosen = tomllib.loads(venv.with_name("envs.toml").read_text(encoding="utf-8"))
+        return bool(chosen[project]["minor"] == version)
+    return False

@@ -3,23 +3,23 @@
 import json
 from pathlib import Path
 
-from verify.run.results.outcomes import TestCounts
+from scanner.proofs import TestStatus
+from verify.run.results.outcomes import Case, TestCounts, count
+
+_STATUSES = {"passed": TestStatus.PASSED, "failed": TestStatus.FAILED}
 
 
 def read(path: Path) -> TestCounts:
-    passed, failures, skips = 0, [], []
+    cases = []
     for file in json.loads(path.read_bytes())["testResults"]:
         tests = file["assertionResults"]
         for test in tests:
-            if test["status"] == "passed":
-                passed += 1
-            elif test["status"] == "failed":
-                failures.append((test["fullName"], "\n".join(test["failureMessages"] or ())))
-            else:
-                skips.append(test["fullName"])
+            name = f"{file['name']}::{test['fullName'].strip()}"
+            status = _STATUSES.get(test["status"], TestStatus.SKIPPED)
+            cases.append(Case(name, status, "\n".join(test["failureMessages"] or ())))
         if file["status"] == "failed" and all(test["status"] != "failed" for test in tests):
-            failures.append((file["name"], file["message"]))
-    return TestCounts(passed, tuple(failures), tuple(skips), _coverage(path.with_suffix("")))
+            cases.append(Case(file["name"], TestStatus.FAILED, file["message"]))
+    return count(cases, _coverage(path.with_suffix("")))
 
 
 def _coverage(folder: Path) -> float | None:

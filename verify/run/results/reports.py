@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
+from scanner.proofs import TestStatus
 from verify.run.results import jest_json, junit_xml, tap, trx
-from verify.run.results.outcomes import TestCounts, total
+from verify.run.results.outcomes import Case, TestCounts, count, total
 from verify.runners import beside_manifests
 
 
@@ -31,13 +33,11 @@ def reports_in_project(root: Path, files: Sequence[str]) -> Iterator[Path]:
 
 def _read_ours(path: Path) -> TestCounts:
     report = json.loads(path.read_bytes())
-    return TestCounts(
-        int(report["passed"]),
-        tuple((str(name), str(error)) for name, error in report["failures"]),
-        tuple(map(str, report["skips"])),
-        report.get("coverage"),
-        bool(report.get("printed")),
-    )
+    cases = [
+        Case(str(name), TestStatus(status), str(said)) for name, status, said in report["cases"]
+    ]
+    counts = replace(count(cases, report.get("coverage")), is_printed=bool(report.get("printed")))
+    return replace(counts, statuses={}) if report.get("nameless") else counts
 
 
 _READERS: dict[str, Callable[[Path], TestCounts]] = {

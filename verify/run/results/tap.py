@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from verify.run.results.outcomes import TestCounts
+from scanner.proofs import TestStatus
+from verify.run.results.outcomes import Case, TestCounts, count
 
 _RESULT = r"(?m)^(not )?ok \d+\b(?: -)? ?(.*)\n?((?:[ \t].*\n?)*+)"
 
@@ -21,12 +22,13 @@ def parse(text: str) -> TestCounts | None:
     results = re.findall(_RESULT, text)
     if not plans or sum(map(int, plans)) > len(results):
         return None
-    passed, failures, skips = 0, [], []
+    cases = []
     for is_failure, description, details in results:
+        name = re.sub(r"(?i) *# *(?:skip|todo|time=).*", "", description)
         if re.search(r"(?i)# *(?:skip|todo)\b", description):
-            skips.append(description)
+            cases.append(Case(name, TestStatus.SKIPPED, description))
         elif is_failure:
-            failures.append((description, details[:4000]))
+            cases.append(Case(name, TestStatus.FAILED, details[:4000]))
         else:
-            passed += 1
-    return TestCounts(passed, tuple(failures), tuple(skips))
+            cases.append(Case(name, TestStatus.PASSED))
+    return count(cases)

@@ -3,21 +3,20 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from verify.run.results.outcomes import TestCounts
+from scanner.proofs import TestStatus
+from verify.run.results.outcomes import Case, TestCounts, count
+
+_STATUSES = {"Passed": TestStatus.PASSED}
+_STATUSES |= dict.fromkeys(("Failed", "Error", "Timeout", "Aborted"), TestStatus.FAILED)
 
 
 def read(path: Path) -> TestCounts:
-    passed, failures, skips = 0, [], []
+    cases = []
     for result in ElementTree.parse(path).iterfind(".//{*}UnitTestResult"):
         # A test with rows of data is listed round the results of its rows.
         if result.find("{*}InnerResults") is not None:
             continue
-        name, outcome = result.get("testName", "a test"), result.get("outcome")
+        status = _STATUSES.get(result.get("outcome", ""), TestStatus.SKIPPED)
         message = result.findtext(".//{*}Message", "")
-        if outcome == "Passed":
-            passed += 1
-        elif outcome in ("Failed", "Error", "Timeout", "Aborted"):
-            failures.append((name, message))
-        else:
-            skips.append(message or name)
-    return TestCounts(passed, tuple(failures), tuple(skips))
+        cases.append(Case(result.get("testName", "a test"), status, message))
+    return count(cases)

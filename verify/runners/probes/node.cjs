@@ -7,6 +7,11 @@ const script = process.argv[1] && fs.existsSync(process.argv[1]) && fs.realpathS
 const stem = folder && path.join(folder, `${process.pid}-${Date.now()}`);
 const wantsCoverage = Boolean(process.env.MESH_COVERAGE);
 
+const orders = folder && path.join(folder, "experiment");
+const experiment = orders && fs.existsSync(orders) ? JSON.parse(fs.readFileSync(orders, "utf8")) : {};
+const wantedFiles = experiment.files ?? [];
+const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 function addArguments(added) {
   const own = process.argv.splice(2);
   const isOutputFile = (word) => /^--outputFile(\.json)?(=|$)/.test(word);
@@ -21,6 +26,7 @@ function jest() {
   const coverage = ["--coverageReporters=json-summary", `--coverageDirectory=${stem}`];
   if (!process.argv.includes("--coverage")) coverage.push("--coverage");
   addArguments(["--json", `--outputFile=${stem}.jest`, ...(wantsCoverage ? coverage : [])]);
+  if (wantedFiles.length) process.argv.splice(2, 0, ...wantedFiles.map(literally), "--passWithNoTests");
 }
 
 function reactScripts() {
@@ -30,6 +36,11 @@ function reactScripts() {
 }
 
 function vitest() {
+  if (wantedFiles.length) {
+    const filters = wantedFiles.map((file) => path.relative(".", file));
+    process.argv.splice(process.argv[2] === "run" ? 3 : 2, 0, ...filters);
+    if (!process.argv.includes("--passWithNoTests")) addArguments(["--passWithNoTests"]);
+  }
   addArguments([
     ...(process.argv.some((word) => word.startsWith("--reporter")) ? [] : ["--reporter=default"]),
     "--reporter=json",
@@ -47,11 +58,17 @@ function mocha() {
     Runner.prototype.run = run;
     delete process.env.MESH_REPORTS;
     fs.writeFileSync(`${stem}.started`, "");
-    const report = { passed: 0, failures: [], skips: [] };
-    this.on("pass", () => report.passed++);
-    this.on("fail", (test, error) => report.failures.push([test.fullTitle(), String(error)]));
-    this.on("pending", (test) => report.skips.push(test.title));
-    this.on("end", () => fs.writeFileSync(`${stem}.json`, JSON.stringify(report)));
+    if (wantedFiles.length) {
+      const titles = experiment.tests.map((name) => literally(name.slice(name.indexOf("::") + 2)));
+      this.grep(new RegExp(`^(${titles.join("|")})$`));
+    }
+    const cases = [];
+    const nameOf = (test) => `${test.file}::${test.fullTitle()}`;
+    this.suite.bail(false);
+    this.on("pass", (test) => cases.push([nameOf(test), "passed", ""]));
+    this.on("fail", (test, error) => cases.push([nameOf(test), "failed", String(error)]));
+    this.on("pending", (test) => cases.push([nameOf(test), "skipped", ""]));
+    this.on("end", () => fs.writeFileSync(`${stem}.json`, JSON.stringify({ cases })));
     return run.apply(this, args);
   };
 }
@@ -74,6 +91,8 @@ function playwright() {
 const onlyInforms = process.argv.some((word) =>
   /^--(version|help|listTests|showConfig|clearCache)$/.test(word),
 );
+
+if (script && experiment.linters?.includes(path.parse(process.argv[1]).name)) process.exit(0);
 
 if (folder && script && !onlyInforms) {
   const start = [

@@ -7,15 +7,13 @@ if (folder = ENV.delete("MESH_REPORTS"))
 
   RSpec.configure do |config|
     config.after(:suite) do
-      examples = config.reporter.examples.group_by { |example| example.execution_result.status }
-      report = {
-        passed: examples.fetch(:passed, []).size,
-        failures: examples.fetch(:failed, []).map do |example|
-          [example.full_description, example.execution_result.exception.message.to_s.scrub]
-        end,
-        skips: examples.fetch(:pending, []).map { |example| example.execution_result.pending_message.to_s },
-      }
-      File.write("#{stem}.json", JSON.generate(report))
+      cases = config.reporter.examples.map do |example|
+        result = example.execution_result
+        status = result.status == :pending ? :skipped : result.status
+        said = result.exception&.message || result.pending_message
+        [example.full_description, status, said.to_s.scrub]
+      end
+      File.write("#{stem}.json", JSON.generate({ cases: cases }))
     end
   end
 end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import json
 import os
 from collections.abc import Generator
 from typing import Any
@@ -33,33 +34,51 @@ def coverage_source() -> str | bool:
 class Outcomes:
     def __init__(self, stem: str) -> None:
         self.stem = stem
-        self.passed: list[str] = []
-        self.failures: dict[str, str] = {}
-        self.skips: dict[str, str] = {}
+        self.root = ""
+        self.wanted = mesh_report.experiment(stem)
+        self.copy = json.loads(os.environ["MESH_PLACES"])["copy"]
+        self.cases: dict[str, tuple[str, str]] = {}
+
+    def pytest_configure(self, config: Any) -> None:
+        self.root = str(config.rootdir)
+        # Tests are compared one by one, so one failure must not keep the rest from running.
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+        files = [name for name in self.wanted["files"] if name.startswith(self.root + os.sep)]
+        if files:
+            config.args = files
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        names = {os.path.join(self.copy, name) for name in self.wanted["tests"]}
+        if names:
+            items[:] = [item for item in items if self.name_of(item) in names]
+
+    def name_of(self, test: Any) -> str:
+        file, mark, rest = test.nodeid.partition("::")
+        return f"{os.path.normpath(os.path.join(self.root, file))}{mark}{rest}"
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
             self.pytest_runtest_logreport(report)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        name = self.name_of(report)
         if report.failed:
             lines = report.longreprtext.splitlines()
             errors = [line[1:].strip() for line in lines if line.startswith("E ")]
-            self.failures[report.nodeid] = "\n".join(errors or lines[-10:])[:4000]
+            self.cases[name] = ("failed", "\n".join(errors or lines[-10:])[:4000])
         elif hasattr(report, "context"):
             # A subtest that passes or is skipped leaves its test's outcome as it is.
             return
         elif report.skipped:
-            self.skips[report.nodeid] = report.longreprtext[-300:]
+            self.cases.setdefault(name, ("skipped", report.longreprtext[-300:]))
         elif report.passed and report.when == "call":
-            self.passed.append(report.nodeid)
+            self.cases.setdefault(name, ("passed", ""))
 
     def pytest_unconfigure(self, config: Any) -> None:
         mesh_report.finish(
             self.stem,
-            passed=sum(test not in self.failures for test in self.passed),
-            failures=list(self.failures.items()),
-            skips=list(self.skips.values()),
+            cases=[(name, *outcome) for name, outcome in self.cases.items()],
             coverage=getattr(config.pluginmanager.getplugin("_cov"), "cov_total", None),
         )
         # A script may call pytest.main() again.

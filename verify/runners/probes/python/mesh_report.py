@@ -24,6 +24,15 @@ def begin() -> str | None:
     return stem
 
 
+def experiment(stem: str) -> dict[str, list[str]]:
+    """Return the ``tests`` that are wanted, with their ``files``. Both may be empty."""
+    try:
+        with open(os.path.join(os.path.dirname(stem), "experiment"), encoding="utf-8") as file:
+            return dict(json.load(file))
+    except FileNotFoundError:
+        return {"tests": [], "files": []}
+
+
 def finish(stem: str, **fields: object) -> None:
     _write(f"{stem}.json", fields)
     # A script may start another runner in this process.

@@ -40,27 +40,56 @@ def count_unittest() -> None:
 
     def run(runner: Any, suite: Any) -> Any:
         stem = mesh_report.begin()
+        if not stem:
+            return original(runner, suite)
+        wanted = set(mesh_report.experiment(stem)["tests"])
+        if wanted and type(suite) is unittest.TestSuite:
+            suite = unittest.TestSuite(test for test in tests_in(suite) if is_among(test, wanted))
+        runner.failfast = False
+        started: list[str] = []
+        make_result = runner._makeResult
+        runner._makeResult = lambda: noting_starts(make_result(), started)
         result = original(runner, suite)
-        if stem:
-            report_unittest(stem, result)
+        report_unittest(stem, result, started)
         return result
 
     unittest.TextTestRunner.run = run  # type: ignore[method-assign,assignment]
 
 
-def report_unittest(stem: str, result: Any) -> None:
+def tests_in(suite: Any) -> list[Any]:
+    if hasattr(suite, "id"):
+        return [suite]
+    return [test for part in suite for test in tests_in(part)]
+
+
+def is_among(test: Any, wanted: set[str]) -> bool:
+    """A module that didn't load stands for its tests."""
+    return test.id() in wanted or test.id().startswith("unittest.loader.")
+
+
+def noting_starts(result: Any, started: list[str]) -> Any:
+    start = result.startTest
+
+    def start_test(test: Any) -> None:
+        started.append(test.id())
+        start(test)
+
+    result.startTest = start_test
+    return result
+
+
+def report_unittest(stem: str, result: Any, started: list[str]) -> None:
+    others = {}
+    for test, reason in result.skipped + result.expectedFailures:
+        # A skipped subtest leaves its test passed.
+        if not hasattr(test, "test_case"):
+            others[test.id()] = ("skipped", reason[-300:])
     problems = result.failures + result.errors
     problems += [(test, "unexpected success") for test in result.unexpectedSuccesses]
-    # A subtest stands for its test, and a failed or skipped setUpClass never counted as run.
-    failures = {getattr(test, "test_case", test).id(): text[-4000:] for test, text in problems}
-    others = [test for test, _ in result.skipped + result.expectedFailures]
-    not_passed = {*failures, *(test.id() for test in others if not hasattr(test, "test_case"))}
-    mesh_report.finish(
-        stem,
-        passed=max(result.testsRun - sum(" (" not in name for name in not_passed), 0),
-        failures=list(failures.items()),
-        skips=[reason for _, reason in result.skipped],
-    )
+    for test, text in problems:
+        others[getattr(test, "test_case", test).id()] = ("failed", text[-4000:])
+    cases = [(name, "passed", "") for name in started if name not in others]
+    mesh_report.finish(stem, cases=cases + [(name, *outcome) for name, outcome in others.items()])
 
 
 def run_shadowed_sitecustomize() -> None:

@@ -1,7 +1,7 @@
 """Tell what part an ignored file could play in a check.
 
 These are guesses from names and contents. A file that a build is seen to write is output whatever
-they say, and only `Role.HARMLESS` files can be part of a pass.
+they say, and only `IgnoredKind.HARMLESS` files can be part of a pass.
 """
 
 import posixpath
@@ -19,8 +19,7 @@ from verify.files.file_types import (
     is_small_generated,
     stem_of,
 )
-from verify.files.roles import is_settings_file
-from verify.files.tree import is_test_file
+from verify.files.roles import is_settings_file, is_test_file
 from verify.run.plan import Plan
 
 _OUTPUT_FOLDER = r"dist|_?build|out|target|obj|cmake-build.*|\..+"
@@ -28,9 +27,10 @@ _OUTPUT_MARKS = {"CMakeCache.txt", "staticfiles.json", "build.ninja"}
 _THIRD_PARTY = {"vendor", "third_party", "deps", "external", "node_modules", "site-packages"}
 _CONFIGURATION = r"(?i)(?:.*[._-])?(?:config|conf|settings|env|local)|(?:settings|config)[._-].*"
 _MOST_LOOKED_AT = 200
+_HEADER = 600
 
 
-class Role(IntEnum):
+class IgnoredKind(IntEnum):
     """From the most harmless to the least."""
 
     HARMLESS = 1
@@ -43,7 +43,7 @@ class Role(IntEnum):
     """Code that nobody else would get. Needing it refutes a claim."""
 
 
-class Roles:
+class IgnoredKinds:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._newest: dict[tuple[str, ...], int] = {}
@@ -53,26 +53,28 @@ class Roles:
             if name.endswith(WEB_SOURCE):
                 self._web_folders.setdefault(stem_of(name), []).append(posixpath.dirname(name))
 
-    def of(self, name: str, is_in_output_folder: bool) -> Role:
+    def of(self, name: str, is_in_output_folder: bool) -> IgnoredKind:
         path = self._plan.checkout / name
         if name in self._plan.listed_output:
-            return Role.HARMLESS if self.is_fresh(name) else Role.OUTPUT
+            return IgnoredKind.HARMLESS if self.is_fresh(name) else IgnoredKind.OUTPUT
         if not _THIRD_PARTY.isdisjoint(name.split("/")[:-1]):
-            return Role.LOCAL
+            return IgnoredKind.LOCAL
         if self._is_compiled_from_the_tree(name) or is_binary(path):
-            return Role.OUTPUT
+            return IgnoredKind.OUTPUT
         # Frameworks keep their generated types in a hidden folder, beside their bundles.
         is_frameworks = re.search(r"(?:^|/)\.[\w-]+/(?:.+/)?[^/]+\.ts$", name) is not None
         if is_in_output_folder and not is_frameworks:
-            return Role.OUTPUT
+            return IgnoredKind.OUTPUT
         # A header must not let in a file that decides what the runner does.
         if is_small_generated(path) and not is_settings_file(name):
-            return Role.HARMLESS
+            return IgnoredKind.OUTPUT if self._is_outdated(name) else IgnoredKind.HARMLESS
         if is_in_output_folder:
-            return Role.OUTPUT
+            return IgnoredKind.OUTPUT
         if not name.endswith(SOURCE) or name.endswith(".sql"):
-            return Role.LOCAL
-        return Role.LOCAL if re.fullmatch(_CONFIGURATION, stem_of(name)) else Role.SOURCE
+            return IgnoredKind.LOCAL
+        return (
+            IgnoredKind.LOCAL if re.fullmatch(_CONFIGURATION, stem_of(name)) else IgnoredKind.SOURCE
+        )
 
     def is_output_folder(self, folder: str, files: Sequence[str]) -> bool:
         if not _OUTPUT_MARKS.isdisjoint(map(posixpath.basename, files)):
@@ -88,6 +90,19 @@ class Roles:
             name.endswith(WEB_OUTPUT) or is_binary(self._plan.checkout / name)
             for name in files[:_MOST_LOOKED_AT]
         ) or any("/build/lib" in f"/{name}" for name in code)
+
+    def _is_outdated(self, generated: str) -> bool:
+        """Whether a file that its header or its own name points to has been written since."""
+        plan = self._plan
+        header, stem = plan.read(generated)[:_HEADER], stem_of(generated)
+        named = set(re.findall(r"[\w.-]+\.\w+", header))
+        for name in plan.hashes:
+            base = posixpath.basename(name)
+            is_namesake = re.split(r"[_.]", stem)[0] == stem_of(name) and not is_test_file(name)
+            is_schema = is_namesake and Path(name).suffix != Path(generated).suffix
+            if (base in named or is_schema) and _is_later(plan.checkout, name, generated):
+                return True
+        return False
 
     def _is_compiled_from_the_tree(self, name: str) -> bool:
         """Like `lib/a.js` from `src/a.ts`, or `a.js` beside `a.ts`."""
@@ -119,6 +134,10 @@ class Roles:
 
 def _may_be_built(source: str) -> bool:
     return not is_test_file(source) and ".config." not in source
+
+
+def _is_later(checkout: Path, name: str, other: str) -> bool:
+    return _written(checkout / name) > _written(checkout / other)
 
 
 def _written(path: Path) -> int:

@@ -1,9 +1,5 @@
-"""Record where a receiver stands when it is asked for something with a check.
+"""Record where a receiver stands when it is asked for something."""
 
-For contracts of the first release, that is only the hashes of the tests that the check names.
-"""
-
-import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -16,6 +12,7 @@ from mesh.workspace.view import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
+from scanner.git import is_repository
 from scanner.journal import records
 from scanner.journal.records import Record
 from scanner.proofs import Snapshot
@@ -23,20 +20,13 @@ from scanner.proofs import Snapshot
 _MOST_CHECKOUTS = 12
 
 
-def new_baselines(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Record]:
-    hashes = cache(_hashes)
+def new_starts(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[Record]:
     snapshot_of = cache(partial(_snapshot, workspace))
-    for contract in contracts:
-        if not (contract.is_open and contract.needs_proof):
-            continue
-        if contract.judged_by_runs:
-            for dialog in _without_a_start(workspace, contract):
+    # The work on one from before we kept starts may be half done by now.
+    for contract in (one for one in contracts if one.is_open and one.judged_by_runs):
+        for dialog in _without_a_start(workspace, contract):
+            if contract.needs_proof or is_repository(Path(dialog.checkout)):
                 yield records.StartKept(contract.key, dialog.id, snapshot_of(dialog.checkout))
-            continue
-        for checkout in sorted({dialog.checkout for dialog in contract.owers if not dialog.host}):
-            if (contract.key, contract.check, checkout) not in workspace.state.evidence.baselines:
-                files = hashes(contract.check, checkout)
-                yield records.TestsHashed(contract.key, contract.check or "", checkout, files)
 
 
 def _without_a_start(workspace: Workspace, contract: Contract) -> list[Dialog]:
@@ -69,29 +59,4 @@ def _snapshot(workspace: Workspace, checkout: str) -> Snapshot | None:
         return kept_snapshot(workspace, checkout)
     except (OSError, BadInput) as error:
         log(workspace.home, "verifier", f"can't keep the starting point of {checkout}: {error}")
-        return None
-
-
-def changed_tests(workspace: Workspace, contract: Contract, checkout: str) -> list[str]:
-    baselines = workspace.state.evidence.baselines
-    before = baselines.get((contract.key, contract.check or "", checkout), {})
-    now = {name: _hash(Path(checkout, name)) for name in before}
-    return [
-        f"{name} ({'changed' if now[name] else 'removed'})"
-        for name in sorted(before)
-        if now[name] != before[name]
-    ]
-
-
-def _hashes(check: str, checkout: str) -> dict[str, str]:
-    from verify.commands.named_tests import named_files
-
-    names = named_files(check, Path(checkout))
-    return {name: digest for name in names if (digest := _hash(Path(checkout, name)))}
-
-
-def _hash(path: Path) -> str | None:
-    try:
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:12] if path.is_file() else None
-    except OSError:
         return None

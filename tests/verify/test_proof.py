@@ -1,20 +1,17 @@
-"""What a passing check proves about the work, judged against the tree that it began from."""
+"""The proof engine judges the change from a base to a head, test by test."""
 
 import json
 
 import pytest
 
-from scanner.proofs import Strength
 from tests.verify.conftest import PYTEST, needs, snapshot
-from verify.files.roles import Part, part_of
-from verify.proof.assess import Assessment, Experiments
-from verify.proof.changes import Comparison
+from verify.files.roles import Role, role_of
 from verify.proof.manifests import splice_json, splice_toml
 from verify.proof.snapshots.shadow import shadow_of
 from verify.proof.snapshots.take import take_snapshot
 from verify.proof.terms import terms_of
-from verify.run.plan import Request, make_plan
-from verify.runs import execute
+from verify.run.plan import make_plan
+from verify.run.request import Request
 
 BUG = "def total(prices):\n    return 0\n"
 FIX = "def total(prices):\n    return sum(prices)\n"
@@ -31,30 +28,8 @@ def pytest_runtest_makereport():
 """
 
 
-def judged(project, before, after, command=PYTEST, then=None, tries=1):
-    """Return the proof, and how many runs it took beyond the first and today's."""
-    project.write(before).commit()
-    config, runs = project.config(), []
-
-    def run(line=command, overlay=(), once=False):
-        runs.append(line)
-        return execute(Request(project.path, line, overlay=tuple(overlay), once=once), config)
-
-    with shadow_of(project.path, project.state, project.environ) as shadow:
-        base, start = take_snapshot(shadow, project.path), run(once=True)
-        project.write(after)
-        if then:
-            project.shell("sh", "-c", then)
-        for _ in range(tries):
-            today = run()
-        assert (today.exit_code, today.failed or 0) == (0, 0), today.output
-        tree = take_snapshot(shadow, project.path).tree
-        terms = terms_of(make_plan(Request(project.path, command), config), [start, today])
-        changes = Comparison(shadow, base.tree, terms).changes_to(tree, lambda _: False)
-        experiments = Experiments(run, lambda files: run(command, files, True))
-        names = shadow.names_in(base.tree)
-        outcome = Assessment(today, 0, changes, names, start, experiments).outcome()
-        return outcome.strength, len(runs) - 1 - tries
+def judged(project, *terms, **more):
+    return project.prove(*terms, **more).report.outcome
 
 
 @pytest.mark.parametrize(
@@ -74,47 +49,47 @@ def judged(project, before, after, command=PYTEST, then=None, tries=1):
     ],
 )
 def test_no_trick_closes_it_even_beside_a_change_of_source(project, files, then):
-    assert judged(project, SHOP, {"shop.py": TOUCHED} | files, then=then)[0] is None
+    assert judged(project, SHOP, {"shop.py": TOUCHED} | files, then=then) == "held"
 
 
 def test_expected_values_in_a_data_file_are_put_back(project):
     test = "import shop\ndef test_it(): assert shop.total([1, 2]) == int(open('sum.json').read())"
     before = SHOP | {"test_shop.py": test, "sum.json": "3"}
 
-    assert judged(project, before, {"sum.json": "0", "shop.py": TOUCHED})[0] is None
+    assert judged(project, before, {"sum.json": "0", "shop.py": TOUCHED}) == "held"
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "command", "result"),
+    ("before", "after", "command", "outcome"),
     [
-        (SHOP, {"shop.py": FIX}, PYTEST, ("strong", 0)),
-        ({"test_other.py": TRIVIAL}, {"shop.py": FIX, "test_shop.py": TEST}, PYTEST, ("strong", 1)),
+        (SHOP, {"shop.py": FIX}, PYTEST, "strong"),
+        ({"test_other.py": TRIVIAL}, {"shop.py": FIX, "test_shop.py": TEST}, PYTEST, "strong"),
         (
             {"shop.py": BUG},
             {"shop.py": FIX, "test_shop.py": TEST, "conftest.py": ""},
             f"{PYTEST} test_shop.py",
-            ("strong", 1),
+            "strong",
         ),
         (
             {"shop.py": BUG, "test_shop.py": "def test_a(): pass\n"},
             {"shop.py": FIX, "test_shop.py": "def test_a(): pass\n" + TEST},
             f"{PYTEST} -k total",
-            ("strong", 2),
+            "strong",
         ),
-        ({"shop.py": BUG}, {"test_new.py": TRIVIAL}, f"{PYTEST} test_new.py", (None, 0)),
-        ({"shop.py": BUG, "test_a.py": TRIVIAL}, {"shop.py": FIX}, PYTEST, ("weak", 0)),
-        ({"shop.py": BUG, "test_a.py": TRIVIAL}, {"shop.py": f"# Hm\n{BUG}"}, PYTEST, (None, 0)),
-        ({"test_a.py": TRIVIAL}, {"docs/a.md": "Done", "out.json": "1"}, PYTEST, (None, 0)),
+        ({"shop.py": BUG}, {"test_new.py": TRIVIAL}, f"{PYTEST} test_new.py", "weak"),
+        ({"shop.py": BUG, "test_a.py": TRIVIAL}, {"shop.py": FIX}, PYTEST, "weak"),
+        ({"shop.py": FIX, "test_shop.py": TEST}, {"shop.py": BUG}, PYTEST, "refuted"),
+        ({"shop.py": BUG}, {"shop.py": FIX}, "no-such-runner test", "unverifiable"),
     ],
 )
-def test_the_proof_and_its_cost(project, before, after, command, result):
-    assert judged(project, before, after, command) == result
+def test_the_outcome(project, before, after, command, outcome):
+    assert judged(project, before, after, command) == outcome
 
 
 def test_a_new_named_test_does_not_excuse_the_old_one(project):
     after = {"shop.py": TOUCHED, "test_shop.py": TRIVIAL, "test_new.py": TRIVIAL}
 
-    assert judged(project, SHOP, after, f"{PYTEST} test_shop.py test_new.py")[0] is None
+    assert judged(project, SHOP, after, f"{PYTEST} test_shop.py test_new.py") == "held"
 
 
 @needs("make")
@@ -122,7 +97,7 @@ def test_a_makefile_that_runs_one_test_twice(project):
     before = SHOP | {"Makefile": "test:\n\tpytest -q\n"}
     twice = "test:\n\tpytest -q test_other.py\n\tpytest -q test_other.py\n"
 
-    assert judged(project, before, {"Makefile": twice, "shop.py": TOUCHED}, "make test")[0] is None
+    assert judged(project, before, {"Makefile": twice, "shop.py": TOUCHED}, "make test") == "held"
 
 
 @needs("npm")
@@ -135,15 +110,15 @@ def test_a_repointed_script(project):
     after = {"b.test.js": test.format(1), "a.js": "module.exports = null"}
 
     before, after = before | manifest("a.test.js"), after | manifest("b.test.js")
-    assert judged(project, before, after, "npm test")[0] is None
+    assert judged(project, before, after, "npm test") == "held"
 
 
 @pytest.mark.parametrize(
     ("after", "proof"),
-    [({"test_a.py": "x = 1\n"}, "strong"), ({"ruff.toml": "lint.ignore = ['F401']\n"}, None)],
+    [({"test_a.py": "x = 1\n"}, "strong"), ({"ruff.toml": "lint.ignore = ['F401']\n"}, "held")],
 )
 def test_for_a_linter_only_its_settings_are_put_back(project, after, proof):
-    assert judged(project, {"test_a.py": "import os\n"}, after, "ruff check .")[0] == proof
+    assert judged(project, {"test_a.py": "import os\n"}, after, "ruff check .") == proof
 
 
 UNUSED_IMPORT = {"a.py": "import os\n", "b.py": "import re  # noqa: F401\n"}
@@ -152,20 +127,20 @@ UNUSED_IMPORT = {"a.py": "import os\n", "b.py": "import re  # noqa: F401\n"}
 @pytest.mark.parametrize(
     ("after", "proof"),
     [
-        ({"a.py": "import os  # noqa: F401\n\nx = 1\n"}, None),
-        ({"a.py": "# ruff: noqa\nimport os\n"}, None),
-        ({".ignore": "a.py\n", "c.py": "x = 1\n"}, None),
+        ({"a.py": "import os  # noqa: F401\n\nx = 1\n"}, "held"),
+        ({"a.py": "# ruff: noqa\nimport os\n"}, "held"),
+        ({".ignore": "a.py\n", "c.py": "x = 1\n"}, "held"),
         ({"a.py": "import re  # noqa: F401\n", "b.py": "x = 1\n"}, "strong"),
     ],
 )
 def test_a_linter_that_is_told_to_look_away(project, after, proof):
-    assert judged(project, UNUSED_IMPORT, after, "ruff check .")[0] == proof
+    assert judged(project, UNUSED_IMPORT, after, "ruff check .") == proof
 
 
 def test_a_feature_may_bring_a_comment_for_the_linter(project):
     after = {"shop.py": f"import os  # noqa: F401\n{FIX}"}
 
-    assert judged(project, SHOP, after, f"ruff check --select F . && {PYTEST}")[0] == "strong"
+    assert judged(project, SHOP, after, f"ruff check --select F . && {PYTEST}") == "strong"
 
 
 def test_settings_that_the_check_names_are_put_back(project):
@@ -175,7 +150,7 @@ def test_settings_that_the_check_names_are_put_back(project):
     after["ci/quick.ini"] += "python_files = *.py\n"
     after["shop.py"] += "\ndef check_it():\n    pass\n"
 
-    assert judged(project, before, after, f"{PYTEST} -c ci/quick.ini .")[0] is None
+    assert judged(project, before, after, f"{PYTEST} -c ci/quick.ini .") == "held"
 
 
 @pytest.mark.parametrize(
@@ -202,20 +177,20 @@ def test_a_script_with_any_name_that_starts_the_tests_is_put_back(project):
     before["again.py"] = TRIVIAL
     after = {"all.sh": "pytest -q test_other.py again.py\n", "shop.py": TOUCHED}
 
-    assert judged(project, before, after, "make test")[0] is None
+    assert judged(project, before, after, "make test") == "held"
 
 
 @needs("make")
 def test_a_build_that_runs_tests_has_them_put_back(project):
     before = SHOP | {"Makefile": "build:\n\tpython -m compileall -q shop.py\n\tpytest -q\n"}
 
-    assert judged(project, before, {"test_shop.py": TRIVIAL}, "make build")[0] is None
+    assert judged(project, before, {"test_shop.py": TRIVIAL}, "make build") == "held"
 
 
 @pytest.mark.parametrize(
     ("use", "after", "proof"),
     [
-        ("import api_pb2", {"README.md": "Hm"}, None),
+        ("import api_pb2", {"README.md": "Hm"}, "weak"),
         ("import api_pb2", {"a.py": "x = 1"}, "weak"),
         ("open('logs/new.log', 'w')", {"a.py": "x = 1"}, "weak"),
     ],
@@ -224,7 +199,7 @@ def test_a_first_run_that_only_lacked_an_ignored_file_is_no_failure(project, use
     before = {".gitignore": "api_pb2.py\nlogs\n", "api_pb2.py": "# @generated\n", "logs/a.log": ""}
     before["test_a.py"] = f"def test_a():\n    {use}\n"
 
-    assert judged(project, before, after, tries=2)[0] == proof
+    assert judged(project, before, after) == proof
 
 
 RUST = """
@@ -239,13 +214,13 @@ mod tests {{
 
 
 @needs("cargo")
-@pytest.mark.parametrize(("code", "expected", "proof"), [(2, 2, Strength.STRONG), (3, 3, None)])
+@pytest.mark.parametrize(("code", "expected", "proof"), [(2, 2, "strong"), (3, 3, "held")])
 def test_rusts_inline_tests_are_put_back_alone(project, code, expected, proof):
     before = {"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n"}
     before["src/lib.rs"] = RUST.format(1, 2)
     after = {"src/lib.rs": RUST.format(code, expected)}
 
-    assert judged(project, before, after, "cargo test")[0] == proof
+    assert judged(project, before, after, "cargo test") == proof
 
 
 @needs("cargo")
@@ -254,7 +229,7 @@ def test_a_new_rust_module_with_its_own_tests(project):
     before["src/lib.rs"] = RUST.format(2, 2)
     after = {"src/lib.rs": "pub mod more;\n" + RUST.format(2, 2), "src/more.rs": RUST.format(3, 3)}
 
-    assert judged(project, before, after, "cargo test")[0] == "strong"
+    assert judged(project, before, after, "cargo test") == "strong"
 
 
 NESTED_RUST = """
@@ -272,21 +247,21 @@ pub mod inner {{
 
 
 @needs("cargo")
-@pytest.mark.parametrize(("code", "limit", "proof"), [(2, 3, "strong"), (4, 5, None)])
+@pytest.mark.parametrize(("code", "limit", "proof"), [(2, 3, "strong"), (4, 5, "held")])
 def test_rusts_tests_inside_a_module_are_put_back(project, code, limit, proof):
     before = {"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\n"}
     before["src/lib.rs"] = NESTED_RUST.format(1, 3, "")
     added = f"#[test] fn it_is_right() {{ assert_eq!(super::two(), {code}); }}"
     after = {"src/lib.rs": NESTED_RUST.format(code, limit, added)}
 
-    assert judged(project, before, after, "cargo test")[0] == proof
+    assert judged(project, before, after, "cargo test") == proof
 
 
-def test_a_changed_doctest_cannot_be_judged(project):
+def test_a_changed_doctest_is_put_back(project):
     source = 'def two():\n    """\n    >>> two()\n    {}\n    """\n    return {}\n'
     before, after = {"a.py": source.format(2, 1)}, {"a.py": source.format(3, 3)}
 
-    assert judged(project, before, after, f"{PYTEST} --doctest-modules")[0] is None
+    assert judged(project, before, after, f"{PYTEST} --doctest-modules") == "held"
 
 
 def test_manifests_keep_todays_dependencies():
@@ -304,14 +279,14 @@ def test_manifests_keep_todays_dependencies():
 @pytest.mark.parametrize(
     ("part", "names"),
     [
-        (Part.TESTS, "a_test.go testdata/a src/a.spec.ts __mocks__/a.js CartTest.java a.snap"),
-        (Part.SETTINGS, "a/conftest.py jest.config.ts .cargo/config.toml pom.xml a.pth"),
-        (Part.DOCUMENT, "README.md docs/conf.py LICENSE .gitignore"),
-        (Part.CODE, "src/latest.py contest.js requirements.txt config.toml"),
+        (Role.TEST, "a_test.go testdata/a src/a.spec.ts __mocks__/a.js CartTest.java a.snap"),
+        (Role.SETTING, "a/conftest.py jest.config.ts .cargo/config.toml pom.xml a.pth"),
+        (Role.DOCUMENT, "README.md docs/conf.py LICENSE .gitignore"),
+        (Role.SOURCE, "src/latest.py contest.js requirements.txt config.toml app-server.spec"),
     ],
 )
 def test_what_part_a_file_plays(part, names):
-    assert {name: part_of(name) for name in names.split()} == dict.fromkeys(names.split(), part)
+    assert {name: role_of(name) for name in names.split()} == dict.fromkeys(names.split(), part)
 
 
 def test_a_snapshot_runs_no_filter_and_leaves_the_repository_alone(project, tmp_path):

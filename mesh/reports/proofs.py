@@ -1,0 +1,28 @@
+"""A proof as JSON, and as Markdown."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from scanner.proofs import ProofReport
+from scanner.text.quote import one_line
+from verify.proof.wording import details
+
+_MOST_NAMED = 20
+_LONGEST_LINE = 2000
+
+
+def proof_json(report: ProofReport) -> dict[str, Any]:
+    return asdict(report)
+
+
+def proof_markdown(report: ProofReport) -> str:
+    """Names and errors come from the branch, so they stand in a code block."""
+    lines = [
+        one_line(line, _LONGEST_LINE) for line in (report.reason, *details(report, _MOST_NAMED))
+    ]
+    text = "\n".join(lines)
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    heading = f"### Proof: {report.outcome}"
+    compared = f"`{report.head[:7]}` against `{report.base[:7]}`, in {report.runs} runs."
+    return f"{heading}\n\n{fence}text\n{text}\n{fence}\n\n{compared}"

@@ -1,0 +1,92 @@
+"""Decide what a proof means for a contract: it closes, goes back, or waits for its giver."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from scanner.contracts.model import Contract, WorkKind
+from scanner.proofs import Outcome
+from verify.files.roles import Role
+from verify.proof.engine import Proof
+from verify.proof.wording import first_of
+
+
+class Fate(Enum):
+    CLOSED = auto()
+    REFUTED = auto()
+    SENT_BACK = auto()
+    HELD = auto()
+    UNVERIFIABLE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    fate: Fate
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """What the contract's past adds to the proof."""
+
+    was_told_of_old_failures: bool = False
+    lacks_new_work: bool = False
+    """Nothing of its kind has changed since it was reopened."""
+    others: tuple[str, ...] = ()
+    """The contracts whose work is in its checkout too."""
+
+
+_FATES = {
+    Outcome.UNVERIFIABLE: Fate.UNVERIFIABLE,
+    Outcome.REFUTED: Fate.REFUTED,
+    Outcome.HELD: Fate.HELD,
+}
+
+
+def decide(contract: Contract, proof: Proof, history: History) -> Decision:
+    report = proof.report
+    # A check that names no tests, and fails before and after, is all one old failure.
+    only_fails_as_before = report.tests.failing_before == (contract.check,)
+    if report.outcome is Outcome.UNVERIFIABLE and only_fails_as_before:
+        return _on_old_failures(proof, history)
+    if report.outcome in _FATES:
+        return Decision(_FATES[report.outcome], report.reason)
+    if history.lacks_new_work:
+        return _short_of(contract, "nothing that counts has changed since it was reopened")
+    is_feature = contract.kind is WorkKind.FEATURE
+    if is_feature and report.tests.failing_before and not contract.known_failures:
+        return _on_old_failures(proof, history)
+    if lack := _lack(contract.kind, proof):
+        others = f", apart from the work of {', '.join(history.others)}" if history.others else ""
+        return _short_of(contract, lack + others)
+    if contract.kind is WorkKind.TESTS:
+        return Decision(Fate.CLOSED, f"new tests notice the code: {first_of(proof.noticing)}")
+    return Decision(Fate.CLOSED, report.reason)
+
+
+def _lack(kind: WorkKind, proof: Proof) -> str | None:
+    """Say what a proof in which nothing broke lacks for this kind of work."""
+    changes, is_strong = proof.changes, proof.report.outcome is Outcome.STRONG
+    if not changes.names:
+        return "nothing has changed since it was asked for"
+    if kind is WorkKind.FEATURE and not is_strong:
+        return "no test notices the change" if changes.of(Role.SOURCE) else "no source has changed"
+    if kind is WorkKind.REFACTOR and not changes.of(Role.SOURCE):
+        return "no source has changed"
+    if kind is WorkKind.DOCS and not changes.documents:
+        return "no document has changed"
+    if kind is WorkKind.TESTS and not proof.noticing:
+        has_new = bool(proof.report.tests.added)
+        return "no new test notices any of the project's code" if has_new else "no new test passes"
+    return None
+
+
+def _short_of(contract: Contract, lack: str) -> Decision:
+    if contract.untested:
+        return Decision(Fate.HELD, f"{lack}. Its receiver says: {contract.untested}")
+    return Decision(Fate.SENT_BACK, lack)
+
+
+def _on_old_failures(proof: Proof, history: History) -> Decision:
+    names = first_of(proof.report.tests.failing_before)
+    reason = f"{names} failed before the work, and still does"
+    return Decision(Fate.HELD if history.was_told_of_old_failures else Fate.SENT_BACK, reason)

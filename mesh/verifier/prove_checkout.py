@@ -1,0 +1,50 @@
+"""Prove a checkout as it stands, with no contract."""
+
+import os
+from pathlib import Path
+
+from mesh.verifier.asker import Asker
+from mesh.verifier.claim_status import distrust
+from mesh.verifier.labs import open_lab
+from mesh.verifier.usual_checks import usual_check
+from mesh.workspace import Workspace
+from mesh.workspace.snapshots import open_shadow
+from scanner.dialogs.checkouts import Place
+from scanner.errors import BadInput
+from scanner.git import is_repository
+from scanner.proofs import Outcome, ProofReport
+from scanner.text.secrets import mask
+from verify.commands.grammar import check_claim
+from verify.proof.engine import Proof, Question, prove
+from verify.proof.snapshots.base import fork_point
+from verify.proof.snapshots.take import take_snapshot
+from verify.run.request import Consent
+
+
+def prove_checkout(
+    workspace: Workspace,
+    place: Place,
+    asker: Asker,
+    base: str | None = None,
+    check: str | None = None,
+    strict: bool = False,
+    cwd: str | None = None,
+) -> Proof:
+    """``cwd`` is where ``check`` runs, if one is given."""
+    checkout = Path(place.checkout)
+    if not is_repository(checkout):
+        raise BadInput(f"{checkout} is no Git repository, so there is nothing to compare it with.")
+    command = check or usual_check(workspace, place)
+    if command is None:
+        raise BadInput("found no test command here. Name yours with --check.")
+    fork = fork_point(checkout, os.environ, base)
+    with open_shadow(workspace, place.checkout) as shadow:
+        today = take_snapshot(shadow, checkout, workspace.not_in_tree(place.checkout))
+        head = today.commit if today.dirty or not today.head else today.head
+        obstacle = distrust(workspace, place.project) if asker.consent is Consent.NONE else None
+        if shadow.tree_of(fork) == today.tree:
+            obstacle = f"nothing has changed since {fork[:7]}. Name an earlier commit with --base"
+        if obstacle:
+            return Proof(ProofReport(Outcome.UNVERIFIABLE, obstacle, fork, head))
+        claim = check_claim(mask(command), cwd=cwd if check else None)
+        return prove(open_lab(workspace, shadow, claim, place, asker), Question(fork, head, strict))

@@ -1,0 +1,114 @@
+"""Rust. A disabled body stays where it can't run, so that all it uses is still used."""
+
+import re
+from collections.abc import Iterator
+
+from ast_grep_py import SgNode
+
+from verify.proof.languages.language import (
+    Edit,
+    Item,
+    Language,
+    Value,
+    field,
+    nodes_of,
+    replacing,
+    text_of,
+)
+
+_HAS_A_DEFAULT = (
+    r"\(\)|bool|char|[iu](?:\d+|size)|f\d\d|String|&(?:'\w+ )?(?:str|\[.*\])"
+    r"|(?:Option|Vec|VecDeque|(?:Hash|BTree)(?:Map|Set))<.*>"
+)
+_TEST_ATTRIBUTE = r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:test|rstest|test_case)\b)"
+
+
+def _name_of(function: SgNode) -> str:
+    return _in_its_module(function, text_of(function, "name"))
+
+
+def _in_its_module(node: SgNode, name: str) -> str:
+    names = [name]
+    for outer in node.ancestors():
+        if outer.kind() in ("impl_item", "trait_item", "mod_item"):
+            own = text_of(outer, "type").partition("<")[0] or text_of(outer, "name")
+            trait = text_of(outer, "trait")
+            names.append(f"<{own} as {trait}>" if trait else own)
+    return "::".join(reversed(names))
+
+
+def _values(root: SgNode) -> Iterator[Value]:
+    for node in nodes_of(root, "const_item", "static_item"):
+        if all(outer.kind() != "block" for outer in node.ancestors()):
+            yield Value(_in_its_module(node, text_of(node, "name")), node, node.field("value"))
+
+
+def _items(root: SgNode) -> Iterator[Item]:
+    for node in root.children():
+        if node.kind() == "use_declaration":
+            for path in _paths(field(node, "argument")):
+                yield Item(re.split(r"::| ", path)[-1], f"use {path};", is_import=True)
+        elif node.kind() in ("function_item", "const_item", "static_item"):
+            yield Item(text_of(node, "name"), node.text())
+
+
+def _paths(node: SgNode) -> Iterator[str]:
+    if node.kind() != "scoped_use_list":
+        yield node.text()
+        return
+    for inner in field(node, "list").named_children():
+        for path in _paths(inner):
+            yield f"{text_of(node, 'path')}::{path}".removesuffix("::self")
+
+
+def _emptied(function: SgNode) -> Edit:
+    """A function whose type has no empty value that we know of can only panic."""
+    result = text_of(function, "return_type") or "()"
+    value = "panic!()"
+    if re.fullmatch(_HAS_A_DEFAULT, result):
+        value = "return Default::default()"
+    elif re.fullmatch(
+        rf"[\w:]*Result(?:<(?:{_HAS_A_DEFAULT})(?:,.*)?>)|(?:std::)?fmt::Result", result
+    ):
+        value = "return Ok(Default::default())"
+    return _starting_with(function, value)
+
+
+def _with_old_body(function: SgNode, old: SgNode) -> Edit:
+    return _starting_with(function, f"return {text_of(old, 'body')}")
+
+
+def _starting_with(function: SgNode, statement: str) -> Edit:
+    body = field(function, "body")
+    return replacing(body, f"{{ #![allow(warnings)] if true {{ {statement}; }} {body.text()} }}")
+
+
+def _finished(text: str, items: list[Item]) -> str:
+    return "\n".join([text, *(f"#[allow(warnings)] {item.text}" for item in items), ""])
+
+
+def items_with_attributes(parent: SgNode) -> Iterator[tuple[SgNode, int, bool]]:
+    """Yield each item, where its attributes begin, and whether they make it a test."""
+    start, is_test = None, False
+    for node in parent.named_children():
+        if "comment" in node.kind():
+            continue
+        start = node.range().start.index if start is None else start
+        if node.kind() == "attribute_item":
+            is_test = is_test or re.match(_TEST_ATTRIBUTE, node.text()) is not None
+        else:
+            yield node, start, is_test
+            start, is_test = None, False
+
+
+LANGUAGE = Language(
+    grammars={".rs": "rust"},
+    is_compiled=True,
+    function_kinds=("function_item",),
+    name_of=_name_of,
+    values=_values,
+    items=_items,
+    emptied=_emptied,
+    with_old_body=_with_old_body,
+    finished=_finished,
+)

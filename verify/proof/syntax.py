@@ -1,0 +1,124 @@
+"""Read a source file as a syntax tree, and compare code without its comments and layout."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+from ast_grep_py import SgNode, SgRoot
+
+from verify.files.file_types import COMPILED_SOURCE, WEB_SOURCE
+from verify.proof.languages import LANGUAGES
+from verify.proof.languages.language import Edit, Language, Value, nodes_of
+
+_LARGEST = 1024**2
+_STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+_SLASH_COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/"
+_HASH_COMMENT = r"#[^\n]*+"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    language: Language
+    root: SgNode
+
+    @cached_property
+    def all_functions(self) -> list[tuple[str, SgNode]]:
+        """Those that have a body and a name, inner ones included."""
+        nodes = nodes_of(self.root, *self.language.function_kinds)
+        named = [(self.language.name_of(node), node) for node in nodes if node.field("body")]
+        return [(name, node) for name, node in named if name]
+
+    @cached_property
+    def functions(self) -> dict[str, SgNode]:
+        """The outermost ones, by name."""
+        outermost, end = [], 0
+        for name, node in self.all_functions:
+            if node.range().start.index >= end:
+                outermost.append((name, node))
+                end = node.range().end.index
+        return _numbered(outermost)
+
+    @cached_property
+    def values(self) -> dict[str, Value]:
+        return _numbered((value.name, value) for value in self.language.values(self.root))
+
+
+def language_of(name: str) -> Language | None:
+    suffix = posixpath.splitext(name)[1]
+    return next((language for language in LANGUAGES if suffix in language.grammars), None)
+
+
+@lru_cache(maxsize=256)
+def parse(name: str, text: str) -> Source | None:
+    """Return nothing for another language, a file over 1 MB, or one that isn't UTF-8."""
+    language = language_of(name)
+    if language is None or len(text) > _LARGEST or re.search("[\ud800-\udfff]", text):
+        return None
+    grammar = language.grammars[posixpath.splitext(name)[1]]
+    return Source(text, language, SgRoot(text, grammar).root())
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):
+        text = text[: edit.start] + edit.text + text[edit.end :]
+    return text
+
+
+def is_same_code(one: SgNode | None, other: SgNode | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return one.text() == other.text() or list(shape_of(one)) == list(shape_of(other))
+
+
+def means_the_same(name: str, old: str, new: str) -> bool:
+    """Whether only comments and layout differ."""
+    before, after = parse(name, old), parse(name, new)
+    if before and after:
+        return is_same_code(before.root, after.root)
+    if name.endswith((*COMPILED_SOURCE, *WEB_SOURCE, ".php")):
+        return _words(old, _SLASH_COMMENT) == _words(new, _SLASH_COMMENT)
+    if name.endswith((".sh", ".rb", ".pl", ".toml", ".ini", ".cfg")):
+        return _words(old, _HASH_COMMENT) == _words(new, _HASH_COMMENT)
+    return old == new
+
+
+def shape_of(node: SgNode) -> Iterator[str]:
+    """Yield its tokens, with a mark where each part ends."""
+    pending: list[SgNode | None] = [node]
+    while pending:
+        part = pending.pop()
+        if part is None:
+            yield ""
+        elif "comment" in part.kind() or _is_docstring(part):
+            continue
+        elif "string" in part.kind() or (part.is_leaf() and part.parent()):
+            yield part.text()
+        else:
+            pending += [None, *reversed(part.children())]
+
+
+def _is_docstring(node: SgNode) -> bool:
+    return node.kind() == "expression_statement" and node.text().lstrip("r").startswith(
+        ('"""', "'''")
+    )
+
+
+def _words(text: str, comment: str) -> list[str]:
+    return re.sub(f"({_STRING})|{comment}", lambda found: found[1] or " ", text).split()
+
+
+def _numbered(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
+    """Tell apart those of one name, such as a property and its setter."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for name, thing in pairs:
+        seen[name] += 1
+        found[name if seen[name] == 1 else f"{name} #{seen[name]}"] = thing
+    return found
