@@ -331,9 +331,14 @@ def test_a_runner_is_added_by_its_module_and_its_name(project, tmp_path):
     names = ours / "verify/runners/__init__.py"
     names.write_text(names.read_text().replace("make just", "toy make just"))
     project.write({"toy.cfg": "", "price": "1"}).commit()
-    toy = "#!/bin/sh\ngrep -q 2 price && ok=ok || ok='not ok'\nprintf '1..1\\n%s 1 price' \"$ok\" >$1"
+    toy = (
+        "#!/bin/sh\ngrep -q 2 price && ok=ok || ok='not ok'\nprintf '1..1\\n%s 1 price' \"$ok\" >$1"
+    )
     project.at(tmp_path / "bin").write({"toy": toy}).shell("chmod", "+x", "toy")
-    project.environ |= {"PYTHONPATH": str(ours), "PATH": f"{tmp_path}/bin:{project.environ['PATH']}"}
+    project.environ |= {
+        "PYTHONPATH": str(ours),
+        "PATH": f"{tmp_path}/bin:{project.environ['PATH']}",
+    }
 
     said = project.write({"price": "2"}).shell(sys.executable, "-m", "mesh", "prove")
 

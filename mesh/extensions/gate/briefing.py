@@ -6,8 +6,9 @@ from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event
 from mesh.extensions.common.governed_files import read_page
 from mesh.extensions.common.passages import Passage, fitted, is_unheard, room_for, shares
+from mesh.extensions.gate.deny import current_gate, publish_for
 from mesh.extensions.gate.packages import Package, load_package
-from mesh.extensions.gate.status import Gate, examine, mode_for
+from mesh.extensions.gate.status import Gate, mode_for
 from mesh.extensions.gate.targets import Target, read_targets
 from mesh.hook_context import HookContext
 from scanner.hashing import short_hash
@@ -18,10 +19,12 @@ _SHORTEST_INVARIANT = 40
 
 
 def lead_briefing(hook: HookContext, _: Event) -> Iterator[Notice]:
-    package = load_package(hook.dialog.checkout)
-    if package.exists and _mode(hook) != "off":
-        yield from _invariants(hook, package)
-        yield from _verdict(hook, examine(hook.workspace, package))
+    """Give the invariants and the verdict, and leave the verdict for the hook client too."""
+    gate = current_gate(hook)
+    if gate and _mode(hook) != "off":
+        yield from _invariants(hook, gate.package)
+        yield from _verdict(hook, gate)
+    publish_for(hook, gate)
 
 
 def load_targets(hook: HookContext, _: Event) -> Iterator[Notice]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from mesh.client import mesh_deny
-from mesh.events import Decision, Event, ToolRequested
+from mesh.events import Decision, ToolRequested
 from mesh.extensions.common.tool_calls import call_of
 from mesh.extensions.gate.packages import load_package
 from mesh.extensions.gate.status import Gate, examine, mode_for
@@ -17,14 +17,23 @@ from scanner.text.quote import inert
 def enforce_gate(hook: HookContext, event: ToolRequested) -> Iterator[Decision]:
     if mode_for(hook.workspace, hook.dialog.project, hook.origin.environ) != "forced":
         return
-    root, rule = hook.dialog.checkout, _current_rule(hook)
-    if reason := mesh_deny.refusal({"gates": {root: rule}}, call_of(event), root, "forced"):
+    root, gate = hook.dialog.checkout, current_gate(hook)
+    rules = {"gates": {root: _rule(gate, "forced") if gate else None}}
+    if reason := mesh_deny.refusal(rules, call_of(event), root):
         yield Decision(reason)
-    _publish(hook.workspace, root, rule)
+    publish_for(hook, gate)
 
 
-def publish_current(hook: HookContext, _: Event) -> None:
-    _publish(hook.workspace, hook.dialog.checkout, _current_rule(hook))
+def current_gate(hook: HookContext) -> Gate | None:
+    """Examine the checkout's package, if it has one."""
+    package = load_package(hook.dialog.checkout)
+    return examine(hook.workspace, package) if package.exists else None
+
+
+def publish_for(hook: HookContext, gate: Gate | None) -> None:
+    """Publish what the session's gate denies. With no gate, withdraw what it denied."""
+    rule = _rule(gate, hook.settings.gate.mode) if gate else None
+    _publish(hook.workspace, hook.dialog.checkout, rule)
 
 
 def publish_gate(workspace: Workspace, gate: Gate, mode: str) -> None:
@@ -37,13 +46,6 @@ def _publish(workspace: Workspace, root: str, rule: Rules | None) -> None:
         return {"gates": {key: gate for key, gate in gates.items() if gate and os.path.isdir(key)}}
 
     deny_file.publish(workspace, sections)
-
-
-def _current_rule(hook: HookContext) -> Rules | None:
-    package = load_package(hook.dialog.checkout)
-    if not package.exists:
-        return None
-    return _rule(examine(hook.workspace, package), hook.settings.gate.mode)
 
 
 def _rule(gate: Gate, mode: str) -> Rules | None:

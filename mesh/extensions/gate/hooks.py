@@ -6,8 +6,8 @@ from mesh.hook_context import Hooks
 
 HOOKS = Hooks(
     main={
-        SessionStarted: (briefing.lead_briefing, deny.publish_current),
-        Prompted: (briefing.lead_briefing, deny.publish_current),
+        SessionStarted: (briefing.lead_briefing,),
+        Prompted: (briefing.lead_briefing,),
         SubagentStarted: (briefing.lead_briefing,),
         ToolRequested: (deny.enforce_gate,),
     },
