@@ -57,6 +57,9 @@ def _news(workspace: Workspace, note: Note, now: datetime) -> Iterator[Record]:
 
 
 def _is_old_version(workspace: Workspace, note: Note, step: StepTaken) -> bool:
-    """Checking out a branch must not amend or approve anything."""
+    """Say whether Git brought back a note's earlier terms.
+
+    Checking out a branch must not amend or approve anything.
+    """
     decides = not step.values.keys().isdisjoint((*TERMS, "review"))
     return decides and step.contract.lower() in workspace.state.steps and came_from_git(note)

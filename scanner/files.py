@@ -40,7 +40,10 @@ def keep_newest(newest: Path, count: int) -> None:
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """A failed write, unlike a failed open, doesn't say which file it was."""
+    """Name ``path`` in any `OSError` that the block raises.
+
+    A failed write, unlike a failed open, doesn't say which file it was.
+    """
     try:
         yield
     except OSError as error:

@@ -39,12 +39,17 @@ def news_of(
         yield from _failed_check(workspace, contract, owes)
     if contract.is_open and (gives or owes):
         yield from _setbacks(workspace, contract, dialog)
+    if gives and contract.is_open:
+        yield from _first_run(workspace, contract)
+    yield from _steps(workspace, contract, dialog, now)
+
+
+def _first_run(workspace: Workspace, contract: Contract) -> Iterator[Notice]:
+    """Tell the giver what the check's run on the starting point showed, until work is delivered."""
     was_delivered = any(event.kind == Status.DELIVERED for event in contract.history)
-    is_new = gives and contract.is_open and not was_delivered
-    if is_new and (advice := first_run_advice(workspace, contract)):
+    if not was_delivered and (advice := first_run_advice(workspace, contract)):
         text, key = f"Note that {advice}", f"green:{contract.key}"
         yield Notice(key, contract.proof_terms, Rank.CONTRACT, text, contract.id, is_news=True)
-    yield from _steps(workspace, contract, dialog, now)
 
 
 def _held(contract: Contract, may_review: bool) -> Notice:
@@ -184,7 +189,10 @@ def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog
 
 
 def _leads_on(workspace: Workspace, contract: Contract) -> bool:
-    """The giver has nothing to do about a step of a job that goes on by itself."""
+    """Say whether another contract carries the job on from this one.
+
+    The giver has nothing to do about a step of a job that goes on by itself.
+    """
     for other in workspace.state.contracts_near(contract.asker) if contract.asker else ():
         is_next = other.asker == contract.asker and contract.key in map(str.lower, other.after)
         closed_first = other.closed and contract.closed and other.closed < contract.closed

@@ -55,11 +55,19 @@ def has_mandate(workspace: Workspace, contract: Contract, dialog: Dialog) -> boo
 
 
 def _falls_back_to(workspace: Workspace, contract: Contract, dialog: Dialog) -> bool:
-    """What a worktree took on for its project is the main checkout's once the worktree goes."""
+    """Say whether a contract has come to ``dialog`` because its holder is gone.
+
+    What a worktree took on for its project is the main checkout's once the worktree goes.
+    """
     holder = contract.holder
     if not (holder and contract.is_open and holder != dialog and contract.owers[:1] == (dialog,)):
         return False
     return holder.id in workspace.state.forgotten or not os.path.isdir(holder.checkout)
+
+
+def _other_holder(contract: Contract, dialog: Dialog) -> str | None:
+    """Return the id of the dialog that had taken the contract on, if that is another."""
+    return contract.holder.id if contract.holder and contract.holder != dialog else None
 
 
 def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime) -> Notice:
@@ -87,7 +95,7 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
             *_what_to_do(workspace, contract, dialog),
         ]
 
-    left_by = contract.holder.id if contract.holder and contract.holder != dialog else None
+    left_by = _other_holder(contract, dialog)
     terms = (contract.deliverable, contract.deadline, contract.check, contract.min_passed)
     course = ([event.id for event in reopenings], bool(blocked_by))
     overdue = contract.is_overdue(now)
@@ -111,7 +119,10 @@ def _phase(workspace: Workspace, contract: Contract, now: datetime) -> str:
 
 
 def _is_first_asked(contract: Contract, dialog: Dialog) -> bool:
-    """What a main checkout asks of its own project is a queue for all its worktrees."""
+    """Say whether ``dialog`` is the one to wake for a new request.
+
+    What a main checkout asks of its own project is a queue for all its worktrees.
+    """
     first = contract.owed_by[0]
     return dialog == first or not first.is_main
 

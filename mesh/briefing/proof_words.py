@@ -82,7 +82,7 @@ def how_to_review(contract: Contract) -> str:
 
 
 def diff_lines(contract: Contract, most: int) -> list[str]:
-    """The diff of the tests and settings of a held contract, without Git's headers."""
+    """Return the diff of a held contract's tests and settings, without Git's headers."""
     diff = contract.proof.diff if contract.proof and contract.held else ""
     headers = ("diff --git ", "index ", "new file mode", "deleted file mode")
     lines = [line for line in diff.splitlines() if not line.startswith(headers)]

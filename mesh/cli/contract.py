@@ -263,14 +263,8 @@ def _move(contract_id: str, status: Status, reason: str | None, as_json: bool) -
     _print(workspace, moved, as_json)
 
 
-def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
-    if is_landed(workspace, contract) is False:
-        note_all_landed(workspace)
-    if as_json:
-        emit({"contract": contract_json(workspace, contract, now())})
-        return
-    table([contract_row(workspace, contract)[:-1]])
-    say(f"  {one_line(contract.deliverable)}")
+def _print_check(workspace: Workspace, contract: Contract) -> None:
+    """Print the check with its verdict, and why the work was sent back or held."""
     if judgement := check_standing(workspace, contract):
         least = f" (at least {contract.min_passed} tests)" if contract.min_passed else ""
         say(f"  check: {one_line(contract.check or '')}{least}")
@@ -285,6 +279,17 @@ def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
         say(f"  held: {contract.held}", "yellow")
         say(f"  It waits for {contract.giver} or the person to approve or reopen it.")
         say("  If the work isn't done, its receiver can do it and say done again.")
+
+
+def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
+    if is_landed(workspace, contract) is False:
+        note_all_landed(workspace)
+    if as_json:
+        emit({"contract": contract_json(workspace, contract, now())})
+        return
+    table([contract_row(workspace, contract)[:-1]])
+    say(f"  {one_line(contract.deliverable)}")
+    _print_check(workspace, contract)
     for label, text in (
         (f"{contract.strength} proof", contract.strength and proof_of(contract)),
         ("work", work_of(contract)),

@@ -33,6 +33,14 @@ _START_SECONDS = 5.0
 _DONE = (Status.DELIVERED, Status.CONSUMED)
 
 
+def _require_check(check: str | None, min_passed: int | None, *, is_needed: bool) -> None:
+    """Refuse options that mean nothing without a check."""
+    if is_needed and check is None:
+        raise BadInput("--strict, --test and --known-failures need --check, the tests' command.")
+    if min_passed is not None and (check is None or not 0 <= min_passed < 10**9):
+        raise BadInput("--min-passed is a count of tests, and needs --check.")
+
+
 def open_contract(
     workspace: Workspace,
     caller: Caller,
@@ -49,13 +57,10 @@ def open_contract(
     tests: Sequence[str] = (),
     folder: Path = Path(),
 ) -> Contract:
-    """``tests`` are the giver's own, as ``FILE[=DEST]`` from ``folder``."""
+    """Write a new contract. ``tests`` are the giver's own, as ``FILE[=DEST]`` from ``folder``."""
     deadline = None if due is None else _spelled(parse_when(due, now()))
     text = require_text(text, "request")
-    if (strict or tests or known_failures) and check is None:
-        raise BadInput("--strict, --test and --known-failures need --check, the tests' command.")
-    if min_passed is not None and (check is None or not 0 <= min_passed < 10**9):
-        raise BadInput("--min-passed is a count of tests, and needs --check.")
+    _require_check(check, min_passed, is_needed=bool(strict or tests or known_failures))
     viewer = caller.viewer(workspace)
     prerequisites = [find_contract(workspace, name, viewer).id for name in after]
     giver = caller.dialog(workspace)

@@ -31,7 +31,10 @@ def record_work(workspace: Workspace, contract: Contract) -> None:
 
 
 def _changed_files(workspace: Workspace, contract: Contract, today: Snapshot) -> list[str]:
-    """Where no starting point was kept, the branch's fork from main stands in."""
+    """List the files that the receiver has changed.
+
+    Where no starting point was kept, the branch's fork from main stands in.
+    """
     from mesh.verifier.own_work import own_base
     from verify.proof.snapshots.base import fork_point
 

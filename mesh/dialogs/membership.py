@@ -148,7 +148,10 @@ def _join_branch(workspace: Workspace, main: Dialog, checkout: str, label: str |
 
 
 def _names_by_branch(workspace: Workspace, main: Dialog, checkout: str) -> list[str]:
-    """People call the worktree `../shop-tax`, on the branch `tax`, `shop@tax`."""
+    """Return the names that a worktree may go by.
+
+    People call the worktree `../shop-tax`, on the branch `tax`, `shop@tax`.
+    """
     folder, branch = os.path.basename(checkout), head_branch(Path(checkout)) or ""
     short = re.sub(rf"^{re.escape(main.name)}[-_.]", "", folder)
     names = {f"{main.name}@{part.replace('/', '-')}" for part in (branch, short) if part}

@@ -17,7 +17,10 @@ def proof_json(report: ProofReport) -> dict[str, Any]:
 
 
 def proof_markdown(report: ProofReport) -> str:
-    """Names and errors come from the branch, so they stand in a code block."""
+    """Write a proof as Markdown.
+
+    Names and errors come from the branch, so they stand in a code block.
+    """
     lines = [
         one_line(line, _LONGEST_LINE) for line in (report.reason, *details(report, _MOST_NAMED))
     ]

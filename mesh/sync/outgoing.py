@@ -97,7 +97,10 @@ def _enclose(workspace: Workspace, parcel: Parcel, note: Note, author: Dialog, k
 
 
 def _messages(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
-    """A message travels unless all that it names are on this host."""
+    """Yield the messages that go to other hosts.
+
+    A message travels unless all that it names are on this host.
+    """
     state = workspace.state
     for message in state.messages.values():
         route, is_for_all = state.route(message), party_key(message.address.to) in BROADCAST
@@ -122,7 +125,10 @@ def _messages(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
 
 
 def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
-    """Only the steps travel. The rest of a contract's note stays, unless it is shared."""
+    """Yield what other hosts are told of contracts.
+
+    Only the steps travel. The rest of a contract's note stays, unless it is shared.
+    """
     state = workspace.state
     for key, steps in state.steps.items():
         for step in (step for step in steps if not step.origin):
@@ -194,7 +200,7 @@ def _without_output(judgement: Judgement) -> str | None:
 
 
 def _if_set(**values: object) -> Shared:
-    """A record that gained a key would be taken in again as changed."""
+    """Drop the empty values. A record that gained a key would be taken in again as changed."""
     return {key: value for key, value in values.items() if value}
 
 
@@ -220,7 +226,10 @@ def _acceptance_tests(workspace: Workspace, contract: Contract, parcel: Parcel) 
 
 
 def _portable(workspace: Workspace, step: Step) -> dict[str, str]:
-    """Elsewhere a name can be another dialog's, and local time another moment."""
+    """Return a step's values in a form that means the same on any host.
+
+    Elsewhere a name can be another dialog's, and local time another moment.
+    """
     values = dict(step.values)
     if not step.witnessed:
         # The other host can't tell that nobody was seen writing it.

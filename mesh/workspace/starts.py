@@ -29,6 +29,12 @@ def new_starts(workspace: Workspace, contracts: Iterable[Contract]) -> Iterator[
                 yield records.StartKept(contract.key, dialog.id, snapshot_of(dialog.checkout))
 
 
+def _was_reassigned_to(contract: Contract, receiver: Dialog) -> bool:
+    """Say whether the contract's last step amended it, when ``receiver`` already existed."""
+    last = contract.history[-1]
+    return last.kind == "amended" and datetime.fromisoformat(receiver.joined) < last.at
+
+
 def _without_a_start(workspace: Workspace, contract: Contract) -> list[Dialog]:
     """Return the checkouts whose starting point for a contract has yet to be kept.
 
@@ -43,10 +49,7 @@ def _without_a_start(workspace: Workspace, contract: Contract) -> list[Dialog]:
         return []
     owers = [dialog for dialog in contract.owers if dialog.id not in known]
     if main.id in known:
-        last = contract.history[-1]
-        was_there = receiver and datetime.fromisoformat(receiver.joined) < last.at
-        is_reassigned = last.kind == "amended" and was_there
-        owers = [dialog for dialog in owers if dialog == receiver and is_reassigned]
+        owers = [one for one in owers if one == receiver and _was_reassigned_to(contract, one)]
     elif main not in owers:
         owers.append(main)
     present = [dialog for dialog in owers if os.path.isdir(dialog.checkout)]

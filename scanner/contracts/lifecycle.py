@@ -106,8 +106,7 @@ def _amend(
         return _refuse_terms(contract, step, actor, new, directory)
     if not changed:
         return contract
-    is_under_review = contract.held and not contract.unread
-    if is_under_review and actor.did_the_work(contract) and set(changed) & set(PROOF_TERMS):
+    if _is_own_review(contract, actor) and set(changed) & set(PROOF_TERMS):
         return _refuse(contract, step, actor, "change its check; only the person may now")
     agreed.update(terms.items())
     # The person's word doesn't cover what an agent makes of it.
@@ -116,9 +115,17 @@ def _amend(
         amended = _unanswered(amended)
     elif amended.status is Status.DELIVERED and not amended.needs_proof:
         amended = replace(amended, status=Status.CONSUMED, closed=step.written)
+    return _log(amended, step, actor, "amended", _describe_change(terms, changed))
+
+
+def _is_own_review(contract: Contract, actor: Actor) -> bool:
+    """Say whether the contract is held for review of work that ``actor`` did."""
+    return bool(contract.held) and not contract.unread and actor.did_the_work(contract)
+
+
+def _describe_change(terms: dict[str, str], changed: list[str]) -> str:
     said = [f"{term} to {terms[term] or 'nothing'}" for term in changed if term != "unread"]
-    what = f"changed {', '.join(said)}" if said else "edited its note"
-    return _log(amended, step, actor, "amended", what)
+    return f"changed {', '.join(said)}" if said else "edited its note"
 
 
 def _refuse_terms(
@@ -218,7 +225,7 @@ def _deliver(contract: Contract, step: Step, said: Status) -> tuple[Contract, st
 
 
 def _prove(contract: Contract, proof: Proof) -> Contract:
-    """This is where a contract with a check closes."""
+    """Apply a proof to a contract. This is where a contract with a check closes."""
     proved = replace(contract, proof=proof)
     if contract.status is not Status.DELIVERED or proved.current_proof is None or contract.unread:
         return contract

@@ -20,7 +20,7 @@ class Status(StrEnum):
 
     @property
     def in_words(self) -> str:
-        """For people. JSON and notes keep the words of the format."""
+        """The status as people say it. JSON and notes keep the words of the format."""
         return {"consumed": "done", "delivered": "waiting for its check"}.get(self, str(self))
 
     @property
@@ -231,7 +231,10 @@ class Contract:
         return bool((self.asker and self.asker.id in dialogs) or (owing and owing <= dialogs))
 
     def can_become(self, status: Status) -> bool:
-        """A closed contract stays so, except that a late answer closes an expired one."""
+        """Say whether the contract may move to ``status``.
+
+        A closed contract stays so, except that a late answer closes an expired one.
+        """
         is_done = status in (Status.DELIVERED, Status.CONSUMED)
         return self.is_open or (is_done and self.status is Status.EXPIRED and not self.needs_proof)
 

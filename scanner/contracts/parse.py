@@ -117,6 +117,11 @@ def read_value(name: str, value: object) -> str:
         value = value[1:-1]
     if not value or (name == "deadline" and value.lower() == "none"):
         return ""
+    return _normalized(name, value)
+
+
+def _normalized(name: str, value: str) -> str:
+    """Check a field's text, and return it in its one spelling."""
     if name == "status":
         status = _SYNONYMS.get(value.lower(), value.lower())
         if status not in tuple(Status):

@@ -48,7 +48,10 @@ class LostProof(Unreadable):
 
 
 def misspelled_keys(block: Fields, is_check: Callable[[str], bool]) -> Iterator[Unreadable]:
-    """Other keys are welcome, but ``dealine:`` would silently mean "never due"."""
+    """Report keys that look like slips for ours.
+
+    Other keys are welcome, but ``dealine:`` would silently mean "never due".
+    """
     given = {_FIELD_OF[key] for key in block if key in _FIELD_OF}
     for key, value in block.items():
         if key in _FIELD_OF or key in ("consumed_by", "source_session", "close_loop"):

@@ -101,7 +101,7 @@ class StepTaken(Record, frozen=True, tag="step"):
     """Git put this version of the note there, as when another branch is checked out."""
 
     def __post_init__(self) -> None:
-        """A contract is folded only when someone asks, so check here what that will rely on."""
+        """Check the values now, since a contract is folded only when someone asks for it."""
         values = self.values
         Status(values.get("status") or Status.OUTSTANDING)
         Review(values.get("review") or Review.APPROVED)

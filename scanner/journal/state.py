@@ -134,7 +134,7 @@ class State:
         return self._folded(keys)
 
     def contracts_near(self, dialog: Dialog) -> list[Contract]:
-        """The same for those that could concern ``dialog``'s project, folding no others."""
+        """Return the current contracts that could concern ``dialog``'s project, folding no others."""
         recency, near = self._recency, self._keys_tied_to(self.directory.of_project(dialog.project))
         keys = {one.key for one in self._folded(near - recency.closed) if one.is_open}
         keys.update(recency.latest_closed(_RECENTLY_CLOSED_NEARBY, near))
@@ -303,7 +303,7 @@ class State:
         self.contract_revision += 1
 
     def _change_nothing(self, _: Record) -> None:
-        """Such a record only tells other processes to look again."""
+        """Do nothing: such a record only tells other processes to look again."""
 
     def _add_message(self, record: records.MessageSent) -> None:
         writer = self.writers.get(record.file)

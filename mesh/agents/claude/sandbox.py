@@ -33,7 +33,10 @@ EXCLUDED = tuple(f"mesh {command} *" for command in _NEEDED)
 
 
 def is_on(home: Home, place: Place, arguments: Sequence[str] = ()) -> bool:
-    """``arguments`` are those that the client was started with."""
+    """Say whether the Bash sandbox is on.
+
+    ``arguments`` are those that the client was started with.
+    """
     answers = [dig(settings, "sandbox", "enabled") for settings in _all(home, place, arguments)]
     return next((answer for answer in reversed(answers) if isinstance(answer, bool)), False)
 
