@@ -134,7 +134,7 @@ class State:
         return self._folded(keys)
 
     def contracts_near(self, dialog: Dialog) -> list[Contract]:
-        """Return the current contracts that could concern ``dialog``'s project, folding no others."""
+        """Return the current contracts that may concern ``dialog``'s project, and fold no more."""
         recency, near = self._recency, self._keys_tied_to(self.directory.of_project(dialog.project))
         keys = {one.key for one in self._folded(near - recency.closed) if one.is_open}
         keys.update(recency.latest_closed(_RECENTLY_CLOSED_NEARBY, near))
