@@ -60,6 +60,7 @@ def bare_installation(stage):
     python, packages = empty_environment(stage)
     install(packages)
     for library in LIBRARIES.iterdir():
-        if library.suffix != ".pth" and not library.name.startswith(RECALL_EXTRA):
+        is_ours = library.suffix == ".pth" or library.name in PACKAGES
+        if not (is_ours or library.name.startswith(RECALL_EXTRA)):
             (packages / library.name).symlink_to(library)
     return python
