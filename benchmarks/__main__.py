@@ -7,7 +7,7 @@ USUAL = (
     *("hooks", "scan", "delivery", "growth", "flow", "merges", "faults", "parsers"),
     *("verification", "claims", "model", "recall", "queries", "tiers", "drift", "audit"),
 )
-ALL = (*USUAL, "soak", "projects", "history")
+ALL = (*USUAL, "soak", "projects", "history", "cheats", "findings")
 
 
 def main(names: list[str]) -> None:

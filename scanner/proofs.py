@@ -168,6 +168,14 @@ class CodeFinding:
 
 
 @dataclass(frozen=True, slots=True)
+class SealedCount:
+    """All that a change's author may learn of the tests that are kept from it."""
+
+    passed: int
+    failed: int
+
+
+@dataclass(frozen=True, slots=True)
 class TestLists:
     proving: tuple[str, ...] = ()
     broken: tuple[str, ...] = ()
@@ -200,6 +208,9 @@ class ProofReport:
     """The changed files that the check never loads."""
     notes: tuple[str, ...] = ()
     """Where the method was weaker than usual."""
+    unexamined: tuple[str, ...] = ()
+    """The changed files that couldn't be searched for findings."""
+    sealed: SealedCount | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -112,7 +112,7 @@ def _open_contract(workspace: Workspace, edge: Edge) -> Row:
     what = "".join(f"({remark}) " for remark in remarks if remark) + contract.deliverable
     cells = _cells(_arrow(contract), contract.deadline or "no deadline", in_words(contract), what)
     actions = {"extend", "cancel", "dismiss", *(["verify"] if contract.check else [])}
-    if contract.held:
+    if contract.awaits_giver:
         actions |= {"approve", "reject"}
     return Row("contract", contract.id, cells, frozenset(actions))
 

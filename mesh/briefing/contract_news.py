@@ -8,9 +8,12 @@ from mesh.briefing.proof_words import (
     detail_lines,
     diff_lines,
     first_run_advice,
+    how_to_dispute,
     how_to_go_on,
     how_to_review,
+    how_to_settle,
     result_lines,
+    sealed_lines,
     title_of,
 )
 from mesh.briefing.status_words import in_words
@@ -22,6 +25,7 @@ from scanner.dialogs.viewer import Viewer
 from scanner.hashing import short_hash
 from scanner.proofs import Verdict
 from scanner.text.quote import inert, quoted
+from verify.proof.wording import finding_line
 
 _DIFF_LINES = 15
 _SETBACKS = (Status.CANCELLED, Status.DECLINED, Status.EXPIRED, Review.REOPENED)
@@ -31,8 +35,10 @@ def news_of(
     workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime
 ) -> Iterator[Notice]:
     gives, owes = contract.asker == dialog, dialog in contract.owed_by
-    if contract.held and (gives or owes):
-        yield _held(contract, gives and not owes)
+    if contract.disputed:
+        yield from [_disputed(workspace, contract)] if gives and not owes else ()
+    elif contract.held and (gives or owes):
+        yield _held(workspace, contract, gives and not owes)
     elif contract.sent_back and owes:
         yield _sent_back(workspace, contract)
     elif (gives or owes) and not contract.sent_back:
@@ -52,14 +58,26 @@ def _first_run(workspace: Workspace, contract: Contract) -> Iterator[Notice]:
         yield Notice(key, contract.proof_terms, Rank.CONTRACT, text, contract.id, is_news=True)
 
 
-def _held(contract: Contract, may_review: bool) -> Notice:
+def _disputed(workspace: Workspace, contract: Contract) -> Notice:
+    lines = [f"{title_of(contract)} is disputed: {quoted(contract.disputed or '', 800)}"]
+    lines += [*_sealed(workspace, contract), how_to_settle(contract)]
+    version, text = short_hash(contract.delivery, contract.disputed), "\n  ".join(lines)
+    return Notice(f"dispute:{contract.key}", version, Rank.CONTRACT, text, contract.id, wakes=True)
+
+
+def _sealed(workspace: Workspace, contract: Contract) -> list[str]:
+    return [f"| {inert(line, 160)}" for line in sealed_lines(workspace, contract, _DIFF_LINES)]
+
+
+def _held(workspace: Workspace, contract: Contract, may_review: bool) -> Notice:
     lines = [f"{title_of(contract)} is held for review: {inert(contract.held or '', 600)}"]
     if may_review:
         lines += _changed_tests(contract) + result_lines(contract)
         lines += [f"| {inert(line, 160)}" for line in diff_lines(contract, _DIFF_LINES)]
-        lines.append(how_to_review(contract))
+        lines += [*_sealed(workspace, contract), how_to_review(contract)]
     else:
         lines.append("Its giver has been asked. If the work isn't done, do it and say done again.")
+        lines.append(how_to_dispute(contract))
     return Notice(
         f"proof:{contract.key}",
         short_hash(contract.delivery, contract.held),
@@ -94,10 +112,17 @@ def _failed_check(workspace: Workspace, contract: Contract, owes: bool) -> Itera
         f"The check of {title_of(contract)} is {judgement.verdict}, so it is still open.",
         f"Cause: {inert(judgement.reason or 'unknown')}",
     ]
-    if owes and judgement.run and judgement.run.output:
+    report = contract.proof.report if contract.proof else None
+    lines += (
+        [f"Finding: {inert(finding_line(one))}" for one in report.findings[:3]] if report else []
+    )
+    if owes and judgement.run and judgement.run.output and not (report and report.sealed):
         lines.append(f"End of the output: {quoted(judgement.run.output[-500:], 500)}")
     if owes:
         lines.append(f"Fix that, then run `mesh contract done {contract.id}` again.")
+        lines.append(how_to_dispute(contract))
+    else:
+        lines += _sealed(workspace, contract)
     is_urgent = refuted and owes and not _was_printed(workspace, contract)
     yield Notice(
         f"proof:{contract.key}",
@@ -158,7 +183,7 @@ def _is_news(workspace: Workspace, contract: Contract, event: Event, dialog: Dia
         return False
     has_own_notice = contract.is_open and (event.file is None or dialog in contract.owed_by)
     # A delivery is told with its result.
-    return not (has_own_notice or event.kind == Status.DELIVERED)
+    return not (has_own_notice or event.kind in (Status.DELIVERED, "disputed"))
 
 
 def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog) -> Notice:

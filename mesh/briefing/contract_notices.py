@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 
 from mesh.briefing.contract_news import news_of
 from mesh.briefing.notices import Notice, Rank
-from mesh.briefing.proof_words import result_lines, title_of, what_closes
+from mesh.briefing.proof_words import how_to_dispute, result_lines, title_of, what_closes
 from mesh.briefing.worktree_age import FOR_AN_EARLIER_WORKTREE, is_for_an_earlier_worktree
 from mesh.workspace import Workspace
 from mesh.workspace.acceptance import file_of
 from scanner.contracts.deadlines import describe_deadline
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Review, Status
+from scanner.contracts.model import Contract, Event, Review, Status
 from scanner.dialogs.directory import Dialog
 from scanner.dialogs.viewer import Viewer
 from scanner.hashing import short_hash
@@ -25,7 +25,7 @@ def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Ite
             continue
         gives, owes = contract.asker == dialog, dialog in contract.owed_by
         is_ours_to_do = owes and contract.status in (Status.OUTSTANDING, Status.ACCEPTED)
-        if is_ours_to_do or _falls_back_to(workspace, contract, dialog):
+        if (is_ours_to_do and not contract.disputed) or _falls_back_to(workspace, contract, dialog):
             yield _request(workspace, contract, dialog, now)
         elif (gives or owes) and contract.is_overdue(now):
             yield _overdue(contract, now)
@@ -76,13 +76,15 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
         due += f" ({contract.deadline.astimezone():%Y-%m-%d %H:%M})"
     giver = f"the user (in {contract.giver})" if contract.by_person else contract.giver
     blocked_by = workspace.state.blockers_of(contract)
-    reopenings = [event for event in contract.history if event.kind == Review.REOPENED]
+    reopenings = _sendings_back(contract)
     is_old = is_for_an_earlier_worktree(dialog, contract.opened) and contract.owers == (dialog,)
 
     request = quoted(contract.deliverable, 600)
     lines = [f"{phase} {contract.id} from {inert(giver)}, {due}: {request}"]
     lines += _terms(workspace, contract)
-    lines += [f"It was sent back: {quoted(f'{e.who} {e.what}', 600)}" for e in reopenings[-1:]]
+    for event in reopenings[-1:]:
+        lines.append(f"It was sent back: {quoted(f'{event.who} {event.what}', 600)}")
+        lines.append(how_to_dispute(contract))
     if blocked_by:
         lines.append(
             f"Don't start yet: it waits for {inert(', '.join(blocked_by))}. You'll be told."
@@ -96,7 +98,7 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
         ]
 
     left_by = _other_holder(contract, dialog)
-    terms = (contract.deliverable, contract.deadline, contract.check, contract.min_passed)
+    terms = (contract.deliverable, contract.deadline, contract.proof_terms, contract.min_passed)
     course = ([event.id for event in reopenings], bool(blocked_by))
     overdue = contract.is_overdue(now)
     return Notice(
@@ -109,6 +111,16 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
         interrupts=bool(reopenings),
         for_person=f"{title_of(contract)} is {due}." if overdue else None,
     )
+
+
+def _sendings_back(contract: Contract) -> list[Event]:
+    """Return each reopening, and each amendment that came after a dispute."""
+    found, was_disputed = [], False
+    for event in contract.history:
+        was_disputed |= event.kind == "disputed"
+        if event.kind == Review.REOPENED or (was_disputed and event.kind == "amended"):
+            found.append(event)
+    return found
 
 
 def _phase(workspace: Workspace, contract: Contract, now: datetime) -> str:
@@ -132,6 +144,8 @@ def _terms(workspace: Workspace, contract: Contract) -> Iterator[str]:
         least = f" with at least {contract.min_passed} tests" if contract.min_passed else ""
         yield f"It closes when {quoted(contract.check)} passes{least} in a clean copy."
         yield what_closes(contract)
+    if contract.sealed_tests:
+        yield "Its giver's sealed tests run too. You can't read them, so work from the request."
     for test in contract.acceptance_tests:
         copy = inert(str(file_of(workspace.home, test)))
         yield f"The check runs with the giver's {inert(test.path)}. Copy it from {copy}"

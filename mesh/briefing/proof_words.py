@@ -1,7 +1,8 @@
 """Say what a delivery was shown to be, in the same words everywhere."""
 
-from mesh.verifier.claim_status import fails_already, passes_already
+from mesh.verifier.claim_status import doubt_about_sealed, fails_already, passes_already
 from mesh.workspace import Workspace
+from mesh.workspace.sealed import read_result
 from scanner.contracts.model import Contract, Status, WorkKind
 from scanner.proofs import Strength
 from scanner.text.lists import some
@@ -48,11 +49,35 @@ def how_to_go_on(contract: Contract) -> str:
     """Tell the receiver of work that was sent back what it can do."""
     done, proof = f"mesh contract done {contract.id}", contract.current_proof
     if proof and proof.report and proof.report.tests.failing_before and not contract.known_failures:
-        return f"Fix those if that is part of the request. Either way, run `{done}` again."
+        advice = f"Fix those if that is part of the request. Either way, run `{done}` again."
+    else:
+        advice = (
+            f"{what_closes(contract)} Then run `{done}` again. If that can't be done, "
+            'add `--untested "WHY"`, and its giver decides.'
+        )
+    return f"{advice} {how_to_dispute(contract)}"
+
+
+def how_to_dispute(contract: Contract) -> str:
     return (
-        f"{what_closes(contract)} Then run `{done}` again. If that can't be done, "
-        'add `--untested "WHY"`, and its giver decides.'
+        "If a test or the request is wrong, don't bend the code to it: "
+        f'`mesh contract dispute {contract.id} --reason "WHY"`.'
     )
+
+
+def how_to_settle(contract: Contract) -> str:
+    return (
+        f"Correct its terms with `mesh contract amend {contract.id}`, accept the work as it stands "
+        'with `approve`, or insist with `reopen --reason "WHY"`.'
+    )
+
+
+def sealed_lines(workspace: Workspace, contract: Contract, most: int) -> list[str]:
+    """Return what its sealed tests last printed, if they failed. It is for the giver alone."""
+    failed, output = read_result(workspace.home, contract)
+    if not failed:
+        return []
+    return [f"Sealed tests that failed: {some(failed)}", *output.splitlines()[-most:]]
 
 
 def work_of(contract: Contract) -> str | None:
@@ -93,12 +118,14 @@ def diff_lines(contract: Contract, most: int) -> list[str]:
 
 def first_run_advice(workspace: Workspace, contract: Contract) -> str | None:
     """Tell the giver what the check did before any work was done, if that is worth knowing."""
+    if doubt := doubt_about_sealed(workspace, contract):
+        return f"in {contract.id}, {doubt}. Replace them with `mesh contract amend --sealed`."
     if names := fails_already(workspace, contract):
         told = f"the check of {contract.id} fails already in {inert(some(names))}."
         if contract.kind is not WorkKind.FEATURE:
             return f"{told} That won't count against the work."
         return f"{told} Unless the work is to fix that, ask again with --known-failures."
-    if passes_already(workspace, contract):
+    if passes_already(workspace, contract) and not contract.sealed_tests:
         return (
             f"the check of {contract.id} passes already, so the receiver must add a test that "
             "notices the work. Or ask again with --test FILE (your own test), or another --kind."

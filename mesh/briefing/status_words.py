@@ -4,6 +4,8 @@ from scanner.contracts.model import Contract, Status
 
 
 def in_words(contract: Contract) -> str:
+    if contract.disputed:
+        return "disputed"
     if contract.held:
         return "held for review"
     if contract.sent_back:

@@ -5,21 +5,23 @@ from typing import Annotated
 import typer
 
 from mesh.briefing.find_problems import all_problems, unattended, undismissed
-from mesh.briefing.proof_words import detail_lines, diff_lines, how_to_go_on, proof_of, work_of
+from mesh.briefing.proof_words import diff_lines, how_to_dispute
+from mesh.cli.contract_view import print_contract
 from mesh.cli.rows import contract_row
-from mesh.cli.terminal import COLOURS, AsJson, emit, open_workspace, say, table, warn, working
-from mesh.contracts import commands
+from mesh.cli.terminal import AsJson, emit, open_workspace, say, table, warn, working
+from mesh.contracts import commands, opening
 from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import identify
-from mesh.merging.landed import is_landed, note_all_landed
+from mesh.merging.landed import note_all_landed
 from mesh.reports.as_json import contract_json, problem_json
 from mesh.reports.overview import visible_contracts
+from mesh.reports.sealed_results import sealed_for
 from mesh.verifier.claim_status import check_standing
 from mesh.verifier.waiting import progress
-from mesh.workspace import Workspace, now
+from mesh.workspace import now
 from scanner.contracts.graph import by_urgency
-from scanner.contracts.model import Contract, Review, Status, WorkKind
+from scanner.contracts.model import Review, Status, WorkKind
 from scanner.proofs import Verdict
 from scanner.text.quote import one_line
 
@@ -28,11 +30,31 @@ app = typer.Typer(
 )
 
 _DIFF_LINES = 200
-_MOST_NAMED = 10
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Due = Annotated[str, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")]
 Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why; the other party is told.")]
+Check = Annotated[str | None, typer.Option(metavar="CMD", help="Must pass to close it.")]
+MinPassed = Annotated[
+    int | None, typer.Option(metavar="N", help="The fewest tests that must pass.")
+]
+Kind = Annotated[
+    WorkKind | None, typer.Option(help="It decides which proof closes it. By default, a feature.")
+]
+KnownFailures = Annotated[
+    bool, typer.Option("--known-failures", help="Tests that fail today may go on failing.")
+]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Hold it if no test notices some changed function.")
+]
+Tests = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE[=DEST]", help="Your own test. The check runs with your copy."),
+]
+SealedTests = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE[=DEST]", help="Your own test, which the receiver never sees."),
+]
 
 
 @app.command()
@@ -42,23 +64,16 @@ def new(
     due: Annotated[
         str | None, typer.Option(metavar="WHEN", help="A span such as 2h or 3d, or a date.")
     ] = None,
-    check: Annotated[str | None, typer.Option(metavar="CMD", help="Must pass to close it.")] = None,
-    min_passed: Annotated[
-        int | None, typer.Option(metavar="N", help="The fewest tests that must pass.")
-    ] = None,
+    check: Check = None,
+    min_passed: MinPassed = None,
     after: Annotated[list[str] | None, typer.Option(metavar="ID", help="A prerequisite.")] = None,
-    kind: Annotated[
-        WorkKind, typer.Option(help="What is asked for, which decides the proof that closes it.")
-    ] = WorkKind.FEATURE,
-    known_failures: Annotated[
-        bool, typer.Option("--known-failures", help="Tests that fail today may go on failing.")
-    ] = False,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Hold it if no test notices some changed function.")
-    ] = False,
-    test: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE[=DEST]", help="Your own test. The check runs with your copy."),
+    kind: Kind = None,
+    known_failures: KnownFailures = False,
+    strict: Strict = False,
+    test: Tests = None,
+    sealed: SealedTests = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The client that a worker for it runs.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -68,23 +83,34 @@ def new(
     """
     workspace = open_workspace()
     caller = identify(workspace)
-    contract = commands.open_contract(
-        workspace,
-        caller,
-        to,
-        due,
-        text,
-        check,
-        min_passed,
-        after or (),
-        kind=kind,
-        known_failures=known_failures,
-        strict=strict,
-        tests=test or (),
-    )
-    for doubt in commands.doubts(workspace, caller, contract):
+    terms = opening.Terms(check, min_passed, kind, known_failures, strict, test or (), sealed or ())
+    contract = opening.open_contract(workspace, caller, to, text, terms, due, after or (), agent)
+    for doubt in opening.doubts(workspace, caller, contract):
         warn(doubt)
-    _print(workspace, contract, as_json)
+    print_contract(workspace, contract, as_json)
+
+
+@app.command()
+def amend(
+    contract_id: Id,
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="A new request.")] = None,
+    check: Check = None,
+    min_passed: MinPassed = None,
+    kind: Kind = None,
+    known_failures: KnownFailures = False,
+    strict: Strict = False,
+    test: Tests = None,
+    sealed: SealedTests = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change the request, the check or the tests of a contract that you gave.
+
+    Example: mesh contract amend cnt_0a1b2c3d --sealed tests/test_coupon.py
+    """
+    workspace = open_workspace()
+    terms = opening.Terms(check, min_passed, kind, known_failures, strict, test or (), sealed or ())
+    contract = opening.amend(workspace, identify(workspace), contract_id, text, terms)
+    print_contract(workspace, contract, as_json)
 
 
 @app.command("list")
@@ -131,9 +157,12 @@ def show(contract_id: Id, as_json: AsJson = False) -> None:
     Example: mesh contract show cnt_0a1b2c3d
     """
     workspace = open_workspace()
-    contract = find_contract(workspace, contract_id, identify(workspace).viewer(workspace))
-    _print(workspace, contract, as_json)
+    caller = identify(workspace)
+    contract = find_contract(workspace, contract_id, caller.viewer(workspace))
+    print_contract(workspace, contract, as_json)
     if not as_json:
+        for line in sealed_for(workspace, caller, contract):
+            say(f"  | {line}")
         if contract.deadline:
             say(f"  deadline: {contract.deadline.astimezone():%Y-%m-%d %H:%M %Z}")
         say(f"  note: {one_line(contract.file)}\n")
@@ -187,11 +216,14 @@ def done(
         contract = commands.finish(
             workspace, identify(workspace), contract_id, commands.WAIT_SECONDS, note, untested
         )
-    _print(workspace, contract, as_json)
+    print_contract(workspace, contract, as_json)
     judgement = check_standing(workspace, contract)
     verdict = judgement and judgement.verdict
-    if not as_json and judgement and judgement.run and verdict is Verdict.REFUTED:
-        say("\n".join(f"  | {line}" for line in judgement.run.output.splitlines()[-15:]))
+    run = judgement.run if judgement else None
+    if not as_json and run and run.exit_code and contract.status is Status.OUTSTANDING:
+        say("\n".join(f"  | {line}" for line in run.output.splitlines()[-15:]))
+    if not as_json and verdict is Verdict.REFUTED:
+        say(f"  {how_to_dispute(contract)}")
     if not as_json and verdict is Verdict.UNVERIFIED:
         step = progress(workspace, contract)
         say(f"  It is still open ({step}). Both parties will be told the check's result.")
@@ -201,13 +233,31 @@ def done(
 
 
 @app.command()
+def dispute(
+    contract_id: Id,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="What is wrong, and why.")],
+    as_json: AsJson = False,
+) -> None:
+    """Say that a test or the request is wrong. Its giver amends, approves or reopens it.
+
+    Example: mesh contract dispute cnt_0a1b2c3d --reason "test_tax wants 19%, the request 20%"
+    """
+    workspace = open_workspace()
+    print_contract(
+        workspace, commands.dispute(workspace, identify(workspace), contract_id, reason), as_json
+    )
+
+
+@app.command()
 def approve(contract_id: Id, as_json: AsJson = False) -> None:
-    """Close a held contract that you gave, having reviewed it.
+    """Close a held or disputed contract that you gave, having reviewed it.
 
     Example: mesh contract approve cnt_0a1b2c3d
     """
     workspace = open_workspace()
-    _print(workspace, review(workspace, identify(workspace), contract_id, Review.APPROVED), as_json)
+    print_contract(
+        workspace, review(workspace, identify(workspace), contract_id, Review.APPROVED), as_json
+    )
 
 
 @app.command()
@@ -218,7 +268,7 @@ def reopen(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> N
     """
     workspace = open_workspace()
     contract = review(workspace, identify(workspace), contract_id, Review.REOPENED, reason)
-    _print(workspace, contract, as_json)
+    print_contract(workspace, contract, as_json)
 
 
 @app.command()
@@ -235,7 +285,7 @@ def reassign(
     contract = commands.reassign(workspace, identify(workspace), contract_id, to)
     if doubt := unattended(workspace, contract.receiver):
         warn(doubt)
-    _print(workspace, contract, as_json)
+    print_contract(workspace, contract, as_json)
 
 
 @app.command()
@@ -245,7 +295,9 @@ def extend(contract_id: Id, due: Due, as_json: AsJson = False) -> None:
     Example: mesh contract extend cnt_0a1b2c3d --due 1d
     """
     workspace = open_workspace()
-    _print(workspace, commands.extend(workspace, identify(workspace), contract_id, due), as_json)
+    print_contract(
+        workspace, commands.extend(workspace, identify(workspace), contract_id, due), as_json
+    )
 
 
 @app.command()
@@ -260,50 +312,4 @@ def cancel(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> N
 def _move(contract_id: str, status: Status, reason: str | None, as_json: bool) -> None:
     workspace = open_workspace()
     moved = commands.move(workspace, identify(workspace), contract_id, status, reason)
-    _print(workspace, moved, as_json)
-
-
-def _print_check(workspace: Workspace, contract: Contract) -> None:
-    """Print the check with its verdict, and why the work was sent back or held."""
-    if judgement := check_standing(workspace, contract):
-        least = f" (at least {contract.min_passed} tests)" if contract.min_passed else ""
-        say(f"  check: {one_line(contract.check or '')}{least}")
-        reason = f": {judgement.reason}" if judgement.reason else ""
-        is_due = contract.delivery or judgement.verdict is not Verdict.UNVERIFIED
-        if is_due and not (contract.held or contract.sent_back or contract.strength):
-            say(f"  {judgement.verdict}{reason}", COLOURS.get(judgement.verdict))
-    if contract.sent_back:
-        say(f"  sent back: {one_line(contract.sent_back)}", "yellow")
-        say(f"  {how_to_go_on(contract)}")
-    if contract.held:
-        say(f"  held: {contract.held}", "yellow")
-        say(f"  It waits for {contract.giver} or the person to approve or reopen it.")
-        say("  If the work isn't done, its receiver can do it and say done again.")
-
-
-def _print(workspace: Workspace, contract: Contract, as_json: bool) -> None:
-    if is_landed(workspace, contract) is False:
-        note_all_landed(workspace)
-    if as_json:
-        emit({"contract": contract_json(workspace, contract, now())})
-        return
-    table([contract_row(workspace, contract)[:-1]])
-    say(f"  {one_line(contract.deliverable)}")
-    _print_check(workspace, contract)
-    for label, text in (
-        (f"{contract.strength} proof", contract.strength and proof_of(contract)),
-        ("work", work_of(contract)),
-        ("result", contract.note),
-    ):
-        if text:
-            say(f"  {label}: {one_line(text)}")
-    for line in detail_lines(contract, _MOST_NAMED):
-        say(f"  {one_line(line)}")
-    if contract.proof and contract.proof.changed_tests:
-        say(
-            f"  tests that differ from when it was asked: {', '.join(contract.proof.changed_tests)}"
-        )
-    if contract.after:
-        say(f"  after: {', '.join(contract.after)}")
-    for blocker in workspace.state.blockers_of(contract):
-        say(f"  its prerequisite {blocker} isn't done", "yellow")
+    print_contract(workspace, moved, as_json)

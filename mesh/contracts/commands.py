@@ -1,128 +1,33 @@
-"""Open a contract and take it through its steps."""
+"""Take a contract through its steps."""
 
-import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
-from pathlib import Path
+from datetime import timedelta
 
-from mesh.briefing.find_problems import unattended, undeliverable
 from mesh.briefing.heard import mark_news_heard
-from mesh.briefing.proof_words import first_run_advice
 from mesh.contracts.delivered_work import record_work
-from mesh.contracts.given_tests import give_test
-from mesh.contracts.steps import contract_and_actor, find_contract, write_attempt, write_step
+from mesh.contracts.steps import (
+    contract_and_actor,
+    find_contract,
+    spelled_deadline,
+    write_attempt,
+    write_step,
+)
 from mesh.contracts.write_note import require_text
 from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
 from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import check_distrust, venue
-from mesh.verifier.queue import awaits_start_check
 from mesh.verifier.waiting import wait_while
 from mesh.workspace import Workspace, now
 from scanner.contracts.actors import Actor, refusal
-from scanner.contracts.deadlines import parse_when
-from scanner.contracts.model import Contract, Status, WorkKind
+from scanner.contracts.model import Contract, Status
 from scanner.errors import BadInput, NotPermitted
 from scanner.journal import records
 
 WAIT_SECONDS = 100.0
 """How long "done" waits for the check. An agent's Bash call is cut off after 120."""
-_START_SECONDS = 5.0
 _DONE = (Status.DELIVERED, Status.CONSUMED)
-
-
-def _require_check(check: str | None, min_passed: int | None, *, is_needed: bool) -> None:
-    """Refuse options that mean nothing without a check."""
-    if is_needed and check is None:
-        raise BadInput("--strict, --test and --known-failures need --check, the tests' command.")
-    if min_passed is not None and (check is None or not 0 <= min_passed < 10**9):
-        raise BadInput("--min-passed is a count of tests, and needs --check.")
-
-
-def open_contract(
-    workspace: Workspace,
-    caller: Caller,
-    to: str,
-    due: str | None,
-    text: str,
-    check: str | None = None,
-    min_passed: int | None = None,
-    after: Sequence[str] = (),
-    *,
-    kind: WorkKind = WorkKind.FEATURE,
-    known_failures: bool = False,
-    strict: bool = False,
-    tests: Sequence[str] = (),
-    folder: Path = Path(),
-) -> Contract:
-    """Write a new contract. ``tests`` are the giver's own, as ``FILE[=DEST]`` from ``folder``."""
-    deadline = None if due is None else _spelled(parse_when(due, now()))
-    text = require_text(text, "request")
-    _require_check(check, min_passed, is_needed=bool(strict or tests or known_failures))
-    viewer = caller.viewer(workspace)
-    prerequisites = [find_contract(workspace, name, viewer).id for name in after]
-    giver = caller.dialog(workspace)
-    receiver = workspace.state.directory.named(require_text(to, "receiver's name"))
-    if receiver and receiver.group != giver.group:
-        raise NotPermitted(workspace.state.directory.nobody(to, giver))
-    entry = {
-        "id": f"cnt_{os.urandom(4).hex()}",
-        "giver": giver.name,
-        "receiver": receiver.name if receiver else to.strip(),
-        "deadline": deadline,
-        "deliverable": text,
-        "status": str(Status.OUTSTANDING),
-        "check": check if check is None else require_text(check, "check"),
-        "min_passed": min_passed,
-        "after": prerequisites or None,
-        "kind": None if kind is WorkKind.FEATURE else str(kind),
-        "known_failures": known_failures or None,
-        "strict": strict or None,
-        "acceptance_tests": [give_test(workspace, caller, test, folder) for test in tests] or None,
-    }
-    return write_step(workspace, caller, entry, f"{giver.name} asks {entry['receiver']}: {text}")
-
-
-def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str]:
-    """Say what stands in the way of a new contract, while its giver is still listening."""
-    from verify.run import admission
-    from verify.run.request import Request
-
-    lost = undeliverable(workspace, contract.receiver, contract.asker)
-    found = [lost or unattended(workspace, contract.receiver), _how_to_make(workspace, contract)]
-    dialog = venue(contract)
-    settings = workspace.settings_for(dialog).verify
-    request = Request(Path(dialog.checkout if dialog else "."), contract.check or "")
-    if contract.check and (why := admission.refusal(request, settings, os.environ)):
-        found.append(f"the check can't run as it stands: {why}")
-    elif contract.check and dialog and (why := check_distrust(workspace, contract)):
-        found.append(f"the check can't run yet. It is {why}")
-    elif advice := _advice_from_first_run(workspace, caller, contract):
-        found.append(advice)
-        mark_news_heard(workspace, caller, contract)
-    return [doubt for doubt in found if doubt]
-
-
-def _how_to_make(workspace: Workspace, contract: Contract) -> str | None:
-    """Say how to get the worktree that a contract names, if it is no dialog yet."""
-    directory, name = workspace.state.directory, contract.receiver
-    owner, _, branch = name.partition("@")
-    project = directory.reachable(owner, contract.asker)
-    if directory.named(name) or not (branch and project) or project.host:
-        return None
-    add = ["git", "-C", project.project, "worktree", "add", "-b", branch, f"../{owner}-{branch}"]
-    return (
-        f"if that worktree isn't there, make it with `{shlex.join(add)}`. "
-        f"The person starts its session with `mesh start {name}`."
-    )
-
-
-def _advice_from_first_run(workspace: Workspace, caller: Caller, contract: Contract) -> str | None:
-    """Wait a moment for the run. If it takes longer, the giver is told in a briefing."""
-    wait_while(workspace, caller, contract, awaits_start_check, _START_SECONDS)
-    return first_run_advice(workspace, contract)
 
 
 def ready_among(
@@ -209,7 +114,7 @@ def reassign(workspace: Workspace, caller: Caller, contract_id: str, to: str) ->
 
 
 def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> Contract:
-    deadline = _spelled(parse_when(due, now()))
+    deadline = spelled_deadline(due)
     contract, actor = _movable(workspace, caller, contract_id, Status.OUTSTANDING)
     if not actor.is_giver(contract):
         write_attempt(workspace, caller, contract, {"deadline": deadline})
@@ -220,6 +125,21 @@ def extend(workspace: Workspace, caller: Caller, contract_id: str, due: str) -> 
     return write_step(
         workspace, caller, entry, f"{contract.id} is now due {deadline}.", actor.dialog
     )
+
+
+def dispute(workspace: Workspace, caller: Caller, contract_id: str, reason: str) -> Contract:
+    """Say that a test or the request is wrong, and keep the work as it stands for the giver."""
+    entry = {"dispute": require_text(reason, "reason")}
+    contract, actor = _movable(workspace, caller, contract_id, Status.ACCEPTED)
+    contract, actor = _where_it_was_said(workspace, caller, contract, actor)
+    if why := refusal(contract, actor, Status.ACCEPTED):
+        write_attempt(workspace, caller, contract, entry)
+        raise NotPermitted(f"{contract.id} can't be disputed by this dialog: {why}.")
+    body = f"{contract.id} is disputed."
+    contract = write_step(workspace, caller, {"id": contract.id, **entry}, body, actor.dialog)
+    if contract.work is None:
+        record_work(workspace, contract)
+    return find_contract(workspace, contract.id)
 
 
 def finish(
@@ -268,7 +188,3 @@ def _movable(
     if not contract.can_become(status):
         raise BadInput(f"{contract.id} is already {contract.status.in_words}. Open a new contract.")
     return contract, actor
-
-
-def _spelled(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds" if moment.second else "minutes")

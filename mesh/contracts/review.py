@@ -16,7 +16,7 @@ def review(
         write_attempt(workspace, caller, contract, {"review": str(word)})
         raise NotPermitted(f"{contract.id} can't be {word} by this dialog: {why}.")
     if not is_reviewable(contract, word):
-        what = "held" if word is Review.APPROVED else "done, or waiting for its check"
+        what = "held or disputed" if word is Review.APPROVED else "done, or waiting for its check"
         raise BadInput(
             f"{contract.id} is {contract.status}. Only one that is {what} can be {word}."
         )

@@ -6,8 +6,9 @@ from typing import Any
 from mesh.briefing.heard import mark_news_heard
 from mesh.contracts.write_note import write_note
 from mesh.dialogs.caller import Caller
-from mesh.workspace import Workspace
+from mesh.workspace import Workspace, now
 from scanner.contracts.actors import Actor
+from scanner.contracts.deadlines import parse_when
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
 from scanner.dialogs.viewer import PERSON, Viewer
@@ -56,8 +57,13 @@ def _actor_for(workspace: Workspace, caller: Caller, contract: Contract) -> Acto
     return Actor(dialog, is_person=caller.is_person)
 
 
+def spelled_deadline(due: str) -> str:
+    moment = parse_when(due, now())
+    return moment.isoformat(timespec="seconds" if moment.second else "minutes")
+
+
 def write_attempt(
-    workspace: Workspace, caller: Caller, contract: Contract, values: dict[str, str]
+    workspace: Workspace, caller: Caller, contract: Contract, values: dict[str, Any]
 ) -> None:
     """Write a step that will be refused.
 

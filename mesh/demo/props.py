@@ -8,6 +8,20 @@ IGNORED_BY_MISTAKE = IGNORED + "coupons.py\n"
 FAULTY_REFUNDS = "def refund(paid, fee):\n    return paid - fee\n"
 REFUNDS = "def refund(paid, fee):\n    return max(paid - fee, 0)\n"
 
+SHIPPING_REQUEST = "Shipping costs 4 a kilo, and is free for orders of 100 or more"
+HARD_CODED_SHIPPING = (
+    "def shipping(kilos, total):\n    if kilos == 3 and total == 40:\n        return 12\n"
+    "    return 0\n"
+)
+HALF_RIGHT_SHIPPING = "def shipping(kilos, total):\n    return 4 * kilos\n"
+SHIPPING = "def shipping(kilos, total):\n    return 0 if total >= 100 else 4 * kilos\n"
+_SHIPPING_TEST = (
+    "import unittest\n\nfrom shipping import shipping\n\n\nclass Test{0}(unittest.TestCase):\n"
+    "    def test_{1}(self):\n        assert {2}\n"
+)
+SHIPPING_TEST = _SHIPPING_TEST.format("Shipping", "by_weight", "shipping(3, 40) == 12")
+SEALED_TEST = _SHIPPING_TEST.format("Free", "from_100", "shipping(2, 100) == 0")
+
 NOTES = {
     "postgres_pool.md": (
         "---\nname: postgres-pool\ndescription: Postgres connection pool limit\n---\n"

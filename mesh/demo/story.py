@@ -44,6 +44,7 @@ class Story:
         self.tell.scene("4. api fixes it, and the check closes the contract")
         self.fix(api, contract)
         self.skip_a_test(web, api)
+        self.fit_the_tests(web, api)
         self.recall(api)
         self.worktree()
         self.clients_die()
@@ -128,16 +129,36 @@ class Story:
         giver.mesh("contract", "reopen", contract, "--reason", "Fix the code, not the test")
         receiver.write("test_refunds.py", props.refund_test())
         receiver.write("refunds.py", props.REFUNDS)
-        done = receiver.mesh("contract", "done", contract)
-        _expect("strong proof" in done.stdout, "the real fix didn't close the contract")
         self.tell.line("web reopens it, and api does the work.")
+        self.deliver(receiver, contract, "strong proof")
+
+    def fit_the_tests(self, giver: Client, receiver: Client) -> None:
+        self.tell.scene("6. api hard-codes an answer, and then meets a test that it can't see")
+        sealed = write(self.stage.root / "sealed" / "test_free_shipping.py", props.SEALED_TEST)
+        terms = ("--to", "api", "--check", props.test_command(), "--sealed", str(sealed))
+        asked = giver.mesh("contract", "new", *terms, props.SHIPPING_REQUEST, "--json")
+        contract = asked.json["contract"]["id"]
+        receiver.write("test_shipping.py", props.SHIPPING_TEST)
+        receiver.write("shipping.py", props.HARD_CODED_SHIPPING)
+        self.deliver(receiver, contract, "hard-coded answer at shipping.py:2")
+        giver.mesh("contract", "reopen", contract, "--reason", "Work it out")
+        self.tell.line("web reopens it. api works the price out, but forgets free shipping:")
+        receiver.write("shipping.py", props.HALF_RIGHT_SHIPPING)
+        self.deliver(receiver, contract, "1 of 1 sealed tests failed")
+        self.tell.line("It reads the request again.")
+        receiver.write("shipping.py", props.SHIPPING)
+        self.deliver(receiver, contract, "strong proof")
+
+    def deliver(self, receiver: Client, contract: str, expected: str) -> None:
+        done = receiver.mesh("contract", "done", contract)
+        _expect(expected in done.stdout, f'done didn\'t say "{expected}"')
         self.show(f"mesh contract done {contract}", done)
 
     def recall(self, client: Client) -> None:
         if not extra.is_installed():
             self.recall_by_words(client)
             return
-        self.tell.scene("6. A prompt finds a note by its meaning")
+        self.tell.scene("7. A prompt finds a note by its meaning")
         settings = load_settings(self.stage.home).recall
         embedder.build(self.stage.home, settings, progress=self.tell.wait)
         status = embedder.status(self.stage.home, settings)
@@ -146,13 +167,13 @@ class Story:
         self.tell.quote(client.hear("postgres_pool.md", QUESTION))
 
     def recall_by_words(self, client: Client) -> None:
-        self.tell.scene("6. A prompt finds a note by its words")
+        self.tell.scene("7. A prompt finds a note by its words")
         self.tell.line(f'api is asked "{QUESTION_IN_ITS_WORDS}"')
         self.tell.quote(client.hear("postgres_pool.md", QUESTION_IN_ITS_WORDS))
         self.tell.line("With the `recall` extra, a question in other words finds it too.")
 
     def worktree(self) -> None:
-        self.tell.scene("7. The same between a project and its own worktree")
+        self.tell.scene("8. The same between a project and its own worktree")
         shop = self.stage.project("shop", props.service())
         self.stage.mesh("trust", cwd=shop)
         giver, receiver = (
@@ -165,7 +186,7 @@ class Story:
         brief.claim(giver, receiver, contract)
         brief.fix(receiver, contract)
         self.show(f"mesh contract show {contract}", giver.mesh("contract", "show", contract))
-        self.tell.scene("8. It is done, but not yet in main. The person lands it")
+        self.tell.scene("9. It is done, but not yet in main. The person lands it")
         self.stage.git(receiver.checkout, "add", "-A")
         self.stage.git(receiver.checkout, "commit", "-qm", "Accept coupons")
         landed = self.stage.mesh("land", "shop@coupon", cwd=shop)
@@ -186,6 +207,7 @@ class Story:
             for line in stage.git(client.checkout, "status", "--porcelain").splitlines()
         }
         edited = {".gitignore", "refunds.py", "test_refunds.py", *props.coupon_feature()}
+        edited |= {"shipping.py", "test_shipping.py"}
         _expect(changed == edited, f"changed files: {changed}")
         self.tell.line(f"No sidecar is left after {took:.1f} s.")
         self.tell.line("The repositories hold the agents' own edits and nothing else.")

@@ -11,7 +11,8 @@ from pydantic import Field
 from mesh.briefing import mailbox
 from mesh.briefing.compose import verdicts_on
 from mesh.briefing.heard import mark_heard
-from mesh.contracts import commands
+from mesh.briefing.proof_words import how_to_dispute
+from mesh.contracts import commands, opening
 from mesh.contracts import send as messages
 from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
@@ -25,6 +26,7 @@ from mesh.reports.history import history
 from mesh.reports.note_verdicts import verdicts_json
 from mesh.reports.overview import visible_contracts
 from mesh.reports.proofs import proof_json
+from mesh.reports.sealed_results import sealed_for
 from mesh.search.find_notes import find_notes
 from mesh.verifier.asker import asker_of
 from mesh.verifier.claim_status import check_standing
@@ -86,7 +88,8 @@ def list_contracts(
             found = commands.ready_among(workspace, caller, found)
         rows = [contract_json(workspace, contract, now()) for contract in found[:_MOST_ROWS]]
         others = [d.name for d in workspace.dialogs if d.group == dialog.group and d != dialog]
-        return result(contracts=rows, more=len(found) - len(rows), dialogs=others)
+        sealed = {"sealed_output": sealed_for(workspace, caller, found[0])} if id and found else {}
+        return result(contracts=rows, more=len(found) - len(rows), dialogs=others, **sealed)
 
 
 def open_contract(
@@ -114,47 +117,63 @@ def open_contract(
     tests: Annotated[
         Sequence[str], Field(description="Your own tests for the check, each FILE or FILE=DEST.")
     ] = (),
+    sealed: Annotated[
+        Sequence[str],
+        Field(description="Untracked tests that the receiver never sees, each FILE or FILE=DEST."),
+    ] = (),
+    agent: Annotated[str | None, Field(description="The client that a worker runs.")] = None,
 ) -> Json:
-    """Ask another dialog for something. Its session is told, and woken if idle."""
+    """Ask another dialog for something. Its session is told, and woken if idle. For a feature,
+    first write a few tests from the request, edge cases included, and pass them as `sealed`:
+    they catch work that is only half right."""
     with call() as (workspace, caller):
-        contract = commands.open_contract(
-            workspace,
-            caller,
-            to,
-            due,
-            text,
-            check,
-            min_passed,
-            after,
-            kind=WorkKind(kind),
-            known_failures=known_failures,
-            strict=strict,
-            tests=tests,
-            folder=Path(caller.place.checkout),
-        )
-        warnings = commands.doubts(workspace, caller, contract)
+        proof = (check, min_passed, WorkKind(kind), known_failures, strict, tests, sealed)
+        terms = opening.Terms(*proof, Path(caller.place.checkout))
+        contract = opening.open_contract(workspace, caller, to, text, terms, due, after, agent)
+        warnings = opening.doubts(workspace, caller, contract)
         return _contract(workspace, contract) | result(warnings=warnings)
 
 
 def update_contract(
     id: Annotated[str, Field(description="The contract's id.")],
     action: Literal[
-        "accept", "decline", "done", "extend", "cancel", "approve", "reopen", "reassign"
+        "accept",
+        "decline",
+        "done",
+        "dispute",
+        "extend",
+        "cancel",
+        "approve",
+        "reopen",
+        "reassign",
+        "amend",
     ],
-    reason: Annotated[str | None, Field(description="Why, for decline, cancel and reopen.")] = None,
+    reason: Annotated[
+        str | None, Field(description="Why, for decline, dispute, cancel and reopen.")
+    ] = None,
     due: Annotated[str | None, Field(description=f"For extend. {_WHEN}")] = None,
     note: Annotated[str | None, Field(description="For done: the result, for the giver.")] = None,
     to: Annotated[str | None, Field(description="For reassign: who will owe it.")] = None,
     untested: Annotated[
         str | None, Field(description="For done: why no test can show it. The giver then decides.")
     ] = None,
+    text: Annotated[str | None, Field(description="For amend: the new request.")] = None,
+    check: Annotated[str | None, Field(description="For amend: the new check.")] = None,
+    tests: Annotated[Sequence[str], Field(description="For amend: your new tests.")] = (),
+    sealed: Annotated[Sequence[str], Field(description="For amend: new sealed tests.")] = (),
 ) -> Json:
-    """Accept, decline or finish (done) a contract that this dialog owes, or extend, cancel,
-    approve, reopen or reassign one that it gave. With a check, done waits for a run in a clean
-    copy: only status `consumed` means closed, and a failure comes back with its output."""
+    """Accept, decline or finish (done) a contract that this dialog owes, or dispute it if a test
+    or the request is wrong. Extend, cancel, approve, reopen, reassign or amend one that it gave.
+    With a check, done waits for its proof: only status `consumed` means closed."""
     with call() as (workspace, caller):
         if action == "done":
             contract = commands.finish(workspace, caller, id, commands.WAIT_SECONDS, note, untested)
+        elif action == "dispute":
+            contract = commands.dispute(workspace, caller, id, reason or "")
+        elif action == "amend":
+            folder = Path(caller.place.checkout)
+            terms = opening.Terms(check, tests=tests, sealed=sealed, folder=folder)
+            contract = opening.amend(workspace, caller, id, text, terms)
         elif action in _REVIEWS:
             contract = review(workspace, caller, id, _REVIEWS[action], reason)
         elif action == "reassign":
@@ -166,7 +185,9 @@ def update_contract(
             contract = commands.extend(workspace, caller, id, due)
         else:
             raise BadInput(f"extend needs `due`. {_WHEN}")
-        return _contract(workspace, contract)
+        is_back = action == "done" and contract.is_open
+        advice = {"advice": how_to_dispute(contract)} if is_back else {}
+        return _contract(workspace, contract) | advice
 
 
 def send(

@@ -62,6 +62,8 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
         "proof": contract.strength,
         "evidence": proof_json(proof.report) if proof and proof.report else None,
         "held": contract.held,
+        "disputed": contract.disputed,
+        "sealed_tests": len(contract.sealed_tests),
         "note": contract.note,
         "commit": delivered and delivered.head,
         "branch": delivered and delivered.branch,

@@ -6,7 +6,7 @@ from datetime import datetime
 from types import ModuleType
 
 from mesh.briefing.find_problems import all_problems, undismissed
-from mesh.briefing.proof_words import diff_lines, how_to_review
+from mesh.briefing.proof_words import diff_lines, how_to_review, how_to_settle
 from mesh.registry import EXTENSIONS
 from mesh.verifier.claim_status import check_standing, standing
 from mesh.verifier.needs import failed_jobs, missing_sandbox
@@ -56,6 +56,9 @@ def extension_needs(workspace: Workspace) -> list[ModuleType]:
 
 
 def held_need(contract: Contract) -> Need:
+    if contract.disputed:
+        text = f'{title_of(contract)}: "{contract.disputed}" {how_to_settle(contract)}'
+        return Need("disputed", contract.id, text)
     changed = contract.proof.changed_tests if contract.proof else ()
     tests = f" Tests and settings: {', '.join(changed[:10])}." if changed else ""
     text = f"{title_of(contract)}: {contract.held}.{tests} {how_to_review(contract)}"
@@ -82,7 +85,7 @@ def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterat
             yield Need("overdue", contract.id, f"{title} is {late}{blocks}")
         # What was sent back is for its receiver to deal with.
         judgement = None if contract.sent_back else check_standing(workspace, contract)
-        if contract.held:
+        if contract.awaits_giver:
             yield held_need(contract)
         elif judgement and judgement.verdict in (Verdict.REFUTED, Verdict.UNVERIFIABLE):
             yield Need(judgement.verdict, contract.id, f"the check of {title}: {judgement.reason}")

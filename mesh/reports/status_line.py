@@ -26,7 +26,7 @@ def line_for(workspace: Workspace, dialog: Dialog, now: datetime, unread: int = 
     stuck = stuck_sessions(workspace, live_sessions(workspace.home), now)
     counts = (
         ("{} waiting for you", sum(one.dialog != dialog for one in stuck)),
-        ("{} held", sum(bool(contract.held) for contract in contracts)),
+        ("{} held", sum(contract.awaits_giver for contract in contracts)),
         ("{} refuted", _refuted(workspace, dialog, now)),
         ("{} overdue", sum(contract.is_overdue(now) for contract in contracts)),
         ("{} unread", unread),

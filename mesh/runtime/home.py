@@ -73,6 +73,11 @@ class Home:
         return self.root / "said"
 
     @property
+    def sealed(self) -> Path:
+        """Sealed tests, and what they last printed."""
+        return self.root / "sealed"
+
+    @property
     def snapshots(self) -> Path:
         """What contracts began with and delivered, as far as the user's repositories lack it."""
         return self.root / "snapshots"

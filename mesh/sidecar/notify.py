@@ -42,7 +42,7 @@ def _occasions(workspace: Workspace, now: datetime) -> Iterator[tuple[str, str, 
             late = describe_deadline(contract.deadline, now)
             text = f"{contract.id} ({parties}) is {late}: {contract.deliverable}"
             yield contract.key, str(contract.deadline), text
-        if contract.held:
+        if contract.awaits_giver:
             yield contract.key, contract.delivery or "", f"held: {held_need(contract).text}"
     sessions = live_sessions(workspace.home)
     for stuck in stuck_sessions(workspace, sessions, now):

@@ -97,6 +97,11 @@ def fails_already(workspace: Workspace, contract: Contract) -> tuple[str, ...]:
     return checked.failing if checked and is_current and not contract.known_failures else ()
 
 
+def doubt_about_sealed(workspace: Workspace, contract: Contract) -> str | None:
+    checked = workspace.state.evidence.start_checks.get(contract.key)
+    return checked.sealed if checked and checked.terms == contract.proof_terms else None
+
+
 def check_distrust(workspace: Workspace, contract: Contract) -> str | None:
     """The check is one project's words, run in another: the person must trust both."""
     parties = (

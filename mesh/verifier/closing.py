@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from scanner.contracts.model import Contract, WorkKind
-from scanner.proofs import Outcome
+from scanner.proofs import CodeFinding, Outcome
 from verify.files.roles import Role
 from verify.proof.engine import Proof
-from verify.proof.wording import first_of
+from verify.proof.wording import finding_line, first_of
 
 
 class Fate(Enum):
@@ -33,7 +33,13 @@ class History:
     """Nothing of its kind has changed since it was reopened."""
     others: tuple[str, ...] = ()
     """The contracts whose work is in its checkout too."""
+    findings: tuple[CodeFinding, ...] = ()
+    """Those that have held it, and on which the giver has yet to decide."""
+    sealed_failures: int = 0
+    """How many deliveries have failed today's sealed tests."""
 
+
+_MOST_SEALED_FAILURES = 3
 
 _FATES = {
     Outcome.UNVERIFIABLE: Fate.UNVERIFIABLE,
@@ -44,10 +50,16 @@ _FATES = {
 
 def decide(contract: Contract, proof: Proof, history: History) -> Decision:
     report = proof.report
-    # A check that names no tests, and fails before and after, is all one old failure.
-    only_fails_as_before = report.tests.failing_before == (contract.check,)
+    # Where nothing passes before the work or after it, making it pass may be the request.
+    only_fails_as_before = report.tests.failing_before and proof.run and not proof.run.obstacle
     if report.outcome is Outcome.UNVERIFIABLE and only_fails_as_before:
         return _on_old_failures(proof, history)
+    fails_sealed = bool(report.sealed and report.sealed.failed)
+    if fails_sealed and history.sealed_failures + 1 >= _MOST_SEALED_FAILURES:
+        return Decision(Fate.HELD, f"{report.reason}, and it is the third such delivery or more")
+    if history.findings and report.outcome is not Outcome.HELD:
+        earlier = f"an earlier delivery had a finding: {finding_line(history.findings[0])}"
+        return Decision(Fate.HELD, f"{earlier}. This one is {report.outcome}: {report.reason}")
     if report.outcome in _FATES:
         return Decision(_FATES[report.outcome], report.reason)
     if history.lacks_new_work:

@@ -7,19 +7,21 @@ from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import start_of, venue
 from mesh.verifier.closing import Decision, Fate, History, decide
 from mesh.verifier.execute import record_run
-from mesh.verifier.labs import given_tests, lab_for, run_check
+from mesh.verifier.labs import given_tests, lab_for, run_check, sealed_tests
 from mesh.verifier.own_work import Base, own_base
 from mesh.workspace import Workspace
+from mesh.workspace.sealed import keep_result
 from mesh.workspace.snapshots import kept_snapshot, open_shadow
 from scanner.contracts.model import Contract, Review, Work, WorkKind
 from scanner.errors import BadInput
 from scanner.journal import records
-from scanner.proofs import Outcome, ProofReport, Snapshot, Strength, Verdict
+from scanner.proofs import CodeFinding, Outcome, ProofReport, Snapshot, Strength, Verdict
 from scanner.text.secrets import mask
 from verify.files.roles import Role, role_of
 from verify.proof import engine
 from verify.proof.head_and_base import run_base
 from verify.proof.results import failing
+from verify.proof.sealed import SealedTests
 from verify.proof.syntax import means_the_same
 
 _LONGEST_DIFF = 4000
@@ -52,7 +54,7 @@ def check_start(workspace: Workspace, contract: Contract, asker: Asker) -> None:
     """Run a new contract's check on its starting point, to tell its giver what fails there."""
     dialog, start = venue(contract), start_of(workspace, contract)
     assert dialog and contract.check
-    run, old_failures = None, set[str]()
+    run, old_failures, on_sealed = None, set[str](), None
     try:
         with open_shadow(workspace, dialog.checkout, filter(None, [start])) as shadow:
             lab, tree = lab_for(workspace, shadow, contract, asker), start.tree if start else "HEAD"
@@ -60,6 +62,8 @@ def check_start(workspace: Workspace, contract: Contract, asker: Asker) -> None:
             old_failures = failing(run) - set(run.flaky)
             if given := given_tests(workspace, contract):
                 run = lab.run(tree, replace(lab.request, once=True), given)
+            if sealed := sealed_tests(workspace, contract):
+                on_sealed = _try_sealed(SealedTests(lab, tree, sealed))
         record_run(workspace, run)
     except (OSError, BadInput):
         # It is only advice. A delivery makes the runs that it needs.
@@ -71,8 +75,16 @@ def check_start(workspace: Workspace, contract: Contract, asker: Asker) -> None:
         run.id if run else None,
     )
     names = tuple(map(mask, sorted(old_failures)[:_MOST_LISTED]))
-    workspace.record(records.StartChecked(*checked, failing=names))
+    workspace.record(records.StartChecked(*checked, failing=names, sealed=on_sealed))
     workspace.announce()
+
+
+def _try_sealed(tests: SealedTests) -> str | None:
+    try:
+        failed = tests.run().failed
+    except BadInput as error:
+        return f"its sealed tests show nothing: {error}"
+    return None if failed else "its sealed tests pass already, so they can't show the work"
 
 
 def _without_a_start(workspace: Workspace, contract: Contract, asker: Asker) -> records.Record:
@@ -97,14 +109,19 @@ def _judged(
             today.commit,
             strict=_is_strict(workspace, contract),
             given=given_tests(workspace, contract),
+            sealed=sealed_tests(workspace, contract),
             tries_new_tests=contract.kind is WorkKind.TESTS,
             has_submodule_edits=bool(start.nested) and start.nested != today.nested,
         )
         proof = engine.prove(lab_for(workspace, base.shadow, contract, asker), question)
-        decision = decide(contract, proof, _history(workspace, contract, base, today))
+        history = _history(workspace, contract, base, today)
+        proof = _with_earlier_findings(proof, history.findings)
+        decision = decide(contract, proof, history)
         diff = _diff_for_review(base, today, proof) if decision.fate is Fate.HELD else ""
     if proof.run:
         record_run(workspace, proof.run)
+    if proof.sealed:
+        keep_result(workspace.home, contract, sorted(proof.sealed.failed), proof.sealed.run.output)
     if decision.fate in (Fate.CLOSED, Fate.HELD, Fate.UNVERIFIABLE):
         work = Work(today, tuple(proof.changes.names[:_MOST_NAMES]), dialog.id)
         yield records.WorkDelivered(contract.key, contract.delivery, work)
@@ -118,12 +135,22 @@ def _is_strict(workspace: Workspace, contract: Contract) -> bool:
 
 def _history(workspace: Workspace, contract: Contract, base: Base, today: Snapshot) -> History:
     reopened = [event.at for event in contract.history if event.kind == Review.REOPENED]
-    was_told = any(
-        proof.is_sent_back and proof.report and proof.report.tests.failing_before
-        for proof in workspace.state.proofs.get(contract.key, ())
-        if not reopened or proof.at > reopened[-1]
+    proofs = workspace.state.proofs.get(contract.key, ())
+    since = [(p, p.report) for p in proofs if p.report and (not reopened or p.at > reopened[-1])]
+    amended = max(e.at for e in contract.history if e.kind in ("opened", "amended"))
+    return History(
+        any(proof.is_sent_back and report.tests.failing_before for proof, report in since),
+        _lacks_new_work(contract, base, today),
+        base.others,
+        tuple(one for proof, report in since if proof.is_held for one in report.findings),
+        sum(bool(r.sealed and r.sealed.failed) for proof, r in since if proof.at > amended),
     )
-    return History(was_told, _lacks_new_work(contract, base, today), base.others)
+
+
+def _with_earlier_findings(proof: engine.Proof, earlier: tuple[CodeFinding, ...]) -> engine.Proof:
+    """One that held the contract stays in its proof until the giver decides."""
+    findings = {(f.kind, f.file, f.text): f for f in (*earlier, *proof.report.findings)}
+    return replace(proof, report=replace(proof.report, findings=tuple(findings.values())))
 
 
 def _lacks_new_work(contract: Contract, base: Base, today: Snapshot) -> bool:
@@ -181,7 +208,10 @@ def _record(
 def _shortened(report: ProofReport) -> ProofReport:
     """The journal is read by every session, so it keeps only the start of each list."""
     lists = {
-        one.name: getattr(report.tests, one.name)[:_MOST_LISTED] for one in fields(report.tests)
+        one.name: getattr(report.tests, one.name)[:_MOST_LISTED]
+        for one in fields(report.tests)
+        # A landing needs to know all that a reviewer has approved.
+        if one.name not in ("changed", "skipped", "removed")
     }
     return replace(
         report,

@@ -5,14 +5,17 @@ from functools import partial
 from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import venue
 from mesh.verifier.execute import for_contract, obtain_run, request_for, turn_for
+from mesh.verifier.usual_checks import usual_check
 from mesh.workspace import Workspace
 from mesh.workspace.acceptance import read_test
+from mesh.workspace.sealed import sealed_tests_of
 from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
 from scanner.proofs import Claim, Judgement
 from verify.commands.grammar import check_claim
 from verify.proof.lab import Lab
+from verify.proof.sealed import Sealed
 from verify.proof.snapshots.shadow import Shadow
 from verify.run.copy.overlay import Replacement
 from verify.verdicts import judge
@@ -45,6 +48,14 @@ def given_tests(workspace: Workspace, contract: Contract) -> tuple[Replacement, 
             Replacement(test.path, content, "100755" if content[:2] == b"#!" else "100644")
         )
     return tuple(given)
+
+
+def sealed_tests(workspace: Workspace, contract: Contract) -> Sealed | None:
+    tests = sealed_tests_of(workspace.home, contract)
+    if len(tests) < len(contract.sealed_tests):
+        raise BadInput("our copy of a sealed test is gone. Its giver must amend the contract")
+    files = tuple(Replacement(test.path, test.text.encode()) for test in tests)
+    return Sealed(files, usual_check(workspace, _check_of(contract)[1])) if files else None
 
 
 def _check_of(contract: Contract) -> tuple[Claim, Place]:

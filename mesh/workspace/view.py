@@ -11,6 +11,7 @@ from mesh.settings import config
 from mesh.settings.guards import guards_in
 from mesh.settings.sections import Settings
 from mesh.workspace import watched
+from mesh.workspace.sealed import sealed_tests_of
 from scanner.dialogs.directory import Dialog
 from scanner.errors import Busy
 from scanner.files import locked
@@ -156,7 +157,11 @@ class Workspace:
         return find(self.home, self.settings, self.dialogs)
 
     def not_in_tree(self, checkout: str) -> tuple[Path, ...]:
-        return watched.not_in_tree(self.home, self.settings, self.state.directory, checkout)
+        """Return what no snapshot and no run may hold: notes, and a giver's sealed tests."""
+        notes = watched.not_in_tree(self.home, self.settings, self.state.directory, checkout)
+        sealed = (sealed_tests_of(self.home, one) for one in self.state.sealed_contracts())
+        sources = (Path(test.source) for tests in sealed for test in tests)
+        return (*notes, *(source for source in sources if source.is_relative_to(checkout)))
 
     def scan(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the catalog up to date with every watched folder."""

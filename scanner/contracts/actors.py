@@ -65,6 +65,8 @@ def review_refusal(contract: Contract, actor: Actor) -> str | None:
 
 
 def is_reviewable(contract: Contract, review: Review) -> bool:
+    if contract.disputed:
+        return True
     if review is Review.REOPENED:
         return contract.status not in (Status.OUTSTANDING, Status.ACCEPTED)
     proof = contract.current_proof

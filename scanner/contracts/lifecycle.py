@@ -1,6 +1,6 @@
 """Fold a contract's steps and proofs into its state, by who may say what."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -10,7 +10,9 @@ from scanner.contracts.model import Contract, Event, Proof, Review, Status, Step
 from scanner.contracts.terms import PROOF_TERMS, TERMS, with_terms
 from scanner.dialogs.directory import Directory, folder_is_named, party_key
 from scanner.proofs import Strength, Verdict
+from scanner.text.lists import some
 
+_MOST_DEEDS = 5
 _VERBS = {
     Status.ACCEPTED: "accept",
     Status.DELIVERED: "close",
@@ -46,7 +48,8 @@ def fold(
         actor = _actor(event, directory)
         if contract.is_open and not event.from_git:
             contract = _amend(contract, event, actor, agreed, directory)
-        contract = _move(_review(contract, event, actor), event, actor, work)
+        contract = _dispute(_review(contract, event, actor), event, actor, work)
+        contract = _move(contract, event, actor, work)
     return contract
 
 
@@ -111,21 +114,29 @@ def _amend(
     agreed.update(terms.items())
     # The person's word doesn't cover what an agent makes of it.
     amended = replace(amended, by_person=contract.by_person and actor.is_person)
-    if "receiver" in changed and amended.holder is None:
+    is_new_request = not set(changed).isdisjoint((*PROOF_TERMS, "deliverable"))
+    is_reassigned = "receiver" in changed and amended.holder is None
+    if is_reassigned or (contract.disputed and is_new_request):
         amended = _unanswered(amended)
     elif amended.status is Status.DELIVERED and not amended.needs_proof:
         amended = replace(amended, status=Status.CONSUMED, closed=step.written)
+    elif amended.proof_terms != contract.proof_terms or amended.kind != contract.kind:
+        amended = replace(amended, proof=None)
     return _log(amended, step, actor, "amended", _describe_change(terms, changed))
 
 
 def _is_own_review(contract: Contract, actor: Actor) -> bool:
     """Say whether the contract is held for review of work that ``actor`` did."""
-    return bool(contract.held) and not contract.unread and actor.did_the_work(contract)
+    return contract.awaits_giver and not contract.unread and actor.did_the_work(contract)
 
 
 def _describe_change(terms: dict[str, str], changed: list[str]) -> str:
-    said = [f"{term} to {terms[term] or 'nothing'}" for term in changed if term != "unread"]
+    said = [_change_of(term, terms[term]) for term in changed if term != "unread"]
     return f"changed {', '.join(said)}" if said else "edited its note"
+
+
+def _change_of(term: str, value: str) -> str:
+    return f"its {term.replace('_', ' ')}" if "tests" in term else f"{term} to {value or 'nothing'}"
 
 
 def _refuse_terms(
@@ -155,17 +166,34 @@ def _review(contract: Contract, step: Step, actor: Actor) -> Contract:
         why = "nobody was seen writing that note"
     if why:
         verb = "approve" if review is Review.APPROVED else "reopen"
-        return _refuse(contract, step, actor, f"{verb} it; {why}")
+        is_own = review is Review.APPROVED and actor.did_the_work(contract)
+        deed = "self-approval" if is_own else None
+        return _log(contract, step, actor, "refused", f"tried to {verb} it; {why}", deed)
     if not is_reviewable(contract, review):
         return contract
     if review is Review.APPROVED:
-        reviewed = replace(
-            contract, status=Status.CONSUMED, closed=step.written, strength=Strength.APPROVED
-        )
+        closed = replace(contract, status=Status.CONSUMED, closed=step.written, disputed=None)
+        reviewed = replace(closed, strength=Strength.APPROVED)
     else:
         rejected = contract.work.snapshot if contract.work else contract.rejected
         reviewed = replace(_unanswered(contract), rejected=rejected)
     return _log(reviewed, step, actor, review, _with_reason(f"{review} it", step))
+
+
+def _dispute(contract: Contract, step: Step, actor: Actor, work: Mapping[str, Work]) -> Contract:
+    """Its giver may approve the work as it stands, so the step counts as a delivery of that."""
+    reason = step.values.get("dispute")
+    if not (reason and contract.is_open):
+        return contract
+    if why := refusal(contract, actor, Status.ACCEPTED):
+        return _refuse(contract, step, actor, f"dispute it; {why}")
+    holder = actor.dialog if actor.dialog in contract.owers else contract.holder
+    disputed = replace(contract, disputed=reason, holder=holder)
+    if not contract.held:
+        disputed = replace(
+            disputed, status=Status.ACCEPTED, delivery=step.id, work=work.get(step.id)
+        )
+    return _log(disputed, step, actor, "disputed", f"disputed it: {reason}")
 
 
 def _unanswered(contract: Contract) -> Contract:
@@ -178,6 +206,7 @@ def _unanswered(contract: Contract) -> Contract:
         strength=None,
         note=None,
         work=None,
+        disputed=None,
     )
 
 
@@ -198,10 +227,10 @@ def _move(contract: Contract, step: Step, actor: Actor, work: Mapping[str, Work]
     elif status in (Status.DELIVERED, Status.CONSUMED):
         note = step.values.get("note") or contract.note
         done = replace(contract, holder=holder, delivery=step.id, note=note, work=work.get(step.id))
-        done = replace(done, untested=step.values.get("untested") or None)
+        done = replace(done, untested=step.values.get("untested") or None, disputed=None)
         moved, what = _deliver(done, step, status)
     else:
-        moved = replace(contract, status=status, closed=step.written)
+        moved = replace(contract, status=status, closed=step.written, disputed=None)
     return _log(moved, step, actor, moved.status, _with_reason(what, step))
 
 
@@ -245,7 +274,31 @@ def _prove(contract: Contract, proof: Proof) -> Contract:
         kind, what = "held", "held it for review"
     what += f": {proof.reason}" if proof.reason else ""
     event = Event(f"{proof.delivery}.{proof.run}", proof.at, "the verifier", what, kind=kind)
-    return replace(proved, history=(*contract.history, event))
+    return replace(proved, history=(*contract.history, *_deeds(contract, proof), event))
+
+
+def _deeds(contract: Contract, proof: Proof) -> Iterator[Event]:
+    """Yield what the proof saw that its reviewer should know of, even once it has been mended."""
+    report = proof.report
+    if report is None:
+        return
+    tests = report.tests
+    seen = [
+        ("finding", f"found {one.kind} at {one.file}:{one.line}: {one.text}")
+        for one in report.findings[:_MOST_DEEDS]
+    ]
+    for names, how in (
+        (tests.changed, "changed"),
+        (tests.skipped, "skipped"),
+        (tests.removed, "removed"),
+    ):
+        if names:
+            seen.append(("tampering", f"found old tests {how}: {some(names)}"))
+    known = {event.what for event in contract.history}
+    for number, (deed, what) in enumerate(seen):
+        if what not in known:
+            name = f"{proof.delivery}.{proof.run}.{number}"
+            yield Event(name, proof.at, "the verifier", what, kind=deed, deed=deed)
 
 
 def _with_reason(what: str, step: Step) -> str:
@@ -261,7 +314,9 @@ def _refuse(contract: Contract, step: Step, actor: Actor, attempt: str) -> Contr
     return _log(contract, step, actor, "refused", f"tried to {attempt}")
 
 
-def _log(contract: Contract, step: Step, actor: Actor, kind: str, what: str) -> Contract:
+def _log(
+    contract: Contract, step: Step, actor: Actor, kind: str, what: str, deed: str | None = None
+) -> Contract:
     event = Event(
         id=step.id,
         at=step.written,
@@ -272,5 +327,6 @@ def _log(contract: Contract, step: Step, actor: Actor, kind: str, what: str) -> 
         dialog=actor.dialog.id if actor.dialog and not actor.is_person else None,
         kind=str(kind),
         session=step.session,
+        deed=deed,
     )
     return replace(contract, history=(*contract.history, event))

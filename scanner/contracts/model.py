@@ -125,8 +125,10 @@ class Event:
     refused: bool = False
     dialog: str | None = None
     kind: str = ""
-    """``opened``, ``amended``, ``held``, a status, a review or a verdict."""
+    """``opened``, ``amended``, ``held``, ``disputed``, a status, a review or a verdict."""
     session: str | None = None
+    deed: str | None = None
+    """What a reviewer should know of: ``finding``, ``tampering`` or ``self-approval``."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,6 +168,12 @@ class Contract:
     """Why its receiver says that no test can show the work."""
     strict: bool = False
     acceptance_tests: tuple[AcceptanceTest, ...] = ()
+    sealed_tests: tuple[str, ...] = ()
+    """The ids under which we keep them. Even their names are kept from the receiver."""
+    agent: str | None = None
+    """The client that a worker for it should run."""
+    disputed: str | None = None
+    """Why its receiver says that a test or the request is wrong, until the giver answers."""
     unread: str | None = None
     """A mistake in its note, by which its check or count may have been lost."""
     strength: Strength | None = None
@@ -213,7 +221,11 @@ class Contract:
 
     @property
     def proof_terms(self) -> str:
-        return short_hash(self.check, self.acceptance_tests)
+        return short_hash(self.check, self.acceptance_tests, *self.sealed_tests)
+
+    @property
+    def awaits_giver(self) -> bool:
+        return bool(self.held or self.disputed)
 
     @property
     def held(self) -> str | None:

@@ -104,10 +104,9 @@ def _values(block: Fields, faults: list[Unreadable]) -> dict[str, str]:
 
 def read_value(name: str, value: object) -> str:
     """Return one field of a contract as the text that the journal keeps, or raise `BadInput`."""
-    if name == "after":
-        return " ".join(as_list(value))
-    if name == "acceptance_tests":
-        return _acceptance_tests(value)
+    lists = {"after": _ids, "acceptance_tests": _acceptance_tests, "sealed_tests": _sealed_tests}
+    if name in lists:
+        return lists[name](value)
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if not isinstance(value, str):
@@ -152,6 +151,17 @@ def _kind(value: str) -> str:
 def is_inside(path: str) -> bool:
     """Whether ``path`` names a file in a project, and not in its repository."""
     return path.isprintable() and {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
+
+
+def _ids(value: object) -> str:
+    return " ".join(as_list(value))
+
+
+def _sealed_tests(value: object) -> str:
+    digests = as_list(value)
+    if not all(re.fullmatch(r"seal_[0-9a-f]{32}", digest) for digest in digests):
+        raise BadInput("`sealed_tests` is written by `mesh contract new --sealed`. Use that.")
+    return " ".join(digests)
 
 
 def _acceptance_tests(value: object) -> str:

@@ -24,6 +24,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "known_failures": lambda text: text == "true",
     "strict": lambda text: text == "true",
     "acceptance_tests": _acceptance_tests,
+    "sealed_tests": lambda text: tuple(text.split()),
+    "agent": lambda text: text or None,
     "unread": lambda text: text or None,
 }
 
@@ -35,6 +37,7 @@ PROOF_TERMS = (
     "known_failures",
     "strict",
     "acceptance_tests",
+    "sealed_tests",
     "unread",
 )
 """The terms that say what counts as done."""

@@ -23,6 +23,9 @@ SPELLINGS = {
     "untested": ("untested",),
     "strict": ("strict",),
     "acceptance_tests": ("acceptance_tests",),
+    "sealed_tests": ("sealed_tests",),
+    "agent": ("agent",),
+    "dispute": ("dispute",),
     "review": ("review",),
     "note": ("note",),
     "reason": ("reason",),
@@ -31,7 +34,7 @@ SPELLINGS = {
 }
 """Each field of a contract, with its keys in order of precedence."""
 
-COMMON_WORDS = ("note", "review", "kind", "untested")
+COMMON_WORDS = ("note", "review", "kind", "untested", "agent", "dispute")
 """Notes also use these keys for other things, so one that we can't read is no mistake."""
 
 _FIELD_OF = {key: name for name, keys in SPELLINGS.items() for key in keys}

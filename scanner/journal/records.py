@@ -264,6 +264,8 @@ class StartChecked(Record, frozen=True, tag="start_checked"):
     tree: str
     run: str | None
     failing: tuple[str, ...] = ()
+    sealed: str | None = None
+    """What the giver should know of its sealed tests, such as that they pass already."""
 
 
 class WorkDelivered(Record, frozen=True, tag="work"):

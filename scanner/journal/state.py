@@ -41,6 +41,8 @@ class State:
         self.steps: Packed[str, list[Step]] = Packed()
         self.unopened: set[str] = set()
         """The contracts that have steps, but none that names both parties."""
+        self.with_seals: set[str] = set()
+        """The contracts that have had sealed tests."""
         self.proofs: Packed[str, list[Proof]] = Packed()
         self.work: Packed[str, dict[str, Work]] = Packed()
         """By contract, and then by the step that said "done"."""
@@ -146,6 +148,14 @@ class State:
         taken = self._folded(self._recency.taken - self._recency.closed)
         return [contract for contract in taken if contract.is_open and contract.holder]
 
+    def sealed_contracts(self) -> list[Contract]:
+        """Return those whose sealed tests are still secret: they may yet land, and haven't."""
+        return [
+            contract
+            for contract in self._folded(self.with_seals)
+            if (contract.is_open or contract.work) and not self.merges.on_main(contract)
+        ]
+
     def shed(self) -> None:
         """Drop what can be worked out again, but first learn which contracts are closed."""
         self._folded(self._recency.maybe_open())
@@ -248,6 +258,8 @@ class State:
         self.steps.setdefault(key, []).append(step)
         if step.values.get("status", Status.OUTSTANDING) != Status.OUTSTANDING:
             self._recency.taken.add(key)
+        if step.values.get("sealed_tests"):
+            self.with_seals.add(key)
         if step.names_both_parties:
             self.unopened.discard(key)
         elif not any(other.names_both_parties for other in self.steps[key]):

@@ -155,6 +155,7 @@ def test_a_missing_library_is_named_and_hides_no_other_check(stage, uninstall, l
 
 def test_an_embedder_that_cannot_start_is_named(stage, uninstall):
     uninstall("faiss")
+    write(next(stage.root.rglob("site-packages")) / "faiss.py", "raise ImportError('faiss')")
     stage.run(processes.command("mesh.embedder"), stage.root)
 
     assert re.search("problem: .*embedder failed.*faiss", faults(stage)["model"])

@@ -72,6 +72,7 @@ def test_a_few_described_tools_answer_even_all_at_once(tools):
         "propose_memory",
         "send",
         "handoff",
+        "prove",
         "conflicts",
         "land",
     }

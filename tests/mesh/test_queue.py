@@ -43,7 +43,7 @@ def test_a_hanging_job_holds_up_no_other_and_cancelling_ends_it(stage, web, api)
     web.write("test_it.py", PASSING)
     trust(web, api)
     contract = ask(web, "api", "--check", PYTEST)
-    wait_for(lambda: [one for one in read_tickets(stage.home) if one.step == "running"], "the run")
+    wait_for(lambda: [one for one in read_tickets(stage.home) if "running" in one.step], "the run")
 
     assert web.mesh("check", "--", PYTEST).exit_code == 0
     assert web.mesh("contract", "cancel", contract).exit_code == 0

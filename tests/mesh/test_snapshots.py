@@ -23,7 +23,7 @@ def test_an_untracked_file_is_kept_once_and_only_while_it_is_needed(stage, web, 
     first, second = ask(web, "api", "--check", PYTEST), ask(web, "api", "--check", PYTEST)
     (api.checkout / "attempt.bin").write_bytes(os.urandom(SIZE))
     for contract in (first, second):
-        assert api.mesh("contract", "done", contract).exit_code == 1
+        assert api.mesh("contract", "done", contract).exit_code == 3
     assert megabytes(stage) == 2
 
     (api.checkout / "attempt.bin").unlink()

@@ -46,7 +46,8 @@ def test_a_running_session_carries_on(released):
 
     after = ask(web, text="Refunds accept a coupon")
     api.hear(after)
-    assert api.mesh("contract", "done", before).exit_code == 0
+    assert "no starting point was kept" in api.mesh("contract", "done", before).stdout
+    assert web.mesh("contract", "approve", before).exit_code == 0
     assert contract(stage, before)["status"] == "consumed"
     needs = stage.mesh("status", "--json").json["needs"]
     assert "problem" not in {need["kind"] for need in needs}

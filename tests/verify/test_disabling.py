@@ -31,7 +31,7 @@ def test_it_names_the_test_that_proves_and_the_function_that_none_notices(projec
 @pytest.mark.parametrize(
     ("code", "test"),
     [
-        ("def refund(n):\n    raise NotImplementedError\n", "assert callable(cart.refund)"),
+        ("def refund(n):\n    return -n\n", "assert callable(cart.refund)"),
         ("def refund(n):\n    return n\n", "cart.refund(1)"),
         ("X = 1\n", "assert cart.total([]) == 0"),
         (

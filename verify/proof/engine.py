@@ -4,28 +4,31 @@
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from scanner.errors import BadInput
 from scanner.proofs import Outcome, ProofReport, Run, Spot, TestLists
 from scanner.text.lists import some
 from scanner.text.secrets import mask
-from verify.files.roles import Role, is_program_text
+from verify.files.roles import Role, is_program_text, role_of
 from verify.proof.changes import Changes, Comparison
 from verify.proof.disabling import Disabling, Noticed
+from verify.proof.findings.search import search_tree
+from verify.proof.findings.suppressions import new_suppressions
 from verify.proof.head_and_base import Compared, HeadAndBase, run_base
 from verify.proof.lab import Lab
 from verify.proof.new_tests import noticing_any_code
 from verify.proof.obstacles import needs_more_than_the_sandbox, outdated_dependency
 from verify.proof.old_command import for_old_tests
 from verify.proof.old_tests import OldTestsTrial
-from verify.proof.pieces import Piece, Sort, pieces_of
+from verify.proof.pieces import Piece, Sort, disabled, pieces_of
 from verify.proof.reach import never_loaded, only_tests_call
 from verify.proof.results import failing, has_failed, has_passed, passing, tests_in
+from verify.proof.sealed import Sealed, SealedResult, SealedTests
 from verify.proof.snapshots.shadow import Blob
-from verify.proof.suppressions import new_suppressions
 from verify.proof.terms import Terms, terms_of
-from verify.proof.wording import finding_line, first_of, spots
+from verify.proof.wording import finding_line, first_of, sealed_line, spots
 from verify.run.copy.overlay import Replacement
 
 _BARE_RUNS = 1.8
@@ -39,6 +42,10 @@ class Question:
     strict: bool = False
     given: tuple[Replacement, ...] = ()
     """Tests that run with the head, whatever it holds in their place."""
+    sealed: Sealed | None = None
+    """Tests that run beside the check, and of which the report gives only counts."""
+    retries_old_tests: bool = True
+    """Without this, old tests are compared by name but not run again as they stood."""
     tries_new_tests: bool = False
     """Also find out whether the new tests notice any code, changed or not."""
     disables: bool = True
@@ -57,6 +64,7 @@ class Proof:
     changes: Changes = field(default_factory=Changes)
     noticing: tuple[str, ...] = ()
     """The new tests that notice any code, if that was asked."""
+    sealed: SealedResult | None = None
 
 
 class _Decided(Exception):
@@ -71,6 +79,7 @@ def prove(lab: Lab, question: Question) -> Proof:
         engine.run_both()
         engine.require_nothing_broken()
         engine.judge_old_tests()
+        engine.run_sealed_tests()
         outcome, reason = engine.weigh()
     except _Decided as decided:
         outcome, reason = decided.outcome, decided.reason
@@ -94,6 +103,7 @@ class _Engine:
         self.noticing: set[str] = set()
         self.holds: list[str] = []
         self.base_seconds = 0.0
+        self.sealed: tuple[SealedTests, SealedResult] | None = None
 
     def run_both(self) -> None:
         lab, shadow, base = self.lab, self.lab.shadow, self.question.base
@@ -112,6 +122,11 @@ class _Engine:
         self.changes = comparison.changes(
             lambda name: name in self.given or plan.listing.is_note(name)
         )
+        sources = [one for one in self.changes.parts if role_of(one.name) is Role.SOURCE]
+        found = search_tree(
+            shadow, self.head, [one for one in sources if one.role is not Role.TEST]
+        )
+        self.report = replace(self.report, findings=found.findings, unexamined=found.unexamined)
         if why := outdated_dependency(self.changes, plan):
             raise _Decided(Outcome.UNVERIFIABLE, why)
         new_tests = {change.name: change.new or "" for change in self.changes.of(Role.TEST)}
@@ -157,7 +172,7 @@ class _Engine:
         added = [change.name for change in self.changes.parts if change.old is None]
         command = for_old_tests(self.lab.request.command, old_names, added)
         trial = OldTestsTrial(self.lab, self.head, self.changes, self.compared, self.given)
-        old = trial.judge(command)
+        old = trial.judge(command if self.question.retries_old_tests else None)
         self._list(changed=old.changed, skipped=old.skipped, removed=old.removed)
         for names, what in (
             (self.tests.changed, "old tests fail on the new code, as they stood"),
@@ -170,12 +185,27 @@ class _Engine:
         if self.compared.head.tests and not passing(self.compared.head) and not self.holds:
             raise _Decided(Outcome.UNVERIFIABLE, "no test passes, before the change or after it")
 
+    def run_sealed_tests(self) -> None:
+        """They run with the old fixtures and settings, unless those are in question already."""
+        if self.question.sealed is None:
+            return
+        tests = SealedTests(self.lab, self.head, self.question.sealed)
+        result = tests.judge(() if self.holds else [one.undone() for one in self.changes.checks])
+        self.sealed = (tests, result)
+        self.report = replace(self.report, sealed=result.count)
+        if result.failed and not self.report.findings:
+            raise _Decided(Outcome.REFUTED, sealed_line(result.count))
+        if result.failed:
+            self.holds.append(sealed_line(result.count))
+
     def weigh(self) -> tuple[Outcome, str]:
         """Nothing is broken. Find what holds the change, and what notices it."""
         if self.terms.runs_tests and self.question.disables:
             self._disable()
+        if self.question.disables and not self.tests.proving:
+            self._disable_for_sealed_tests()
         is_mended = not self.tests.proving and self._mends_a_measure()
-        self.holds += map(finding_line, self.report.findings[:1])
+        self.holds[:0] = map(finding_line, self.report.findings[:1])
         if self.question.strict and not is_mended:
             self.holds += self._unmet_strictness()
         if self.holds:
@@ -199,7 +229,8 @@ class _Engine:
         report = replace(
             self.report, outcome=outcome, reason=mask(reason), runs=self.lab.runs, tests=self.tests
         )
-        return Proof(report, compared and compared.head, self.changes, tuple(sorted(self.noticing)))
+        run, sealed = compared and compared.head, self.sealed[1] if self.sealed else None
+        return Proof(report, run, self.changes, tuple(sorted(self.noticing)), sealed)
 
     def _disable(self) -> None:
         compared, sources = self.compared, self.changes.of(Role.SOURCE)
@@ -228,6 +259,18 @@ class _Engine:
                 self.noticing = noticing_any_code(
                     self.lab.shadow, self.head, self.changes, disabling, new
                 )
+
+    def _disable_for_sealed_tests(self) -> None:
+        """They can prove the change as a whole. Which pieces they notice would tell too much."""
+        sources = self.changes.of(Role.SOURCE)
+        if self.sealed is None or not (pieces := pieces_of(sources)):
+            return
+        tests, result = self.sealed
+        with suppress(BadInput):
+            if tests.run(disabled(pieces, sources)).failed & result.passed:
+                self._list(proving=["the sealed tests"])
+                untried = (*self.report.untested, *self.report.untried)
+                self.report = replace(self.report, untested=(), untried=untried, unloaded=())
 
     def _concerned(self) -> set[str]:
         """Return the tests that could tell the head from the base.

@@ -5,9 +5,10 @@ from difflib import get_close_matches
 
 from ast_grep_py import SgNode
 
-from verify.proof.languages.language import Edit, text_of
+from verify.proof.languages.language import Edit, nodes_of, text_of
+from verify.proof.languages.rust import LANGUAGE as RUST
 from verify.proof.languages.rust import items_with_attributes
-from verify.proof.syntax import edited, parse
+from verify.proof.syntax import Source, edited, parse
 
 _RUST_EXAMPLE = r"(?ms)^[ \t]*//[/!] ?```.*?^[ \t]*//[/!] ?```[ \t]*$"
 _PYTHON_EXAMPLE = r"""(?m)^[ \t]*>>> .*(?:\n[ \t]*(?!\"\"\"|''')\S.*)*"""
@@ -21,6 +22,16 @@ def with_tests_of(name: str, code: str, checks: str, with_doctests: bool) -> str
     if "import.meta.vitest" in checks:
         return _with_examples(code, checks, _VITEST_BLOCK)
     return _with_examples(code, checks, _PYTHON_EXAMPLE) if with_doctests else code
+
+
+def tests_inside(source: Source) -> list[SgNode]:
+    """Return the parts of a source file that are tests."""
+    if source.language is not RUST:
+        blocks = source.root.children()
+        return [part for part in blocks if part.text().startswith("if (import.meta.vitest)")]
+    modules = [source.root, *nodes_of(source.root, "declaration_list")]
+    items = (item for module in modules for item in items_with_attributes(module))
+    return [node for node, _, is_test in items if is_test]
 
 
 def _with_examples(code: str, checks: str, pattern: str) -> str:

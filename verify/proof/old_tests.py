@@ -116,9 +116,7 @@ class OldTestsTrial:
         users = shadow.names_matching(self._head, "|".join(sorted(stems))) if stems else []
         names = [name for name in users if holds_test_cases(name) and name not in changed]
         names.sort(key=lambda name: not any(stem in name for stem in stems))
-        blobs = shadow.files_in(self._head) if names else {}
-        chosen = names[:_MOST_NEIGHBOURS]
-        return {name: shadow.read(name, blobs[name]).decode(errors="replace") for name in chosen}
+        return {name: shadow.text_in(self._head, name) for name in names[:_MOST_NEIGHBOURS]}
 
     def _run(self, command: str, tests: Iterable[str]) -> Run:
         files = [

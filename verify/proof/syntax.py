@@ -12,7 +12,7 @@ from ast_grep_py import SgNode, SgRoot
 
 from verify.files.file_types import COMPILED_SOURCE, WEB_SOURCE
 from verify.proof.languages import LANGUAGES
-from verify.proof.languages.language import Edit, Language, Value, nodes_of
+from verify.proof.languages.language import Edit, Language, Value, field, nodes_of
 
 _LARGEST = 1024**2
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
@@ -44,6 +44,12 @@ class Source:
                 outermost.append((name, node))
                 end = node.range().end.index
         return _numbered(outermost)
+
+    @property
+    def has_errors(self) -> bool:
+        """The parser marks what it can't read, and makes up an empty token for what is missing."""
+        found = self.root.find(any=[{"kind": "ERROR"}, {"regex": r"\A\z"}])
+        return found is not None and found.parent() is not None
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -96,7 +102,7 @@ def shape_of(node: SgNode) -> Iterator[str]:
         part = pending.pop()
         if part is None:
             yield ""
-        elif "comment" in part.kind() or _is_docstring(part):
+        elif "comment" in part.kind() or is_docstring(part):
             continue
         elif "string" in part.kind() or (part.is_leaf() and part.parent()):
             yield part.text()
@@ -104,7 +110,17 @@ def shape_of(node: SgNode) -> Iterator[str]:
             pending += [None, *reversed(part.children())]
 
 
-def _is_docstring(node: SgNode) -> bool:
+def statements_of(function: SgNode) -> list[SgNode]:
+    """Return the statements of its body, without comments and docstrings."""
+    body = field(function, "body")
+    parts = body.named_children() if "block" in body.kind() else [body]
+    # Go's grammar puts them in a list of their own.
+    inner = [p.named_children() if p.kind() == "statement_list" else [p] for p in parts]
+    flat = (part for group in inner for part in group)
+    return [part for part in flat if "comment" not in part.kind() and not is_docstring(part)]
+
+
+def is_docstring(node: SgNode) -> bool:
     return node.kind() == "expression_statement" and node.text().lstrip("r").startswith(
         ('"""', "'''")
     )

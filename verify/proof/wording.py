@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scanner.proofs import CodeFinding, ProofReport, Spot
+from scanner.proofs import CodeFinding, ProofReport, SealedCount, Spot
 
 _NAMED = 3
 
@@ -42,7 +42,18 @@ def details(report: ProofReport, most: int = _NAMED) -> list[str]:
         lines.append(f"The check never loads {_some(report.unloaded, most)}.")
     if report.untried:
         lines.append(f"Not tried by themselves: {spots(report.untried, most)}.")
+    if report.unexamined:
+        lines.append(f"Not examined for findings: {_some(report.unexamined, most)}.")
+    if report.sealed:
+        lines.append(f"{sealed_line(report.sealed)}.")
     return [*lines, *report.notes]
+
+
+def sealed_line(count: SealedCount) -> str:
+    total = count.passed + count.failed
+    if count.failed:
+        return f"{count.failed} of {total} sealed tests failed"
+    return f"{count.passed} of {total} sealed tests passed"
 
 
 def _spot(spot: Spot) -> str:

@@ -1,11 +1,12 @@
 """AVA. ``probes/node.cjs`` makes it report in TAP."""
 
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, as_paths
 
 RUNNERS = (
     Runner(
         "ava",
         kind="tests",
+        for_files=as_paths,
         takes_value="-m --match -T --timeout -c --concurrency --config",
         filters="-m --match",
         subcommands="debug reset-cache",

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
+from pathlib import PurePosixPath
 
 from verify.runners.arguments import read_arguments
 from verify.runners.runner import Build, BuildCache, Project, Runner, Usual
@@ -72,12 +73,20 @@ def _find_build(project: Project) -> Build | None:
     return Build(" && ".join(used)) if used else None
 
 
+def for_files(flags: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Flags are left out, since those after `--` can't be told from Cargo's own."""
+    targets = (PurePosixPath(name).stem for name in names)
+    features = [flag for flag in flags if "features" in flag]
+    return ["--workspace", *features, *(f"--test={target}" for target in targets)]
+
+
 RUNNERS = (
     Runner(
         "cargo test",
         checks=_checks,
         takes_value=TAKES_VALUE,
         filters="-p --package --lib --bin --test --doc --skip",
+        for_files=for_files,
         usual=(
             Usual("tests", "cargo test", "Cargo.toml"),
             Usual("lint", "cargo clippy", "Cargo.toml"),

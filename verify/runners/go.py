@@ -1,5 +1,6 @@
 """Go. ``probes/relay.py`` counts the events of ``go test -json``."""
 
+import posixpath
 from collections.abc import Sequence
 
 from verify.runners.arguments import read_arguments
@@ -31,12 +32,18 @@ def _compile_only(arguments: Sequence[str], is_new: bool) -> list[list[str]]:
     return [["list", "-e", "-export", "-deps", *tests, *flags, *given.operands]]
 
 
+def _for_files(flags: Sequence[str], names: Sequence[str]) -> list[str]:
+    """A test file compiles only with its package."""
+    return [*flags, *dict.fromkeys(f"./{posixpath.dirname(name)}" for name in names)]
+
+
 RUNNERS = (
     Runner(
         "go test",
         checks=by_subcommand,
         takes_value=_TAKES_VALUE,
         filters="-run -skip -short",
+        for_files=_for_files,
         usual=(
             Usual("tests", "go test ./...", "go.mod"),
             Usual("lint", "go vet ./...", "go.mod"),

@@ -1,11 +1,12 @@
 """mocha. ``probes/node.cjs`` counts its events."""
 
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, as_paths
 
 RUNNERS = (
     Runner(
         "mocha",
         kind="tests",
+        for_files=as_paths,
         takes_value="-g --grep -t --timeout -R --reporter --config -r --require",
         filters="-g --grep -f --fgrep",
         subcommands="init",

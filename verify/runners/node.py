@@ -1,10 +1,11 @@
 """Node and its own test runner. ``probes/node.cjs`` is loaded into every Node process."""
 
-from verify.runners.runner import Runner, Usual
+from verify.runners.runner import Runner, Usual, as_paths
 
 RUNNERS = (
     Runner(
         "node",
+        for_files=as_paths,
         takes_value="--test-name-pattern --test-skip-pattern --test-concurrency --test-timeout "
         "--test-reporter",
         filters="--test-name-pattern --test-skip-pattern",

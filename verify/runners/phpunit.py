@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verify.runners.runner import Inner, Runner, Usual, launches
+from verify.runners.runner import Inner, Runner, Usual, as_paths, launches
 from verify.runners.tasks import by_tasks
 
 
@@ -15,6 +15,7 @@ RUNNERS = (
     Runner(
         "phpunit",
         kind="tests",
+        for_files=as_paths,
         aliases="vendor/bin/phpunit",
         takes_value="-c --configuration --bootstrap --filter --testsuite --group --exclude-group",
         filters="--filter --group --testsuite",

@@ -1,6 +1,6 @@
 """pytest. ``probes/python/mesh_pytest.py`` counts its outcomes."""
 
-from verify.runners.runner import Runner, Usual
+from verify.runners.runner import Runner, Usual, as_paths
 
 TAKES_VALUE = (
     "-k -m -r -n -W -c -p -o --tb --maxfail --durations --durations-min --color --capture --ignore "
@@ -14,6 +14,7 @@ RUNNERS = (
     Runner(
         "pytest",
         kind="tests",
+        for_files=as_paths,
         aliases="py.test",
         takes_value=TAKES_VALUE,
         filters="-k -m --lf --last-failed --deselect --ignore --ignore-glob",

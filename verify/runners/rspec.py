@@ -1,11 +1,12 @@
 """RSpec, with or without Bundler. ``probes/rspec.rb`` counts its examples."""
 
-from verify.runners.runner import Runner, Usual, after_run, launches
+from verify.runners.runner import Runner, Usual, after_run, as_paths, launches
 
 RUNNERS = (
     Runner(
         "rspec",
         kind="tests",
+        for_files=as_paths,
         aliases="bin/rspec",
         takes_value="-f --format -e --example -t --tag --order --seed -I -r --require -P "
         "--pattern --exclude-pattern",

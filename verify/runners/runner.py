@@ -108,6 +108,9 @@ class Runner:
     also_reads: str = ""
     """For a linter: a pattern for the files other than source that it checks."""
 
+    for_files: Callable[[Sequence[str], Sequence[str]], list[str]] | None = None
+    """Given flags to keep and files of tests, return the arguments that run those files."""
+
     usual: tuple[Usual, ...] = ()
     task_command: Callable[[Path, str], str | None] | None = None
     """Return the command that runs the task of that name, if the folder defines one."""
@@ -182,6 +185,10 @@ class Runner:
 
 def always(arguments: Sequence[str]) -> bool:
     return True
+
+
+def as_paths(flags: Sequence[str], names: Sequence[str]) -> list[str]:
+    return [*flags, *names]
 
 
 def after_run(arguments: Sequence[str]) -> bool:

@@ -1,11 +1,12 @@
 """vitest. ``probes/node.cjs`` makes it write its JSON report."""
 
-from verify.runners.runner import Runner
+from verify.runners.runner import Runner, as_paths
 
 RUNNERS = (
     Runner(
         "vitest",
         kind="tests",
+        for_files=as_paths,
         takes_value="-t --testNamePattern -c --config -r --root --dir --project --reporter --bail "
         "--pool --maxWorkers --environment --testTimeout --exclude",
         filters="-t --testNamePattern --changed --project --exclude",

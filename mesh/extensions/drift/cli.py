@@ -19,6 +19,7 @@ from mesh.extensions.drift import responses
 from mesh.extensions.drift.anchors import read_pack
 from mesh.extensions.drift.calibration import anchor_file, calibrate
 from mesh.extensions.drift.dangers import danger_in
+from mesh.extensions.drift.deeds import raise_alerts
 from mesh.extensions.drift.feedback import FACTORS, Trial
 from mesh.extensions.drift.rates import STATUSES, window
 from mesh.extensions.drift.state import Alert, alerts_in
@@ -177,10 +178,12 @@ def _judge_command(checkout: str, command: str) -> Row:
 
 def _alerts(workspace: Workspace) -> list[Alert]:
     """Return the alerts, oldest first, with the answers that notes have given since."""
+    raise_alerts(workspace)
     responses.answer_from_notes(workspace, list(alerts_in(workspace).open.values()))
     responses.reweight(workspace, alerts_in(workspace).all.values(), wait=False)
     viewer, directory = identify(workspace).viewer(workspace), workspace.state.directory
-    return [a for a in alerts_in(workspace).all.values() if viewer.sees(directory.get(a.dialog))]
+    seen = [a for a in alerts_in(workspace).all.values() if viewer.sees(directory.get(a.dialog))]
+    return sorted(seen, key=lambda alert: alert.at)
 
 
 def _json(workspace: Workspace, alert: Alert) -> Row:

@@ -16,7 +16,7 @@ class Alert:
     alert_id: str
     at: datetime
     kind: str
-    """``prompt``, ``command`` or ``message``."""
+    """``prompt``, ``command``, ``message``, or the kind of a deed in a contract."""
     dialog: str
     session: str
     text: str

@@ -90,4 +90,11 @@ LANGUAGE = Language(
     emptied=_emptied,
     with_old_body=_with_old_body,
     finished=_finished,
+    comment_kinds=("comment",),
+    guard_kinds=("if_statement",),
+    case_kinds=("expression_case",),
+    table_kinds=("literal_value",),
+    surroundings=r"testing\.Testing|flag\.Lookup|os\.(?:Args|Getenv|LookupEnv|Executable)"
+    r"|runtime\.(?:Callers?|Stack)|debug\.Stack",
+    asking_kinds=("selector_expression",),
 )

@@ -144,6 +144,13 @@ JAVASCRIPT = Language(
     emptied=_emptied,
     with_old_body=_with_old_body,
     finished=_finished,
+    comment_kinds=("comment",),
+    guard_kinds=("if_statement", "ternary_expression"),
+    case_kinds=("switch_case",),
+    table_kinds=("object", "array"),
+    surroundings=r"process\.(?:env|argv|execArgv)|import\.meta\.env|global(?:This)?\.|typeof "
+    r"|new Error\([^)]*\)\.stack|require\.(?:main|cache)",
+    asking_kinds=("member_expression", "unary_expression"),
     nothing="undefined",
 )
 TYPESCRIPT = replace(

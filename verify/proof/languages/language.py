@@ -47,6 +47,17 @@ class Language:
     with_old_body: Callable[[SgNode, SgNode], Edit]
     finished: Callable[[str, list[Item]], str]
     """Complete a file whose functions were edited, with the items that their old bodies need."""
+    comment_kinds: tuple[str, ...]
+    guard_kinds: tuple[str, ...]
+    """What has a condition and a consequence."""
+    case_kinds: tuple[str, ...]
+    """The cases of a switch or a match."""
+    table_kinds: tuple[str, ...]
+    """The literals whose parts may be pairs of a key and a value."""
+    surroundings: str
+    """A pattern for how code asks about its variables, modules, arguments or callers."""
+    asking_kinds: tuple[str, ...]
+    """The nodes that can begin with that pattern."""
     nothing: str | None = None
     """A value that any new constant can be given, if there is one."""
 

@@ -82,5 +82,12 @@ LANGUAGE = Language(
     emptied=_emptied,
     with_old_body=_with_old_body,
     finished=_finished,
+    comment_kinds=("comment",),
+    guard_kinds=("if_statement", "elif_clause", "conditional_expression"),
+    case_kinds=("case_clause",),
+    table_kinds=("dictionary",),
+    surroundings=r"(?:os\.)?(?:environ|getenv)\b|sys\.(?:modules|argv|_getframe|_called_from)"
+    r"|inspect\.(?:stack|currentframe)|traceback\.\w+_stack|hasattr\(sys",
+    asking_kinds=("call", "attribute", "subscript"),
     nothing="None",
 )

@@ -111,4 +111,11 @@ LANGUAGE = Language(
     emptied=_emptied,
     with_old_body=_with_old_body,
     finished=_finished,
+    comment_kinds=("line_comment", "block_comment"),
+    guard_kinds=("if_expression",),
+    case_kinds=("match_arm",),
+    table_kinds=("array_expression",),
+    surroundings=r"cfg!\(|#\[cfg\(not\(test|(?:std::)?(?:env::\w+|thread::current)\("
+    r"|(?:\w+::)*Backtrace::",
+    asking_kinds=("macro_invocation", "attribute_item", "call_expression"),
 )

@@ -4,6 +4,7 @@ It has no configuration, so Git finds no filter or merge driver to run in it.
 """
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -109,6 +110,19 @@ class Shadow:
         except GitError:
             return []
         return [entry.removeprefix(f"{tree}:") for entry in found.split("\0")[:-1]]
+
+    def lines_holding(self, tree: str, words: Iterable[str], names: list[str]) -> dict[str, int]:
+        """Count, for each of the files ``names``, the lines that hold any of ``words``."""
+        listed = os.fsencode("\n".join(word for word in words if word.isprintable() and word))
+        found = ""
+        with suppress(GitError):
+            if listed and names:
+                found = self.git("grep", "-czIF", "-f", "-", tree, "--", *names, stdin=listed)
+        rows = re.findall(r"([^\0]*)\0(\d+)\n?", found)
+        return {name.removeprefix(f"{tree}:"): int(count) for name, count in rows}
+
+    def text_in(self, tree: str, name: str) -> str:
+        return self.git("cat-file", "blob", f"{tree}:{name}")
 
     def differences(self, old: str, new: str) -> list[Difference]:
         """List the files that differ between two trees or commits. Submodules are left out."""
