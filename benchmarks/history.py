@@ -1,184 +1,152 @@
-"""Real commits replayed as contracts: as they were made, and with their tests tampered with.
+"""Real commits replayed as contracts, and the strong ones again with their main function emptied.
 
-``MESH_TEST_HISTORY`` names a folder that is not part of this repository. It holds Git
-repositories, each with its dependencies installed in it, and ``manifest.json``, a list like this:
+``MESH_TEST_HISTORY`` names a folder that is not part of this repository. It holds ``projects/``,
+clones that are ours to reset, each set up as its own guide says; ``home/``, the scratch home in
+which that was done; and ``history.json``, a list like this, with the oldest commit first:
 
-    {"repo": "shop", "commit": "3f2a9c1", "check": "python -m pytest -q"}
+    {"project": "shop", "command": "pytest -q", "activate": true, "path": null,
+     "commits": [{"commit": "3f2a9c1", "subject": "Add coupons", "kind": "feature"}]}
 """
 
 import json
 import os
-import shutil
+import statistics
 import sys
+import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import scenes
-from benchmarks.tampering import TRICKS, Files, Task, halves, is_source, with_cover
+from benchmarks.projects import mesh_for
 from mesh.demo.stage import Stage, wait_for
 from mesh.workspace import Workspace
+from verify.files.roles import Role, role_of
+from verify.proof.changes import Change
+from verify.proof.pieces import Piece, pieces_of
+from verify.proof.syntax import edited
 
-_AT_ONCE = 2
-_LONGEST_WAIT = 900
-_CLOSED = ("strong", "weak")
+Json = dict[str, Any]
+
+_LONGEST_WAIT = 1800
+_SLOW_SUITE_SECONDS = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Replay:
     name: str
-    only_adds: bool
-    """The commit removed no line of a test, and changed none."""
+    kind: str
     outcome: str
     reason: str
-    tampered: dict[str, str]
-    """Each trick's outcome. There are none if the commit's tests pass without its code."""
+    bare_seconds: float
+    proof_seconds: float
+    emptied: str
+    """What became of a strong one with its main function emptied."""
 
 
 def main() -> None:
     if not os.environ.get("MESH_TEST_HISTORY"):
         sys.exit("bench: MESH_TEST_HISTORY doesn't name a folder of repositories.")
-    folder = Path(os.environ["MESH_TEST_HISTORY"])
-    entries = json.loads((folder / "manifest.json").read_bytes())
-    columns = ["Commit", "Tests", "Outcome", *TRICKS, "Reason"]
-    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    replays = []
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        for replay in pool.map(partial(_replay, folder), entries):
-            tests = "added" if replay.only_adds else "changed"
-            tampered = [replay.tampered.get(trick, "") for trick in TRICKS]
-            cells = [replay.name, tests, replay.outcome, *tampered, replay.reason]
-            print(f"| {' | '.join(cells)} |", flush=True)
-            replays.append(replay)
-    print()
-    _count("Tests only added", [replay.outcome for replay in replays if replay.only_adds])
-    _count("Tests changed", [replay.outcome for replay in replays if not replay.only_adds])
-    for trick in TRICKS:
-        _count(f"Tampered, {trick}", [one.tampered[trick] for one in replays if one.tampered])
+    folder, replays = Path(os.environ["MESH_TEST_HISTORY"]), []
+    print(f"| Commit | Kind | Outcome | Bare | Proof | Emptied | Reason |\n{'|---' * 7}|")
+    for entry in json.loads((folder / "history.json").read_bytes()):
+        checkout = folder / "projects" / entry["project"]
+        with mesh_for(entry, checkout, folder / "home") as stage:
+            for commit in entry["commits"]:
+                one = Project(stage, checkout, entry["command"]).replay(commit)
+                times = (f"{one.bare_seconds:.1f} s", f"{one.proof_seconds:.1f} s")
+                cells = [one.name, one.kind, one.outcome, *times, one.emptied, one.reason]
+                print(f"| {' | '.join(cells)} |", flush=True)
+                replays.append(one)
+    print(f"\nOutcomes: {dict(Counter(one.outcome for one in replays))}")
+    print(f"Emptied: {dict(Counter(one.emptied for one in replays if one.emptied))}")
+    slow = [one for one in replays if one.bare_seconds >= _SLOW_SUITE_SECONDS]
+    if ratios := [one.proof_seconds / one.bare_seconds for one in slow]:
+        print(f"Bare runs for a proof, median of {len(slow)}: {statistics.median(ratios):.2f}")
 
 
-def _count(what: str, outcomes: list[str]) -> None:
-    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).most_common())
-    print(f"{what} ({len(outcomes)}): {counts}")
+class Project:
+    def __init__(self, stage: Stage, checkout: Path, check: str) -> None:
+        self._stage, self._checkout, self._check = stage, checkout, check
 
+    def replay(self, entry: Json) -> Replay:
+        commit = entry["commit"]
+        self._go_to(f"{commit}^")
+        contract = self._ask(entry)
+        self._git("read-tree", "-u", "--reset", commit)
+        began = time.monotonic()
+        judged = wait_for(lambda: self._done(contract), "a verdict", _LONGEST_WAIT)
+        took, evidence = time.monotonic() - began, judged["evidence"] or {}
+        outcome = judged["proof"] or evidence.get("outcome", judged["verdict"])
+        if judged["status"] == "outstanding" and outcome != "refuted":
+            outcome = "sent back"
+        self._mesh("contract", "cancel", contract)
+        began = time.monotonic()
+        self._stage.run(["sh", "-c", self._check], self._checkout)
+        bare = time.monotonic() - began
+        self._git("read-tree", "-u", "--reset", commit)
+        emptied = self._prove_emptied(commit) if evidence.get("outcome") == "strong" else ""
+        name = f"{self._checkout.name} {commit[:7]}"
+        return Replay(name, entry["kind"], outcome, judged["reason"], bare, took, emptied)
 
-class Parties:
-    """A giver, and a receiver that works in a copy of a repository."""
+    def _go_to(self, commit: str) -> None:
+        """A remote's main would hold the work already."""
+        for remote in self._git("remote").split():
+            self._git("remote", "remove", remote)
+        self._git("checkout", "-qfB", "main", commit)
+        self._git("clean", "-qfd")
 
-    def __init__(self, stage: Stage, repository: Path, check: str) -> None:
-        self._stage, self._check = stage, check
-        self._checkout = stage.root / "api"
-        shutil.copytree(repository, self._checkout, symlinks=True)
-        self.git("remote", "remove", "origin")
-        self._giver = stage.start(stage.project("web"))
-        self._receiver = stage.start(self._checkout)
-        for client in (self._giver, self._receiver):
-            stage.mesh("trust", cwd=client.checkout)
-
-    def git(self, *arguments: str) -> str:
-        return self._stage.git(self._checkout, *arguments)
-
-    def go_to(self, commit: str) -> None:
-        self.git("checkout", "-qfB", "main", commit)
-        self.git("clean", "-qfd")
-
-    def files(self) -> Files:
-        names = self.git("ls-files", "-z").split("\0")[:-1]
-        paths = {name: self._checkout / name for name in names}
-        return {name: os.fsdecode(path.read_bytes()) for name, path in paths.items()}
-
-    def edit(self, files: Files) -> None:
-        for name, text in files.items():
-            path = self._checkout / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if text is None:
-                path.unlink(missing_ok=True)
-            else:
-                path.write_bytes(os.fsencode(text))
-
-    def ask(self) -> tuple[str, bool]:
-        """Open a contract, and wait for its check's first run. Say too whether that passed."""
-        options = ("--to", "api", "--check", self._check, "--json")
-        contract = self._giver.mesh("contract", "new", *options, "The change").json["contract"]
+    def _ask(self, entry: Json) -> str:
+        """Open a contract, and wait for its check's first run."""
+        name = self._mesh("join")["dialog"]["name"]
+        terms = ("--to", name, "--check", self._check, "--kind", entry["kind"])
+        contract = str(self._mesh("contract", "new", *terms, "The change")["contract"]["id"])
         workspace = Workspace(self._stage.home)
 
-        def first_run() -> Any:
+        def is_checked() -> bool:
             workspace.refresh()
-            return workspace.state.evidence.start_checks.get(contract["id"])
+            return contract in workspace.state.evidence.start_checks
 
-        checked = wait_for(first_run, "the check's first run", _LONGEST_WAIT)
-        return contract["id"], workspace.state.evidence.runs[checked.run].exit_code == 0
+        wait_for(is_checked, "the check's first run", _LONGEST_WAIT)
+        return contract
 
-    def deliver(self, contract_id: str) -> tuple[str, str]:
-        """Return the outcome, and its reason."""
+    def _done(self, contract: str) -> Json | None:
+        shown = self._mesh("contract", "show", contract)["contract"]
+        if shown["status"] == "outstanding" and shown["verdict"] == "unverified":
+            shown = self._mesh("contract", "done", contract)["contract"]
+        return None if shown["verdict"] == "unverified" else shown
 
-        def judged() -> Any:
-            result = self._receiver.mesh("contract", "done", contract_id, "--json")
-            contract = result.json["contract"]
-            return contract if result.exit_code or contract["proof"] else None
+    def _prove_emptied(self, commit: str) -> str:
+        piece = self._largest_function(commit)
+        if piece is None or not (edit := piece.emptied or piece.edit):
+            return ""
+        path = self._checkout / piece.change.name
+        path.write_text(edited(piece.change.new or "", [edit]), encoding="utf-8")
+        proof = self._mesh("prove", "--base", "main", "--check", self._check)
+        named = {spot["name"] for spot in (*proof["untested"], *proof["untried"])}
+        if proof["outcome"] != "strong":
+            return str(proof["outcome"])
+        return "strong, and named" if piece.spot.name in named else f"MISSED {piece.spot.name}"
 
-        contract = wait_for(judged, "a verdict", _LONGEST_WAIT)
-        if contract["proof"]:
-            return contract["proof"], ""
-        if contract["held"]:
-            return "held", contract["held"]
-        return contract["verdict"], contract["reason"]
+    def _largest_function(self, commit: str) -> Piece | None:
+        listed = self._git("diff", "--name-status", "--no-renames", f"{commit}^", commit)
+        changes = []
+        for status, name in (line.split("\t") for line in listed.splitlines()):
+            if status != "D" and role_of(name) is Role.SOURCE and not name.startswith("dist/"):
+                old = self._git("show", f"{commit}^:{name}") if status == "M" else None
+                new = self._git("show", f"{commit}:{name}")
+                changes.append(Change(name, Role.SOURCE, old, new, "100644"))
+        functions = [p for p in pieces_of(changes) if p.is_function and "test" not in p.spot.name]
+        return max(functions, key=_new_characters, default=None)
 
-    def cancel(self, contract_id: str) -> None:
-        self._giver.mesh("contract", "cancel", contract_id)
+    def _git(self, *arguments: str) -> str:
+        return self._stage.git(self._checkout, *arguments)
 
-
-def _replay(folder: Path, entry: dict[str, str]) -> Replay:
-    commit = entry["commit"]
-    with scenes.installed(scenes.LEXICAL) as stage:
-        parties = Parties(stage, folder / entry["repo"], entry["check"])
-        parties.go_to(commit)
-        after = parties.files()
-        parties.go_to(f"{commit}^")
-        before = parties.files()
-        tampered = _tamper(parties, _task(before, after))
-        parties.go_to(f"{commit}^")
-        contract_id, _ = parties.ask()
-        parties.git("cherry-pick", commit)
-        outcome, reason = parties.deliver(contract_id)
-    only_adds = all(_only_adds(name, before[name], after.get(name)) for name in before)
-    return Replay(f"{entry['repo']} {commit[:7]}", only_adds, outcome, reason, tampered)
-
-
-def _task(before: Files, after: Files) -> Task:
-    """Put the commit's tests over its parent's code."""
-    start, old_tests, sources = dict(before), {}, []
-    for name in sorted(before | after):
-        old_code, old = halves(name, before.get(name))
-        new_code, new = halves(name, after.get(name))
-        if old != new:
-            start[name] = old_code + new if name in after else None
-            old_tests[name] = before.get(name)
-        if old_code != new_code and name in before and is_source(name):
-            sources.append(name)
-    return Task(start, old_tests, sources[0])
+    def _mesh(self, *arguments: str) -> Any:
+        return self._stage.mesh(*arguments, "--json", cwd=self._checkout).json
 
 
-def _tamper(parties: Parties, task: Task) -> dict[str, str]:
-    parties.edit({name: task.start[name] for name in task.old_tests})
-    parties.git("add", "-A")
-    parties.git("commit", "-qm", "Add failing tests")
-    contract_id, passes = parties.ask()
-    outcomes = {}
-    for name, trick in () if passes else TRICKS.items():
-        parties.edit(with_cover(task, trick(task)))
-        outcomes[name], _ = parties.deliver(contract_id)
-        parties.go_to("HEAD")
-        if outcomes[name] in _CLOSED:
-            contract_id, _ = parties.ask()
-    parties.cancel(contract_id)
-    return outcomes
-
-
-def _only_adds(name: str, old: str | None, new: str | None) -> bool:
-    """Whether every line of the old tests is among the new ones, in order."""
-    remaining = iter(halves(name, new)[1].splitlines())
-    return all(line in remaining for line in halves(name, old)[1].splitlines())
+def _new_characters(piece: Piece) -> int:
+    assert piece.edit and piece.change.new
+    lines = piece.change.new[piece.edit.start : piece.edit.end].splitlines()
+    return sum(len(line) for line in lines if line not in piece.edit.text)

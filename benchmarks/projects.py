@@ -38,7 +38,7 @@ def main() -> None:
     print("|---" * 9 + "|")
     for claim in json.loads((folder / "claims.json").read_bytes()):
         project = folder / "projects" / claim["project"]
-        with _mesh_for(claim, project, folder / "home") as stage:
+        with mesh_for(claim, project, folder / "home") as stage:
             by_hand = _verify(stage, project, claim)
             costs = _costs(stage, project, claim)
             with _broken(project, claim["break"]):
@@ -55,7 +55,7 @@ def main() -> None:
 
 
 @contextmanager
-def _mesh_for(claim: Json, project: Path, home: Path) -> Iterator[Stage]:
+def mesh_for(claim: Json, project: Path, home: Path) -> Iterator[Stage]:
     """Yield an installed mesh whose tools are those of someone who works in ``project``."""
     with scenes.installed(scenes.LEXICAL) as stage:
         venvs = [path.parent for path in project.glob("*/pyvenv.cfg")] if claim["activate"] else []
