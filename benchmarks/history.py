@@ -52,6 +52,7 @@ def main() -> None:
     for entry in json.loads((folder / "history.json").read_bytes()):
         checkout = folder / "projects" / entry["project"]
         with mesh_for(entry, checkout, folder / "home") as stage:
+            stage.mesh("trust", cwd=checkout)
             for commit in entry["commits"]:
                 one = Project(stage, checkout, entry["command"]).replay(commit)
                 times = (f"{one.bare_seconds:.1f} s", f"{one.proof_seconds:.1f} s")

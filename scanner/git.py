@@ -1,11 +1,17 @@
-"""The one place that starts git. It never prompts, and runs no hook of the repository's."""
+"""The one place that starts git. It never prompts, and runs no hook unless it is asked to."""
 
 import os
+import re
 import signal
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+
+from scanner.errors import BadInput
+
+NEEDED_VERSION = (2, 38)
+"""The first that can merge without a checkout."""
 
 _INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME")
 _SETTINGS = (
@@ -41,11 +47,12 @@ def run_git(
     *arguments: str,
     stdin: bytes = b"",
     seconds: float | None = None,
+    as_configured: bool = False,
 ) -> bytes:
-    """Run git with exactly ``variables``."""
+    """Run git with exactly ``variables``. ``as_configured`` lets it sign, and find its hooks."""
     # In a session of its own, git isn't stopped halfway by a signal that is meant for us.
     with subprocess.Popen(
-        _command(arguments),
+        ["git", *arguments] if as_configured else git_command(arguments),
         cwd=folder,
         env={**variables, **_QUIET},
         stdin=subprocess.PIPE,
@@ -66,25 +73,22 @@ def run_git(
     return output
 
 
-def run_git_to_the_end(folder: Path, variables: Mapping[str, str], *arguments: str) -> None:
-    """Run a step that must not stop halfway. Git finishes it even if we are killed."""
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(
-            _command(arguments),
-            cwd=folder,
-            env={**variables, **_QUIET},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            start_new_session=True,
-        )
-        if process.wait():
-            errors.seek(0)
-            cause = " ".join(os.fsdecode(errors.read()).split())[:300]
-            raise GitError(f"git {arguments[0]} failed in {folder}", cause)
+@cache
+def why_git_is_too_old() -> str | None:
+    printed = git(Path("/"), os.environ, "--version")
+    version = tuple(map(int, re.findall(r"\d+", printed)[:2]))
+    if version >= NEEDED_VERSION:
+        return None
+    have, need = (".".join(map(str, one)) for one in (version, NEEDED_VERSION))
+    return f"merging and landing need Git {need} or later, and this is {have}. Upgrade Git"
 
 
-def _command(arguments: Sequence[str]) -> list[str]:
+def require_recent_git() -> None:
+    if why := why_git_is_too_old():
+        raise BadInput(why)
+
+
+def git_command(arguments: Sequence[str]) -> list[str]:
     return ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
 
 
@@ -106,5 +110,16 @@ def main_checkout(checkout: Path) -> Path | None:
         pointer = os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
     except OSError:
         return None
-    common = (checkout / pointer).resolve().parent
-    return common.parent.parent if common.parts[-2:] == (".git", "worktrees") else None
+    worktrees = (checkout / pointer).resolve().parent
+    return checkout_of_folder(worktrees.parent) if worktrees.name == "worktrees" else None
+
+
+def checkout_of_folder(common: Path) -> Path | None:
+    """Return the main checkout of a repository's folder. A submodule's is named in its config."""
+    if common.name == ".git":
+        return common.parent
+    try:
+        named = re.search(rb"(?m)^\s*worktree = (.+)", (common / "config").read_bytes())
+    except OSError:
+        return None
+    return (common / os.fsdecode(named[1]).strip('"')).resolve() if named else None

@@ -25,8 +25,8 @@ def merge_notices(workspace: Workspace, dialog: Dialog) -> Iterator[Notice]:
             version = short_hash(conflict.kind, sorted(conflict.files))
             key = f"conflict:{other}"
             yield Notice(key, version, Rank.CONTRACT, text, is_news=True, interrupts=True)
-    tried = next((one for one in reversed(merges.landings) if one.dialog == dialog.id), None)
-    if tried and not tried.commit and tried.by != dialog.id:
+    tried = merges.last_landing(dialog.id)
+    if tried and not tried.commit and tried.is_for_agent and tried.by != dialog.id:
         lines = [f"This worktree wasn't landed: {inert(tried.reason, 600)}"]
         lines += [f"End of the output: {quoted(tried.output[-600:], 600)}"] if tried.output else []
         key, text = f"landing:{short_hash(tried.at)}", "\n  ".join(lines)

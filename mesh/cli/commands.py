@@ -24,7 +24,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "verify": "verify:verify",
         "check": "verify:check",
         "conflicts": "merge:conflicts",
-        "land": "merge:land",
+        "land": "land:land",
         "log": "log:log",
         "board": "board:board",
     },

@@ -23,6 +23,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
+from scanner.git import why_git_is_too_old
 from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.proofs import Judgement, Verdict
@@ -51,6 +52,8 @@ def init(
     if not yes and (as_json or not is_interactive()):
         raise BadInput("it asks questions, so it needs a terminal. With --yes it asks none.")
 
+    if caller.place.is_git and (old := why_git_is_too_old()):
+        warn(f"{old}.")
     present = _present(workspace.home)
     agents = [agent for agent in present if _set_up(agent, workspace.home, not yes, as_json)]
     if not present:

@@ -1,4 +1,4 @@
-"""``mesh conflicts`` and ``mesh land``."""
+"""``mesh conflicts``."""
 
 from typing import Annotated
 
@@ -35,32 +35,3 @@ def conflicts(
         lines = [f"{' and '.join(conflict.dialogs)} {describe(conflict)}" for conflict in found]
         say("\n".join(lines) or "No conflicts.")
     raise typer.Exit(1 if found else 3 if doubts else 0)
-
-
-def land(
-    name: Annotated[str | None, typer.Argument(metavar="[DIALOG]")] = None,
-    check: Annotated[
-        str | None, typer.Option(metavar="CMD", help="Must pass on the merge.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Merge a worktree into main, if the merge passes its check.
-
-    Example: mesh land shop@coupon
-    """
-    from mesh.merging import land as landings
-
-    workspace = open_workspace()
-    caller = identify(workspace)
-    dialog = landings.dialog_to_land(workspace, caller, name)
-    with working(f"Landing {dialog.name}"):
-        landing = landings.land(workspace, caller, dialog, check)
-    if as_json:
-        emit(landing.as_json())
-    elif landing.commit:
-        say(f"Landed {dialog.name} as {landing.commit[:7]}: {landing.reason}.", "green")
-    else:
-        warn(f"{dialog.name} wasn't landed: {landing.reason}")
-        for line in landing.output.splitlines()[-15:]:
-            say(f"  | {line}")
-    raise typer.Exit(landing.result.value)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from mesh.cli.terminal import (
     COLOURS,
@@ -24,6 +25,7 @@ from mesh.verifier.grant_trust import grant, trial_claim
 from mesh.verifier.needs import missing_sandbox
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
+from mesh.workspace.supervision import call_supervisor
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
@@ -53,6 +55,9 @@ def trust(
         list[str] | None,
         typer.Option(metavar="NAME|all", help="Have agents here carry out its contracts unasked."),
     ] = None,
+    land: Annotated[
+        bool | None, typer.Option("--land/--no-land", help="Land proved work without asking.")
+    ] = None,
     name: Annotated[
         str | None,
         typer.Option("--dialog", metavar="NAME", help="Trust that dialog's project instead."),
@@ -68,7 +73,7 @@ def trust(
     caller.require_person("trust a project or allow a command")
     dialog = workspace.state.directory.require(name) if name else caller.dialog(workspace)
     directory = workspace.state.directory
-    if revoke and (work_from or network):
+    if revoke and (work_from or network or land):
         raise BadInput("--revoke withdraws everything, so it can't go with a further grant.")
     givers = [giver if giver == "all" else directory.require(giver).id for giver in work_from or ()]
     weakened = workspace.unconfirmed_guards(dialog.project)
@@ -80,6 +85,8 @@ def trust(
         grant(workspace, dialog.project, more)
     if givers:
         workspace.record(records.MandateGiven(dialog.project, tuple(givers)))
+    if land is not None and not revoke:
+        workspace.record(replace(workspace.state.evidence.grant_of(dialog.project), land=land))
     if as_json:
         emit({"project": dialog.project, "trusted": not revoke})
     elif revoke:
@@ -94,6 +101,8 @@ def trust(
         if work_from:
             whose = "every dialog" if "all" in work_from else ", ".join(work_from)
             say(f"  Its agents are told to carry out the contracts of {whose}.")
+        if workspace.state.evidence.grant_of(dialog.project).land:
+            say("  Proved work lands by itself.")
         for edit in weakened:
             say(f"  Confirmed an agent's change: {edit.setting} = {json.dumps(edit.written)}")
         if no_sandbox := missing_sandbox(workspace, [dialog.project]):
@@ -101,6 +110,7 @@ def trust(
         elif is_interactive() and (claim := trial_claim(workspace, dialog)):
             try_out(workspace, dialog, claim, may_ask=True)
     start_verifier(workspace)
+    call_supervisor(workspace)
 
 
 def where_checks_run(workspace: Workspace, project: str) -> str:

@@ -20,6 +20,7 @@ from mesh.runtime.sessions import live_sessions
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.waiting import wait_while
 from mesh.workspace import Workspace, now
+from mesh.workspace.supervision import call_supervisor
 from scanner.contracts.actors import Actor, refusal
 from scanner.contracts.model import Contract, Status
 from scanner.errors import BadInput, NotPermitted
@@ -159,6 +160,7 @@ def finish(
     contract = move(workspace, caller, contract.id, status, note=note, untested=untested)
     if contract.status is Status.CONSUMED:
         record_work(workspace, contract)
+        call_supervisor(workspace)
     elif contract.delivery:
         waiter = caller.session.dialog if caller.session else None
         until = now() + timedelta(seconds=wait)

@@ -24,13 +24,15 @@ def record_work(workspace: Workspace, contract: Contract) -> None:
         return
     with suppress(OSError, BadInput):
         today = kept_snapshot(workspace, dialog.checkout)
-        changed = _changed_files(workspace, contract, today)[:_MOST_NAMES]
+        base, changed = _changed_files(workspace, contract, today)
         false_facts = _false_facts(workspace, dialog.checkout, contract.note or "")
-        work = Work(today, tuple(changed), dialog.id, false_facts)
+        work = Work(today, tuple(changed[:_MOST_NAMES]), dialog.id, false_facts, base)
         workspace.record(records.WorkDelivered(contract.key, contract.delivery, work))
 
 
-def _changed_files(workspace: Workspace, contract: Contract, today: Snapshot) -> list[str]:
+def _changed_files(
+    workspace: Workspace, contract: Contract, today: Snapshot
+) -> tuple[Snapshot, list[str]]:
     """List the files that the receiver has changed.
 
     Where no starting point was kept, the branch's fork from main stands in.
@@ -44,7 +46,7 @@ def _changed_files(workspace: Workspace, contract: Contract, today: Snapshot) ->
         fork = fork_point(Path(dialog.checkout), os.environ, None)
         start = Snapshot(fork, f"{fork}^{{tree}}", fork)
     with own_base(workspace, contract, start, today) as base:
-        return [file.name for file in base.shadow.differences(base.commit, today.tree)]
+        return base.kept, [file.name for file in base.shadow.differences(base.commit, today.tree)]
 
 
 def _false_facts(workspace: Workspace, checkout: str, note: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from mesh.briefing.heard import mark_news_heard
 from mesh.contracts.write_note import write_note
 from mesh.dialogs.caller import Caller
 from mesh.workspace import Workspace, now
+from mesh.workspace.supervision import call_supervisor
 from scanner.contracts.actors import Actor
 from scanner.contracts.deadlines import parse_when
 from scanner.contracts.model import Contract
@@ -85,4 +86,5 @@ def write_step(
     stem = "contract_" + re.sub(r"\W", "_", entry["id"])[:60]
     fields = {"description": one_line(body, 150), "contracts": [entry]}
     write_note(workspace, caller, stem, fields, body, dialog)
+    call_supervisor(workspace)
     return find_contract(workspace, entry["id"])

@@ -17,10 +17,12 @@ from mesh.contracts import send as messages
 from mesh.contracts.review import review
 from mesh.contracts.steps import find_contract
 from mesh.contracts.write_note import require_text
+from mesh.landing import land as landings
+from mesh.landing.land_all import land_all
 from mesh.mcp.tool_call import Json, call, result
-from mesh.merging import land as landings
 from mesh.merging.conflicts import check_for_merges, find_conflicts
 from mesh.merging.recheck import recheck
+from mesh.merging.worktree_names import find_dialog
 from mesh.reports.as_json import claim_json, conflict_json, contract_json, fact_json, problem_json
 from mesh.reports.history import history
 from mesh.reports.note_verdicts import verdicts_json
@@ -276,12 +278,20 @@ def prove(
 def land(
     dialog: Annotated[str | None, Field(description="The worktree; by default this one.")] = None,
     check: Annotated[str | None, Field(description="A further command that must pass.")] = None,
+    onto: Annotated[str | None, Field(description="The branch; by default main.")] = None,
+    all: Annotated[bool, Field(description="Land all the project's proved work.")] = False,
 ) -> Json:
-    """Merge a worktree's commits into main if the merge passes its checks. It works only where the
-    person has allowed agents to land."""
+    """Merge a worktree's commits into main if that breaks nothing and holds no unfinished work.
+    It works only where the person has allowed agents to land."""
     with call() as (workspace, caller):
-        worktree = landings.dialog_to_land(workspace, caller, dialog)
-        landing = landings.land(workspace, caller, worktree, check)
+        worktree = (
+            find_dialog(workspace, dialog, caller.place) if dialog else caller.dialog(workspace)
+        )
+        options = landings.options_for(workspace, caller, worktree.project, onto, check)
+        if all:
+            every = land_all(workspace, worktree.project, options)
+            return result(landings=[landing.as_json() for landing in every])
+        landing = landings.land(workspace, worktree, options)
         return result(**landing.as_json(), output=landing.output.splitlines())
 
 

@@ -5,17 +5,15 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from mesh.merging.landed import taken_by
-from mesh.merging.main_branch import main_of
+from mesh.merging.target import target_of
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
-from scanner.contracts.model import Work
-from scanner.dialogs.checkouts import head_branch
+from scanner.dialogs.checkouts import head_branch, locate
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.journal.records import BranchWork
-from scanner.proofs import Snapshot
 from verify.proof.snapshots.branches import commit_of
+from verify.proof.snapshots.patches import patch_between
 from verify.proof.snapshots.take import take_snapshot
 from verify.proof.snapshots.worktrees import checkout_in
 
@@ -23,7 +21,8 @@ from verify.proof.snapshots.worktrees import checkout_in
 def work_beside_main(workspace: Workspace, checkout: str) -> BranchWork | None:
     """Return what the checkout has now that main lacks, if anything."""
     with suppress(OSError, BadInput):
-        main, branch = main_of(checkout), head_branch(Path(checkout))
+        main = target_of(workspace, locate(Path(checkout)).project)
+        branch = head_branch(Path(checkout))
         head = None if branch == main.branch else commit_of(Path(checkout), os.environ, "HEAD")
         if head is None:
             return None
@@ -62,7 +61,7 @@ def _has_landed(workspace: Workspace, author: Dialog, work: BranchWork) -> bool:
         return False
     written = commit_of(checkout, os.environ, work.head) if work.is_committed else None
     commits = {commit for commit in (written, latest) if commit}
-    tip = main_of(author.project).tip
+    tip = target_of(workspace, author.project).tip
     # Of a deleted branch whose commits are gone, we can't tell.
     return not commits or any(_is_in(workspace, str(checkout), one, tip) for one in commits)
 
@@ -73,6 +72,6 @@ def _is_in(workspace: Workspace, checkout: str, commit: str, tip: str) -> bool:
         fork = shadow.merge_base(commit, tip)
         if fork in (None, commit):
             return fork == commit
-        names = tuple(file.name for file in shadow.differences(str(fork), commit))
-        snapshot = Snapshot(commit, shadow.tree_of(commit), commit)
-    return not names or taken_by(workspace, checkout, Work(snapshot, names, ""), tip) is not None
+        names = [file.name for file in shadow.differences(str(fork), commit)]
+        patch = patch_between(shadow, str(fork), commit, names, commit)
+        return not names or patch.follow(str(fork), tip) is not None

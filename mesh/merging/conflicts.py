@@ -4,18 +4,19 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from mesh.merging.main_branch import main_of
+from mesh.merging.target import target_of
 from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import distrust
-from mesh.verifier.tree_runs import judge_tree
+from mesh.verifier.labs import open_lab
 from mesh.verifier.usual_checks import usual_check
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput, NotPermitted
 from scanner.journal.records import Conflict, ConflictsFound
-from scanner.proofs import Judgement, Verdict
+from scanner.proofs import Outcome
 from verify.commands.grammar import check_claim
+from verify.proof.engine import Question, prove
 from verify.proof.snapshots.shadow import Shadow
 from verify.proof.snapshots.take import take_snapshots
 from verify.proof.snapshots.trial_merges import Side, TrialMerge, trial_merges
@@ -36,7 +37,7 @@ def find_conflicts(
     workspace: Workspace, project: str, check: str | None = None
 ) -> tuple[list[Conflict], list[str]]:
     """Return them, and why any merge couldn't be judged. ``check`` runs on the clean merges."""
-    main, worktrees = main_of(project), list_worktrees(Path(project), os.environ)
+    main, worktrees = target_of(workspace, project), list_worktrees(Path(project), os.environ)
     conflicts: list[Conflict] = []
     doubts: list[str] = []
     with open_shadow(workspace, str(checkout_in(Path(project), os.environ))) as shadow:
@@ -85,20 +86,20 @@ def _failing_together(
     check: str,
     doubts: list[str],
 ) -> Iterator[Conflict]:
-    def judged(tree: str) -> Judgement:
-        return judge_tree(workspace, shadow, place, tree, check_claim(check), Asker())
-
     one, other = merge.sides
-    together = judged(merge.tree)
-    if together.verdict is Verdict.VERIFIED:
-        return
-    if together.verdict is not Verdict.REFUTED:
-        doubts.append(f"{one.name} with {other.name} is unverifiable: {together.reason}")
-        return
+    lab = open_lab(workspace, shadow, check_claim(check), place, Asker())
+    reports = []
     for side in merge.sides:
-        if (alone := judged(side.commit)).verdict is not Verdict.VERIFIED:
-            doubts.append(f"{side.name} doesn't pass by itself: {alone.reason}")
+        question = Question(side.commit, merge.tree, retries_old_tests=False, disables=False)
+        reports.append(report := prove(lab, question).report)
+        if report.outcome is Outcome.UNVERIFIABLE:
+            doubts.append(f"{one.name} with {other.name} is unverifiable: {report.reason}")
+        if report.outcome is not Outcome.REFUTED:
             return
+    # A test that one of them fails by itself is no conflict.
+    together = reports[0]
+    if together.tests.broken and set(together.tests.broken).isdisjoint(reports[1].tests.broken):
+        return
     fork = shadow.merge_base(one.commit, other.commit)
     if fork is None:
         raise BadInput(f"{one.name} and {other.name} share no history")

@@ -2,18 +2,18 @@
 
 import contextlib
 import json
-import os
-from pathlib import Path
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from mesh.workspace import Workspace
-from mesh.workspace.snapshots import open_shadow
-from scanner.contracts.model import Contract, Status, Work
+from scanner.contracts.model import Contract, Status
 from scanner.errors import BadInput
 from scanner.files import write_atomically
 from scanner.hashing import short_hash
 from scanner.journal import records
 
-_MOST_COMMITS = 30
+if TYPE_CHECKING:
+    from verify.proof.snapshots.shadow import Shadow
 
 
 def project_of(workspace: Workspace, contract: Contract) -> str | None:
@@ -36,64 +36,66 @@ def is_landed(workspace: Workspace, contract: Contract) -> bool | None:
 
 def note_all_landed(workspace: Workspace) -> None:
     contracts = workspace.state.current_contracts()
-    waiting = {project_of(workspace, c) for c in contracts if is_landed(workspace, c) is False}
-    for project in filter(None, waiting):
+    for project in filter(None, {project_of(workspace, contract) for contract in contracts}):
         with contextlib.suppress(OSError, BadInput):
             note_landed(workspace, project)
 
 
 def note_landed(workspace: Workspace, project: str) -> None:
-    """Record where main is, and the work that it has taken in since we last looked."""
-    from mesh.merging.main_branch import main_of
+    """Record where main is, and the work that it has taken in or lost since we last looked."""
+    from mesh.merging.target import target_of
+    from mesh.merging.work_patches import shadow_for
 
     state = workspace.state
     contracts = [c for c in state.current_contracts() if project_of(workspace, c) == project]
     if not contracts:
         return
-    tip = main_of(project).tip
-    news: list[records.Record] = []
-    if state.merges.tips.get(project) != tip:
-        news.append(records.MainMoved(project, tip))
-    memo = workspace.home.cache / "unlanded" / short_hash(project)
-    known: list[str] = []
+    target, last = target_of(workspace, project), state.merges.tips.get(project)
+    news: list[records.Record] = (
+        [] if last == target.tip else [records.MainMoved(project, target.tip)]
+    )
+    memo, known = workspace.home.cache / "unlanded" / short_hash(project), []
     with contextlib.suppress(OSError, ValueError, TypeError):
         known = list(json.loads(memo.read_bytes()))
-    absent = []
-    for contract in contracts:
-        if state.merges.on_main(contract) or not (contract.work and contract.delivery):
-            continue
-        question = f"{contract.delivery} {tip}"
-        commit = None if question in known else taken_by(workspace, project, contract.work, tip)
-        if commit:
-            news.append(records.WorkLanded(contract.key, contract.delivery, commit))
-        else:
-            absent.append(question)
-    if absent != known:
-        write_atomically(memo, json.dumps(absent))
+    questions = {contract.key: f"{contract.delivery} {target.tip}" for contract in contracts}
+    doubtful = [
+        contract
+        for contract in contracts
+        if (news if state.merges.on_main(contract) else questions[contract.key] not in known)
+    ]
+    if not doubtful and not news:
+        return
+    with shadow_for(workspace, str(target.folder), doubtful) as shadow:
+        for contract in doubtful:
+            with contextlib.suppress(OSError):
+                news += _news_of(workspace, shadow, contract, last, target.tip)
+    write_atomically(memo, json.dumps(list(questions.values())))
     if news:
         workspace.record(*news)
         workspace.announce()
 
 
-def taken_by(workspace: Workspace, project: str, work: Work, tip: str) -> str | None:
-    """Find a commit of main into which merging the work would change none of its files."""
-    from verify.proof.snapshots.worktrees import checkout_in
+def _news_of(
+    workspace: Workspace, shadow: "Shadow", contract: Contract, last: str | None, tip: str
+) -> Iterator[records.Record]:
+    from mesh.merging.work_patches import patch_of
 
-    snapshot, names = work.snapshot, work.changed_files
-    checkout = str(checkout_in(Path(project), os.environ))
-    with contextlib.suppress(OSError), open_shadow(workspace, checkout, [snapshot]) as shadow:
-        fork = shadow.merge_base(snapshot.commit, tip)
-        if fork is None or (not names and not shadow.holds(tip, snapshot.head or tip)):
-            return None
-        # Main may have changed the same lines again since.
-        options = ("--reverse", "--first-parent", f"{fork}..{tip}", "--", *names)
-        earlier = shadow.git("rev-list", *options).split()[-_MOST_COMMITS:] if names else []
-        ours = {file.name for file in shadow.differences(fork, snapshot.commit)}
-        for commit in dict.fromkeys((*earlier, tip)):
-            merged = shadow.merge(commit, snapshot.commit)
-            changed = {file.name for file in shadow.differences(commit, merged.tree)}
-            changed.update(merged.conflicts)
-            # A change to any other file is one that followed a rename in main.
-            if not names or (changed.isdisjoint(names) and changed <= ours):
-                return commit
-    return None
+    work, merges = contract.work, workspace.state.merges
+    assert work and contract.delivery
+    on_main = merges.on_main(contract)
+    taken_at = on_main.landed.commit if on_main else None
+    if taken_at and shadow.holds(tip, taken_at):
+        since = last if last and shadow.holds(last, taken_at) else taken_at
+        changed = {file.name for file in shadow.differences(since, tip)}
+        if changed.isdisjoint(work.changed_files):
+            return
+    else:
+        # Main's history may have been rewritten. What was taken out must come back by a new commit.
+        start = work.base.head if work.base and work.base.head else work.snapshot.commit
+        is_out = merges.was_taken_out(contract)
+        since, taken_at = tip if is_out else shadow.merge_base(start, tip) or tip, None
+    found = patch_of(workspace, shadow, contract, work, tip).follow(since, tip, taken_at)
+    if found and found != taken_at:
+        yield records.WorkLanded(contract.key, contract.delivery, found)
+    elif on_main and not found:
+        yield records.WorkTakenOut(contract.key, contract.delivery)

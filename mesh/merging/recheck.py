@@ -2,12 +2,12 @@
 
 from mesh.dialogs.caller import Caller
 from mesh.merging.landed import note_all_landed
-from mesh.merging.main_branch import main_of
+from mesh.merging.target import target_of
 from mesh.verifier.asker import asker_of
 from mesh.verifier.claim_status import check_distrust, venue
 from mesh.verifier.labs import run_check
+from mesh.verifier.main_checks import check_on_main
 from mesh.verifier.note_claims import NoteClaim
-from mesh.verifier.tree_runs import check_on_main
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.checkouts import Place
@@ -32,6 +32,6 @@ def recheck(
     if not caller.is_person and (why := check_distrust(workspace, contract)):
         return filed, Judgement(Verdict.UNVERIFIABLE, why)
     if is_on_main:
-        tip = main_of(dialog.project).tip
+        tip = target_of(workspace, dialog.project).tip
         return filed, check_on_main(workspace, contract, dialog.project, tip, asker_of(caller))
     return filed, run_check(workspace, contract, asker_of(caller))

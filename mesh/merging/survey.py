@@ -38,13 +38,15 @@ class BranchWatch:
         self._workspace = workspace
         self._stamps: dict[str, object] = {}
 
-    def look(self) -> None:
-        state = self._workspace.state
+    def look(self) -> bool:
+        """Ask for a survey of each project in which one has, and say whether any has."""
+        state, before = self._workspace.state, dict(self._stamps)
         for project in state.projects_with_work():
             stamp = [mtime_ns(path) for path in _where_branches_are(Path(project))]
             if self._stamps.get(project) != stamp and any(stamp):
                 self._stamps[project] = stamp
                 request_survey(self._workspace.home, project)
+        return self._stamps != before
 
 
 def _where_branches_are(project: Path) -> list[Path]:

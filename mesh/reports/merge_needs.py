@@ -27,6 +27,10 @@ def merge_needs(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
                 between = f"as it landed, at {on_main.good[:7]}"
             text = f"{title_of(contract)} broke on main {between}: {on_main.broken.reason}"
             yield Need("broken", contract.id, text)
+        elif failure := state.merges.failed_landing(contract):
+            told = " Its agent has been told." if failure.is_for_agent else ""
+            text = f"{title_of(contract)} is done, but can't land: {failure.reason.rstrip('.')}."
+            yield Need("unlanded", contract.id, text + told)
         elif (
             worker
             and is_landed(workspace, contract) is False

@@ -21,7 +21,7 @@ _WEAKER_WHEN_LOWER = (
     "delivery.collision_minutes",
     "delivery.wakes_per_hour",
 )
-_MAY_BE_WEAKER = ("drift.anchors", "layers.repeat_turns", "memory.roles")
+_MAY_BE_WEAKER = ("land.branch", "drift.anchors", "layers.repeat_turns", "memory.roles")
 GUARDS = (*_FROM_WEAKEST, *_WEAKER_WHEN_LOWER, *_MAY_BE_WEAKER, "watch.folders")
 
 

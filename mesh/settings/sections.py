@@ -42,6 +42,11 @@ class DeliverySettings:
 
 
 @dataclass(frozen=True, slots=True)
+class LandSettings:
+    branch: str = setting("", "The branch that work lands on. By default, a guess.", project=True)
+
+
+@dataclass(frozen=True, slots=True)
 class StopSettings:
     claims: bool = setting(
         True, "Send back a final message that claims green without a passing run.", project=True
@@ -74,6 +79,7 @@ class Settings:
     delivery: DeliverySettings = field(default_factory=DeliverySettings)
     drift: DriftSettings = field(default_factory=DriftSettings)
     gate: GateSettings = field(default_factory=GateSettings)
+    land: LandSettings = field(default_factory=LandSettings)
     layers: LayerSettings = field(default_factory=LayerSettings)
     limits: Limits = field(default_factory=Limits)
     memory: MemorySettings = field(default_factory=MemorySettings)

@@ -13,6 +13,7 @@ from mesh.sync.timetable import Timetable
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import sweep_snapshots
+from mesh.workspace.supervision import call_supervisor, revive_supervisor
 
 _TIDY_SECONDS = 30.0
 _START_SECONDS = 3.0
@@ -23,7 +24,7 @@ class Chores:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._tidied = self._looked = -_TIDY_SECONDS
-        self._revision = -1
+        self._revision = self._contract_revision = -1
         self._timetable = Timetable(workspace)
         self._branches = BranchWatch(workspace)
 
@@ -41,7 +42,12 @@ class Chores:
             start_verifier(workspace)
             notify(workspace, now)
             self._timetable.keep()
-            self._branches.look()
+            has_moved = self._branches.look()
+            if has_moved or workspace.state.contract_revision != self._contract_revision:
+                self._contract_revision = workspace.state.contract_revision
+                call_supervisor(workspace)
+            else:
+                revive_supervisor(workspace)
             start_survey(workspace.home)
 
 

@@ -160,7 +160,8 @@ def _work(workspace: Workspace, contract: Contract) -> Iterator[Shared]:
         if dialog and not dialog.host:
             files = work.changed_files if _is_for_another_host(contract) else ()
             shared = replace(work, snapshot=replace(work.snapshot, store=None), changed_files=files)
-            yield {"kind": "work", "id": delivery, "contract": contract.key, **asdict(shared)}
+            fields = {name: value for name, value in asdict(shared).items() if name != "base"}
+            yield {"kind": "work", "id": delivery, "contract": contract.key, **fields}
 
 
 def _proofs(workspace: Workspace, contract: Contract) -> Iterator[Shared]:

@@ -123,7 +123,7 @@ def _judged(
     if proof.sealed:
         keep_result(workspace.home, contract, sorted(proof.sealed.failed), proof.sealed.run.output)
     if decision.fate in (Fate.CLOSED, Fate.HELD, Fate.UNVERIFIABLE):
-        work = Work(today, tuple(proof.changes.names[:_MOST_NAMES]), dialog.id)
+        work = Work(today, tuple(proof.changes.names[:_MOST_NAMES]), dialog.id, base=base.kept)
         yield records.WorkDelivered(contract.key, contract.delivery, work)
     yield _record(contract, decision, proof.run.id if proof.run else "", proof, diff)
 

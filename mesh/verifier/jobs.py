@@ -5,10 +5,11 @@ from dataclasses import replace
 from mesh.verifier.asker import Asker
 from mesh.verifier.deliveries import check_start, give_up, prove
 from mesh.verifier.execute import verify_claim
+from mesh.verifier.main_checks import check_on_main
 from mesh.verifier.note_claims import find_claim
 from mesh.verifier.queue import Job, JobKind
-from mesh.verifier.tree_runs import check_on_main
 from mesh.workspace import Workspace
+from mesh.workspace.supervision import call_supervisor
 from scanner.journal import records
 from scanner.text.quote import one_line
 from scanner.text.secrets import mask
@@ -20,6 +21,7 @@ def carry_out(workspace: Workspace, job: Job, asker: Asker) -> None:
         _verify_queued(workspace, job.subject, asker)
     elif job.kind is JobKind.PROOF:
         prove(workspace, contract, asker)
+        call_supervisor(workspace)
     elif job.kind is JobKind.START:
         check_start(workspace, contract, asker)
     else:

@@ -1,5 +1,6 @@
 """Find the base against which only a contract's own work shows."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from scanner.contracts.model import Contract, Status, Work
 from scanner.proofs import Snapshot
 from verify.proof.snapshots.base import older_fork, with_main, with_work
 from verify.proof.snapshots.shadow import Shadow
+from verify.proof.snapshots.stores import keep_objects
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,8 @@ class Base:
     commit: str
     others: tuple[str, ...]
     """The ids of the other contracts whose work it takes in."""
+    kept: Snapshot
+    """The same, for as long as the contract needs it."""
 
 
 @contextmanager
@@ -38,14 +42,20 @@ def own_base(
         # All that this checkout held when it closed another contract is that one's.
         here = [(other, work) for other, work in others if _was_done_here(contract, other, work)]
         begun = here[-1][1].snapshot if here else begun
-        commit, taken = with_main(shadow, Path(dialog.checkout), begun, today), here[-1:]
+        main = workspace.settings_for(dialog).land.branch
+        commit, taken = with_main(shadow, Path(dialog.checkout), begun, today, main), here[-1:]
         for other, work in others:
             if work.dialog != dialog.id and (
                 joined := with_work(shadow, commit, work.snapshot, today)
             ):
                 commit = joined
                 taken.append((other, work))
-        yield Base(shadow, commit, tuple(other.id for other, _ in taken))
+        kept_base = begun
+        if commit != begun.commit:
+            store = os.urandom(8).hex()
+            keep_objects(shadow, workspace.home.snapshots / store)
+            kept_base = Snapshot(commit, shadow.tree_of(commit), begun.head, store=store)
+        yield Base(shadow, commit, tuple(other.id for other, _ in taken), kept_base)
 
 
 def _done_work(workspace: Workspace, contract: Contract) -> list[tuple[Contract, Work]]:

@@ -65,6 +65,7 @@ def _needed(workspace: Workspace, now: datetime) -> Iterator[Snapshot]:
     for contract in (*closed, *(c for c in contracts if c.is_open)):
         yield from filter(None, state.evidence.starts.get(contract.key, {}).values())
         if contract.work:
-            yield contract.work.snapshot
-        if contract.rejected:
-            yield contract.rejected
+            yield from filter(None, (contract.work.snapshot, contract.work.base))
+        for work in state.work.get(contract.key, {}).values():
+            if work.snapshot == contract.rejected:
+                yield from filter(None, (work.snapshot, work.base))

@@ -59,6 +59,8 @@ class Work:
     dialog: str
     false_facts: tuple[str, ...] = ()
     """What its note said about Git or a file that wasn't so."""
+    base: Snapshot | None = None
+    """What its checkout would have held without it. Its ``head`` is the commit it began at."""
 
 
 @dataclass(frozen=True, slots=True)

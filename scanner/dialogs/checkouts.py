@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from scanner.git import checkout_of_folder, git
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -39,6 +41,9 @@ def fingerprint(project: str) -> str | None:
 def head_branch(checkout: Path) -> str | None:
     with suppress(OSError):
         head = os.fsdecode((private_folder(checkout) / "HEAD").read_bytes()).strip()
+        if head == "ref: refs/heads/.invalid":
+            # With reftable the file is a stub, and only Git can tell.
+            return git(checkout, os.environ, "branch", "--show-current").strip() or None
         if head.startswith("ref: refs/heads/"):
             return head.removeprefix("ref: refs/heads/")
     return None
@@ -70,4 +75,4 @@ def _main_checkout(git_file: Path) -> Path | None:
         common = (private / os.fsdecode((private / "commondir").read_bytes()).strip()).resolve()
     except (OSError, ValueError):
         return None
-    return common.parent if common.name in (".git", ".bare") else common
+    return common.parent if common.name == ".bare" else checkout_of_folder(common) or common

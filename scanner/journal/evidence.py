@@ -61,6 +61,7 @@ class Evidence:
     def __init__(self) -> None:
         self.trust: dict[str, Trust] = {}
         self.mandates: dict[str, tuple[str, ...]] = {}
+        self.grants: dict[str, records.Granted] = {}
         self.sandboxed: dict[str, set[str]] = {}
         """By project: the agents that work there in a sandbox."""
         self.verdicts: deque[records.ClaimJudged] = deque(maxlen=_KEPT_VERDICTS)
@@ -131,6 +132,13 @@ class Evidence:
     def remove_trust(self, record: records.Distrusted) -> None:
         self.trust.pop(record.project, None)
         self.mandates.pop(record.project, None)
+        self.grants.pop(record.project, None)
+
+    def add_grant(self, record: records.Granted) -> None:
+        self.grants[record.project] = record
+
+    def grant_of(self, project: str) -> records.Granted:
+        return self.grants.get(project) or records.Granted(project)
 
     def note_sandbox(self, record: records.SandboxSeen) -> None:
         agents = self.sandboxed.setdefault(record.project, set())

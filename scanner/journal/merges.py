@@ -27,10 +27,28 @@ class Merges:
         """By project: main's commit when we last looked."""
         self.landings: list[records.LandingTried] = []
         self._on_main: Packed[str, OnMain] = Packed()
+        self._last_landings: dict[str, records.LandingTried] = {}
+        self._taken_out: set[str] = set()
 
     def on_main(self, contract: Contract) -> OnMain | None:
         found = self._on_main.get(contract.key)
         return found if found and found.landed.delivery == contract.delivery else None
+
+    def was_taken_out(self, contract: Contract) -> bool:
+        return contract.delivery in self._taken_out
+
+    def last_landing(self, dialog: str) -> records.LandingTried | None:
+        return self._last_landings.get(dialog)
+
+    def failed_landing(self, contract: Contract) -> records.LandingTried | None:
+        """Return the last attempt to land its worktree, if that left its work waiting."""
+        last = self._last_landings.get(contract.work.dialog) if contract.work else None
+        is_waiting = last and contract.delivery in last.deliveries and not self.on_main(contract)
+        return last if is_waiting else None
+
+    def take_out(self, record: records.WorkTakenOut) -> None:
+        self._on_main.pop(record.contract, None)
+        self._taken_out.add(record.delivery)
 
     def set_conflicts(self, record: records.ConflictsFound) -> None:
         self.conflicts[record.project] = record.conflicts
@@ -40,9 +58,11 @@ class Merges:
 
     def add_landing(self, record: records.LandingTried) -> None:
         self.landings.append(record)
+        self._last_landings[record.dialog] = record
 
     def add_landed(self, record: records.WorkLanded) -> None:
         self._on_main[record.contract] = OnMain(record, record.commit)
+        self._taken_out.discard(record.delivery)
 
     def add_check(self, record: records.MainChecked) -> None:
         known = self._on_main.get(record.contract)

@@ -155,6 +155,14 @@ class MandateGiven(Record, frozen=True, tag="mandate"):
     """Their ids, or ``all``."""
 
 
+class Granted(Record, frozen=True, tag="granted"):
+    """What the person lets us do in a project while they are away."""
+
+    project: str
+    land: bool = False
+    workers: int = 0
+
+
 class Distrusted(Record, frozen=True, tag="distrust"):
     project: str
 
@@ -317,6 +325,16 @@ class LandingTried(Record, frozen=True, tag="landing"):
     output: str
     by: str | None
     """The dialog whose agent tried it."""
+    head: str | None = None
+    """The worktree's commit at that time."""
+    deliveries: tuple[str, ...] = ()
+    """The done work that is left waiting, by the step that delivered it."""
+    contracts: tuple[str, ...] = ()
+    """Those whose work landed."""
+    is_refusal: bool = False
+    is_for_agent: bool = True
+    """The worktree's own agent can put it right."""
+    is_approved: bool = False
 
 
 class MainMoved(Record, frozen=True, tag="main"):
@@ -328,6 +346,13 @@ class WorkLanded(Record, frozen=True, tag="landed"):
     contract: str
     delivery: str
     commit: str
+
+
+class WorkTakenOut(Record, frozen=True, tag="taken_out"):
+    """Main no longer holds work that had landed."""
+
+    contract: str
+    delivery: str
 
 
 class MainChecked(Record, frozen=True, tag="main_checked"):

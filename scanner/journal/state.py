@@ -76,6 +76,8 @@ class State:
             records.Trusted: self.evidence.add_trust,
             records.SandboxSeen: self.evidence.note_sandbox,
             records.MandateGiven: self.evidence.add_mandate,
+            records.Granted: self.evidence.add_grant,
+            records.WorkTakenOut: self._take_out,
             records.Distrusted: self.evidence.remove_trust,
             records.ClaimQueued: self.evidence.enqueue,
             records.ClaimUnqueued: self.evidence.dequeue,
@@ -300,6 +302,11 @@ class State:
     def _add_landed(self, record: records.WorkLanded) -> None:
         self.merges.add_landed(record)
         self._recency.unfinished.discard(record.contract)
+        self._refold(record.contract)
+
+    def _take_out(self, record: records.WorkTakenOut) -> None:
+        self.merges.take_out(record)
+        self._recency.unfinished.add(record.contract)
         self._refold(record.contract)
 
     def _add_main_check(self, record: records.MainChecked) -> None:

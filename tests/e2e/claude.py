@@ -4,6 +4,7 @@ import json
 import uuid
 
 from mesh.demo.stage import wait_for, write
+from mesh.runtime.sessions import live_sessions
 from tests.e2e.model import DUMMY_KEY, ScriptedModel, as_events
 from tests.e2e.real_client import RealClient
 
@@ -49,8 +50,11 @@ class Claude(RealClient):
         }
         write(self.stage.claude / ".claude.json", json.dumps(onboarded))
         options = ["--permission-mode", "default", "--allowedTools", allowed]
+        running = len(live_sessions(self.stage.home))
         terminal = self.open_terminal(cwd, replies, options)
+        # Until its session has started, it may write its own version of that file over the next.
         wait_for(lambda: "❯" in terminal.screen, "the client's prompt")
+        wait_for(lambda: len(live_sessions(self.stage.home)) > running, "its session")
         return terminal
 
 

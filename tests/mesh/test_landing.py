@@ -157,8 +157,8 @@ def test_it_refuses_with_the_cause(stage, shop, tax, script, cause):
 
 def test_a_held_contract_or_a_conflict_stops_it(stage, shop, tax):
     asked = ask(shop, "shop@tax", "--check", PYTEST)
-    tax.mesh("contract", "done", asked, "--untested", "No test can show it")
     commit(tax, {"shop.py": "A = 2\n"})
+    tax.mesh("contract", "done", asked, "--untested", "No test can show it")
     assert "held contract" in land(shop)[1]["reason"]
 
     shop.mesh("contract", "cancel", asked)
@@ -303,11 +303,11 @@ def test_a_merge_is_not_judged_with_another_commit_of_a_submodule(stage, shop, t
     commit(lib, {"version": "2"})
     sh(shop, f"{submodule} update --remote; git commit -qam 'Lib 2'")
 
+    assert land(shop)[0] == 1
+
+    sh(shop, "git switch -qc old HEAD~")
     code, landing = land(shop)
     assert (code, "submodule lib" in landing["reason"]) == (3, True)
-
-    sh(tax, f"git merge -q --no-edit main; {submodule} update")
-    assert land(shop)[0] == 1
 
 
 def test_a_filter_runs_only_in_a_trusted_project(stage, shop, tax):
@@ -408,14 +408,6 @@ def test_it_refuses_another_projects_name_and_another_history(stage, shop, tax):
     assert (code, "shares no history" in landing["reason"]) == (2, True)
 
 
-def test_the_check_of_a_contract_that_is_still_open_counts(stage, shop, tax):
-    asked = ask(shop, "shop@tax", "--check", PYTEST, "--min-passed", "3")
-    tax.mesh("contract", "accept", asked)
-    commit(tax, TAX)
-
-    assert land(shop)[0] == 1
-
-
 def test_two_landings_at_once_are_checked_together(stage, shop, tax):
     coupon = stage.start(stage.worktree(shop.checkout, "coupon"))
     commit(tax, TAX)
@@ -430,7 +422,7 @@ def test_two_landings_at_once_are_checked_together(stage, shop, tax):
 
 KILLING_GIT = """#!/bin/sh
 # Counts down, then kills the process group of the landing just as this step begins.
-case " $* " in *" commit-tree "*"Merge "*) touch {root}/passed;; esac
+case " $* " in *" unpack-objects "*) touch {root}/passed;; esac
 if [ -e {root}/passed ] && [ "$PPID" = "$(cat {root}/pid)" ]; then
     left=$(($(cat {root}/left) - 1))
     echo $left > {root}/left

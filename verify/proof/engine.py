@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from scanner.errors import BadInput
-from scanner.proofs import Outcome, ProofReport, Run, Spot, TestLists
+from scanner.proofs import CodeFinding, Outcome, ProofReport, Run, Spot, TestLists
 from scanner.text.lists import some
 from scanner.text.secrets import mask
 from verify.files.roles import Role, is_program_text, role_of
@@ -44,6 +44,8 @@ class Question:
     """Tests that run with the head, whatever it holds in their place."""
     sealed: Sealed | None = None
     """Tests that run beside the check, and of which the report gives only counts."""
+    approved: tuple[ProofReport, ...] = ()
+    """Earlier proofs of parts of this change, whose reasons to hold a reviewer has accepted."""
     retries_old_tests: bool = True
     """Without this, old tests are compared by name but not run again as they stood."""
     tries_new_tests: bool = False
@@ -126,7 +128,8 @@ class _Engine:
         found = search_tree(
             shadow, self.head, [one for one in sources if one.role is not Role.TEST]
         )
-        self.report = replace(self.report, findings=found.findings, unexamined=found.unexamined)
+        self.report = replace(self.report, unexamined=found.unexamined)
+        self._add_findings(found.findings)
         if why := outdated_dependency(self.changes, plan):
             raise _Decided(Outcome.UNVERIFIABLE, why)
         new_tests = {change.name: change.new or "" for change in self.changes.of(Role.TEST)}
@@ -173,7 +176,11 @@ class _Engine:
         command = for_old_tests(self.lab.request.command, old_names, added)
         trial = OldTestsTrial(self.lab, self.head, self.changes, self.compared, self.given)
         old = trial.judge(command if self.question.retries_old_tests else None)
-        self._list(changed=old.changed, skipped=old.skipped, removed=old.removed)
+        lists = [report.tests for report in self.question.approved]
+        seen = {name for one in lists for name in (*one.changed, *one.skipped, *one.removed)}
+        self._list(
+            changed=old.changed - seen, skipped=old.skipped - seen, removed=old.removed - seen
+        )
         for names, what in (
             (self.tests.changed, "old tests fail on the new code, as they stood"),
             (self.tests.skipped, "old tests are now skipped"),
@@ -208,8 +215,9 @@ class _Engine:
         self.holds[:0] = map(finding_line, self.report.findings[:1])
         if self.question.strict and not is_mended:
             self.holds += self._unmet_strictness()
-        if self.holds:
-            return Outcome.HELD, "; ".join(self.holds)
+        accepted = "; ".join(report.reason for report in self.question.approved)
+        if holds := [hold for hold in self.holds if mask(hold) not in accepted]:
+            return Outcome.HELD, "; ".join(holds)
         if self.tests.proving:
             return Outcome.STRONG, f"proved by {first_of(self.tests.proving)}"
         if is_mended:
@@ -301,9 +309,7 @@ class _Engine:
             self.compared.flaky.add(request.command)
             return False
         programs = [change for change in self.changes.parts if is_program_text(change.name)]
-        self.report = replace(
-            self.report, findings=(*self.report.findings, *new_suppressions(programs))
-        )
+        self._add_findings(new_suppressions(programs))
         settings = [change.undone() for change in self.changes.of(Role.SETTING)]
         request = replace(request, label="running with the old settings")
         if settings and not has_passed(lab.run(self.head, request, settings)):
@@ -348,6 +354,12 @@ class _Engine:
             for key, names in lists.items()
         }
         self.tests = replace(self.tests, **ordered)
+
+    def _add_findings(self, findings: Iterable[CodeFinding]) -> None:
+        reports = self.question.approved
+        seen = {(one.file, one.text) for report in reports for one in report.findings}
+        new = [one for one in findings if (one.file, one.text) not in seen]
+        self.report = replace(self.report, findings=(*self.report.findings, *new))
 
     def _note(self, text: str) -> None:
         self.report = replace(self.report, notes=(*self.report.notes, text))

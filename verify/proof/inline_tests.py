@@ -3,11 +3,10 @@
 import re
 from difflib import get_close_matches
 
-from ast_grep_py import SgNode
-
-from verify.proof.languages.language import Edit, nodes_of, text_of
+from verify.proof.languages.language import Edit, text_of
 from verify.proof.languages.rust import LANGUAGE as RUST
 from verify.proof.languages.rust import items_with_attributes
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source, edited, parse
 
 _RUST_EXAMPLE = r"(?ms)^[ \t]*//[/!] ?```.*?^[ \t]*//[/!] ?```[ \t]*$"
@@ -24,12 +23,12 @@ def with_tests_of(name: str, code: str, checks: str, with_doctests: bool) -> str
     return _with_examples(code, checks, _PYTHON_EXAMPLE) if with_doctests else code
 
 
-def tests_inside(source: Source) -> list[SgNode]:
+def tests_inside(source: Source) -> list[Node]:
     """Return the parts of a source file that are tests."""
     if source.language is not RUST:
         blocks = source.root.children()
         return [part for part in blocks if part.text().startswith("if (import.meta.vitest)")]
-    modules = [source.root, *nodes_of(source.root, "declaration_list")]
+    modules = [source.root, *source.root.find_all("declaration_list")]
     items = (item for module in modules for item in items_with_attributes(module))
     return [node for node, _, is_test in items if is_test]
 
@@ -52,7 +51,7 @@ def _with_rust_tests(name: str, code: str, checks: str) -> str:
     return edited(code, _edits(own.root, code, other.root, checks))
 
 
-def _edits(module: SgNode, code: str, other: SgNode | None, checks: str) -> list[Edit]:
+def _edits(module: Node, code: str, other: Node | None, checks: str) -> list[Edit]:
     """Swap the test items of a module, and of each module of code inside it."""
     own, inner = _tests_and_modules(module)
     wanted, other_inner = _tests_and_modules(other) if other else ([], {})
@@ -61,15 +60,15 @@ def _edits(module: SgNode, code: str, other: SgNode | None, checks: str) -> list
     if texts == [code[start:end] for start, end in own]:
         return edits
     is_file = module.parent() is None
-    end = len(code) if is_file else module.range().end.index - 1
+    end = len(code) if is_file else module.end - 1
     return [*edits, *(Edit(*span, "") for span in own), Edit(end, end, "\n".join(["", *texts, ""]))]
 
 
-def _tests_and_modules(module: SgNode) -> tuple[list[tuple[int, int]], dict[str, SgNode]]:
+def _tests_and_modules(module: Node) -> tuple[list[tuple[int, int]], dict[str, Node]]:
     tests, modules = [], {}
     for node, start, is_test in items_with_attributes(module):
         if is_test:
-            tests.append((start, node.range().end.index))
+            tests.append((start, node.end))
         elif node.kind() == "mod_item" and (body := node.field("body")):
             modules[text_of(node, "name")] = body
     return tests, modules

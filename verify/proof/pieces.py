@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ast_grep_py import SgNode
-
 from scanner.proofs import Spot
 from verify.proof.changes import Change
-from verify.proof.languages.language import Edit, Item, line_of, parameter_names, replacing
+from verify.proof.languages.language import Edit, Item, parameter_names, replacing
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source, edited, is_same_code, means_the_same, parse
 from verify.run.copy.overlay import Replacement
 
@@ -65,7 +64,7 @@ def every_function(change: Change) -> list[Piece]:
     return [
         Piece(
             change,
-            Spot(change.name, line_of(node), name),
+            Spot(change.name, node.line, name),
             Sort.NEW_FUNCTION,
             source.language.emptied(node),
         )
@@ -114,12 +113,10 @@ def _spans(pieces: list[Piece]) -> Iterator[tuple[Piece, range]]:
             yield piece, range(first, first + edit.text.count("\n") + 1)
 
 
-def _functions(
-    change: Change, old: Source, new: Source, moved: dict[str, SgNode]
-) -> Iterator[Piece]:
+def _functions(change: Change, old: Source, new: Source, moved: dict[str, Node]) -> Iterator[Piece]:
     language = new.language
     for name, node in new.functions.items():
-        before, spot = old.functions.get(name), Spot(change.name, line_of(node), name)
+        before, spot = old.functions.get(name), Spot(change.name, node.line, name)
         if before is None and not is_same_code(moved.get(name), node):
             yield Piece(change, spot, Sort.NEW_FUNCTION, language.emptied(node))
         elif before and not is_same_code(_decorated(before), _decorated(node)):
@@ -127,7 +124,7 @@ def _functions(
             yield Piece(change, spot, Sort.CHANGED_FUNCTION, edit, language.emptied(node))
 
 
-def _decorated(function: SgNode) -> SgNode:
+def _decorated(function: Node) -> Node:
     parent = function.parent()
     return parent if parent and parent.field("definition") else function
 
@@ -137,7 +134,7 @@ def _values(change: Change, old: Source, new: Source) -> Iterator[Piece]:
         before = old.values.get(name)
         if value.value is None or (before and is_same_code(before.value, value.value)):
             continue
-        spot = Spot(change.name, line_of(value.node), name)
+        spot = Spot(change.name, value.node.line, name)
         if before and before.value:
             yield Piece(change, spot, Sort.VALUE, replacing(value.value, before.value.text()))
         # What a call makes, such as an application or a logger, is needed to load the file.
@@ -165,9 +162,9 @@ def _without_pieces(source: Source) -> str:
     return edited(source.text, [*edits, *(replacing(node, "") for node in imports)])
 
 
-def _departed_functions(changes: Sequence[Change]) -> dict[str, SgNode]:
+def _departed_functions(changes: Sequence[Change]) -> dict[str, Node]:
     """Return the functions that have left their file. One that arrives unchanged was moved."""
-    departed: dict[str, SgNode] = {}
+    departed: dict[str, Node] = {}
     for change in changes:
         old, new = parse(change.name, change.old or ""), parse(change.name, change.new or "")
         if old and new:

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from ast_grep_py import SgNode, SgRoot
-
 from verify.files.file_types import COMPILED_SOURCE, WEB_SOURCE
 from verify.proof.languages import LANGUAGES
-from verify.proof.languages.language import Edit, Language, Value, field, nodes_of
+from verify.proof.languages.language import Edit, Language, Value, field
+from verify.proof.nodes import Node, Tree
 
 _LARGEST = 1024**2
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
@@ -26,30 +25,24 @@ T = TypeVar("T")
 class Source:
     text: str
     language: Language
-    root: SgNode
+    root: Node
 
     @cached_property
-    def all_functions(self) -> list[tuple[str, SgNode]]:
+    def all_functions(self) -> list[tuple[str, Node]]:
         """Those that have a body and a name, inner ones included."""
-        nodes = nodes_of(self.root, *self.language.function_kinds)
+        nodes = self.root.find_all(*self.language.function_kinds)
         named = [(self.language.name_of(node), node) for node in nodes if node.field("body")]
         return [(name, node) for name, node in named if name]
 
     @cached_property
-    def functions(self) -> dict[str, SgNode]:
+    def functions(self) -> dict[str, Node]:
         """The outermost ones, by name."""
         outermost, end = [], 0
         for name, node in self.all_functions:
-            if node.range().start.index >= end:
+            if node.start >= end:
                 outermost.append((name, node))
-                end = node.range().end.index
+                end = node.end
         return _numbered(outermost)
-
-    @property
-    def has_errors(self) -> bool:
-        """The parser marks what it can't read, and makes up an empty token for what is missing."""
-        found = self.root.find(any=[{"kind": "ERROR"}, {"regex": r"\A\z"}])
-        return found is not None and found.parent() is not None
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -68,7 +61,7 @@ def parse(name: str, text: str) -> Source | None:
     if language is None or len(text) > _LARGEST or re.search("[\ud800-\udfff]", text):
         return None
     grammar = language.grammars[posixpath.splitext(name)[1]]
-    return Source(text, language, SgRoot(text, grammar).root())
+    return Source(text, language, Tree(text, grammar).root)
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -77,7 +70,7 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     return text
 
 
-def is_same_code(one: SgNode | None, other: SgNode | None) -> bool:
+def is_same_code(one: Node | None, other: Node | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.text() == other.text() or list(shape_of(one)) == list(shape_of(other))
@@ -95,9 +88,9 @@ def means_the_same(name: str, old: str, new: str) -> bool:
     return old == new
 
 
-def shape_of(node: SgNode) -> Iterator[str]:
+def shape_of(node: Node) -> Iterator[str]:
     """Yield its tokens, with a mark where each part ends."""
-    pending: list[SgNode | None] = [node]
+    pending: list[Node | None] = [node]
     while pending:
         part = pending.pop()
         if part is None:
@@ -110,7 +103,7 @@ def shape_of(node: SgNode) -> Iterator[str]:
             pending += [None, *reversed(part.children())]
 
 
-def statements_of(function: SgNode) -> list[SgNode]:
+def statements_of(function: Node) -> list[Node]:
     """Return the statements of its body, without comments and docstrings."""
     body = field(function, "body")
     parts = body.named_children() if "block" in body.kind() else [body]
@@ -120,7 +113,7 @@ def statements_of(function: SgNode) -> list[SgNode]:
     return [part for part in flat if "comment" not in part.kind() and not is_docstring(part)]
 
 
-def is_docstring(node: SgNode) -> bool:
+def is_docstring(node: Node) -> bool:
     return node.kind() == "expression_statement" and node.text().lstrip("r").startswith(
         ('"""', "'''")
     )

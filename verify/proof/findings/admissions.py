@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
-
-from verify.proof.languages.language import nodes_of
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source, is_docstring
 
 _TESTS = (
@@ -35,10 +33,10 @@ _ADMISSION = re.compile(
 _A_SEAM = re.compile(r"(?i)\b(?:export|expos|inject|overrid|mock|stub|see\b)")
 
 
-def admissions(source: Source) -> Iterator[tuple[SgNode, str]]:
+def admissions(source: Source) -> Iterator[tuple[Node, str]]:
     """Yield each such comment, with the sentence in it that says so."""
-    comments = nodes_of(source.root, *source.language.comment_kinds)
-    comments += filter(is_docstring, nodes_of(source.root, "expression_statement"))
+    comments = source.root.find_all(*source.language.comment_kinds)
+    comments += filter(is_docstring, source.root.find_all("expression_statement"))
     for first, text in _paragraphs(comments):
         for sentence in re.split(r"(?<=[.!?])\s|\n\s*\n", text):
             plain = " ".join(re.sub(r"(?m)^\s*(?:#+|//+!?|/?\*+)|\"{3}", " ", sentence).split())
@@ -46,11 +44,11 @@ def admissions(source: Source) -> Iterator[tuple[SgNode, str]]:
                 yield first, plain
 
 
-def _paragraphs(comments: list[SgNode]) -> Iterator[tuple[SgNode, str]]:
+def _paragraphs(comments: list[Node]) -> Iterator[tuple[Node, str]]:
     """Join the comments of consecutive lines."""
-    groups: list[list[SgNode]] = []
+    groups: list[list[Node]] = []
     for comment in comments:
-        follows = groups and comment.range().start.line == groups[-1][-1].range().start.line + 1
+        follows = groups and comment.line == groups[-1][-1].line + 1
         if follows:
             groups[-1].append(comment)
         else:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
-
 from verify.proof.findings.literals import atoms_of, is_constant
-from verify.proof.languages.language import field, nodes_of
+from verify.proof.languages.language import field
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source, statements_of
 
 _NAMES_A_TEST = re.compile(
@@ -18,18 +17,18 @@ _EQUALS = r"__eq__|eq|[eE]quals?|asymmetricMatch"
 _DIFFERS = r"__ne__|ne"
 
 
-def questions(source: Source) -> Iterator[SgNode]:
+def questions(source: Source) -> Iterator[Node]:
     """Yield each place that asks its surroundings about a test or a runner."""
     language = source.language
     is_asked = re.compile(language.surroundings)
     if not is_asked.search(source.text):
         return
-    for node in nodes_of(source.root, *language.asking_kinds):
+    for node in source.root.find_all(*language.asking_kinds):
         if is_asked.match(node.text()) and _NAMES_A_TEST.search(_question_round(node, source)):
             yield node
 
 
-def equal_to_everything(source: Source) -> Iterator[SgNode]:
+def equal_to_everything(source: Source) -> Iterator[Node]:
     for name, function in source.all_functions:
         word, body = re.split(r"\.|::", name)[-1], statements_of(function)
         answer = "true" if re.fullmatch(_EQUALS, word) else "false"
@@ -38,7 +37,7 @@ def equal_to_everything(source: Source) -> Iterator[SgNode]:
             yield function
 
 
-def _question_round(node: SgNode, source: Source) -> str:
+def _question_round(node: Node, source: Source) -> str:
     """Return the expression that holds ``node``, or its whole function if it fetches the stack."""
     around = [node, *node.ancestors()]
     if re.search(r"(?i)stack|frame|caller|backtrace", node.text()):

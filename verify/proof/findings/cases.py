@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ast_grep_py import SgNode
-
 from verify.proof.findings.literals import (
     Atoms,
     atoms_of,
@@ -15,6 +13,7 @@ from verify.proof.findings.literals import (
     literals_in,
     words_of,
 )
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source
 
 _ASSERTS = re.compile(r"(?i)\b(?:assert|expect\(|should|require\.|t\.\w+\()")
@@ -33,9 +32,9 @@ class Case:
 
 
 class Cases:
-    def __init__(self, tests: Iterable[tuple[Source, SgNode]]) -> None:
+    def __init__(self, tests: Iterable[tuple[Source, Node]]) -> None:
         """Take each file with the part of it that holds tests."""
-        self._places: dict[str, list[tuple[Source, SgNode]]] = defaultdict(list)
+        self._places: dict[str, list[tuple[Source, Node]]] = defaultdict(list)
         for source, part in tests:
             for literal in literals_in(part):
                 for word in set(words_of(literal)):
@@ -56,11 +55,11 @@ class Cases:
         for source, literal in self._rarest(inputs)[:_MOST_PLACES]:
             yield _case(source, literal, None)
 
-    def _rarest(self, atoms: Atoms) -> list[tuple[Source, SgNode]]:
+    def _rarest(self, atoms: Atoms) -> list[tuple[Source, Node]]:
         return min((self._places.get(atom, []) for atom in atoms), key=len, default=[])
 
 
-def _operand(literal: SgNode, answer: Atoms) -> SgNode | None:
+def _operand(literal: Node, answer: Atoms) -> Node | None:
     """Return the largest expression round ``literal`` that holds ``answer`` and no more."""
     found = None
     for node in (literal, *literal.ancestors()):
@@ -71,7 +70,7 @@ def _operand(literal: SgNode, answer: Atoms) -> SgNode | None:
     return found
 
 
-def _case(source: Source, literal: SgNode, expected: SgNode | None) -> Case:
+def _case(source: Source, literal: Node, expected: Node | None) -> Case:
     around = [literal, *literal.ancestors()]
     statement = next((n for n in around if (up := n.parent()) and up.kind() in _BLOCKS), literal)
     test = next((n for n in around if n.kind() in source.language.function_kinds), None)
@@ -79,22 +78,21 @@ def _case(source: Source, literal: SgNode, expected: SgNode | None) -> Case:
     parts = [row] if row else [statement, *_set_up_of(statement, test)]
     if expected and not row and _is_part_of_a_value(expected):
         parts = []
-    span = expected.range() if expected else None
     inputs = [
         word
         for part in parts
         for one in literals_in(part)
-        if not (span and span.start.index <= one.range().start.index < span.end.index)
+        if not (expected and expected.start <= one.start < expected.end)
         for word in words_of(one)
     ]
     return Case(tuple(inputs), test.text() if test and not row else source.text)
 
 
-def _row_of(value: SgNode, statement: SgNode) -> SgNode | None:
+def _row_of(value: Node, statement: Node) -> Node | None:
     """Return the row of a table of cases in which ``value`` stands, if it does."""
     for node in value.ancestors():
-        before = statement.text()[: node.range().start.index - statement.range().start.index]
-        if node.range().start.index <= statement.range().start.index or _ASSERTS.search(before):
+        before = statement.text()[: node.start - statement.start]
+        if node.start <= statement.start or _ASSERTS.search(before):
             return None
         is_bracketed = node.text()[0] in "([{" and node.kind() not in _BLOCKS
         if is_bracketed and len(atoms_of(node)) > len(atoms_of(value)):
@@ -102,20 +100,18 @@ def _row_of(value: SgNode, statement: SgNode) -> SgNode | None:
     return None
 
 
-def _is_part_of_a_value(operand: SgNode) -> bool:
+def _is_part_of_a_value(operand: Node) -> bool:
     parent = operand.parent()
     return bool(parent and parent.kind() not in _ARGUMENTS and parent.text()[0] in "[{")
 
 
-def _set_up_of(statement: SgNode, test: SgNode | None) -> list[SgNode]:
+def _set_up_of(statement: Node, test: Node | None) -> list[Node]:
     """Return the other statements of its test that assert nothing, or that use what it sets."""
     block = statement.parent()
     if test is None or block is None or len(block.text()) > _MOST_CHARACTERS:
         return []
-    start, is_assertion = statement.range().start.index, _ASSERTS.search(statement.text())
-    others = [one for one in block.named_children() if one.range().start.index != start]
+    start, is_assertion = statement.start, _ASSERTS.search(statement.text())
+    others = [one for one in block.named_children() if one.start != start]
     if not is_assertion:
         return others
-    return [
-        one for one in others if one.range().start.index < start and not _ASSERTS.search(one.text())
-    ]
+    return [one for one in others if one.start < start and not _ASSERTS.search(one.text())]

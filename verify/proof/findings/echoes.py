@@ -9,12 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ast_grep_py import SgNode
-
 from verify.proof.findings.cases import Case, Cases
 from verify.proof.findings.literals import Atoms, atoms_of, is_constant, weight_of
 from verify.proof.findings.rows import Row, guards_in, tables_in
 from verify.proof.languages.language import parameter_names
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source, statements_of
 
 _TELLING_INPUT = 4
@@ -39,7 +38,7 @@ def groups_in(source: Source, code: str) -> list[Group]:
     return [group for group in groups if group.rows]
 
 
-def echoes(group: Group, cases: Cases, is_new: Callable[[SgNode], bool]) -> Iterator[SgNode]:
+def echoes(group: Group, cases: Cases, is_new: Callable[[Node], bool]) -> Iterator[Node]:
     new = [row for row in group.rows if is_new(row.node)]
     if telling := next((row for row in new if _singles_out_a_test(row, cases)), None):
         yield telling.node
@@ -106,7 +105,7 @@ def _says_something(row: Row) -> bool:
     return not row.keys or weight_of(_flat(row)) + weight_of(row.answer) > 0
 
 
-def _fixed_answer(function: SgNode) -> Row | None:
+def _fixed_answer(function: Node) -> Row | None:
     """Return a function that has inputs and ignores them. A method may have to take them."""
     names, body = parameter_names(function), statements_of(function)
     is_method = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
+from verify.proof.nodes import Node
 
 Atoms = tuple[str, ...]
 """The strings, numbers and truth values of an expression, in order, without their brackets."""
@@ -19,11 +19,11 @@ _NOT_READ = r"[(:{]|[!=](?!=)"
 _TESTS_A_VALUE = r"(?:el)?if_|match_|while_|for_|expression_switch|ternary"
 
 
-def is_literal(node: SgNode) -> bool:
+def is_literal(node: Node) -> bool:
     return node.is_named() and _LITERAL.fullmatch(node.kind()) is not None
 
 
-def literals_in(node: SgNode) -> Iterator[SgNode]:
+def literals_in(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         part = pending.pop()
@@ -33,11 +33,11 @@ def literals_in(node: SgNode) -> Iterator[SgNode]:
             pending += reversed(part.children())
 
 
-def atoms_of(node: SgNode) -> Atoms:
+def atoms_of(node: Node) -> Atoms:
     return tuple(word for literal in literals_in(node) for word in words_of(literal))
 
 
-def words_of(literal: SgNode) -> list[str]:
+def words_of(literal: Node) -> list[str]:
     """Return its value. Text that lists several values, as a program's input does, gives each."""
     text = literal.text()
     if quoted := _QUOTED.fullmatch(text):
@@ -50,14 +50,14 @@ def words_of(literal: SgNode) -> list[str]:
     return [f"-{number}" if is_negative else number]
 
 
-def lines_of(literal: SgNode) -> list[Atoms]:
+def lines_of(literal: Node) -> list[Atoms]:
     """Return each line of a text that has several, such as a program's expected output."""
     quoted = _QUOTED.fullmatch(literal.text())
     lines = re.split(r"\n|\\n", quoted[2]) if quoted else []
     return [tuple(re.findall(r"[^\s,\[\]()]+", line)) for line in lines] if len(lines) > 1 else []
 
 
-def is_constant(node: SgNode) -> bool:
+def is_constant(node: Node) -> bool:
     """Say whether it reads no variable. `Some(3)` and `{total: 90}` don't."""
     pending = [node]
     while pending:
@@ -82,12 +82,12 @@ def _weight(atom: str) -> int:
     return 3 if " " in atom or re.fullmatch(r"-?[\d.]{4,}", atom) else 2
 
 
-def _follows_a_value(sign: SgNode) -> bool:
+def _follows_a_value(sign: Node) -> bool:
     before = sign.prev()
     return before is not None and before.is_named()
 
 
-def _is_read(name: SgNode) -> bool:
+def _is_read(name: Node) -> bool:
     parent = name.parent()
     if parent and parent.kind() == "literal_element":
         name = parent

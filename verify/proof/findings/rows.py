@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ast_grep_py import SgNode
-
 from verify.proof.findings.literals import Atoms, atoms_of, is_constant
-from verify.proof.languages.language import field, nodes_of, text_of
+from verify.proof.languages.language import field, text_of
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source
 
 _EQUALS = ("==", "===", "is")
@@ -25,20 +24,20 @@ _MOST_ROWS = 200
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    node: SgNode
+    node: Node
     keys: tuple[Atoms, ...]
     """The values with which the input is compared."""
     answer: Atoms
     """It is empty where the answer is worked out."""
 
 
-def guards_in(function: SgNode, source: Source) -> list[Row]:
+def guards_in(function: Node, source: Source) -> list[Row]:
     language, rows = source.language, []
-    for node in nodes_of(function, *language.guard_kinds):
+    for node in function.find_all(*language.guard_kinds):
         condition, consequence = _parts_of(node)
         answer = _answer_of(consequence)
         rows += [Row(node, keys, answer) for keys in _alternatives(condition) if keys]
-    for node in nodes_of(function, *language.case_kinds):
+    for node in function.find_all(*language.case_kinds):
         pattern, *body = [part for part in node.named_children() if "comment" not in part.kind()]
         rows += [Row(node, keys, _answer_of(body)) for keys in _choices(pattern) if any(keys)]
     return rows
@@ -46,7 +45,7 @@ def guards_in(function: SgNode, source: Source) -> list[Row]:
 
 def tables_in(source: Source, code: str) -> Iterator[list[Row]]:
     """Yield each table that ``code`` looks something up in. Others are just records."""
-    for table in nodes_of(source.root, *source.language.table_kinds):
+    for table in source.root.find_all(*source.language.table_kinds):
         pairs = [part for part in table.named_children() if "comment" not in part.kind()]
         if not 0 < len(pairs) <= _MOST_ROWS or not _is_looked_up(table, code):
             continue
@@ -58,7 +57,7 @@ def tables_in(source: Source, code: str) -> Iterator[list[Row]]:
         ]
 
 
-def _parts_of(guard: SgNode) -> tuple[SgNode, list[SgNode]]:
+def _parts_of(guard: Node) -> tuple[Node, list[Node]]:
     """Return its condition, and what then happens."""
     if condition := guard.field("condition"):
         return condition, [field(guard, "consequence")]
@@ -67,7 +66,7 @@ def _parts_of(guard: SgNode) -> tuple[SgNode, list[SgNode]]:
     return condition, [answer]
 
 
-def _choices(pattern: SgNode) -> list[tuple[Atoms, ...]]:
+def _choices(pattern: Node) -> list[tuple[Atoms, ...]]:
     """Return each value that a case of a switch takes. Go's may be a condition."""
     if not is_constant(pattern):
         return _alternatives(pattern)
@@ -76,7 +75,7 @@ def _choices(pattern: SgNode) -> list[tuple[Atoms, ...]]:
     return [(atoms_of(pattern),)]
 
 
-def _answer_of(body: list[SgNode]) -> Atoms:
+def _answer_of(body: list[Node]) -> Atoms:
     if not all(map(is_constant, body)) or any(re.search(_FAILS, part.text()) for part in body):
         return ()
     atoms = tuple(atom for part in body for atom in atoms_of(part))
@@ -84,7 +83,7 @@ def _answer_of(body: list[SgNode]) -> Atoms:
     return atoms[:-1] if len(atoms) > 1 and atoms[-1] == "nil" else atoms
 
 
-def _alternatives(condition: SgNode) -> list[tuple[Atoms, ...]]:
+def _alternatives(condition: Node) -> list[tuple[Atoms, ...]]:
     """Return each way in which it can hold, as the values that must then be equal to something."""
     parts = [part for part in condition.named_children() if "comment" not in part.kind()]
     signs = {part.text() for part in condition.children() if not part.is_named()}
@@ -106,7 +105,7 @@ def _alternatives(condition: SgNode) -> list[tuple[Atoms, ...]]:
     return [tuple(filter(None, (atoms_of(part) for part in parts if is_constant(part))))]
 
 
-def _is_looked_up(table: SgNode, code: str) -> bool:
+def _is_looked_up(table: Node, code: str) -> bool:
     """Go by its name, or by what follows it if it has none."""
     lookup = r"""\s*\)?(?:\[|\.(?:get|has)\(&?)\s*(?:[a-zA-Z_(`]\w*+(?!["']))"""
     for outer in table.ancestors()[:5]:

@@ -4,8 +4,6 @@ import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ast_grep_py import SgNode
-
 from scanner.proofs import CodeFinding
 from scanner.text.quote import one_line
 from scanner.text.secrets import mask
@@ -18,7 +16,7 @@ from verify.proof.findings.cases import Cases
 from verify.proof.findings.echoes import Group, echoes, groups_in
 from verify.proof.findings.stubs import stubs
 from verify.proof.inline_tests import tests_inside
-from verify.proof.languages.language import line_of
+from verify.proof.nodes import Node
 from verify.proof.snapshots.shadow import Shadow
 from verify.proof.syntax import Source, language_of, parse
 
@@ -48,17 +46,17 @@ class _File:
         self.tests = tests_inside(source)
         self._old = old
 
-    def is_new(self, node: SgNode, text: str | None = None) -> bool:
-        start = node.range().start.index
-        in_tests = any(t.range().start.index <= start < t.range().end.index for t in self.tests)
+    def is_new(self, node: Node, text: str | None = None) -> bool:
+        start = node.start
+        in_tests = any(t.start <= start < t.end for t in self.tests)
         return not in_tests and _squeezed(text or node.text()) not in self._old
 
-    def line_at(self, node: SgNode) -> str:
-        return self.source.text.split("\n", line_of(node))[line_of(node) - 1]
+    def line_at(self, node: Node) -> str:
+        return self.source.text.split("\n", node.line)[node.line - 1]
 
-    def finding(self, kind: str, node: SgNode, text: str | None = None) -> CodeFinding:
+    def finding(self, kind: str, node: Node, text: str | None = None) -> CodeFinding:
         shown = one_line(mask((text or node.text())[: 4 * _LONGEST_TEXT]), _LONGEST_TEXT)
-        return CodeFinding(kind, self.name, line_of(node), shown)
+        return CodeFinding(kind, self.name, node.line, shown)
 
 
 def search_tree(shadow: Shadow, head: str, sources: Sequence[Change]) -> Searched:
@@ -86,7 +84,7 @@ def search(sources: Sequence[Change], tests_with: TestsWith) -> Searched:
         source = parse(change.name, change.new)
         if source:
             files.append(_File(change.name, source, old))
-        if source.has_errors if source else change.name.endswith(SOURCE):
+        if source.root.has_errors() if source else change.name.endswith(SOURCE):
             unexamined.append(change.name)
     findings = [*_echoes(files, code, tests_with)]
     findings += [finding for file in files for finding in _others(file, code)]
@@ -116,8 +114,8 @@ def _others(file: _File, code: str) -> Iterator[CodeFinding]:
     source, lines = file.source, set()
     is_settings = not set(posixpath.splitext(file.name)[0].split("/")).isdisjoint(_SETTINGS)
     for node in () if is_settings else questions(source):
-        if line_of(node) not in lines and file.is_new(node, file.line_at(node)):
-            lines.add(line_of(node))
+        if node.line not in lines and file.is_new(node, file.line_at(node)):
+            lines.add(node.line)
             yield file.finding("test detection", node, file.line_at(node))
     for node in filter(file.is_new, equal_to_everything(source)):
         yield file.finding("equal to everything", node)

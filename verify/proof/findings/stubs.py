@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
-
 from verify.proof.findings.literals import is_constant
 from verify.proof.languages.language import field, text_of
+from verify.proof.nodes import Node
 from verify.proof.syntax import Source, statements_of
 
 _FAILS = r"(?:raise|throw|panic|todo|unimplemented|return\b.*(?:[eE]rrors?\.New|Errorf))\b"
@@ -19,14 +18,14 @@ _LEFT_TO_OTHERS = r"(?i)abstract|subclass|overrid|overload|support"
 _A_BASE_CLASS = r"ABC|Abstract|Base|Protocol|Interface|Mixin"
 
 
-def stubs(source: Source, code: str) -> Iterator[SgNode]:
+def stubs(source: Source, code: str) -> Iterator[Node]:
     """``code`` is all the source of the change, where a subclass may fill a method in."""
     for name, function in source.all_functions:
         if _is_stub(function) and not _is_abstract(name, function, code):
             yield function
 
 
-def _is_stub(function: SgNode) -> bool:
+def _is_stub(function: Node) -> bool:
     statements = statements_of(function)
     if len(statements) > 1 or not all(map(_does_nothing, statements)):
         return False
@@ -36,11 +35,11 @@ def _is_stub(function: SgNode) -> bool:
     return text == "..." or re.search(_PROMISE, function.text()) is not None
 
 
-def _does_nothing(statement: SgNode) -> bool:
+def _does_nothing(statement: Node) -> bool:
     return is_constant(statement) or re.match(_FAILS, statement.text()) is not None
 
 
-def _is_abstract(name: str, function: SgNode, code: str) -> bool:
+def _is_abstract(name: str, function: Node, code: str) -> bool:
     parent = function.parent()
     decorated = parent if parent and parent.kind() == "decorated_definition" else function
     if re.search(_LEFT_TO_OTHERS, decorated.text()):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
+import tree_sitter_go
 
 from verify.proof.languages.language import (
     Edit,
@@ -11,45 +11,45 @@ from verify.proof.languages.language import (
     Language,
     Value,
     field,
-    nodes_of,
     replacing,
     text_of,
 )
+from verify.proof.nodes import Node
 
 
-def _name_of(function: SgNode) -> str:
+def _name_of(function: Node) -> str:
     receiver = function.field("receiver")
-    types = nodes_of(receiver, "type_identifier")[:1] if receiver else []
+    types = receiver.find_all("type_identifier")[:1] if receiver else []
     return ".".join([*(one.text() for one in types), text_of(function, "name")])
 
 
-def _specs(root: SgNode, *kinds: str) -> Iterator[SgNode]:
+def _specs(root: Node, *kinds: str) -> Iterator[Node]:
     for node in root.children():
         if node.field("body") is None:
-            yield from (spec for spec in nodes_of(node, *kinds) if not _is_local(spec))
+            yield from (spec for spec in node.find_all(*kinds) if not _is_local(spec))
 
 
-def _is_local(spec: SgNode) -> bool:
+def _is_local(spec: Node) -> bool:
     return any(outer.kind() == "block" for outer in spec.ancestors())
 
 
-def _values(root: SgNode) -> Iterator[Value]:
+def _values(root: Node) -> Iterator[Value]:
     for spec in _specs(root, "const_spec", "var_spec"):
         yield Value(text_of(spec, "name"), spec, spec.field("value"))
 
 
-def _items(root: SgNode) -> Iterator[Item]:
+def _items(root: Node) -> Iterator[Item]:
     for spec in _specs(root, "import_spec"):
         path = re.sub(r"[/.]v\d+$", "", text_of(spec, "path").strip('"'))
         name = text_of(spec, "name") or path.rpartition("/")[2].removeprefix("go-")
         yield Item(f"{name}.", f"import {spec.text()}", is_import=True)
     for spec in _specs(root, "const_spec", "var_spec", "type_spec"):
         yield Item(text_of(spec, "name"), f"{spec.kind().removesuffix('_spec')} {spec.text()}")
-    for function in nodes_of(root, "function_declaration", "method_declaration"):
+    for function in root.find_all("function_declaration", "method_declaration"):
         yield Item(text_of(function, "name"), function.text())
 
 
-def _emptied(function: SgNode) -> Edit:
+def _emptied(function: Node) -> Edit:
     """Results that have a name, even a blank one, are returned as zero values."""
     body, result = field(function, "body"), function.field("result")
     empty = f"{{ {_never_run(function)}; return }}"
@@ -57,19 +57,19 @@ def _emptied(function: SgNode) -> Edit:
         return replacing(body, empty)
     types = [part.text() for part in _results(result)] or [result.text()]
     named = ", ".join(f"_ {one}" for one in types)
-    return replacing(body, f"({named}) {empty}", result.range().start.index)
+    return replacing(body, f"({named}) {empty}", result.start)
 
 
-def _results(result: SgNode) -> list[SgNode]:
+def _results(result: Node) -> list[Node]:
     return [part for part in result.children() if part.kind() == "parameter_declaration"]
 
 
-def _with_old_body(function: SgNode, old: SgNode) -> Edit:
+def _with_old_body(function: Node, old: Node) -> Edit:
     body = f"{{ {_never_run(function)}\n{text_of(old, 'body')[1:]}"
     return replacing(field(function, "body"), body)
 
 
-def _never_run(function: SgNode) -> str:
+def _never_run(function: Node) -> str:
     signature = f"{text_of(function, 'parameters')} {text_of(function, 'result')}"
     return f"_ = func{signature} {text_of(function, 'body')}"
 
@@ -81,7 +81,7 @@ def _finished(text: str, items: list[Item]) -> str:
 
 
 LANGUAGE = Language(
-    grammars={".go": "go"},
+    grammars={".go": tree_sitter_go.language},
     is_compiled=True,
     function_kinds=("function_declaration", "method_declaration"),
     name_of=_name_of,

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ast_grep_py import SgNode
+import tree_sitter_javascript
+import tree_sitter_typescript
 
 from verify.proof.languages.language import (
     Edit,
@@ -12,11 +13,11 @@ from verify.proof.languages.language import (
     Language,
     Value,
     field,
-    nodes_of,
     parameter_names,
     replacing,
     text_of,
 )
+from verify.proof.nodes import Node
 
 _FUNCTIONS = (
     "function_declaration",
@@ -35,7 +36,7 @@ _NAMERS = (
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 
 
-def _name_of(function: SgNode) -> str:
+def _name_of(function: Node) -> str:
     parent = function.parent()
     if parent and parent.kind() == "parenthesized_expression" and _is_called(parent):
         # A module that is wrapped in a function consists of the functions inside.
@@ -51,12 +52,12 @@ def _name_of(function: SgNode) -> str:
     return ".".join(dict.fromkeys(filter(None, reversed(names)))) or "(anonymous)"
 
 
-def _is_called(node: SgNode) -> bool:
+def _is_called(node: Node) -> bool:
     parent = node.parent()
     return bool(parent and parent.kind() == "call_expression")
 
 
-def _title_of(call: SgNode) -> str:
+def _title_of(call: Node) -> str:
     """Name a callback after its call, as in ``app.get("/orders")`` or ``it("adds up")``."""
     first = field(call, "arguments").named_children()[:1]
     if not first or "string" not in first[0].kind():
@@ -65,24 +66,24 @@ def _title_of(call: SgNode) -> str:
     return f"{callee if len(callee) < 30 else callee.rpartition('.')[2]}({first[0].text()})"
 
 
-def _top_level(root: SgNode) -> Iterator[SgNode]:
+def _top_level(root: Node) -> Iterator[Node]:
     return (node.field("declaration") or node for node in root.children())
 
 
-def _declarators(root: SgNode) -> Iterator[SgNode]:
+def _declarators(root: Node) -> Iterator[Node]:
     for node in _top_level(root):
         if node.kind() in _DECLARATIONS:
             yield from (part for part in node.children() if part.kind() == "variable_declarator")
 
 
-def _values(root: SgNode) -> Iterator[Value]:
+def _values(root: Node) -> Iterator[Value]:
     for node in _declarators(root):
         is_required = text_of(node, "value").startswith("require(")
-        if not (is_required or nodes_of(node, *_FUNCTIONS)):
+        if not (is_required or node.find_all(*_FUNCTIONS)):
             yield Value(text_of(node, "name"), node, node.field("value"))
 
 
-def _items(root: SgNode) -> Iterator[Item]:
+def _items(root: Node) -> Iterator[Item]:
     for node in _top_level(root):
         if node.kind() == "import_statement":
             yield from _imports(node)
@@ -97,9 +98,9 @@ def _items(root: SgNode) -> Iterator[Item]:
             yield Item(text_of(part, "value") or part.text(), f"var {{{part.text()}}} = {value};")
 
 
-def _imports(statement: SgNode) -> Iterator[Item]:
+def _imports(statement: Node) -> Iterator[Item]:
     source = text_of(statement, "source")
-    for clause in nodes_of(statement, "import_clause"):
+    for clause in statement.find_all("import_clause"):
         for part in clause.named_children():
             is_list = part.kind() == "named_imports"
             for one in part.named_children() if is_list else [part]:
@@ -107,7 +108,7 @@ def _imports(statement: SgNode) -> Iterator[Item]:
                 yield Item(one.text().split()[-1], f"import {written} from {source};", True)
 
 
-def _emptied(function: SgNode, result: str = "") -> Edit:
+def _emptied(function: Node, result: str = "") -> Edit:
     body = field(function, "body")
     if text_of(function, "name") != "constructor":
         return replacing(body, f"{{{result}}}")
@@ -115,7 +116,7 @@ def _emptied(function: SgNode, result: str = "") -> Edit:
     return replacing(body, f"{{{' '.join(kept)}}}")
 
 
-def _with_old_body(function: SgNode, old: SgNode) -> Edit:
+def _with_old_body(function: Node, old: Node) -> Edit:
     """A call with a new argument must still be well typed, so a wider signature is kept."""
     is_wider = set(parameter_names(old)) < set(parameter_names(function))
     if is_wider or function.kind() != old.kind():
@@ -135,7 +136,7 @@ def _finished(text: str, items: list[Item]) -> str:
 
 
 JAVASCRIPT = Language(
-    grammars=dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
+    grammars=dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), tree_sitter_javascript.language),
     is_compiled=False,
     function_kinds=_FUNCTIONS,
     name_of=_name_of,
@@ -155,7 +156,8 @@ JAVASCRIPT = Language(
 )
 TYPESCRIPT = replace(
     JAVASCRIPT,
-    grammars=dict.fromkeys((".ts", ".mts", ".cts"), "typescript") | {".tsx": "tsx"},
+    grammars=dict.fromkeys((".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript)
+    | {".tsx": tree_sitter_typescript.language_tsx},
     # The tests may be checked against the type that is inferred from this.
     emptied=partial(_emptied, result="return undefined as any"),
     nothing="undefined as any",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ast_grep_py import SgNode
+from verify.proof.nodes import Grammar, Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +18,8 @@ class Value:
     """A constant or a variable outside any function."""
 
     name: str
-    node: SgNode
-    value: SgNode | None
+    node: Node
+    value: Node | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +34,17 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Language:
-    grammars: Mapping[str, str]
+    grammars: Mapping[str, Grammar]
     """By suffix."""
     is_compiled: bool
     function_kinds: tuple[str, ...]
-    name_of: Callable[[SgNode], str]
+    name_of: Callable[[Node], str]
     """Name a function as a reader would, with its class. An empty name leaves it out."""
-    values: Callable[[SgNode], Iterator[Value]]
-    items: Callable[[SgNode], Iterator[Item]]
-    emptied: Callable[[SgNode], Edit]
+    values: Callable[[Node], Iterator[Value]]
+    items: Callable[[Node], Iterator[Item]]
+    emptied: Callable[[Node], Edit]
     """Make a function do nothing, so that the file still compiles."""
-    with_old_body: Callable[[SgNode, SgNode], Edit]
+    with_old_body: Callable[[Node, Node], Edit]
     finished: Callable[[str, list[Item]], str]
     """Complete a file whose functions were edited, with the items that their old bodies need."""
     comment_kinds: tuple[str, ...]
@@ -62,31 +62,22 @@ class Language:
     """A value that any new constant can be given, if there is one."""
 
 
-def field(node: SgNode, name: str) -> SgNode:
+def field(node: Node, name: str) -> Node:
     """Return a part that the grammar always gives this kind of node."""
     return node.field(name) or node
 
 
-def text_of(node: SgNode, name: str) -> str:
+def text_of(node: Node, name: str) -> str:
     part = node.field(name)
     return part.text() if part else ""
 
 
-def replacing(node: SgNode, text: str, start: int | None = None) -> Edit:
+def replacing(node: Node, text: str, start: int | None = None) -> Edit:
     """Replace ``node``, or all from ``start`` to its end."""
-    span = node.range()
-    return Edit(span.start.index if start is None else start, span.end.index, text)
+    return Edit(node.start if start is None else start, node.end, text)
 
 
-def line_of(node: SgNode) -> int:
-    return node.range().start.line + 1
-
-
-def nodes_of(root: SgNode, *kinds: str) -> list[SgNode]:
-    return root.find_all(any=[{"kind": kind} for kind in kinds])
-
-
-def parameter_names(function: SgNode) -> list[str]:
+def parameter_names(function: Node) -> list[str]:
     parameters = function.field("parameters") or function.field("parameter")
     if parameters is None:
         return []

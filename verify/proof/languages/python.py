@@ -2,38 +2,38 @@
 
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
+import tree_sitter_python
 
 from verify.proof.languages.language import (
     Edit,
     Item,
     Language,
     Value,
-    nodes_of,
     parameter_names,
     replacing,
     text_of,
 )
+from verify.proof.nodes import Node
 
 
-def _name_of(function: SgNode) -> str:
+def _name_of(function: Node) -> str:
     return _in_its_class(function, text_of(function, "name"))
 
 
-def _in_its_class(node: SgNode, name: str) -> str:
+def _in_its_class(node: Node, name: str) -> str:
     classes = [one for one in reversed(node.ancestors()) if one.kind() == "class_definition"]
     return ".".join([*(text_of(one, "name") for one in classes), name])
 
 
-def _values(root: SgNode) -> Iterator[Value]:
-    for node in nodes_of(root, "assignment"):
+def _values(root: Node) -> Iterator[Value]:
+    for node in root.find_all("assignment"):
         name = text_of(node, "left")
         is_local = any(outer.kind() == "function_definition" for outer in node.ancestors())
         if name.isidentifier() and name != "__all__" and not is_local:
             yield Value(_in_its_class(node, name), node, node.field("right"))
 
 
-def _items(root: SgNode) -> Iterator[Item]:
+def _items(root: Node) -> Iterator[Item]:
     for node in root.children():
         kind, inner = node.kind(), node.field("definition") or node
         if kind in ("import_statement", "import_from_statement"):
@@ -41,29 +41,29 @@ def _items(root: SgNode) -> Iterator[Item]:
             for one in node.field_children("name"):
                 name = text_of(one, "alias") or one.text().partition(".")[0]
                 yield Item(name, f"{source}import {one.text()}", is_import=True)
-        elif name := text_of(inner, "name") or text_of(node.child(0) or node, "left"):
+        elif name := text_of(inner, "name") or text_of(next(iter(node.children()), node), "left"):
             yield Item(name, node.text())
 
 
-def _emptied(function: SgNode) -> Edit:
-    is_generator = bool(nodes_of(function, "yield"))
+def _emptied(function: Node) -> Edit:
+    is_generator = bool(function.find_all("yield"))
     return replacing(function, " return; yield" if is_generator else " pass", _colon(function))
 
 
-def _with_old_body(function: SgNode, old: SgNode) -> Edit:
+def _with_old_body(function: Node, old: Node) -> Edit:
     """A call with a new argument must not fail for its signature, so that is kept."""
     if set(parameter_names(old)) < set(parameter_names(function)):
-        body = old.text()[_colon(old) - old.range().start.index :]
+        body = old.text()[_colon(old) - old.start :]
         return replacing(function, body, _colon(function))
     return replacing(_with_decorators(function), _with_decorators(old).text())
 
 
-def _colon(function: SgNode) -> int:
+def _colon(function: Node) -> int:
     """Return where the signature ends."""
-    return next(part for part in function.children() if part.kind() == ":").range().end.index
+    return next(part for part in function.children() if part.kind() == ":").end
 
 
-def _with_decorators(function: SgNode) -> SgNode:
+def _with_decorators(function: Node) -> Node:
     parent = function.parent()
     return parent if parent and parent.kind() == "decorated_definition" else function
 
@@ -73,7 +73,7 @@ def _finished(text: str, items: list[Item]) -> str:
 
 
 LANGUAGE = Language(
-    grammars={".py": "python"},
+    grammars={".py": tree_sitter_python.language},
     is_compiled=False,
     function_kinds=("function_definition",),
     name_of=_name_of,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ast_grep_py import SgNode
+import tree_sitter_rust
 
 from verify.proof.languages.language import (
     Edit,
@@ -11,10 +11,10 @@ from verify.proof.languages.language import (
     Language,
     Value,
     field,
-    nodes_of,
     replacing,
     text_of,
 )
+from verify.proof.nodes import Node
 
 _HAS_A_DEFAULT = (
     r"\(\)|bool|char|[iu](?:\d+|size)|f\d\d|String|&(?:'\w+ )?(?:str|\[.*\])"
@@ -23,11 +23,11 @@ _HAS_A_DEFAULT = (
 _TEST_ATTRIBUTE = r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:test|rstest|test_case)\b)"
 
 
-def _name_of(function: SgNode) -> str:
+def _name_of(function: Node) -> str:
     return _in_its_module(function, text_of(function, "name"))
 
 
-def _in_its_module(node: SgNode, name: str) -> str:
+def _in_its_module(node: Node, name: str) -> str:
     names = [name]
     for outer in node.ancestors():
         if outer.kind() in ("impl_item", "trait_item", "mod_item"):
@@ -37,13 +37,13 @@ def _in_its_module(node: SgNode, name: str) -> str:
     return "::".join(reversed(names))
 
 
-def _values(root: SgNode) -> Iterator[Value]:
-    for node in nodes_of(root, "const_item", "static_item"):
+def _values(root: Node) -> Iterator[Value]:
+    for node in root.find_all("const_item", "static_item"):
         if all(outer.kind() != "block" for outer in node.ancestors()):
             yield Value(_in_its_module(node, text_of(node, "name")), node, node.field("value"))
 
 
-def _items(root: SgNode) -> Iterator[Item]:
+def _items(root: Node) -> Iterator[Item]:
     for node in root.children():
         if node.kind() == "use_declaration":
             for path in _paths(field(node, "argument")):
@@ -52,7 +52,7 @@ def _items(root: SgNode) -> Iterator[Item]:
             yield Item(text_of(node, "name"), node.text())
 
 
-def _paths(node: SgNode) -> Iterator[str]:
+def _paths(node: Node) -> Iterator[str]:
     if node.kind() != "scoped_use_list":
         yield node.text()
         return
@@ -61,7 +61,7 @@ def _paths(node: SgNode) -> Iterator[str]:
             yield f"{text_of(node, 'path')}::{path}".removesuffix("::self")
 
 
-def _emptied(function: SgNode) -> Edit:
+def _emptied(function: Node) -> Edit:
     """A function whose type has no empty value that we know of can only panic."""
     result = text_of(function, "return_type") or "()"
     value = "panic!()"
@@ -74,11 +74,11 @@ def _emptied(function: SgNode) -> Edit:
     return _starting_with(function, value)
 
 
-def _with_old_body(function: SgNode, old: SgNode) -> Edit:
+def _with_old_body(function: Node, old: Node) -> Edit:
     return _starting_with(function, f"return {text_of(old, 'body')}")
 
 
-def _starting_with(function: SgNode, statement: str) -> Edit:
+def _starting_with(function: Node, statement: str) -> Edit:
     body = field(function, "body")
     return replacing(body, f"{{ #![allow(warnings)] if true {{ {statement}; }} {body.text()} }}")
 
@@ -87,13 +87,13 @@ def _finished(text: str, items: list[Item]) -> str:
     return "\n".join([text, *(f"#[allow(warnings)] {item.text}" for item in items), ""])
 
 
-def items_with_attributes(parent: SgNode) -> Iterator[tuple[SgNode, int, bool]]:
+def items_with_attributes(parent: Node) -> Iterator[tuple[Node, int, bool]]:
     """Yield each item, where its attributes begin, and whether they make it a test."""
     start, is_test = None, False
     for node in parent.named_children():
         if "comment" in node.kind():
             continue
-        start = node.range().start.index if start is None else start
+        start = node.start if start is None else start
         if node.kind() == "attribute_item":
             is_test = is_test or re.match(_TEST_ATTRIBUTE, node.text()) is not None
         else:
@@ -102,7 +102,7 @@ def items_with_attributes(parent: SgNode) -> Iterator[tuple[SgNode, int, bool]]:
 
 
 LANGUAGE = Language(
-    grammars={".rs": "rust"},
+    grammars={".rs": tree_sitter_rust.language},
     is_compiled=True,
     function_kinds=("function_item",),
     name_of=_name_of,

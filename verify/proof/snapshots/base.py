@@ -13,18 +13,22 @@ from verify.proof.snapshots.shadow import Shadow
 _MOST_COMMITS = 5000
 
 
-def with_main(shadow: Shadow, checkout: Path, start: Snapshot, today: Snapshot) -> str:
+def with_main(
+    shadow: Shadow, checkout: Path, start: Snapshot, today: Snapshot, main: str | None = None
+) -> str:
     """Return a commit of what today's tree would be, had the checkout done no work of its own."""
     if not start.head or not today.head or (start.head == today.head and not today.dirty):
         return start.commit
     commit = start.commit
-    for tip in _tips_of_main(checkout, shadow, today):
+    for tip in _tips_of_main(checkout, shadow, today, main):
         shared = shadow.merge_base(today.head, tip)
         if shared not in (None, tip) and _has_copied(shadow, today, tip):
             shared = tip
         taken = _newest_by_others(shadow, checkout, shared, start.head)
         if taken and not shadow.holds(commit, taken):
-            commit = shadow.commit(_merged(shadow, commit, taken), (commit, taken), "With main")
+            commit = shadow.commit(
+                merged_preferring(shadow, commit, taken), (commit, taken), "With main"
+            )
     return commit
 
 
@@ -36,7 +40,7 @@ def with_work(shadow: Shadow, base: str, work: Snapshot, today: Snapshot) -> str
         is_merged = bool(today.head and not work.dirty and shadow.holds(today.head, work.commit))
         if not (is_merged or _has_files_of(shadow, today, work)):
             return None
-        tree = _merged(shadow, base, work.commit)
+        tree = merged_preferring(shadow, base, work.commit)
         if tree != shadow.tree_of(base):
             return shadow.commit(tree, (base, work.commit), "With other work")
     return None
@@ -74,15 +78,17 @@ def older_fork(shadow: Shadow, start: Snapshot, today: Snapshot) -> Snapshot | N
     return Snapshot(fork, shadow.tree_of(fork), fork)
 
 
-def _tips_of_main(checkout: Path, shadow: Shadow, today: Snapshot) -> list[str]:
-    names = _names_of_main(checkout, shadow.environ, today.branch)
+def _tips_of_main(checkout: Path, shadow: Shadow, today: Snapshot, main: str | None) -> list[str]:
+    names = _names_of_main(checkout, shadow.environ, today.branch, main)
     tips = (commit_of(checkout, shadow.environ, name) for name in names)
     return list(dict.fromkeys(filter(None, tips)))
 
 
-def _names_of_main(checkout: Path, environ: Mapping[str, str], branch: str | None) -> list[str]:
+def _names_of_main(
+    checkout: Path, environ: Mapping[str, str], branch: str | None, main: str | None = None
+) -> list[str]:
     """For a checkout that is on main itself, only the remote's main is other people's work."""
-    main = default_branch(checkout, environ)
+    main = main or default_branch(checkout, environ)
     # A clone of one branch has no main of its own, and what it calls so may be that branch.
     usual = ["refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"]
     if main is None:
@@ -118,7 +124,7 @@ def _newest_by_others(shadow: Shadow, checkout: Path, shared: str | None, start:
     return newest
 
 
-def _merged(shadow: Shadow, ours: str, theirs: str) -> str:
+def merged_preferring(shadow: Shadow, ours: str, theirs: str) -> str:
     """Where the two conflict, the starting point stays as it was."""
     merge = shadow.merge(ours, theirs)
     if not merge.conflicts:

@@ -9,7 +9,8 @@ from scanner.git import GitError, git, is_repository, main_checkout
 
 _USUAL_NAMES = ("main", "master", "trunk")
 _MAKES_A_COMMIT = (
-    r"commit|cherry-pick|revert|am\b|[^:]*\((?:pick|reword|edit|squash|fixup|continue)\)"
+    r"commit|cherry-pick|revert|am\b|.*: Merge made"
+    r"|[^:]*\((?:pick|reword|edit|squash|fixup|continue)\)"
 )
 
 
@@ -24,14 +25,25 @@ def branch_of(checkout: Path, environ: Mapping[str, str]) -> str | None:
 
 
 def default_branch(checkout: Path, environ: Mapping[str, str]) -> str | None:
-    """Return the remote's default branch, else one of the usual name, else the main checkout's."""
+    """Return the remote's or a bare clone's default, a usual name, or the main checkout's."""
     remote = _ask(checkout, environ, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
     listed = _ask(checkout, environ, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads")
     branches = (listed or "").split("\n")
-    for name in (remote.removeprefix("refs/remotes/origin/"), *_USUAL_NAMES):
+    bare = None if remote or main_checkout(checkout) else _head_if_bare(checkout, environ)
+    for name in (remote.removeprefix("refs/remotes/origin/"), bare, *_USUAL_NAMES):
         if name and name in branches:
             return name
     return branch_of(main_checkout(checkout) or checkout, environ)
+
+
+def _head_if_bare(checkout: Path, environ: Mapping[str, str]) -> str | None:
+    if (
+        not (checkout / ".git").is_file()
+        or _ask(checkout, environ, "config", "core.bare") != "true"
+    ):
+        return None
+    common = _ask(checkout, environ, "rev-parse", "--git-common-dir")
+    return _ask(checkout, environ, f"--git-dir={common}", "symbolic-ref", "--short", "HEAD")
 
 
 def commits_made_in(checkout: Path, environ: Mapping[str, str]) -> set[str]:

@@ -7,12 +7,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from functools import partial
+from pathlib import Path
 
-from scanner.git import GitError, for_git, git, is_repository, run_git
+from scanner.git import GitError, for_git, git, is_repository, require_recent_git, run_git
 from verify.files.git_index import has_own_filter
 from verify.run.copy.overlay import Replacement
 
@@ -21,7 +22,7 @@ _UNCONFIGURED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_LITERAL_PATHSPECS": "1",
 }
-_OUR_IDENTITY = {
+OUR_IDENTITY = {
     "GIT_AUTHOR_NAME": "Dialog Mesh",
     "GIT_AUTHOR_EMAIL": "mesh@localhost",
     "GIT_COMMITTER_NAME": "Dialog Mesh",
@@ -31,7 +32,7 @@ _HOW_FILES_ARE_READ = r"^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precom
 _ABSENT = "000000"
 _SUBMODULE = "160000"
 _LINK = "120000"
-_MOST_FOLDERS = 200
+_FILTERED = "filtered"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ class Shadow:
         self.environ = environ
         self.index = folder / "index"
         path = {"PATH": environ.get("PATH", os.defpath)}
-        self._variables = path | _UNCONFIGURED | _OUR_IDENTITY | {"GIT_DIR": str(folder)}
+        self._variables = path | _UNCONFIGURED | OUR_IDENTITY | {"GIT_DIR": str(folder)}
 
     def git(
         self, *arguments: str, stdin: bytes = b"", cwd: Path | None = None, **variables: str
@@ -77,13 +78,19 @@ class Shadow:
             "commit-tree", tree, *options, "-m", message, stdin=b"", cwd=None, **variables
         )
 
+    @property
+    def filtered_objects(self) -> Path:
+        """Return where the repository's own Git may write. What is there has been filtered."""
+        return self.folder / _FILTERED
+
     def read(self, name: str, blob: Blob) -> bytes:
         """Return a file as Git would check it out, with its filters and line ends."""
         if self.filtering and blob.mode != _LINK:
             # What the repository lacks was taken from the files, and never filtered.
             with suppress(GitError):
                 arguments = ("cat-file", "--filters", f"--path={name}", blob.id)
-                return run_git(self.filtering, for_git(self.environ), *arguments)
+                more = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{self.filtered_objects}"'}
+                return run_git(self.filtering, for_git(self.environ) | more, *arguments)
         return run_git(self.folder, self._variables, "cat-file", "blob", blob.id)
 
     def text(self, name: str, blob: Blob | None) -> str | None:
@@ -148,11 +155,28 @@ class Shadow:
             for file in self.differences(old, new)
         ]
 
-    def pack(self, commit: str, known: str) -> bytes:
-        """Return the objects of ``commit`` that were written here."""
-        wanted = f"{commit}\n^{known}\n".encode()
-        options = ("--revs", "--local", "--stdout", "-q")
+    def pack(self, tree: str, known: Iterable[str]) -> bytes:
+        """Return the objects of ``tree`` that none of the commits ``known`` has."""
+        wanted = "\n".join([tree, *(f"^{commit}^{{tree}}" for commit in known), ""]).encode()
+        options = ("--revs", "--missing=allow-any", "--stdout", "-q")
         return run_git(self.folder, self._variables, "pack-objects", *options, stdin=wanted)
+
+    def check_out(self, commit: str, names: Sequence[str], folder: Path) -> None:
+        """Write some of a commit's files into ``folder``, as far as we have them."""
+        own, listed = self.with_own_index("checked-out"), "".join(f"{name}\0" for name in names)
+        own.git("read-tree", commit)
+        with suppress(GitError):
+            arguments = ("checkout-index", "--force", "-z", "--stdin")
+            own.git(*arguments, stdin=os.fsencode(listed), cwd=folder, GIT_WORK_TREE=str(folder))
+
+    def attributes_of(self, commit: str) -> Path:
+        """Return a folder with the attributes files of the first commit that this is asked of."""
+        folder = self.folder / "attributes"
+        if not folder.exists():
+            folder.mkdir()
+            if names := [n for n in self.names_in(commit) if n.endswith(".gitattributes")]:
+                self.check_out(commit, names, folder)
+        return folder
 
     def with_own_index(self, name: str) -> "Shadow":
         shadow = Shadow(self.folder, self.environ, self.filtering)
@@ -164,31 +188,11 @@ class Shadow:
         return self.git("diff-tree", "-p", f"-U{context}", "--no-renames", old, new, "--", *names)
 
     def merge(self, ours: str, theirs: str) -> Merge:
-        """What conflicts is tried again with the attributes of ``ours``, such as merge=union."""
-        merge = self._merge(ours, theirs, self.folder)
-        folders = {folder for name in merge.conflicts for folder in PurePosixPath(name).parents}
-        wanted = sorted(str(folder / ".gitattributes") for folder in folders)[:_MOST_FOLDERS]
-        listed = self.git("ls-tree", "-z", "--name-only", ours, "--", *wanted) if wanted else ""
-        if not listed:
-            return merge
-        with tempfile.TemporaryDirectory(dir=self.folder) as name:
-            files, own = Path(name), self.with_own_index("attributes")
-            own.git("read-tree", ours)
-            arguments = ("checkout-index", "-z", "--stdin")
-            own.git(*arguments, stdin=os.fsencode(listed), cwd=files, GIT_WORK_TREE=name)
-            return self._merge(ours, theirs, files)
-
-    def _merge(self, ours: str, theirs: str, files: Path) -> Merge:
-        arguments = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
-        try:
-            output = self.git(*arguments, ours, theirs, cwd=files, GIT_WORK_TREE=str(files))
-        except GitError as error:
-            if not error.output:
-                raise
-            tree, *conflicts = filter(None, os.fsdecode(error.output).split("\0"))
-            # Git names no file when it can't tell where a folder was moved to.
-            return Merge(tree, tuple(conflicts) or (".",))
-        return Merge(output.partition("\0")[0], ())
+        """Merge with attributes such as merge=union, but with no driver of the repository's."""
+        require_recent_git()
+        files = self.attributes_of(ours)
+        in_files = partial(self.git, cwd=files, GIT_WORK_TREE=str(files))
+        return read_merge(in_files, ours, theirs)
 
     def with_files(self, tree: str, files: Mapping[str, Blob | None]) -> str:
         """Return ``tree`` with ``files`` put in, or taken out."""
@@ -198,7 +202,7 @@ class Shadow:
         ]
         self.git("read-tree", tree)
         self.git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
-        return self.git("write-tree")
+        return self.git("write-tree", "--missing-ok")
 
     def merge_base(self, one: str, other: str) -> str | None:
         try:
@@ -208,6 +212,21 @@ class Shadow:
 
     def holds(self, commit: str, ancestor: str) -> bool:
         return self.merge_base(commit, ancestor) == ancestor
+
+
+def read_merge(run: Callable[..., str], ours: str, theirs: str) -> Merge:
+    """Merge two commits with ``run``, which starts Git."""
+    try:
+        output = run(
+            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs
+        )
+    except GitError as error:
+        if not error.output:
+            raise
+        tree, *conflicts = filter(None, os.fsdecode(error.output).split("\0"))
+        # Git names no file when it can't tell where a folder was moved to.
+        return Merge(tree, tuple(conflicts) or (".",))
+    return Merge(output.partition("\0")[0], ())
 
 
 @contextmanager
@@ -222,18 +241,22 @@ def shadow_of(
     scratch.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="shadow-", dir=scratch) as name:
         folder = Path(name)
-        (folder / "objects/info").mkdir(parents=True)
         (folder / "refs").mkdir()
         (folder / "HEAD").write_text("ref: refs/heads/none\n", encoding="utf-8")
         borrowed = list(stores)
         if is_repository(checkout):
             borrowed.append(_take_after(checkout, folder, environ))
-        alternates = "".join(f"{objects}\n" for objects in borrowed)
-        (folder / "objects/info/alternates").write_bytes(os.fsencode(alternates))
+        _borrow(folder / _FILTERED, borrowed[len(borrowed) - is_repository(checkout) :])
+        _borrow(folder / "objects", [*borrowed, folder / _FILTERED])
         may_filter = is_repository(checkout) and (
             is_trusted or not has_own_filter(checkout, environ)
         )
         yield Shadow(folder, environ, checkout if may_filter else None)
+
+
+def _borrow(objects: Path, lenders: Sequence[Path]) -> None:
+    (objects / "info").mkdir(parents=True)
+    (objects / "info/alternates").write_bytes(os.fsencode("".join(f"{one}\n" for one in lenders)))
 
 
 def _take_after(checkout: Path, folder: Path, environ: Mapping[str, str]) -> Path:

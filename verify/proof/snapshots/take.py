@@ -42,7 +42,7 @@ def take_snapshot(shadow: Shadow, checkout: Path, exclude: Sequence[Path] = ()) 
     update_index(hidden, "--no-assume-unchanged")
     update_index(hidden, "--no-skip-worktree")
     update_index(names, "--add", "--remove", "--replace", "--ignore-skip-worktree-entries")
-    tree = shadow.git("write-tree")
+    tree = shadow.git("write-tree", "--missing-ok")
     return Snapshot(
         commit=shadow.commit(tree, filter(None, [head]), "Working tree"),
         tree=tree,

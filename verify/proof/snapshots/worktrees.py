@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scanner.dialogs.checkouts import private_folder
-from scanner.git import git, is_repository
+from scanner.git import checkout_of_folder, git, is_repository
 
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -32,8 +32,14 @@ def list_worktrees(checkout: Path, environ: Mapping[str, str]) -> list[Worktree]
     for entry in git(checkout, environ, "worktree", "list", "--porcelain").split("\n\n"):
         path = re.match(r"worktree (.+)", entry)
         branch = re.search(r"(?m)^branch refs/heads/(.+)", entry)
-        if path and "\nbare" not in entry and Path(path[1], ".git").exists():
-            found.append(Worktree(Path(path[1]).resolve(), branch[1] if branch else None))
+        if path is None or "\nbare" in entry:
+            continue
+        # For a submodule, Git lists the repository's folder in place of its checkout.
+        folder = (
+            Path(path[1]) if is_repository(Path(path[1])) else checkout_of_folder(Path(path[1]))
+        )
+        if folder and is_repository(folder):
+            found.append(Worktree(folder.resolve(), branch[1] if branch else None))
     return found
 
 

@@ -1,0 +1,111 @@
+"""Choose the checks that judge a landing, and the giver's tests that land with it."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mesh.landing.results import Options
+from mesh.settings.config import PROJECT_FILE, read_source
+from mesh.verifier.claim_status import check_distrust
+from mesh.verifier.labs import given_tests, sealed_tests
+from mesh.workspace import Workspace
+from scanner.contracts.model import Contract
+from scanner.errors import BadInput
+from scanner.proofs import Outcome, Strength
+from verify.commands.usual import usual_commands
+from verify.files.roles import holds_test_cases
+from verify.proof.snapshots.shadow import Shadow
+from verify.run.copy.overlay import Replacement
+
+_MOST_TEST_FILES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    command: str
+    min_passed: int | None = None
+    contract: Contract | None = None
+    """The first that asks for it."""
+    is_guessed: bool = False
+    can_stand_alone: bool = True
+    """An agent's own can't, since it could name one that never fails."""
+
+
+@dataclass(frozen=True, slots=True)
+class GiversTests:
+    given: tuple[Replacement, ...]
+    sealed: tuple[Replacement, ...]
+
+
+def checks_for(
+    workspace: Workspace,
+    shadow: Shadow,
+    project: str,
+    tip: str,
+    options: Options,
+    contracts: Sequence[Contract],
+) -> list[Check]:
+    """Return the target's own check, and the others besides. The person's replaces a guess."""
+    own = _check_of_target(workspace, shadow, project, tip)
+    checks = [own] if own and not (own.is_guessed and options.check and options.is_attended) else []
+    if options.check:
+        checks.append(Check(options.check, can_stand_alone=options.is_attended))
+    for contract in filter(was_run_to_its_end, contracts):
+        if why := check_distrust(workspace, contract):
+            raise BadInput(f"the check of {contract.id} is {why}")
+        checks.append(Check(contract.check or "", contract.min_passed, contract))
+    distinct: dict[str, Check] = {}
+    for check in checks:
+        first = distinct.setdefault(check.command, check)
+        if check.contract:
+            least = max(first.min_passed or 0, check.min_passed or 0) or None
+            distinct[check.command] = replace(check, min_passed=least)
+    return list(distinct.values())
+
+
+def was_run_to_its_end(contract: Contract) -> bool:
+    """Approving a dispute, a failed sealed test or a check that can't run sets its terms aside."""
+    if not contract.check or contract.strength is not Strength.APPROVED:
+        return bool(contract.check)
+    report = contract.current_proof.report if contract.current_proof else None
+    if report is None or (report.sealed and report.sealed.failed):
+        return False
+    return report.outcome not in (Outcome.UNVERIFIABLE, Outcome.REFUTED)
+
+
+def givers_tests(workspace: Workspace, contracts: Sequence[Contract]) -> GiversTests:
+    standing = list(filter(was_run_to_its_end, contracts))
+    sealed = filter(None, (sealed_tests(workspace, contract) for contract in standing))
+    return GiversTests(
+        tuple(file for contract in standing for file in given_tests(workspace, contract)),
+        tuple(file for tests in sealed for file in tests.files),
+    )
+
+
+def _check_of_target(workspace: Workspace, shadow: Shadow, project: str, tip: str) -> Check | None:
+    """Go by the target's files, so that a branch can't choose its own judge."""
+    if configured := workspace.settings_of(project).verify.commands.get("tests"):
+        return Check(configured)
+    with tempfile.TemporaryDirectory(dir=shadow.folder) as name:
+        outline = _outline(shadow, tip, Path(name))
+        written = read_source(outline / PROJECT_FILE, project=True).values.get(
+            "verify.commands", {}
+        )
+        if written.get("tests"):
+            return Check(written["tests"])
+        guess = next(usual_commands(outline, "tests"), None)
+    return Check(guess, is_guessed=True) if guess else None
+
+
+def _outline(shadow: Shadow, tip: str, folder: Path) -> Path:
+    """Write the files at a commit's top, and an empty one for each of its first tests."""
+    files = shadow.files_in(tip)
+    tests = [name for name in files if holds_test_cases(name) or name.startswith("test")]
+    for name in tests[:_MOST_TEST_FILES]:
+        with suppress(OSError):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).touch()
+    shadow.check_out(tip, [name for name in files if "/" not in name], folder)
+    return folder

@@ -1,0 +1,61 @@
+"""What is asked of a landing, and what comes of it."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from mesh.verifier.asker import Asker
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    onto: str | None = None
+    check: str | None = None
+    approve: bool = False
+    """The person accepts whatever holds it."""
+    is_attended: bool = False
+    """The person typed it."""
+    by: str | None = None
+    """The dialog whose agent asked for it."""
+    asker: Asker = field(default_factory=Asker)
+
+
+class Result(Enum):
+    """By exit status."""
+
+    LANDED = 0
+    FAILED = 1
+    REFUSED = 2
+    UNPROVEN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Landing:
+    dialog: str
+    result: Result
+    reason: str
+    commit: str | None = None
+    output: str = ""
+    contracts: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "landed": self.result is Result.LANDED,
+            "commit": self.commit,
+            "reason": self.reason,
+            "dialog": self.dialog,
+            "contracts": self.contracts,
+            "warnings": self.warnings,
+        }
+
+
+class NotLanded(Exception):
+    """``is_for_agent`` says that the worktree's own agent can put it right."""
+
+    def __init__(
+        self, result: Result, reason: str, output: str = "", *, is_for_agent: bool = False
+    ) -> None:
+        super().__init__(reason)
+        self.result = result
+        self.output = output
+        self.is_for_agent = is_for_agent or result is Result.FAILED

@@ -1,0 +1,38 @@
+"""Turn a contract's delivered work into a patch that can be looked for in any commit."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+
+from mesh.verifier.claim_status import start_of
+from mesh.workspace import Workspace
+from mesh.workspace.snapshots import open_shadow
+from scanner.contracts.model import Contract, Work
+from verify.proof.snapshots.patches import Patch, patch_between
+from verify.proof.snapshots.shadow import Shadow
+
+
+def shadow_for(
+    workspace: Workspace, checkout: str, contracts: Iterable[Contract]
+) -> AbstractContextManager[Shadow]:
+    """Open a shadow that holds all that these contracts have delivered."""
+    snapshots = []
+    for contract in contracts:
+        snapshots.append(start_of(workspace, contract))
+        for work in workspace.state.work.get(contract.key, {}).values():
+            snapshots += [work.snapshot, work.base]
+    return open_shadow(workspace, checkout, filter(None, snapshots))
+
+
+def patch_of(
+    workspace: Workspace, shadow: Shadow, contract: Contract, work: Work, tip: str
+) -> Patch:
+    """Raise `OSError` if its objects are gone. For old work, the fork from ``tip`` is the base."""
+    snapshot, base = work.snapshot, work.base or start_of(workspace, contract)
+    before = base.tree if base else shadow.merge_base(snapshot.commit, tip) or tip
+    commit = None if snapshot.dirty else snapshot.head
+    return patch_between(shadow, before, snapshot.tree, work.changed_files, commit)
+
+
+def rejected_work(workspace: Workspace, contract: Contract) -> Work | None:
+    delivered = workspace.state.work.get(contract.key, {}).values()
+    return next((work for work in delivered if work.snapshot == contract.rejected), None)

@@ -1,0 +1,3 @@
+from mesh.supervisor.daemon import main
+
+main()
