@@ -120,6 +120,12 @@ class Stopping(Event, frozen=True):
     """The prompts that the agent has scheduled for itself."""
 
 
+class TurnFailed(Event, frozen=True):
+    """An error of its model's API, such as a usage limit, has ended the turn."""
+
+    cause: str
+
+
 class WorkReported(Event, frozen=True):
     """A subagent or teammate wants to stop, or a task is marked done. Any notice sends it back."""
 

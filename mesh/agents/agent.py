@@ -6,11 +6,13 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from mesh.agents.headless import Headless
 from mesh.events import Event, Origin, Reply
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
 from mesh.runtime.sessions import Session
 from scanner.dialogs.checkouts import Place
+from scanner.errors import BadInput
 
 Extension = Literal["skill", "agent", "plan"]
 
@@ -24,11 +26,19 @@ ANSWERING_COMMANDS = (
     "mesh contract accept",
     "mesh contract decline",
     "mesh contract done",
+    "mesh contract dispute",
     "mesh send",
 )
 """With these allowed, a woken agent can answer a request while nobody is at its terminal."""
-ANSWERING_TOOLS = ("inbox", "list_contracts", "recall", "update_contract", "send")
-PERMISSIONS_QUESTION = "Let {title} read and send mail, and answer contracts, without a prompt?"
+LEADING_COMMANDS = (
+    *(f"mesh contract {verb}" for verb in ("new", "amend", "approve", "reopen", "reassign")),
+    *("mesh contract extend", "mesh contract cancel", "mesh prove", "mesh conflicts"),
+    *("mesh land", "mesh log", "mesh report"),
+)
+"""With these too, it can hand a job out and see it through. Landing still takes a grant."""
+WORKER_TOOLS = ("inbox", "list_contracts", "recall", "update_contract", "send", "prove")
+LEADING_TOOLS = ("open_contract", "conflicts", "land", "log", "report")
+PERMISSIONS_QUESTION = "Let {title} send mail, and open and answer contracts, without a prompt?"
 FOREIGN_SERVER = (
     "{title} has an MCP server of yours called mesh, so ours wasn't added. Unless that one runs "
     "`mesh mcp`, rename it and install again."
@@ -117,6 +127,10 @@ class Agent(ABC):
     @abstractmethod
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         """Return the command that starts a session with ``prompt``."""
+
+    def headless(self, home: Home) -> Headless:
+        """Return its client, for one turn of a worker."""
+        raise BadInput(f"can't start: {self.title} can't be run as a worker")
 
     def start_payload(self, session: str, cwd: Path) -> Mapping[str, object]:
         """Return what it sends as a session starts, for ``mesh doctor`` to fire a hook with."""

@@ -94,7 +94,8 @@ def _dialog(presence: Presence) -> Row:
     place = f"on {dialog.host}" if dialog.host else place
     cells = _cells(
         dialog.name,
-        (presence.waiting or presence.state)
+        presence.state
+        + (f" ({presence.waiting})" if presence.waiting else "")
         + (f" ×{presence.sessions}" if presence.sessions > 1 else ""),
         "trusted" if presence.trusted else "untrusted",
         f"(gone) {place}" if presence.is_gone else place,

@@ -48,6 +48,8 @@ def news_of(
     if gives and contract.is_open:
         yield from _first_run(workspace, contract)
     yield from _steps(workspace, contract, dialog, now)
+    if gives and not owes and _lands_by_itself(workspace, contract):
+        yield from _landing(workspace, contract, dialog)
 
 
 def _first_run(workspace: Workspace, contract: Contract) -> Iterator[Notice]:
@@ -181,7 +183,8 @@ def _is_news(workspace: Workspace, contract: Contract, event: Event, dialog: Dia
     seen = workspace.state.deliveries.first_sight(f"contract:{contract.key}", dialog.id)
     if not (seen or contract.asker == dialog) or event.dialog == dialog.id:
         return False
-    has_own_notice = contract.is_open and (event.file is None or dialog in contract.owed_by)
+    is_a_proof = event.file is None and event.kind != "freed"
+    has_own_notice = contract.is_open and (is_a_proof or dialog in contract.owed_by)
     # A delivery is told with its result.
     return not (has_own_notice or event.kind in (Status.DELIVERED, "disputed"))
 
@@ -200,7 +203,10 @@ def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog
     is_withdrawn = not gives and event.kind in (*_SETBACKS, "amended")
     if is_withdrawn:
         lines.append("Stop working on it.")
-    is_end = not contract.is_open and not (is_done and _leads_on(workspace, contract))
+    if contract.freed and gives:
+        lines.append(f"`mesh contract reopen {contract.id}` tries again. Or reassign or cancel it.")
+    goes_on = is_done and (_leads_on(workspace, contract) or _lands_by_itself(workspace, contract))
+    is_end = bool(contract.freed) or not (contract.is_open or goes_on)
     return Notice(
         f"step:{event.id}",
         "",
@@ -211,6 +217,45 @@ def _step(workspace: Workspace, contract: Contract, event: Event, dialog: Dialog
         wakes=gives and (event.refused or is_end),
         interrupts=is_withdrawn,
     )
+
+
+def _lands_by_itself(workspace: Workspace, contract: Contract) -> bool:
+    state, work = workspace.state, contract.work
+    worker = state.directory.get(work.dialog) if work and work.changed_files else None
+    is_done = contract.status is Status.CONSUMED
+    return is_done and worker is not None and state.evidence.grant_of(worker.project).land
+
+
+def _landing(workspace: Workspace, contract: Contract, giver: Dialog) -> Iterator[Notice]:
+    """Its giver is woken if it can't land, and when it is the last of a job to do so."""
+    merges, title = workspace.state.merges, title_of(contract)
+    on_main, failure = merges.on_main(contract), merges.failed_landing(contract)
+    if on_main:
+        others = (one for one in workspace.state.contracts_near(giver) if one.asker == giver)
+        goes_on = any(
+            (one.is_open and not one.freed)
+            or (
+                _lands_by_itself(workspace, one) and _lands_later(workspace, one, on_main.landed.at)
+            )
+            for one in others
+        )
+        end = "" if goes_on else " None of your contracts is left. `mesh report` sums the job up."
+        text, version = f"{title} has landed.{end}", contract.delivery or ""
+    elif failure and not failure.is_for_agent:
+        text = f"{title} can't land: {inert(failure.reason, 600)}"
+        version, goes_on = short_hash(failure.reason), False
+    else:
+        return
+    key = f"landed:{contract.key}"
+    yield Notice(key, version, Rank.CONTRACT, text, contract.id, is_news=True, wakes=not goes_on)
+
+
+def _lands_later(workspace: Workspace, contract: Contract, moment: datetime) -> bool:
+    merges = workspace.state.merges
+    if on_main := merges.on_main(contract):
+        return on_main.landed.at > moment
+    failure = merges.failed_landing(contract)
+    return not merges.was_taken_out(contract) and (failure is None or failure.is_for_agent)
 
 
 def _leads_on(workspace: Workspace, contract: Contract) -> bool:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from mesh.briefing.contract_news import news_of
+from mesh.briefing.mandates import has_mandate
 from mesh.briefing.notices import Notice, Rank
 from mesh.briefing.proof_words import how_to_dispute, result_lines, title_of, what_closes
 from mesh.briefing.worktree_age import FOR_AN_EARLIER_WORKTREE, is_for_an_earlier_worktree
@@ -18,6 +20,9 @@ from scanner.dialogs.viewer import Viewer
 from scanner.hashing import short_hash
 from scanner.text.quote import inert, quoted
 
+# A contract with more has gone round in circles.
+_MOST_STEPS_OF_PROGRESS = 25
+
 
 def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Iterator[Notice]:
     for contract in by_urgency(workspace.state.contracts_near(dialog)):
@@ -25,33 +30,20 @@ def contract_notices(workspace: Workspace, dialog: Dialog, now: datetime) -> Ite
             continue
         gives, owes = contract.asker == dialog, dialog in contract.owed_by
         is_ours_to_do = owes and contract.status in (Status.OUTSTANDING, Status.ACCEPTED)
+        is_result = len(contract.history) <= _MOST_STEPS_OF_PROGRESS
         if (is_ours_to_do and not contract.disputed) or _falls_back_to(workspace, contract, dialog):
-            yield _request(workspace, contract, dialog, now)
+            request = _request(workspace, contract, dialog, now)
+            yield replace(request, is_result=is_result and bool(contract.check))
         elif (gives or owes) and contract.is_overdue(now):
             yield _overdue(contract, now)
-        yield from news_of(workspace, contract, dialog, now)
+        for news in news_of(workspace, contract, dialog, now):
+            yield replace(news, is_result=is_result)
 
 
 def warning_time(contract: Contract, near: timedelta) -> datetime | None:
     """Return when the deadline is near. A short contract is near in its last quarter."""
     deadline = contract.deadline
     return deadline and deadline - max(timedelta(), min(near, (deadline - contract.opened) / 4))
-
-
-def has_mandate(workspace: Workspace, contract: Contract, dialog: Dialog) -> bool:
-    """Whether the person wants ``dialog`` to carry out this contract without being asked."""
-    state = workspace.state
-    if contract.by_person:
-        return True
-    givers = state.evidence.mandates.get(dialog.project, ())
-    # A note can name any giver, so whoever wrote it must be covered too.
-    parties = (contract.asker, contract.opener or contract.asker)
-    allowed = [state.directory.get(giver) for giver in givers]
-    return all(
-        party is not None
-        and ("all" in givers or party in allowed or state.directory.at(party.project) in allowed)
-        for party in parties
-    )
 
 
 def _falls_back_to(workspace: Workspace, contract: Contract, dialog: Dialog) -> bool:
@@ -78,6 +70,7 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
     blocked_by = workspace.state.blockers_of(contract)
     reopenings = _sendings_back(contract)
     is_old = is_for_an_earlier_worktree(dialog, contract.opened) and contract.owers == (dialog,)
+    is_old = is_old and not workspace.state.workers.of(dialog)
 
     request = quoted(contract.deliverable, 600)
     lines = [f"{phase} {contract.id} from {inert(giver)}, {due}: {request}"]
@@ -99,7 +92,8 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
 
     left_by = _other_holder(contract, dialog)
     terms = (contract.deliverable, contract.deadline, contract.proof_terms, contract.min_passed)
-    course = ([event.id for event in reopenings], bool(blocked_by))
+    freeings = [event.id for event in contract.history if event.kind == "freed"]
+    course = ([event.id for event in reopenings], bool(blocked_by), *freeings)
     overdue = contract.is_overdue(now)
     return Notice(
         f"contract:{contract.key}",
@@ -148,7 +142,8 @@ def _terms(workspace: Workspace, contract: Contract) -> Iterator[str]:
         yield "Its giver's sealed tests run too. You can't read them, so work from the request."
     for test in contract.acceptance_tests:
         copy = inert(str(file_of(workspace.home, test)))
-        yield f"The check runs with the giver's {inert(test.path)}. Copy it from {copy}"
+        where = f"If you don't have it, copy it from {copy}"
+        yield f"The check runs with the giver's {inert(test.path)}. {where}"
 
 
 def _prerequisites(workspace: Workspace, contract: Contract, dialog: Dialog) -> Iterator[str]:

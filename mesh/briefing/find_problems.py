@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from mesh.briefing.mandates import project_asked
 from mesh.runtime.sessions import live_sessions
 from mesh.settings import config
 from mesh.sync.outcome import sync_problems
@@ -92,7 +93,8 @@ def _unaddressed(workspace: Workspace, contracts: Iterable[Contract]) -> Iterato
     for contract in (contract for contract in contracts if contract.is_open):
         sender = contract.asker or contract.opener
         for party in (contract.giver, contract.receiver):
-            if not state.directory.reachable(party, sender):
+            is_to_be_made = party == contract.receiver and project_asked(workspace, party, sender)
+            if not (state.directory.reachable(party, sender) or is_to_be_made):
                 lost.append((contract.file, contract.line, party, sender))
     for message in state.messages.values():
         # Renaming the note is how a mistyped party is fixed.

@@ -30,7 +30,7 @@ def merge_notices(workspace: Workspace, dialog: Dialog) -> Iterator[Notice]:
         lines = [f"This worktree wasn't landed: {inert(tried.reason, 600)}"]
         lines += [f"End of the output: {quoted(tried.output[-600:], 600)}"] if tried.output else []
         key, text = f"landing:{short_hash(tried.at)}", "\n  ".join(lines)
-        yield Notice(key, "", Rank.REFUTED, text, is_news=True, wakes=True)
+        yield Notice(key, "", Rank.REFUTED, text, is_news=True, wakes=True, is_result=True)
 
 
 def describe(conflict: Conflict) -> str:

@@ -34,6 +34,8 @@ class Notice:
     is_news: bool = False
     """News goes to the sessions of the day; the rest is told to every new session too."""
     wakes: bool = False
+    is_result: bool = False
+    """It moves a job on, so a wake for it doesn't count against the limit."""
     interrupts: bool = False
     """It is bad news for work under way, so it comes at the next tool call."""
     file: str | None = None

@@ -272,6 +272,20 @@ def reopen(contract_id: Id, reason: Reason = None, as_json: AsJson = False) -> N
 
 
 @app.command()
+def restore(contract_id: Id, as_json: AsJson = False) -> None:
+    """Bring back done work whose worktree is gone, in a new one.
+
+    Example: mesh contract restore cnt_0a1b2c3d
+    """
+    from mesh.workers.worktrees import restore_worktree
+
+    workspace = open_workspace()
+    contract = find_contract(workspace, contract_id, identify(workspace).viewer(workspace))
+    checkout = restore_worktree(workspace, contract)
+    emit({"checkout": checkout}) if as_json else say(f"Its work is in {checkout} again.")
+
+
+@app.command()
 def reassign(
     contract_id: Id,
     to: Annotated[str, typer.Option(metavar="NAME", help="The dialog that will owe it.")],

@@ -43,7 +43,7 @@ def ps(as_json: AsJson = False) -> None:
 
 
 def stop(as_json: AsJson = False) -> None:
-    """End our processes. A session's next hook starts its sidecar again.
+    """End our processes and workers. A session's next hook starts its sidecar again.
 
     Example: mesh stop
     """

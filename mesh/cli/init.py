@@ -14,7 +14,7 @@ from mesh.cli.trust import try_out, where_checks_run
 from mesh.dialogs.caller import Caller, identify
 from mesh.reports.as_json import claim_json
 from mesh.runtime.home import Home
-from mesh.verifier.grant_trust import grant
+from mesh.verifier.grant_trust import grant, grant_autonomy
 from mesh.verifier.needs import missing_sandbox
 from mesh.verifier.note_claims import NoteClaim
 from mesh.verifier.queue import start_verifier
@@ -30,6 +30,14 @@ from scanner.proofs import Judgement, Verdict
 from verify.commands.grammar import check_claim
 
 _MANDATE = "Should agents here carry out your other sessions' contracts without asking you first?"
+
+
+_WORKERS_OFFERED = 2
+_WORKERS = (
+    f"May we start up to {_WORKERS_OFFERED} headless workers for them, each in a worktree of its "
+    "own? They use your client's account."
+)
+_LANDING = "Should proved work land on main by itself?"
 
 
 def init(
@@ -125,6 +133,9 @@ def _trust(workspace: Workspace, dialog: Dialog, may_ask: bool) -> bool:
         warn(".mesh.toml has changed since you trusted this project. `mesh trust` applies it.")
     if may_ask and project not in evidence.mandates and typer.confirm(_MANDATE):
         workspace.record(records.MandateGiven(project, ("all",)))
+    if may_ask and project in evidence.mandates and project not in evidence.grants:
+        workers = _WORKERS_OFFERED if typer.confirm(_WORKERS) else 0
+        grant_autonomy(workspace, project, typer.confirm(_LANDING), workers)
     return True
 
 

@@ -8,6 +8,7 @@ from mesh.cli.terminal import AsJson, emit, open_workspace, say
 from mesh.dialogs.caller import identify
 from mesh.reports.dismiss import silence
 from mesh.workspace import now
+from mesh.workspace.supervision import call_supervisor
 from scanner.contracts.deadlines import parse_when
 from scanner.errors import BadInput
 from scanner.journal import records
@@ -57,7 +58,7 @@ def forget(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJs
 
 
 def pause(as_json: AsJson = False) -> None:
-    """Silence every session and start no run unasked. Mail waits.
+    """Silence every session, stop the workers and start no run unasked. Mail waits.
 
     Example: mesh pause
     """
@@ -77,6 +78,7 @@ def _set_paused(paused: bool, as_json: bool) -> None:
     identify(workspace).require_person("pause or resume the mesh")
     workspace.record(records.Paused(paused))
     workspace.announce()
+    call_supervisor(workspace)
     if as_json:
         emit({"paused": paused})
     else:

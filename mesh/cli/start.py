@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 from mesh.agents import AGENTS, DEFAULT
+from mesh.briefing.mandates import project_asked
 from mesh.cli.terminal import AsJson, emit, open_workspace, say
 from mesh.dialogs.caller import identify
 from mesh.runtime.sessions import live_sessions
 from mesh.workspace import Workspace
-from scanner.dialogs.directory import Dialog
+from scanner.dialogs.directory import Dialog, party_key
 from scanner.errors import BadInput, MeshError
 
 # It stands as the person's own words, so it holds none of a note's.
@@ -29,7 +30,12 @@ def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJso
     workspace = open_workspace()
     caller = identify(workspace)
     caller.require_person("start a session")
-    dialog = find_dialog(workspace, name, caller.place)
+    try:
+        dialog = find_dialog(workspace, name, caller.place)
+    except BadInput:
+        if (made := _make_if_asked_for(workspace, name)) is None:
+            raise
+        dialog = made
     _require_startable(workspace, dialog)
     agent = AGENTS.get(workspace.state.agent_of(dialog) or "", DEFAULT)
     in_tmux = bool(os.environ.get("TMUX"))
@@ -59,6 +65,16 @@ def start(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJso
     else:
         where = f"headless. Its output goes to {log}" if log else "in a new tmux window"
         say(f"Started {agent.title} for {dialog.name}, {where}.")
+
+
+def _make_if_asked_for(workspace: Workspace, name: str) -> Dialog | None:
+    from mesh.workers.worktrees import make_worktree, place_for
+
+    for contract in workspace.state.current_contracts():
+        main = project_asked(workspace, name, contract.asker or contract.opener)
+        if main and contract.is_open and contract.receiver == party_key(name):
+            return make_worktree(workspace, main, name, *place_for(workspace, main, name))
+    return None
 
 
 def _require_startable(workspace: Workspace, dialog: Dialog) -> None:

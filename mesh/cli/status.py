@@ -51,7 +51,7 @@ def _print(workspace: Workspace, overview: Overview) -> None:
             say(f"Tests and settings of {need.id}", bold=True)
             say("".join(f"  {line}\n" for line in need.diff))
     dialogs = [
-        [p.dialog.name, _state_in_words(p), _remarks(p), p.dialog.host or p.dialog.checkout]
+        [p.dialog.name, p.state, _remarks(p), p.dialog.host or p.dialog.checkout]
         for p in overview.dialogs
     ]
     _section(
@@ -80,15 +80,14 @@ def _section(title: str, rows: list[list[str]], empty: str, command: str) -> Non
     say(f"  {len(rows) - _MOST_ROWS} more: `{command}`\n" if len(rows) > _MOST_ROWS else "")
 
 
-def _state_in_words(presence: Presence) -> str:
-    return "no session" if presence.state == "closed" else presence.state
-
-
 def _remarks(presence: Presence) -> str:
     remarks = (
         presence.waiting and f"waiting ({presence.waiting.replace('_', ' ')})",
         presence.agent,
-        presence.is_unwakeable and "can't be woken: mail waits for its next turn",
+        presence.worker and f"worker {presence.worker}",
+        presence.is_unwakeable
+        and not presence.worker
+        and "can't be woken: mail waits for its next turn",
         presence.branch and f"on {presence.branch}",
         presence.sessions > 1 and f"{presence.sessions} sessions",
         presence.dialog.group and f"group {presence.dialog.group}",
@@ -114,6 +113,7 @@ def _json(workspace: Workspace, overview: Overview) -> dict[str, Any]:
                 "agent": presence.agent,
                 "branch": presence.branch,
                 "waiting": presence.waiting,
+                "worker": presence.worker,
             }
             for presence in overview.dialogs
         ],

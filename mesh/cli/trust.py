@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from msgspec.structs import replace
 
 from mesh.cli.terminal import (
     COLOURS,
@@ -21,7 +20,7 @@ from mesh.cli.terminal import (
 from mesh.dialogs.caller import identify
 from mesh.verifier.asker import Asker
 from mesh.verifier.execute import obtain_run
-from mesh.verifier.grant_trust import grant, trial_claim
+from mesh.verifier.grant_trust import grant, grant_autonomy, trial_claim
 from mesh.verifier.needs import missing_sandbox
 from mesh.verifier.queue import start_verifier
 from mesh.workspace import Workspace
@@ -58,6 +57,10 @@ def trust(
     land: Annotated[
         bool | None, typer.Option("--land/--no-land", help="Land proved work without asking.")
     ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, max=64, help="Start up to N headless workers at a time."),
+    ] = None,
     name: Annotated[
         str | None,
         typer.Option("--dialog", metavar="NAME", help="Trust that dialog's project instead."),
@@ -73,7 +76,7 @@ def trust(
     caller.require_person("trust a project or allow a command")
     dialog = workspace.state.directory.require(name) if name else caller.dialog(workspace)
     directory = workspace.state.directory
-    if revoke and (work_from or network or land):
+    if revoke and (work_from or network or land or workers):
         raise BadInput("--revoke withdraws everything, so it can't go with a further grant.")
     givers = [giver if giver == "all" else directory.require(giver).id for giver in work_from or ()]
     weakened = workspace.unconfirmed_guards(dialog.project)
@@ -85,8 +88,8 @@ def trust(
         grant(workspace, dialog.project, more)
     if givers:
         workspace.record(records.MandateGiven(dialog.project, tuple(givers)))
-    if land is not None and not revoke:
-        workspace.record(replace(workspace.state.evidence.grant_of(dialog.project), land=land))
+    if not revoke:
+        grant_autonomy(workspace, dialog.project, land, workers)
     if as_json:
         emit({"project": dialog.project, "trusted": not revoke})
     elif revoke:
@@ -94,15 +97,7 @@ def trust(
     elif dialog.host:
         say(f"Trusted {dialog.name} on {dialog.host}: the checks that it asks for may run here.")
     else:
-        where = where_checks_run(workspace, dialog.project)
-        say(f"Trusted {dialog.project}: its checks may run unasked{where}.")
-        for key, value in workspace.state.evidence.trust[dialog.project].settings.items():
-            say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
-        if work_from:
-            whose = "every dialog" if "all" in work_from else ", ".join(work_from)
-            say(f"  Its agents are told to carry out the contracts of {whose}.")
-        if workspace.state.evidence.grant_of(dialog.project).land:
-            say("  Proved work lands by itself.")
+        _print_grants(workspace, dialog.project, work_from or [])
         for edit in weakened:
             say(f"  Confirmed an agent's change: {edit.setting} = {json.dumps(edit.written)}")
         if no_sandbox := missing_sandbox(workspace, [dialog.project]):
@@ -111,6 +106,23 @@ def trust(
             try_out(workspace, dialog, claim, may_ask=True)
     start_verifier(workspace)
     call_supervisor(workspace)
+
+
+def _print_grants(workspace: Workspace, project: str, work_from: list[str]) -> None:
+    evidence = workspace.state.evidence
+    say(f"Trusted {project}: its checks may run unasked{where_checks_run(workspace, project)}.")
+    for key, value in evidence.trust[project].settings.items():
+        say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
+    if work_from:
+        whose = "every dialog" if "all" in work_from else ", ".join(work_from)
+        say(f"  Its agents are told to carry out the contracts of {whose}.")
+    granted = evidence.grant_of(project)
+    if granted.land:
+        say("  Proved work lands by itself.")
+    if granted.workers:
+        say(f"  Up to {granted.workers} workers run at a time, on your client's account.")
+    if granted.workers and project not in evidence.mandates:
+        say("  Only your own contracts get one, until you name an agent with --work-from.")
 
 
 def where_checks_run(workspace: Workspace, project: str) -> str:

@@ -1,7 +1,6 @@
 """Open a contract or amend its terms, and say what stands in its way."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from mesh.agents import AGENTS
 from mesh.briefing.find_problems import unattended, undeliverable
 from mesh.briefing.heard import mark_news_heard
+from mesh.briefing.mandates import gets_a_worker, project_asked
 from mesh.briefing.proof_words import first_run_advice
 from mesh.contracts.given_tests import give_test, seal_test
 from mesh.contracts.steps import (
@@ -133,9 +133,7 @@ def doubts(workspace: Workspace, caller: Caller, contract: Contract) -> list[str
     from verify.run import admission
     from verify.run.request import Request
 
-    lost = undeliverable(workspace, contract.receiver, contract.asker)
-    found = [lost or unattended(workspace, contract.receiver), _how_to_make(workspace, contract)]
-    found.append(_weaker_seal(workspace, contract))
+    found = [_who_is_missing(workspace, contract), _weaker_seal(workspace, contract)]
     dialog = venue(contract)
     settings = workspace.settings_for(dialog).verify
     request = Request(Path(dialog.checkout if dialog else "."), contract.check or "")
@@ -158,18 +156,16 @@ def _weaker_seal(workspace: Workspace, contract: Contract) -> str | None:
     return f"the seal is weaker, since runs there {how}: the work's code could send the tests out."
 
 
-def _how_to_make(workspace: Workspace, contract: Contract) -> str | None:
-    """Say how to get the worktree that a contract names, if it is no dialog yet."""
-    directory, name = workspace.state.directory, contract.receiver
-    owner, _, branch = name.partition("@")
-    project = directory.reachable(owner, contract.asker)
-    if directory.named(name) or not (branch and project) or project.host:
+def _who_is_missing(workspace: Workspace, contract: Contract) -> str | None:
+    name = contract.receiver
+    if gets_a_worker(workspace, contract):
         return None
-    add = ["git", "-C", project.project, "worktree", "add", "-b", branch, f"../{owner}-{branch}"]
-    return (
-        f"if that worktree isn't there, make it with `{shlex.join(add)}`. "
-        f"The person starts its session with `mesh start {name}`."
-    )
+    if project_asked(workspace, name, contract.asker) and not workspace.state.directory.named(name):
+        return (
+            f"nobody works in {name} yet. The person can start someone with `mesh start {name}`, "
+            "or have that done for you with `mesh trust --workers N --work-from all`."
+        )
+    return undeliverable(workspace, name, contract.asker) or unattended(workspace, name)
 
 
 def _advice_from_first_run(workspace: Workspace, caller: Caller, contract: Contract) -> str | None:

@@ -127,7 +127,9 @@ class Client:
     def __init__(self, stage: Stage, checkout: Path, environ: Mapping[str, str] = {}) -> None:
         self.stage, self.checkout = stage, checkout
         # It ends with us, even if we are killed: its input closes.
-        self.process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            ["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=stage.environ
+        )
         self.session, self.prompt_id = str(uuid.uuid4()), str(uuid.uuid4())
         self.opening = Result(0, "", "")
         self.printed = ""

@@ -140,9 +140,17 @@ def _join_branch(workspace: Workspace, main: Dialog, checkout: str, label: str |
         if (os.path.basename(dialog.checkout), dialog.label) == (folder, label) and _is_gone(dialog)
     )
     dialog = directory.at(checkout, label) or next(returned, None)
-    dialog = dialog or _new(workspace, label or f"{main.name}@{folder}", checkout)
+    aliases = [] if label else _names_by_branch(workspace, main, checkout)
+    usual = label or f"{main.name}@{folder}"
+    # A new worktree keeps the name that it was asked by.
+    asked = (
+        {contract.receiver for contract in workspace.state.current_contracts()} if aliases else ()
+    )
+    name = None if dialog else next((one for one in aliases if party_key(one) in asked), None)
+    if name:
+        aliases = [one for one in (*aliases, usual) if one != name and not directory.named(one)]
+    dialog = dialog or _new(workspace, name or usual, checkout)
     shared = replace(dialog, project=main.project, memory=main.memory, group=main.group)
-    aliases = () if label else _names_by_branch(workspace, main, checkout)
     shared = replace(shared, aliases=(*shared.aliases, *aliases))
     return _save(workspace, replace(shared, checkout=checkout, label=label))
 

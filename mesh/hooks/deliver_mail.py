@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mesh.agents import AGENTS
 from mesh.agents.agent import Waking
 from mesh.briefing import note_notices
-from mesh.briefing.contract_notices import has_mandate
+from mesh.briefing.mandates import has_mandate
 from mesh.briefing.notices import Notice, Rank
 from mesh.events import Event, SessionStarted, Stopping
 from mesh.hook_context import HookContext

@@ -27,12 +27,12 @@ def disturbances(line: str, cwd: str) -> Iterator[Disturbance]:
     for command in commands(line[:_LONGEST_LINE], cwd) if "git" in line else ():
         if command.program != "git":
             continue
-        action = _from_its_verb(command)
+        action = from_its_verb(command)
         if action.program in _VERBS and not _is_harmless(action):
             yield Disturbance(action.cwd, _paths(action))
 
 
-def _from_its_verb(command: Command) -> Command:
+def from_its_verb(command: Command) -> Command:
     """Leave out ``git`` and its own options, and follow ``-C``."""
     rest = Command(command.cwd, command.words[1:])
     while rest.words and rest.words[0].startswith("-"):

@@ -31,6 +31,14 @@ _COMMANDS = (
 )
 
 
+_LEADING = (
+    "To lead a job, split it into parts that touch different files, and ask a new {project}@NAME "
+    "for each: a worker is started there. Give each a --check, its --kind if it is no feature "
+    "(refactor, tests, docs, chore), and a few untracked tests written from the request as "
+    "--sealed FILE. When woken, review what is held or disputed. `mesh report` sums it up."
+)
+
+
 def session_of(workspace: Workspace, client: str, origin: Origin) -> tuple[Session, Dialog]:
     """Return the session called ``client``, joining its checkout on first sight."""
     session = find_session(workspace.home, client)
@@ -97,6 +105,9 @@ def introduce(hook: HookContext, _: Event) -> Iterator[Notice]:
     text = f"This session is the dialog {inert(dialog.name)}. "
     text += f"Others: {inert(names)}. " if names else ""
     advice = AGENTS[hook.session.agent].advice
+    state = hook.workspace.state
+    if state.evidence.grant_of(dialog.project).workers and not state.workers.of(dialog):
+        advice = f"{_LEADING.format(project=inert(dialog.name.partition('@')[0]))} {advice}"
     yield Notice(
         "introduction", dialog.name, Rank.INTRODUCTION, f"{text}{_COMMANDS} {advice}".strip()
     )

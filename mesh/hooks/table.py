@@ -7,6 +7,7 @@ from mesh.hooks import (
     collisions,
     deliver_mail,
     observe_runs,
+    other_worktrees,
     prompt_notes,
     sealed_reads,
     session,
@@ -55,6 +56,7 @@ HANDLERS: Table = {
         authorship.announce_write,
         collisions.warn_of_collision,
         shared_checkout.warn_before,
+        other_worktrees.warn_before,
     ),
     events.PermissionAsked: (waiting.note_permission,),
     events.ToolFinished: (
@@ -76,6 +78,7 @@ HANDLERS: Table = {
         stop_gate.question_claims,
         deliver_mail.remind_of_contracts,
     ),
+    events.TurnFailed: (waiting.note_failure,),
     events.WorkReported: (stop_gate.question_report,),
     events.Interrupted: (waiting.end_waiting,),
     events.FolderChanged: (wake.watch_bell,),

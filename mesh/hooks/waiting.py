@@ -2,7 +2,7 @@
 
 import re
 
-from mesh.events import Event, PermissionAsked, Stopping, Tool, ToolRequested
+from mesh.events import Event, PermissionAsked, Stopping, Tool, ToolRequested, TurnFailed
 from mesh.hook_context import HookContext
 from mesh.runtime.sessions import Waiting, WaitingFor
 from scanner.text.quote import one_line
@@ -42,6 +42,13 @@ def note_last_words(hook: HookContext, event: Stopping) -> None:
     session.stopped_at, session.waiting = hook.now.timestamp(), None
     if not hook.told and ends_on_a_question(event.message):
         _wait(hook, WaitingFor.QUESTION, session.last_words)
+
+
+def note_failure(hook: HookContext, event: TurnFailed) -> None:
+    """The client also reports its own side queries, which fail outside any turn."""
+    if hook.session.busy and not hook.is_subagent:
+        hook.session.busy, hook.session.stopped_at = False, hook.now.timestamp()
+        _wait(hook, WaitingFor.API_ERROR, event.cause)
 
 
 def end_waiting(hook: HookContext, _: Event) -> None:

@@ -28,11 +28,12 @@ def worth_waking(
     # A team's mail is for its lead.
     if session.is_teammate or AGENTS[session.agent].waking is Waking.NEVER:
         return []
-    recent = session.wakes.in_last_hour(now)
-    if not settings.wake or len(recent) >= settings.wakes_per_hour:
+    if not (settings.wake and settings.wakes_per_hour):
         return []
     announced = set(session.wakes.announced)
-    return [notice for notice in unheard if notice.wakes and _name(notice) not in announced]
+    waking = [notice for notice in unheard if notice.wakes and _name(notice) not in announced]
+    is_used_up = len(session.wakes.in_last_hour(now)) >= settings.wakes_per_hour
+    return [notice for notice in waking if notice.is_result or not is_used_up]
 
 
 def is_too_soon(session: Session, waking: list[Notice], now: datetime) -> bool:
@@ -50,7 +51,8 @@ def is_too_soon(session: Session, waking: list[Notice], now: datetime) -> bool:
 def count_wake(
     session: Session, unheard: list[Notice], settings: DeliverySettings, now: datetime
 ) -> None:
-    session.wakes.times = [*session.wakes.times[-settings.wakes_per_hour :], now.timestamp()]
+    if not any(notice.is_result for notice in worth_waking(session, unheard, settings, now)):
+        session.wakes.times = [*session.wakes.times[-settings.wakes_per_hour :], now.timestamp()]
     session.wakes.announced = [_name(notice) for notice in unheard if notice.wakes]
 
 

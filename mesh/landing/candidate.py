@@ -11,7 +11,7 @@ from mesh.landing.uncommitted import uncommitted_files
 from mesh.landing.unfinished import open_work_in, require_finished
 from mesh.merging.landed import project_of
 from mesh.merging.target import Target, upstream_of
-from mesh.merging.work_patches import patch_of
+from mesh.merging.work_patches import patch_of, proved_commit
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
@@ -45,7 +45,7 @@ def choose_candidate(
     Else take the worktree's latest, short of any work on a contract that is still open.
     """
     done = _done_in(workspace, dialog.project)
-    head, branch = _proved_commit(shadow, dialog, proved) if proved else (None, None)
+    head, branch = _proved_commit(dialog, proved) if proved else (None, None)
     if head is None:
         own = [one for one in done if one.work and one.work.dialog == dialog.id]
         head, branch = _latest_commit(workspace, shadow, dialog, target, own)
@@ -64,28 +64,16 @@ def _done_in(workspace: Workspace, project: str) -> list[Contract]:
     return sorted(done, key=lambda contract: contract.closed or contract.opened)
 
 
-def _proved_commit(
-    shadow: Shadow, dialog: Dialog, contract: Contract
-) -> tuple[str | None, str | None]:
-    """Work that was done before it was committed is in the first commit that equals it."""
+def _proved_commit(dialog: Dialog, contract: Contract) -> tuple[str | None, str | None]:
     assert contract.work
-    snapshot, checkout = contract.work.snapshot, Path(dialog.checkout)
-    if not checkout.is_dir():
-        return None if snapshot.dirty else snapshot.head, snapshot.branch
-    with suppress(OSError):
-        since = f"{snapshot.head}^@"
-        listed = git(checkout, os.environ, "log", "--format=%H %T", "HEAD", "--not", since)
-        for commit, tree in map(str.split, reversed(listed.splitlines())):
-            if tree == snapshot.tree:
-                return commit, snapshot.branch
-    return None, None
+    return proved_commit(dialog, contract), contract.work.snapshot.branch
 
 
 def _latest_commit(
     workspace: Workspace, shadow: Shadow, dialog: Dialog, target: Target, done: list[Contract]
 ) -> tuple[str, str | None]:
     checkout = Path(dialog.checkout)
-    finished, branch = _proved_commit(shadow, dialog, done[-1]) if done else (None, None)
+    finished, branch = _proved_commit(dialog, done[-1]) if done else (None, None)
     if not checkout.is_dir():
         if finished is None:
             raise BadInput(f"{dialog.name} has no checkout on this machine.")

@@ -7,10 +7,11 @@ from pathlib import Path
 from mesh.landing.land import land
 from mesh.landing.results import Landing, Options
 from mesh.merging.landed import is_landed, note_landed, project_of
+from mesh.merging.work_patches import proved_commit
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
-from scanner.journal.records import LandingTried
+from scanner.journal.records import LandingTried, WorkerState
 from verify.proof.snapshots.branches import commit_of
 
 
@@ -26,6 +27,8 @@ def land_all(
         tried.add(contract.key)
         failure = workspace.state.merges.failed_landing(contract)
         if only_news and failure and not _is_worth_another_try(workspace, dialog, failure):
+            continue
+        if only_news and _is_still_with_its_worker(workspace, dialog, contract):
             continue
         # Once it has been sent back, what its agent has committed since is the answer.
         as_proved = (
@@ -56,6 +59,16 @@ def _ready(
         is_next = not any(name.lower() in waiting for name in contract.after)
         if dialog and is_next and contract.key not in tried and not is_unwanted:
             yield contract, dialog
+
+
+def _is_still_with_its_worker(workspace: Workspace, dialog: Dialog, contract: Contract) -> bool:
+    """It is about to commit the work, or is mending what kept that from landing."""
+    worker = workspace.state.workers.of(dialog)
+    if worker is None or worker.state is not WorkerState.WORKING:
+        return False
+    return bool(workspace.state.merges.failed_landing(contract)) or not proved_commit(
+        dialog, contract
+    )
 
 
 def _is_worth_another_try(workspace: Workspace, dialog: Dialog, failure: LandingTried) -> bool:

@@ -1,12 +1,16 @@
 """Turn a contract's delivered work into a patch that can be looked for in any commit."""
 
+import os
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 
 from mesh.verifier.claim_status import start_of
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.contracts.model import Contract, Work
+from scanner.dialogs.directory import Dialog
+from scanner.git import git
 from verify.proof.snapshots.patches import Patch, patch_between
 from verify.proof.snapshots.shadow import Shadow
 
@@ -31,6 +35,21 @@ def patch_of(
     before = base.tree if base else shadow.merge_base(snapshot.commit, tip) or tip
     commit = None if snapshot.dirty else snapshot.head
     return patch_between(shadow, before, snapshot.tree, work.changed_files, commit)
+
+
+def proved_commit(dialog: Dialog, contract: Contract) -> str | None:
+    """Return the commit of its worktree that holds exactly what was done, if one still does."""
+    assert contract.work
+    snapshot, checkout = contract.work.snapshot, Path(dialog.checkout)
+    if not checkout.is_dir():
+        return None if snapshot.dirty else snapshot.head
+    with suppress(OSError):
+        since = f"{snapshot.head}^@"
+        listed = git(checkout, os.environ, "log", "--format=%H %T", "HEAD", "--not", since)
+        for commit, tree in map(str.split, reversed(listed.splitlines())):
+            if tree == snapshot.tree:
+                return commit
+    return None
 
 
 def rejected_work(workspace: Workspace, contract: Contract) -> Work | None:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from mesh.briefing.status_words import in_words
 from mesh.merging.landed import is_landed
 from mesh.reports.proofs import proof_json
 from mesh.verifier.claim_status import check_standing
@@ -43,6 +44,8 @@ def contract_json(workspace: Workspace, contract: Contract, now: datetime) -> Js
         "deliverable": contract.deliverable,
         "deadline": contract.deadline,
         "status": contract.status,
+        "state": in_words(contract),
+        "agent": contract.agent,
         "overdue": contract.is_overdue(now),
         "check": contract.check,
         "min_passed": contract.min_passed,

@@ -37,10 +37,10 @@ def merge_needs(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
             and not os.path.isdir(worker.checkout)
         ):
             snapshot = contract.work.snapshot
-            lost = ", but its uncommitted files aren't" if snapshot.dirty else ""
             text = (
                 f"{title_of(contract)} is done but not in main, and {worker.name} is gone. "
-                f"It was at commit {(snapshot.head or '')[:7]}{lost}."
+                f"It was at commit {(snapshot.head or '')[:7]}. "
+                f"`mesh contract restore {contract.id}` brings it back, with any uncommitted files."
             )
             yield Need("unlanded", contract.id, text)
 

@@ -13,6 +13,7 @@ from mesh.reports.merge_needs import conflict_lines, merge_needs
 from mesh.reports.needs import Need, needs_of_notes
 from mesh.reports.stuck_sessions import QUIET, Stuck, stuck_sessions
 from mesh.reports.unanswered import unanswered
+from mesh.reports.worker_needs import unstaffed, worker_needs
 from mesh.runtime.sessions import Session, live_sessions
 from mesh.workspace import Workspace
 from scanner.contracts.graph import Graph, build_graph
@@ -39,6 +40,8 @@ class Presence:
     agent: str | None
     branch: str | None
     waiting: str | None
+    worker: str | None
+    """The state of our worker there, if it has one."""
 
     @property
     def is_unwakeable(self) -> bool:
@@ -87,6 +90,8 @@ def survey(workspace: Workspace, now: datetime, viewer: Viewer = PERSON) -> Over
         *(one.need for one in stuck),
         *unanswered(workspace, (edge.contract for edge in graph.edges), sessions, now),
         *needs_of_notes(workspace, graph, now, viewer),
+        *unstaffed(workspace, (edge.contract for edge in graph.edges)),
+        *worker_needs(workspace, viewer, now),
         *merge_needs(workspace, viewer),
     ]
     seen = [at - c.opened for c in contracts if (at := first_sight(workspace, c))]
@@ -118,6 +123,7 @@ def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]
     found = []
     for dialog in _worth_listing(workspace):
         own = [session for session in sessions if session.dialog == dialog.id]
+        worker = workspace.state.workers.of(dialog)
         presence = Presence(
             dialog=dialog,
             state=_state_of(dialog, own),
@@ -127,6 +133,7 @@ def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]
             agent=own[-1].agent if own else workspace.state.agent_of(dialog),
             branch=head_branch(Path(dialog.checkout)),
             waiting=waiting.get(dialog),
+            worker=worker.state if worker else None,
         )
         found.append(presence)
     return sorted(found, key=lambda p: (_STATES.index(p.state), p.dialog.name))
@@ -134,7 +141,10 @@ def _presences(workspace: Workspace, sessions: list[Session], stuck: list[Stuck]
 
 def _worth_listing(workspace: Workspace) -> list[Dialog]:
     """Leave out all but the latest of the worktrees that have been removed."""
-    dialogs = workspace.dialogs
+    retired = workspace.state.workers.retired
+    dialogs = [
+        d for d in workspace.dialogs if d.checkout not in retired or os.path.isdir(d.checkout)
+    ]
     removed = [d for d in dialogs if d.checkout != d.project and not os.path.isdir(d.checkout)]
     old = {dialog.id for dialog in removed[:-_MOST_REMOVED] if not dialog.host}
     return [dialog for dialog in dialogs if dialog.id not in old]

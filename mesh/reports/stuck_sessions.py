@@ -20,6 +20,7 @@ _LONGEST_TOOL_CALL = timedelta(minutes=30)
 _DOES = {
     WaitingFor.PERMISSION: "waits for permission",
     WaitingFor.QUESTION: "ended on a question",
+    WaitingFor.API_ERROR: "was stopped by an error of its model's API",
     WaitingFor.WAKE_LIMIT: "has mail, but has used up its wakes",
 }
 
@@ -36,7 +37,9 @@ def stuck_sessions(
     waiting = set()
     for session in sessions:
         dialog = workspace.state.directory.get(session.dialog)
-        if dialog and (need := _waiting(workspace, session, dialog, now)):
+        if dialog is None or (workspace.state.workers.of(dialog) and not session.attended):
+            continue
+        if need := _waiting(workspace, session, dialog, now):
             waiting.add(dialog)
             yield Stuck(dialog, need)
     for contract in workspace.state.contracts_under_way():
@@ -72,12 +75,14 @@ def _is_out_of_wakes(workspace: Workspace, session: Session, dialog: Dialog, now
     if not (settings.wake and context and used and used >= settings.wakes_per_hour):
         return False
     unheard = Mailbox(workspace).unheard(dialog, context, now, Trees(workspace, 0.3))
-    return any(notice.wakes for notice in unheard)
+    return any(notice.wakes and not notice.is_result for notice in unheard)
 
 
 def _should_be_at_work(workspace: Workspace, contract: Contract, holder: Dialog) -> bool:
     state = workspace.state
     if contract.status not in (Status.ACCEPTED, Status.OUTSTANDING) or holder.host:
+        return False
+    if contract.disputed or state.workers.of(holder):
         return False
     if contract.involves(state.forgotten) or state.blockers_of(contract):
         return False
@@ -90,7 +95,7 @@ def _should_be_at_work(workspace: Workspace, contract: Contract, holder: Dialog)
 def _gone_quiet(
     contract: Contract, holder: Dialog, sessions: list[Session], now: datetime
 ) -> Need | None:
-    # A turn that an error ended fires no Stop, so its session looks busy for ever.
+    # A client may end a turn without telling us, and its session then looks busy for ever.
     lately = (now - _LONGEST_TOOL_CALL).timestamp()
     if any(session.busy and session.heard_at > lately for session in sessions):
         return None

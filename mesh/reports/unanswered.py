@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
-from mesh.briefing.contract_notices import has_mandate
+from mesh.briefing.mandates import gets_a_worker, has_mandate
 from mesh.reports.needs import Need, title_of
 from mesh.reports.stuck_sessions import QUIET_AFTER
 from mesh.runtime.sessions import Session
@@ -41,7 +41,8 @@ def unanswered(
 def _awaits_a_taker(workspace: Workspace, contract: Contract, now: datetime) -> bool:
     """Say whether someone on this host could take it on, and it isn't overdue yet."""
     is_here = bool(contract.owers) and not any(dialog.host for dialog in contract.owers)
-    return is_here and workspace.state.is_ready(contract) and not contract.is_overdue(now)
+    is_seen_to = contract.freed or contract.is_overdue(now) or gets_a_worker(workspace, contract)
+    return is_here and workspace.state.is_ready(contract) and not is_seen_to
 
 
 def _waited(

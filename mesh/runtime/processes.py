@@ -92,20 +92,28 @@ def command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments]
 
 
+def places(home: Home) -> dict[str, str]:
+    return {"MESH_HOME": str(home.root), **home.agent_folders}
+
+
 def environment(home: Home, keep: tuple[str, ...] = ()) -> dict[str, str]:
-    places = {"MESH_HOME": str(home.root), **home.agent_folders}
     inherited = {name: value for name, value in os.environ.items() if name not in FOLDER_VARIABLES}
-    return scrubbed(inherited, keep) | places
+    return scrubbed(inherited, keep) | places(home)
 
 
 def spawn(
-    home: Home, module: str, *arguments: str, keep: tuple[str, ...] = (), lock: int | None = None
+    home: Home,
+    module: str,
+    *arguments: str,
+    keep: tuple[str, ...] = (),
+    lock: int | None = None,
+    environ: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """Start a daemon that outlives the caller. Of its descriptors it inherits only ``lock``."""
     return subprocess.Popen(
         command(module, *arguments),
         cwd=home.create().run,
-        env=environment(home, keep),
+        env=environ or environment(home, keep),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -31,6 +31,7 @@ class WaitingFor(StrEnum):
     PERMISSION = "permission"
     QUESTION = "question"
     WAKE_LIMIT = "wake_limit"
+    API_ERROR = "api_error"
 
 
 class Waiting(Struct, frozen=True):
@@ -144,22 +145,30 @@ def pid_of(client: str) -> int:
     return int(client.partition("-")[0])
 
 
-def find_session(home: Home, client: str) -> Session | None:
+def read_session(home: Home, client: str) -> Session | None:
+    """Return it as it was last saved, whether or not its client lives."""
     with contextlib.suppress(OSError, ValueError, TypeError):
-        session = msgspec.convert(json.loads(_file(home, client).read_bytes()), Session)
-        if is_alive(session.pid, session.started):
-            return session
+        return msgspec.convert(json.loads(_file(home, client).read_bytes()), Session)
     return None
+
+
+def find_session(home: Home, client: str) -> Session | None:
+    session = read_session(home, client)
+    return session if session and is_alive(session.pid, session.started) else None
 
 
 def live_sessions(home: Home) -> list[Session]:
     return [session for client in _clients(home) if (session := find_session(home, client))]
 
 
-def clear_dead_sessions(home: Home) -> None:
-    for client in _clients(home):
-        if not find_session(home, client):
-            clear_session(home, client)
+def clear_dead_sessions(home: Home) -> list[Session]:
+    """Return those that were cleared."""
+    dead = {
+        name: read_session(home, name) for name in _clients(home) if not find_session(home, name)
+    }
+    for client in dead:
+        clear_session(home, client)
+    return list(filter(None, dead.values()))
 
 
 def clear_session(home: Home, client: str) -> None:

@@ -30,7 +30,9 @@ class ContractSettings:
 class DeliverySettings:
     wake: bool = setting(True, "Wake an idle session when mail arrives.", project=True)
     wakes_per_hour: int = setting(
-        6, "The most wakes of one session in an hour; a typed prompt resets it.", project=True
+        6,
+        "The most wakes of a session in an hour, but for results. Typing resets it.",
+        project=True,
     )
     near_minutes: float = setting(60.0, "How long before a deadline its receiver is reminded.")
     notify: tuple[str, ...] = setting(
@@ -72,6 +74,16 @@ class WatchSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class WorkerSettings:
+    agent: str = setting("", "The client that workers run. By default, Claude Code.", project=True)
+    setup: str = setting(
+        "", "The command that readies a new worktree, such as `npm ci`.", project=True
+    )
+    minutes: float = setting(60.0, "How long a worker may work on one contract.", project=True)
+    turns: int = setting(8, "How many turns a worker may take on one contract.", project=True)
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     audit: AuditSettings = field(default_factory=AuditSettings)
     briefing: BriefingSettings = field(default_factory=BriefingSettings)
@@ -88,3 +100,4 @@ class Settings:
     sync: SyncSettings = field(default_factory=SyncSettings)
     verify: VerifySettings = field(default_factory=VerifySettings)
     watch: WatchSettings = field(default_factory=WatchSettings)
+    workers: WorkerSettings = field(default_factory=WorkerSettings)

@@ -10,7 +10,7 @@ import mesh
 from mesh.runtime import processes
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log_failure
-from mesh.runtime.sessions import clear_session, pid_of
+from mesh.runtime.sessions import clear_session, pid_of, read_session
 
 _HEARTBEAT_SECONDS = 2.0
 _BEATS_TO_REINSTALL = 2
@@ -34,8 +34,16 @@ def guard(home: Home, client: str) -> None:
         if current not in (None, installed) and beats:
             # The lock that makes us the one sidecar is inherited across exec.
             os.execv(sys.executable, processes.command("mesh.sidecar", client))
+    session = read_session(home, client)
     clear_session(home, client)
-    leave(home)
+    try:
+        if session and session.busy:
+            from mesh.sidecar.ended_sessions import free_contracts_of
+            from mesh.workspace import Workspace
+
+            free_contracts_of(Workspace(home), session)
+    finally:
+        leave(home)
 
 
 def leave(home: Home) -> None:

@@ -7,6 +7,7 @@ from datetime import datetime
 from mesh.merging.survey import BranchWatch, start_survey
 from mesh.runtime import processes
 from mesh.runtime.sessions import clear_dead_sessions
+from mesh.sidecar.ended_sessions import free_contracts_of
 from mesh.sidecar.notify import notify
 from mesh.sidecar.restart import revive_sidecars
 from mesh.sync.timetable import Timetable
@@ -24,7 +25,8 @@ class Chores:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._tidied = self._looked = -_TIDY_SECONDS
-        self._revision = self._contract_revision = -1
+        self._revision = -1
+        self._news: object = None
         self._timetable = Timetable(workspace)
         self._branches = BranchWatch(workspace)
 
@@ -42,9 +44,10 @@ class Chores:
             start_verifier(workspace)
             notify(workspace, now)
             self._timetable.keep()
-            has_moved = self._branches.look()
-            if has_moved or workspace.state.contract_revision != self._contract_revision:
-                self._contract_revision = workspace.state.contract_revision
+            state = workspace.state
+            news = (state.contract_revision, len(state.messages), len(state.merges.landings))
+            if self._branches.look() or news != self._news:
+                self._news = news
                 call_supervisor(workspace)
             else:
                 revive_supervisor(workspace)
@@ -54,7 +57,8 @@ class Chores:
 def _tidy(workspace: Workspace, now: datetime) -> None:
     processes.end_frozen(workspace.home)
     processes.clear_hidden(workspace.home)
-    clear_dead_sessions(workspace.home)
+    for session in clear_dead_sessions(workspace.home):
+        free_contracts_of(workspace, session)
     with contextlib.suppress(OSError):
         sweep_snapshots(workspace, now)
     for marker in workspace.home.run.glob("edits/*"):

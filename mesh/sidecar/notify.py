@@ -8,10 +8,13 @@ from datetime import datetime
 from mesh.reports.needs import held_need
 from mesh.reports.stuck_sessions import stuck_sessions
 from mesh.reports.unanswered import unanswered
+from mesh.reports.worker_needs import worker_needs
 from mesh.runtime.logs import log
 from mesh.runtime.sessions import live_sessions
 from mesh.workspace import Workspace
 from scanner.contracts.deadlines import describe_deadline
+from scanner.dialogs.viewer import PERSON
+from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.text.quote import one_line
 
@@ -47,5 +50,12 @@ def _occasions(workspace: Workspace, now: datetime) -> Iterator[tuple[str, str, 
     sessions = live_sessions(workspace.home)
     for stuck in stuck_sessions(workspace, sessions, now):
         yield stuck.need.id, stuck.need.kind, stuck.need.text
-    for need in unanswered(workspace, contracts, sessions, now):
+    for need in (
+        *unanswered(workspace, contracts, sessions, now),
+        *worker_needs(workspace, PERSON, now),
+    ):
         yield need.id, need.kind, need.text
+    for contract in current:
+        failure = state.merges.failed_landing(contract)
+        if why := contract.freed or (failure and not failure.is_for_agent and failure.reason):
+            yield contract.key, short_hash(why), f"{contract.id} can't go on: {why}"

@@ -31,6 +31,17 @@ def grant(workspace: Workspace, project: str, more: Mapping[str, Sequence[str]])
     workspace.announce()
 
 
+def grant_autonomy(
+    workspace: Workspace, project: str, land: bool | None, workers: int | None
+) -> None:
+    """Let work land, or workers start, while the person is away. None changes nothing."""
+    old = workspace.state.evidence.grant_of(project)
+    new = (old.land if land is None else land, old.workers if workers is None else workers)
+    if new != (old.land, old.workers):
+        workspace.record(records.Granted(project, *new))
+        workspace.announce()
+
+
 def trial_claim(workspace: Workspace, dialog: Dialog) -> Claim | None:
     """Return the command that this project's claims are likeliest to name."""
     settings = workspace.settings_for(dialog).verify

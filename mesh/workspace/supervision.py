@@ -24,7 +24,10 @@ def revive_supervisor(workspace: Workspace) -> None:
     if not is_wanted or workspace.state.paused or processes.running(home, ROLE):
         return
     if not processes.is_walled_off(home):
-        processes.spawn(home, "mesh.supervisor", os.getcwd())
+        # A worker that the person asks for needs their client's key, as a session of theirs would.
+        has_workers = any(grant.workers for grant in workspace.state.evidence.grants.values())
+        keep = tuple(os.environ) if has_workers else ()
+        processes.spawn(home, "mesh.supervisor", os.getcwd(), keep=keep)
 
 
 def call_file(home: Home) -> Path:

@@ -65,7 +65,7 @@ def review_refusal(contract: Contract, actor: Actor) -> str | None:
 
 
 def is_reviewable(contract: Contract, review: Review) -> bool:
-    if contract.disputed:
+    if contract.disputed or (contract.freed and review is Review.REOPENED):
         return True
     if review is Review.REOPENED:
         return contract.status not in (Status.OUTSTANDING, Status.ACCEPTED)

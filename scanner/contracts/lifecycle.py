@@ -6,7 +6,7 @@ from datetime import datetime
 
 from scanner.contracts.actors import Actor, is_reviewable, refusal, review_refusal
 from scanner.contracts.deadlines import parse_time
-from scanner.contracts.model import Contract, Event, Proof, Review, Status, Step, Work
+from scanner.contracts.model import Contract, Event, Freeing, Proof, Review, Status, Step, Work
 from scanner.contracts.terms import PROOF_TERMS, TERMS, with_terms
 from scanner.dialogs.directory import Directory, folder_is_named, party_key
 from scanner.proofs import Strength, Verdict
@@ -24,7 +24,10 @@ _VERBS = {
 
 
 def fold(
-    steps: Sequence[Step], proofs: Sequence[Proof], work: Mapping[str, Work], directory: Directory
+    steps: Sequence[Step],
+    ours: Sequence[Proof | Freeing],
+    work: Mapping[str, Work],
+    directory: Directory,
 ) -> Contract | None:
     """Return the contract, or nothing while no step names both of its parties.
 
@@ -36,14 +39,19 @@ def fold(
     contract = _open(opening, directory)
     agreed = {(term, opening.values.get(term, "")) for term in TERMS}
     times = {step.id: step.written for step in steps}
-    timeline: list[tuple[datetime, int, str, Step | Proof]] = [
+    timeline: list[tuple[datetime, int, str, Step | Proof | Freeing]] = [
         (step.written, _rank(step), step.id, step) for step in steps if step is not opening
     ]
+    proofs = [one for one in ours if isinstance(one, Proof)]
     timeline += [(max(p.at, times.get(p.delivery, p.at)), 99, p.run, p) for p in proofs]
+    timeline += [(one.at, 99, "", one) for one in ours if isinstance(one, Freeing)]
     contract = _move(contract, opening, _actor(opening, directory), work)
     for *_, event in sorted(timeline, key=lambda row: row[:3]):
         if isinstance(event, Proof):
             contract = _prove(contract, event)
+            continue
+        if isinstance(event, Freeing):
+            contract = _free(contract, event)
             continue
         actor = _actor(event, directory)
         if contract.is_open and not event.from_git:
@@ -275,6 +283,14 @@ def _prove(contract: Contract, proof: Proof) -> Contract:
     what += f": {proof.reason}" if proof.reason else ""
     event = Event(f"{proof.delivery}.{proof.run}", proof.at, "the verifier", what, kind=kind)
     return replace(proved, history=(*contract.history, *_deeds(contract, proof), event))
+
+
+def _free(contract: Contract, freeing: Freeing) -> Contract:
+    if contract.status not in (Status.OUTSTANDING, Status.ACCEPTED) or contract.disputed:
+        return contract
+    name, what = f"freed.{freeing.at.timestamp()}", f"freed it: {freeing.reason}"
+    history = (*contract.history, Event(name, freeing.at, "Dialog Mesh", what, kind="freed"))
+    return replace(contract, status=Status.OUTSTANDING, holder=None, history=history)
 
 
 def _deeds(contract: Contract, proof: Proof) -> Iterator[Event]:

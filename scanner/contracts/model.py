@@ -116,6 +116,14 @@ class Proof:
 
 
 @dataclass(frozen=True, slots=True)
+class Freeing:
+    """We saw that whoever had taken a contract on can't go on."""
+
+    at: datetime
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """A line of a contract's history. A refused one changed nothing."""
 
@@ -224,6 +232,12 @@ class Contract:
     @property
     def proof_terms(self) -> str:
         return short_hash(self.check, self.acceptance_tests, *self.sealed_tests)
+
+    @property
+    def freed(self) -> str | None:
+        """Why it is back with its giver, if nobody has said anything since."""
+        last = next((event for event in reversed(self.history) if not event.refused), None)
+        return last.what.partition(": ")[2] if last and last.kind == "freed" else None
 
     @property
     def awaits_giver(self) -> bool:

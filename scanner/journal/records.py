@@ -5,6 +5,7 @@ one a default. A field that equals its default isn't written.
 """
 
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
@@ -298,6 +299,62 @@ class TestsHashed(Record, frozen=True, tag="baseline"):
     check: str
     checkout: str
     files: dict[str, str]
+
+
+class ContractFreed(Record, frozen=True, tag="freed"):
+    """Whoever had taken it on can't go on, so it is back with its giver."""
+
+    contract: str
+    reason: str
+
+
+# Workers
+
+
+class WorkerState(StrEnum):
+    WORKING = "working"
+    RESTING = "resting"
+    WAITING = "waiting"
+    """For its model's API to take requests again."""
+    STOPPED = "stopped"
+    GIVEN_UP = "given up"
+    KEPT = "kept"
+    """It has finished, but its worktree holds something that is nowhere else."""
+    RETIRED = "retired"
+
+
+class Worker(Struct, frozen=True, omit_defaults=True):
+    name: str
+    project: str
+    contract: str
+    agent: str
+    state: WorkerState = WorkerState.RESTING
+    checkout: str = ""
+    branch: str | None = None
+    """Only if we made it, and the worktree."""
+    is_set_up: bool = False
+    is_prepared: bool = False
+    """It has the work of its contract's prerequisites."""
+    conversation: str | None = None
+    client: tuple[int, float] | None = None
+    """The pid and start time of what it is running."""
+    turns: int = 0
+    seconds: float = 0.0
+    deaths: int = 0
+    errors: int = 0
+    """How many turns in a row an error of the API has ended."""
+    is_cut: bool = False
+    """Its last turn didn't get to its end."""
+    ended: float = 0.0
+    retry_at: float = 0.0
+    cause: str | None = None
+    refused: tuple[str, ...] = ()
+    told: tuple[str, ...] = ()
+    """The mail that was there when its last turn began."""
+
+
+class WorkerChanged(Record, frozen=True, tag="worker"):
+    worker: Worker
 
 
 # Worktrees and main

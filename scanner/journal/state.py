@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from scanner.contracts.lifecycle import fold
-from scanner.contracts.model import Contract, Proof, Status, Step, Work
+from scanner.contracts.model import Contract, Freeing, Proof, Status, Step, Work
 from scanner.dialogs.directory import Dialog, Directory, party_key
 from scanner.dialogs.messages import Message, Route, route
 from scanner.journal import records
@@ -17,6 +17,7 @@ from scanner.journal.merges import Merges
 from scanner.journal.packed import Packed
 from scanner.journal.recency import Recency
 from scanner.journal.records import Record
+from scanner.journal.workers import Workers
 from scanner.proofs import Verdict
 
 _RECENTLY_CLOSED = 30
@@ -29,7 +30,10 @@ class State:
         self.evidence = Evidence()
         self.extensions = ExtensionRecords()
         self.merges = Merges()
+        self.workers = Workers()
         self.paused = False
+        self.resumed_at = 0.0
+        self.freeings: Packed[str, list[Freeing]] = Packed()
         self.remote: records.RemoteSet | None = None
         self.revision = 0
         """Counts the records that could change what anyone is told."""
@@ -76,6 +80,8 @@ class State:
             records.Trusted: self.evidence.add_trust,
             records.SandboxSeen: self.evidence.note_sandbox,
             records.MandateGiven: self.evidence.add_mandate,
+            records.ContractFreed: self._free,
+            records.WorkerChanged: self.workers.apply,
             records.Granted: self.evidence.add_grant,
             records.WorkTakenOut: self._take_out,
             records.Distrusted: self.evidence.remove_trust,
@@ -123,7 +129,8 @@ class State:
     def contract(self, key: str) -> Contract | None:
         if key not in self._contracts and key in self.steps:
             work = self.work.get(key, {})
-            contract = fold(self.steps[key], self.proofs.get(key, []), work, self.directory)
+            ours = [*self.proofs.get(key, ()), *self.freeings.get(key, ())]
+            contract = fold(self.steps[key], ours, work, self.directory)
             self._contracts[key] = contract
             if contract and not contract.is_open:
                 self._recency.closed.add(key)
@@ -232,6 +239,12 @@ class State:
 
     def _pause(self, record: records.Paused) -> None:
         self.paused = record.paused
+        if not record.paused:
+            self.resumed_at = record.at.timestamp()
+
+    def _free(self, record: records.ContractFreed) -> None:
+        self.freeings.setdefault(record.contract, []).append(Freeing(record.at, record.reason))
+        self._refold(record.contract)
 
     def _set_remote(self, record: records.RemoteSet) -> None:
         self.remote = record

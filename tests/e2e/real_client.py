@@ -24,13 +24,14 @@ class RealClient:
     def __init__(self, binary, stage):
         self.binary, self.stage = binary, stage
         self.terminals = []
+        self.more_variables = {}
         # A client puts sockets there, and their paths must be short.
         self._temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
     def environ(self, model):
         kept = ("HOME", "MESH_HOME", "HF_HOME", "PATH", *self.stage.home.agent_folders)
         own = {"TMPDIR": self._temporary.name, "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
-        return {name: self.stage.environ[name] for name in kept} | own
+        return {name: self.stage.environ[name] for name in kept} | own | self.more_variables
 
     def run_to_end(self, cwd, replies, arguments):
         """Reading its pipes also shows that no daemon holds them."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mesh.agents.agent import Agent, Extension, Extras
 from mesh.agents.claude import memory_folders
+from mesh.agents.headless import Headless
 from mesh.events import Event, Origin, Reply
 from mesh.runtime import processes
 from mesh.runtime.diagnostics import Finding
@@ -91,6 +92,11 @@ class ClaudeCode(Agent):
 
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         return ["claude", "-p", prompt] if is_headless else ["claude", prompt]
+
+    def headless(self, home: Home) -> Headless:
+        from mesh.agents.claude.headless import HeadlessClaude
+
+        return HeadlessClaude()
 
     def memory_folders(self, home: Home) -> list[Path]:
         return memory_folders.all_memory_folders(home)

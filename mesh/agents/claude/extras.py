@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mesh.agents.agent import ANSWERING_COMMANDS, ANSWERING_TOOLS, PERMISSIONS_QUESTION
+from mesh.agents.agent import (
+    ANSWERING_COMMANDS,
+    LEADING_COMMANDS,
+    LEADING_TOOLS,
+    PERMISSIONS_QUESTION,
+    WORKER_TOOLS,
+)
 from mesh.agents.claude import sandbox
 from mesh.agents.claude.settings_file import user_settings
 from mesh.agents.settings_files import Json, replaced
@@ -15,10 +21,10 @@ from scanner.dialogs.checkouts import locate
 
 # `mesh claims FILE` and `mesh recall --dir` read any path, so those keep their prompt.
 RULES = (
-    *(f"Bash({command} *)" for command in ANSWERING_COMMANDS),
+    *(f"Bash({command} *)" for command in (*ANSWERING_COMMANDS, *LEADING_COMMANDS)),
     "Bash(mesh claims)",
     "Bash(mesh claims --json)",
-    *(f"mcp__plugin_mesh_mesh__{tool}" for tool in ANSWERING_TOOLS),
+    *(f"mcp__plugin_mesh_mesh__{tool}" for tool in (*WORKER_TOOLS, *LEADING_TOOLS)),
 )
 _REFRESH_SECONDS = 5
 

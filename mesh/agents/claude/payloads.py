@@ -139,6 +139,11 @@ def _stopping(origin: Origin, payload: Payload) -> Event:
     return events.Stopping(origin, message, bool(payload.get("stop_hook_active")), tuple(scheduled))
 
 
+def _turn_failed(origin: Origin, payload: Payload) -> Event:
+    said = (text_at(payload, key) for key in ("last_assistant_message", "error_details", "error"))
+    return events.TurnFailed(origin, "; ".join(dict.fromkeys(filter(None, said))))
+
+
 def _subagent_stopping(origin: Origin, payload: Payload) -> Event | None:
     """Read the end of a subagent. Compaction fires this too, with no type of agent."""
     if not text_at(payload, "agent_type"):
@@ -172,6 +177,7 @@ _READERS: dict[str, Callable[[Origin, Payload], Event | None]] = {
     "PostToolUse": _tool_finished,
     "PostToolUseFailure": _tool_finished,
     "Stop": _stopping,
+    "StopFailure": _turn_failed,
     "SubagentStart": lambda origin, _: events.SubagentStarted(origin),
     "SubagentStop": _subagent_stopping,
     "TeammateIdle": _work_reported,

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from mesh.agents.agent import FOREIGN_SERVER, Agent, Extras, Waking
+from mesh.agents.headless import Headless
 from mesh.events import Event, Origin, Reply
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
 from mesh.runtime.sessions import Session
 from scanner.dialogs.checkouts import Place
+from scanner.errors import BadInput
 
 
 class Codex(Agent):
@@ -92,6 +94,15 @@ class Codex(Agent):
 
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         return ["codex", "exec", prompt] if is_headless else ["codex", prompt]
+
+    def headless(self, home: Home) -> Headless:
+        from mesh.agents.codex.headless import HeadlessCodex
+
+        if not (self.is_installed(home) and self.server_path(home)):
+            raise BadInput(
+                "can't start: Codex lacks our MCP server. Run `mesh install --agent codex`"
+            )
+        return HeadlessCodex()
 
     def memory_folders(self, home: Home) -> list[Path]:
         return [self.config_folder(home) / "memories_v2"]

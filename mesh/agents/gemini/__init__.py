@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from mesh.agents.agent import FOREIGN_SERVER, PERMISSIONS_QUESTION, Agent, Extras, Waking
+from mesh.agents.headless import Headless
 from mesh.events import Event, Origin, Reply
 from mesh.runtime.diagnostics import Finding
 from mesh.runtime.home import Home
@@ -88,6 +89,11 @@ class Gemini(Agent):
 
     def start_command(self, prompt: str, is_headless: bool) -> list[str]:
         return ["gemini", "-p" if is_headless else "-i", prompt]
+
+    def headless(self, home: Home) -> Headless:
+        from mesh.agents.gemini.headless import HeadlessGemini
+
+        return HeadlessGemini(self.config_folder(home))
 
     def memory_folders(self, home: Home) -> list[Path]:
         return list(self._memory_by_folder(home).values())

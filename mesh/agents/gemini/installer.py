@@ -2,9 +2,10 @@
 
 import contextlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
-from mesh.agents.agent import ANSWERING_COMMANDS, ANSWERING_TOOLS
+from mesh.agents.agent import ANSWERING_COMMANDS, LEADING_COMMANDS, LEADING_TOOLS, WORKER_TOOLS
 from mesh.agents.gemini.payloads import HOOKED
 from mesh.agents.gemini.settings_file import CommentedFile
 from mesh.agents.hook_script import HOOKS, hook_line, mcp_server, write_scripts
@@ -16,20 +17,17 @@ from scanner.files import write_atomically
 
 _MILLISECONDS = 10_000
 _SERVER = "Dialog Mesh"
-_POLICY = f"""\
-# Written by `mesh install --permissions`, and removed by `mesh uninstall`.
-[[rule]]
-toolName = "run_shell_command"
-commandPrefix = {json.dumps(ANSWERING_COMMANDS)}
-decision = "allow"
-priority = 100
+_PRIORITY = 100
 
-[[rule]]
-mcpName = "mesh"
-toolName = {json.dumps(ANSWERING_TOOLS)}
-decision = "allow"
-priority = 100
-"""
+
+def policy_for(commands: Sequence[str], tools: Sequence[str], priority: int) -> str:
+    rules = (
+        f'toolName = "run_shell_command"\ncommandPrefix = {json.dumps(commands)}',
+        f'mcpName = "mesh"\ntoolName = {json.dumps(tools)}',
+    )
+    return "\n".join(
+        f'[[rule]]\n{rule}\ndecision = "allow"\npriority = {priority}\n' for rule in rules
+    )
 
 
 def settings_file(folder: Path) -> CommentedFile:
@@ -48,8 +46,13 @@ def is_installed(folder: Path) -> bool:
 def install(home: Home, folder: Path, permissions: bool) -> bool:
     write_scripts(home)
     changed = settings_file(folder).add(lambda settings: _with_ours(settings, home), _without_ours)
-    if permissions and not policy_file(folder).exists():
-        write_atomically(policy_file(folder), _POLICY)
+    rules = policy_for(
+        (*ANSWERING_COMMANDS, *LEADING_COMMANDS), (*WORKER_TOOLS, *LEADING_TOOLS), _PRIORITY
+    )
+    policy = f"# Written by `mesh install --permissions`, and removed by `mesh uninstall`.\n{rules}"
+    file = policy_file(folder)
+    if permissions and not (file.exists() and file.read_text(encoding="utf-8") == policy):
+        write_atomically(file, policy)
         return True
     return changed
 

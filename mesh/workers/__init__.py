@@ -1,0 +1,1 @@
+"""Workers: the user's own clients, run headless in worktrees that we make and remove."""
