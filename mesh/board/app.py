@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.widgets import Footer, Static
 
 from mesh.board import actions
-from mesh.board.details import describe
+from mesh.board.details import describe, report_page
 from mesh.board.panel import Panel
 from mesh.board.rows import Row, Snapshot
 from mesh.board.screens import Consent, Page, Question
@@ -51,6 +51,7 @@ class Board(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open"),
         *(Binding(name[0], f"on_row('{name}')", name.title()) for name in _ON_A_ROW),
+        Binding("p", "report", "Report"),
         Binding("q", "quit", "Quit"),
     ]
 
@@ -94,6 +95,9 @@ class Board(App[None]):
     def action_open(self) -> None:
         if row := self.selected:
             self._start(describe, row, self._open_page)
+
+    def action_report(self) -> None:
+        self._start(report_page, self.selected or Row("", "", ()), self._open_page)
 
     def action_on_row(self, name: str) -> None:
         if not (row := self.selected):

@@ -8,6 +8,9 @@ from mesh.briefing.proof_words import diff_lines
 from mesh.briefing.status_words import in_words
 from mesh.contracts.steps import find_contract
 from mesh.dialogs.caller import Caller
+from mesh.merging.work_patches import source_diff
+from mesh.reports.job import choose_report
+from mesh.reports.job_pages import as_lines
 from mesh.verifier.claim_status import check_standing, standing
 from mesh.verifier.claim_targets import choose
 from mesh.verifier.trees import Trees
@@ -18,6 +21,7 @@ from scanner.proofs import Judgement, Run
 from scanner.text.quote import one_line
 
 _OUTPUT_LINES = 500
+_MOST_DIFFS = 20
 
 
 def describe(workspace: Workspace, caller: Caller, row: Row) -> str:
@@ -29,6 +33,17 @@ def describe(workspace: Workspace, caller: Caller, row: Row) -> str:
         lines = _dialog(workspace, row.subject)
     else:
         return f"{row.subject}\n\n{row.text}"
+    return "\n".join(lines)
+
+
+def report_page(workspace: Workspace, caller: Caller, row: Row) -> str:
+    """Return the report of the selected contract's job, or else of the last day, with its diffs."""
+    contract = find_contract(workspace, row.subject) if row.kind == "contract" else None
+    report = choose_report(workspace, caller.viewer(workspace), contract, None)
+    lines = as_lines(report)
+    for entry in report.contracts[:_MOST_DIFFS]:
+        if diff := source_diff(workspace, find_contract(workspace, entry.id)).splitlines():
+            lines += ["", f"What {entry.id} changed", *diff[:_OUTPUT_LINES]]
     return "\n".join(lines)
 
 

@@ -25,6 +25,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "check": "verify:check",
         "conflicts": "merge:conflicts",
         "land": "land:land",
+        "report": "report:report",
         "log": "log:log",
         "board": "board:board",
     },

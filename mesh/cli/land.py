@@ -1,5 +1,7 @@
 """``mesh land``."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def land(
-    name: Annotated[str | None, typer.Argument(metavar="[DIALOG]")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[DIALOG|BRANCH]")] = None,
     check: Annotated[
         str | None, typer.Option(metavar="CMD", help="Must also pass on the merge.")
     ] = None,
@@ -26,6 +28,9 @@ def land(
     approve: Annotated[
         bool, typer.Option("--approve", help="Accept what holds it, having reviewed that.")
     ] = False,
+    as_pull_request: Annotated[
+        bool, typer.Option("--pr", help="Push it and open a pull request. Main stays as it is.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Merge a worktree into main, if the merge is proved to break nothing.
@@ -34,14 +39,18 @@ def land(
     """
     from mesh.landing import land as landings
     from mesh.landing.land_all import land_all
-    from mesh.merging.worktree_names import find_dialog
+    from mesh.merging.worktree_names import what_to_land
+    from mesh.reports.job_pages import pull_request_text
 
     if everything and approve:
         raise BadInput("--approve is for one worktree that you have reviewed, so leave out --all.")
     workspace = open_workspace()
     caller = identify(workspace)
-    dialog = find_dialog(workspace, name, caller.place) if name else caller.dialog(workspace)
-    options = landings.options_for(workspace, caller, dialog.project, onto, check, approve)
+    dialog, branch = what_to_land(workspace, caller, name)
+    options = landings.options_for(
+        workspace, caller, dialog.project, onto, check, approve, as_pull_request
+    )
+    options = replace(options, branch=branch, describe=partial(pull_request_text, workspace))
     with working("Landing" if everything else f"Landing {dialog.name}"):
         if everything:
             results = list(land_all(workspace, dialog.project, options))
@@ -60,7 +69,8 @@ def land(
 
 def _print(landing: "Landing") -> None:
     if landing.commit:
-        say(f"Landed {landing.dialog} as {landing.commit[:7]}: {landing.reason}.", "green")
+        verb = "Pushed" if landing.is_pushed else "Landed"
+        say(f"{verb} {landing.dialog} as {landing.commit[:7]}: {landing.reason}.", "green")
     else:
         warn(f"{landing.dialog} wasn't landed: {landing.reason}")
     for line in landing.output.splitlines()[-15:]:

@@ -20,7 +20,7 @@ from mesh.dialogs.caller import Caller, identify
 from mesh.reports.proofs import proof_json, proof_markdown
 from mesh.verifier.asker import asker_of
 from mesh.verifier.needs import missing_sandbox
-from mesh.verifier.prove_checkout import prove_checkout
+from mesh.verifier.prove_checkout import adopt_settings, prove_checkout
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
 from scanner.proofs import Outcome
@@ -52,6 +52,9 @@ def prove(
     strict: Annotated[
         bool, typer.Option("--strict", help="Hold it if no test notices some changed function.")
     ] = False,
+    as_base: Annotated[
+        bool, typer.Option("--ci", help="Take the settings and the check from --base's commit.")
+    ] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print it as Markdown.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -63,10 +66,15 @@ def prove(
         raise BadInput("--markdown and --json are two ways to print it. Choose one.")
     workspace = open_workspace(scan=False)
     caller = identify(workspace)
-    if workspace.awaits_trust(caller.place.project):
+    cwd = os.path.relpath(Path.cwd().resolve(), caller.place.checkout)
+    if as_base:
+        if base is None or check:
+            raise BadInput("--ci takes the check from --base. Give --base, and leave out --check.")
+        check, is_strict = adopt_settings(workspace, caller, base)
+        strict, cwd = strict or is_strict, "."
+    elif workspace.awaits_trust(caller.place.project):
         warn("The [verify] settings in .mesh.toml count once the person has run `mesh trust`.")
     asker = asker_of(caller, _consent(workspace, caller))
-    cwd = os.path.relpath(Path.cwd().resolve(), caller.place.checkout)
     with working("Proving"):
         proof = prove_checkout(
             workspace, caller.place, asker, base, check, strict, None if cwd == "." else cwd

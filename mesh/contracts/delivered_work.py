@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mesh.verifier.claim_status import start_of, venue
@@ -15,8 +16,6 @@ from scanner.git import is_repository
 from scanner.journal import records
 from scanner.proofs import Snapshot, Verdict
 
-_MOST_NAMES = 200
-
 
 def record_work(workspace: Workspace, contract: Contract) -> None:
     dialog = venue(contract)
@@ -24,15 +23,14 @@ def record_work(workspace: Workspace, contract: Contract) -> None:
         return
     with suppress(OSError, BadInput):
         today = kept_snapshot(workspace, dialog.checkout)
-        base, changed = _changed_files(workspace, contract, today)
-        false_facts = _false_facts(workspace, dialog.checkout, contract.note or "")
-        work = Work(today, tuple(changed[:_MOST_NAMES]), dialog.id, false_facts, base)
+        work = _own_work(workspace, contract, today)
+        work = replace(
+            work, false_facts=_false_facts(workspace, dialog.checkout, contract.note or "")
+        )
         workspace.record(records.WorkDelivered(contract.key, contract.delivery, work))
 
 
-def _changed_files(
-    workspace: Workspace, contract: Contract, today: Snapshot
-) -> tuple[Snapshot, list[str]]:
+def _own_work(workspace: Workspace, contract: Contract, today: Snapshot) -> Work:
     """List the files that the receiver has changed.
 
     Where no starting point was kept, the branch's fork from main stands in.
@@ -46,7 +44,8 @@ def _changed_files(
         fork = fork_point(Path(dialog.checkout), os.environ, None)
         start = Snapshot(fork, f"{fork}^{{tree}}", fork)
     with own_base(workspace, contract, start, today) as base:
-        return base.kept, [file.name for file in base.shadow.differences(base.commit, today.tree)]
+        names = [file.name for file in base.shadow.differences(base.commit, today.tree)]
+        return base.work(today, dialog, names)
 
 
 def _false_facts(workspace: Workspace, checkout: str, note: str) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mesh.landing.results import NotLanded, Result
+from mesh.landing.results import NotLanded, Options, Result
 from mesh.landing.uncommitted import uncommitted_files
 from mesh.landing.unfinished import open_work_in, require_finished
 from mesh.merging.landed import project_of
@@ -17,7 +17,7 @@ from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.git import git
-from verify.proof.snapshots.branches import commits_made_in
+from verify.proof.snapshots.branches import commit_of, commits_made_in
 from verify.proof.snapshots.shadow import Shadow
 from verify.proof.snapshots.take import take_snapshot
 from verify.proof.snapshots.worktrees import operation_under_way
@@ -38,7 +38,7 @@ def choose_candidate(
     dialog: Dialog,
     target: Target,
     proved: Contract | None,
-    may_approve: bool,
+    options: Options,
 ) -> Candidate:
     """Take the commit at which ``proved`` was done, if that is given and still stands.
 
@@ -46,15 +46,20 @@ def choose_candidate(
     """
     done = _done_in(workspace, dialog.project)
     head, branch = _proved_commit(dialog, proved) if proved else (None, None)
+    if options.branch:
+        head, branch = (
+            commit_of(target.folder, os.environ, f"refs/heads/{options.branch}"),
+            options.branch,
+        )
     if head is None:
         own = [one for one in done if one.work and one.work.dialog == dialog.id]
         head, branch = _latest_commit(workspace, shadow, dialog, target, own)
     if shadow.merge_base(target.tip, head) is None:
         raise BadInput(f"{dialog.name} shares no history with {target.branch}.")
     brought = tuple(_brought(workspace, shadow, dialog, target, head, done))
-    require_finished(workspace, shadow, dialog, target, head, brought, may_approve)
+    require_finished(workspace, shadow, dialog, target, head, brought, options.approve)
     candidate = Candidate(dialog, head, branch, brought)
-    if target.is_guessed:
+    if target.is_guessed and not options.branch:
         _require_own_commits(workspace, shadow, target, candidate)
     return candidate
 

@@ -1,25 +1,18 @@
 """Choose the checks that judge a landing, and the giver's tests that land with it."""
 
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from mesh.landing.results import Options
-from mesh.settings.config import PROJECT_FILE, read_source
 from mesh.verifier.claim_status import check_distrust
+from mesh.verifier.committed_settings import settings_at
 from mesh.verifier.labs import given_tests, sealed_tests
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.errors import BadInput
 from scanner.proofs import Outcome, Strength
-from verify.commands.usual import usual_commands
-from verify.files.roles import holds_test_cases
 from verify.proof.snapshots.shadow import Shadow
 from verify.run.copy.overlay import Replacement
-
-_MOST_TEST_FILES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,24 +81,7 @@ def _check_of_target(workspace: Workspace, shadow: Shadow, project: str, tip: st
     """Go by the target's files, so that a branch can't choose its own judge."""
     if configured := workspace.settings_of(project).verify.commands.get("tests"):
         return Check(configured)
-    with tempfile.TemporaryDirectory(dir=shadow.folder) as name:
-        outline = _outline(shadow, tip, Path(name))
-        written = read_source(outline / PROJECT_FILE, project=True).values.get(
-            "verify.commands", {}
-        )
-        if written.get("tests"):
-            return Check(written["tests"])
-        guess = next(usual_commands(outline, "tests"), None)
-    return Check(guess, is_guessed=True) if guess else None
-
-
-def _outline(shadow: Shadow, tip: str, folder: Path) -> Path:
-    """Write the files at a commit's top, and an empty one for each of its first tests."""
-    files = shadow.files_in(tip)
-    tests = [name for name in files if holds_test_cases(name) or name.startswith("test")]
-    for name in tests[:_MOST_TEST_FILES]:
-        with suppress(OSError):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).touch()
-    shadow.check_out(tip, [name for name in files if "/" not in name], folder)
-    return folder
+    committed = settings_at(shadow, tip)
+    if committed.named_check:
+        return Check(committed.named_check)
+    return Check(committed.usual_check, is_guessed=True) if committed.usual_check else None

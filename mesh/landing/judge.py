@@ -203,13 +203,11 @@ class Judge:
         return is_proved and self._changed <= covered | given and self._only_adds_lines()
 
     def _only_adds_lines(self) -> bool:
-        counts = self._shadow.git("diff-tree", "-r", "-z", "--numstat", self._target.tip, self.tree)
-        for row in counts.split("\0")[:-1]:
-            _, removed, name = row.split("\t", 2)
+        for name, (_, removed) in self._shadow.line_counts(self._target.tip, self.tree).items():
             role = role_of(name)
             if role is Role.SETTING or (role is Role.TEST and not holds_test_cases(name)):
                 return False
-            if removed != "0" and (role is Role.TEST or name.endswith(".rs")):
+            if removed and (role is Role.TEST or name.endswith(".rs")):
                 return False
         return True
 

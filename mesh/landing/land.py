@@ -1,14 +1,16 @@
 """Land one worktree's work: choose its commit, merge it, judge the merge, and move the branch."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from mesh.dialogs.caller import Caller
 from mesh.landing.candidate import Candidate, choose_candidate
-from mesh.landing.checks import givers_tests
+from mesh.landing.checks import GiversTests, givers_tests
 from mesh.landing.judge import Judge
 from mesh.landing.merge_commit import hooks_for, make_commit, message_for, parents_of
 from mesh.landing.move_main import checkout_of, move_main, require_room
+from mesh.landing.pull_request import branch_for, fetched, propose, push, title_for
 from mesh.landing.repository import Repository
 from mesh.landing.results import Landing, NotLanded, Options, Result
 from mesh.merging.landed import is_landed, note_landed, project_of
@@ -42,11 +44,20 @@ def options_for(
     onto: str | None = None,
     check: str | None = None,
     approve: bool = False,
+    as_pull_request: bool = False,
 ) -> Options:
     """Return what the caller asks for, if it may land in ``project``."""
-    asker = Asker(is_sandboxed=caller.is_sandboxed)
+    is_usual = workspace.settings_of(project).land.pr
+    as_pull_request = as_pull_request or (is_usual and not onto)
+    asked = Options(
+        onto, check, approve, as_pull_request, asker=Asker(is_sandboxed=caller.is_sandboxed)
+    )
     if caller.is_person:
-        return Options(onto, check, approve, is_attended=True, asker=asker)
+        return replace(asked, is_attended=True)
+    if as_pull_request and not (is_usual and workspace.state.evidence.grant_of(project).land):
+        raise NotPermitted(
+            "only the person may push, until they set land.pr and run `mesh trust --land`."
+        )
     if approve:
         caller.require_person("approve a landing")
     evidence = workspace.state.evidence
@@ -55,7 +66,7 @@ def options_for(
         raise NotPermitted("only the person may land here, until they run `mesh trust --land`.")
     if (own := caller.dialog(workspace)).project != project:
         raise NotPermitted("that is another project's. Ask its agent, or the person.")
-    return Options(onto, check, by=own.id, asker=asker)
+    return replace(asked, by=own.id)
 
 
 def land(
@@ -85,6 +96,8 @@ def _land(
         raise BadInput(f"Git would run a filter that this repository sets, and it is {why}")
     for _ in range(_ATTEMPTS):
         target = target_of(workspace, dialog.project, options.onto)
+        if options.as_pull_request:
+            target = fetched(target, options.asker.environ)
         note_landed(workspace, dialog.project)
         near = workspace.state.contracts_near(dialog)
         with shadow_for(workspace, str(target.folder), near) as shadow:
@@ -103,7 +116,7 @@ def _attempt(
 ) -> Landing | None:
     """Return nothing if the target or a contract has moved on meanwhile."""
     revision = _contracts_stamp(workspace, dialog)
-    candidate = choose_candidate(workspace, shadow, dialog, target, proved, options.approve)
+    candidate = choose_candidate(workspace, shadow, dialog, target, proved, options)
     if proved and proved.key not in {contract.key for contract in candidate.contracts}:
         reason = f"the work of {proved.id} isn't in its commits. Restore it, and commit it"
         raise NotLanded(Result.REFUSED, reason, is_for_agent=True)
@@ -118,6 +131,8 @@ def _attempt(
         raise NotLanded(Result.FAILED, reason)
     tests = givers_tests(workspace, candidate.contracts)
     judge = Judge(workspace, repository, candidate, options, merge.tree, tests)
+    if options.as_pull_request:
+        return _propose(workspace, repository, candidate, options, judge, tests)
     parents = parents_of(repository, candidate, judge.tree)
     hooks = hooks_for(repository, judge.tree, parents, _against_hooks(workspace, dialog, options))
     require_room(workspace, shadow, target, checkout, judge.tree)
@@ -136,6 +151,41 @@ def _attempt(
     ids, warnings = tuple(one.id for one in candidate.contracts), filter(None, [lag_of(target)])
     reason = f"{shown}, so {target.branch} moved"
     return Landing(dialog.name, Result.LANDED, reason, commit, "", ids, tuple(warnings))
+
+
+def _propose(
+    workspace: Workspace,
+    repository: Repository,
+    candidate: Candidate,
+    options: Options,
+    judge: Judge,
+    tests: GiversTests,
+) -> Landing:
+    """Push the work with the givers' tests on top, since the merge is the remote's to make."""
+    shadow, target, dialog = repository.shadow, repository.target, candidate.dialog
+    branch, own = branch_for(candidate, target), shadow.tree_of(candidate.head)
+    tree = repository.with_files(own, (*tests.given, *tests.sealed))
+    parents = [] if tree == own else [candidate.head]
+    hooks = hooks_for(repository, tree, parents, _against_hooks(workspace, dialog, options))
+    shown, commit = judge.require_proof(), candidate.head
+    if parents:
+        added = [file.name for file in shadow.differences(own, tree)]
+        commit = make_commit(
+            repository, hooks, tree, parents, message_for(candidate, shown, added, False)
+        )
+    push(workspace, repository, branch, commit)
+    into = f"{target.remote}/{target.branch}"
+    text = options.describe(
+        candidate.contracts, f"Merged with {into} at {target.tip[:7]}, {shown}."
+    )
+    title = title_for(candidate, branch)
+    url, said = propose(workspace.home, target, branch, title, text, options.asker.environ)
+    deliveries = tuple(contract.delivery or "" for contract in candidate.contracts)
+    workspace.record(
+        records.PullRequestMade(str(target.remote), branch, commit, into, deliveries, url)
+    )
+    ids, reason = tuple(one.id for one in candidate.contracts), f"{shown}; {said}"
+    return Landing(dialog.name, Result.LANDED, reason, commit, "", ids, (), True, url)
 
 
 def _contracts_stamp(workspace: Workspace, dialog: Dialog) -> list[object]:
@@ -194,6 +244,7 @@ def _record(
         is_refusal=landing.result is Result.REFUSED,
         is_for_agent=is_for_agent,
         is_approved=options.approve,
+        is_pushed=landing.is_pushed,
     )
     last = workspace.state.merges.last_landing(dialog.id)
     is_repeat = last and (last.reason, last.head, last.deliveries) == (tried.reason, head, waiting)

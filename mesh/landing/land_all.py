@@ -57,6 +57,7 @@ def _ready(
         # Whoever took it out of main, or dismissed it, didn't want it.
         is_unwanted = state.merges.was_taken_out(contract) or contract.involves(state.forgotten)
         is_next = not any(name.lower() in waiting for name in contract.after)
+        is_unwanted = is_unwanted or state.merges.pull_request(contract) is not None
         if dialog and is_next and contract.key not in tried and not is_unwanted:
             yield contract, dialog
 

@@ -1,9 +1,11 @@
 """What is asked of a landing, and what comes of it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
 from mesh.verifier.asker import Asker
+from scanner.contracts.model import Contract
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +14,11 @@ class Options:
     check: str | None = None
     approve: bool = False
     """The person accepts whatever holds it."""
+    as_pull_request: bool = False
+    branch: str | None = None
+    """The branch to land, if it is no worktree's."""
+    describe: Callable[[Sequence[Contract], str], str] = lambda _, shown: shown
+    """Return the text of a pull request, given its contracts and what was shown."""
     is_attended: bool = False
     """The person typed it."""
     by: str | None = None
@@ -37,10 +44,15 @@ class Landing:
     output: str = ""
     contracts: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    is_pushed: bool = False
+    """``commit`` went to the remote for a pull request, and no branch of ours has moved."""
+    pull_request: str | None = None
 
     def as_json(self) -> dict[str, object]:
         return {
-            "landed": self.result is Result.LANDED,
+            "landed": self.result is Result.LANDED and not self.is_pushed,
+            "pushed": self.is_pushed,
+            "pull_request": self.pull_request,
             "commit": self.commit,
             "reason": self.reason,
             "dialog": self.dialog,

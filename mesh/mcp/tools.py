@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,9 +23,11 @@ from mesh.landing.land_all import land_all
 from mesh.mcp.tool_call import Json, call, result
 from mesh.merging.conflicts import check_for_merges, find_conflicts
 from mesh.merging.recheck import recheck
-from mesh.merging.worktree_names import find_dialog
+from mesh.merging.worktree_names import what_to_land
 from mesh.reports.as_json import claim_json, conflict_json, contract_json, fact_json, problem_json
 from mesh.reports.history import history
+from mesh.reports.job import choose_report
+from mesh.reports.job_pages import pull_request_text
 from mesh.reports.note_verdicts import verdicts_json
 from mesh.reports.overview import visible_contracts
 from mesh.reports.proofs import proof_json
@@ -226,6 +229,20 @@ def log(
         return result(events=latest, more=len(events) - len(latest))
 
 
+def report(
+    id: Annotated[str | None, Field(description="Any contract of the job.")] = None,
+    since: Annotated[
+        str | None, Field(description="Or a span back from now; by default 1d.")
+    ] = None,
+) -> Json:
+    """Sum up a job, riskiest first: what needs a decision, and each contract's proof, untested
+    code, size, failed attempts, findings and approvals."""
+    with call() as (workspace, caller):
+        viewer = caller.viewer(workspace)
+        contract = find_contract(workspace, id, viewer) if id else None
+        return result(**asdict(choose_report(workspace, viewer, contract, since)))
+
+
 def verify(
     targets: Annotated[
         Sequence[str],
@@ -284,10 +301,9 @@ def land(
     """Merge a worktree's commits into main if that breaks nothing and holds no unfinished work.
     It works only where the person has allowed agents to land."""
     with call() as (workspace, caller):
-        worktree = (
-            find_dialog(workspace, dialog, caller.place) if dialog else caller.dialog(workspace)
-        )
+        worktree, branch = what_to_land(workspace, caller, dialog)
         options = landings.options_for(workspace, caller, worktree.project, onto, check)
+        options = replace(options, branch=branch, describe=partial(pull_request_text, workspace))
         if all:
             every = land_all(workspace, worktree.project, options)
             return result(landings=[landing.as_json() for landing in every])
@@ -328,5 +344,5 @@ def _output(judgement: Judgement | None) -> list[str]:
     return run.output.splitlines()[-_OUTPUT_LINES:] if run and run.exit_code else []
 
 
-READING = (inbox, list_contracts, recall, log)
+READING = (inbox, list_contracts, recall, log, report)
 WRITING = (open_contract, update_contract, send, handoff, verify, prove, conflicts, land)

@@ -43,7 +43,7 @@ def note_all_landed(workspace: Workspace) -> None:
 
 def note_landed(workspace: Workspace, project: str) -> None:
     """Record where main is, and the work that it has taken in or lost since we last looked."""
-    from mesh.merging.target import target_of
+    from mesh.merging.target import target_of, tip_for
     from mesh.merging.work_patches import shadow_for
 
     state = workspace.state
@@ -57,18 +57,17 @@ def note_landed(workspace: Workspace, project: str) -> None:
     memo, known = workspace.home.cache / "unlanded" / short_hash(project), []
     with contextlib.suppress(OSError, ValueError, TypeError):
         known = list(json.loads(memo.read_bytes()))
-    questions = {contract.key: f"{contract.delivery} {target.tip}" for contract in contracts}
-    doubtful = [
-        contract
-        for contract in contracts
-        if (news if state.merges.on_main(contract) else questions[contract.key] not in known)
-    ]
+    tips = {contract.key: tip_for(workspace, target, contract) for contract in contracts}
+    questions = {
+        contract.key: f"{contract.delivery} {tips[contract.key]}" for contract in contracts
+    }
+    doubtful = [contract for contract in contracts if questions[contract.key] not in known]
     if not doubtful and not news:
         return
     with shadow_for(workspace, str(target.folder), doubtful) as shadow:
         for contract in doubtful:
             with contextlib.suppress(OSError):
-                news += _news_of(workspace, shadow, contract, last, target.tip)
+                news += _news_of(workspace, shadow, contract, last, tips[contract.key])
     write_atomically(memo, json.dumps(list(questions.values())))
     if news:
         workspace.record(*news)

@@ -55,7 +55,8 @@ def _where_branches_are(project: Path) -> list[Path]:
         repository = private_folder(project) if is_repository(project) else project
     except OSError:
         return []
-    folders = [Path(folder) for folder, _, _ in os.walk(repository / "refs/heads")]
+    walks = (os.walk(repository / "refs" / kind) for kind in ("heads", "remotes"))
+    folders = [Path(folder) for walk in walks for folder, _, _ in walk]
     return [*folders, repository / "packed-refs", repository / "reftable"]
 
 

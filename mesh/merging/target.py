@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mesh.workspace import Workspace
+from scanner.contracts.model import Contract
 from scanner.errors import BadInput
 from scanner.git import GitError, git
 from verify.proof.snapshots.branches import commit_of, default_branch
@@ -19,6 +20,8 @@ class Target:
     is_guessed: bool
     folder: Path
     """Some checkout of its repository, in which to ask Git."""
+    remote: str | None = None
+    """For a pull request: the remote whose branch it is."""
 
 
 def target_of(workspace: Workspace, project: str, onto: str | None = None) -> Target:
@@ -34,6 +37,13 @@ def target_of(workspace: Workspace, project: str, onto: str | None = None) -> Ta
             f"{project} is no Git repository with a main branch. Commit something first."
         )
     return Target(branch, tip, not chosen, folder)
+
+
+def tip_for(workspace: Workspace, target: Target, contract: Contract) -> str:
+    """Return the commit in which to look for its work: for a pull request, the remote's."""
+    request = workspace.state.merges.pull_request(contract)
+    fetched = request and commit_of(target.folder, os.environ, f"refs/remotes/{request.into}")
+    return fetched or target.tip
 
 
 def upstream_of(target: Target) -> str | None:

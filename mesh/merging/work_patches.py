@@ -13,6 +13,7 @@ from scanner.dialogs.directory import Dialog
 from scanner.git import git
 from verify.proof.snapshots.patches import Patch, patch_between
 from verify.proof.snapshots.shadow import Shadow
+from verify.proof.snapshots.worktrees import checkout_in
 
 
 def shadow_for(
@@ -50,6 +51,18 @@ def proved_commit(dialog: Dialog, contract: Contract) -> str | None:
             if tree == snapshot.tree:
                 return commit
     return None
+
+
+def source_diff(workspace: Workspace, contract: Contract) -> str:
+    """Return what its work changed, if we still have that."""
+    work = contract.work
+    dialog = workspace.state.directory.get(work.dialog) if work else None
+    if not (work and work.base and work.changed_files and dialog) or dialog.host:
+        return ""
+    checkout = str(checkout_in(Path(dialog.project), os.environ))
+    with suppress(OSError), shadow_for(workspace, checkout, [contract]) as shadow:
+        return shadow.patch(work.base.tree, work.snapshot.tree, work.changed_files)
+    return ""
 
 
 def rejected_work(workspace: Workspace, contract: Contract) -> Work | None:

@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
+from mesh.dialogs.caller import Caller
 from mesh.dialogs.membership import join
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog, party_key
 from scanner.git import GitError
+from verify.proof.snapshots.branches import commit_of
 from verify.proof.snapshots.worktrees import Worktree, list_worktrees
 
 
@@ -22,6 +24,18 @@ def find_dialog(workspace: Workspace, name: str, here: Place) -> Dialog:
         if project and party_key(wanted) in _names_of(worktree, owner):
             return join(workspace, Place(str(worktree.path), project))
     return directory.require(name)
+
+
+def what_to_land(
+    workspace: Workspace, caller: Caller, name: str | None
+) -> tuple[Dialog, str | None]:
+    """Return the dialog that is named, or else the caller's with the branch that is."""
+    if name is None:
+        return caller.dialog(workspace), None
+    is_branch = commit_of(Path(caller.place.checkout), os.environ, f"refs/heads/{name}")
+    if is_branch and not workspace.state.directory.named(name):
+        return caller.dialog(workspace), name
+    return find_dialog(workspace, name, caller.place), None
 
 
 def _project_called(workspace: Workspace, name: str, here: Place) -> str | None:

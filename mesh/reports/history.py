@@ -98,7 +98,7 @@ def _handoffs(workspace: Workspace) -> Iterator[Concerning]:
 def _landings(workspace: Workspace) -> Iterator[Concerning]:
     for tried in workspace.state.merges.landings:
         if dialog := workspace.state.directory.get(tried.dialog):
-            kind = "landed" if tried.commit else "not_landed"
+            kind = "pushed" if tried.is_pushed else "landed" if tried.commit else "not_landed"
             yield (
                 Happening(tried.at, kind, dialog.name, tried.commit or "", tried.reason),
                 (dialog,),

@@ -1,10 +1,10 @@
 """A proof as JSON, and as Markdown."""
 
-import re
 from dataclasses import asdict
 from typing import Any
 
 from scanner.proofs import ProofReport
+from scanner.text.markdown_text import code_block
 from scanner.text.quote import one_line
 from verify.proof.wording import details
 
@@ -24,8 +24,6 @@ def proof_markdown(report: ProofReport) -> str:
     lines = [
         one_line(line, _LONGEST_LINE) for line in (report.reason, *details(report, _MOST_NAMED))
     ]
-    text = "\n".join(lines)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     heading = f"### Proof: {report.outcome}"
     compared = f"`{report.head[:7]}` against `{report.base[:7]}`, in {report.runs} runs."
-    return f"{heading}\n\n{fence}text\n{text}\n{fence}\n\n{compared}"
+    return "\n\n".join((heading, code_block("\n".join(lines)), compared))

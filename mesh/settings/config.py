@@ -17,7 +17,7 @@ from scanner.problems import Problem, Reason, Unreadable
 from scanner.settings import Limits
 
 PROJECT_FILE = ".mesh.toml"
-RUN_KEYS = ("verify.", "workers.", "limits.run_seconds")
+RUN_KEYS = ("verify.", "workers.", "land.pr", "limits.run_seconds")
 """A project's word on these counts only as it stood at ``mesh trust``."""
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

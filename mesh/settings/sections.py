@@ -46,6 +46,7 @@ class DeliverySettings:
 @dataclass(frozen=True, slots=True)
 class LandSettings:
     branch: str = setting("", "The branch that work lands on. By default, a guess.", project=True)
+    pr: bool = setting(False, "Land by a pull request, and leave the local branch.", project=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,11 @@
 
 import threading
 from contextlib import closing
+from functools import partial
 
 from mesh.landing.land_all import land_all
 from mesh.landing.results import Options
+from mesh.reports.job_pages import pull_request_text
 from mesh.runtime.home import Home
 from mesh.runtime.logs import log, log_failure
 from mesh.verifier.asker import asker_in
@@ -48,7 +50,11 @@ class Landings:
 
     def _land(self, workspace: Workspace, project: str) -> None:
         if dialog := workspace.state.directory.at(project):
-            options = Options(asker=asker_in(workspace, dialog, self._started_from))
+            options = Options(
+                as_pull_request=workspace.settings_of(project).land.pr,
+                describe=partial(pull_request_text, workspace),
+                asker=asker_in(workspace, dialog, self._started_from),
+            )
             for _ in land_all(workspace, project, options, only_news=True):
                 start_verifier(workspace)
                 if workspace.state.paused or not workspace.state.evidence.grant_of(project).land:

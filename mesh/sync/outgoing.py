@@ -150,6 +150,9 @@ def _contracts(workspace: Workspace, parcel: Parcel) -> Iterator[Shared]:
             yield from _proofs(workspace, contract)
 
 
+_STAY_HERE = ("base", "added", "removed")
+
+
 def _is_for_another_host(contract: Contract) -> bool:
     return bool(contract.asker and contract.asker.host)
 
@@ -160,7 +163,9 @@ def _work(workspace: Workspace, contract: Contract) -> Iterator[Shared]:
         if dialog and not dialog.host:
             files = work.changed_files if _is_for_another_host(contract) else ()
             shared = replace(work, snapshot=replace(work.snapshot, store=None), changed_files=files)
-            fields = {name: value for name, value in asdict(shared).items() if name != "base"}
+            fields = {
+                name: value for name, value in asdict(shared).items() if name not in _STAY_HERE
+            }
             yield {"kind": "work", "id": delivery, "contract": contract.key, **fields}
 
 

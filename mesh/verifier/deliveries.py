@@ -12,7 +12,7 @@ from mesh.verifier.own_work import Base, own_base
 from mesh.workspace import Workspace
 from mesh.workspace.sealed import keep_result
 from mesh.workspace.snapshots import kept_snapshot, open_shadow
-from scanner.contracts.model import Contract, Review, Work, WorkKind
+from scanner.contracts.model import Contract, Review, WorkKind
 from scanner.errors import BadInput
 from scanner.journal import records
 from scanner.proofs import CodeFinding, Outcome, ProofReport, Snapshot, Strength, Verdict
@@ -118,12 +118,12 @@ def _judged(
         proof = _with_earlier_findings(proof, history.findings)
         decision = decide(contract, proof, history)
         diff = _diff_for_review(base, today, proof) if decision.fate is Fate.HELD else ""
+        work = base.work(today, dialog, proof.changes.names)
     if proof.run:
         record_run(workspace, proof.run)
     if proof.sealed:
         keep_result(workspace.home, contract, sorted(proof.sealed.failed), proof.sealed.run.output)
     if decision.fate in (Fate.CLOSED, Fate.HELD, Fate.UNVERIFIABLE):
-        work = Work(today, tuple(proof.changes.names[:_MOST_NAMES]), dialog.id, base=base.kept)
         yield records.WorkDelivered(contract.key, contract.delivery, work)
     yield _record(contract, decision, proof.run.id if proof.run else "", proof, diff)
 

@@ -1,7 +1,7 @@
 """Find the base against which only a contract's own work shows."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +10,13 @@ from mesh.verifier.claim_status import has_own_start, venue
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.contracts.model import Contract, Status, Work
+from scanner.dialogs.directory import Dialog
 from scanner.proofs import Snapshot
 from verify.proof.snapshots.base import older_fork, with_main, with_work
 from verify.proof.snapshots.shadow import Shadow
 from verify.proof.snapshots.stores import keep_objects
+
+_MOST_NAMES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,12 @@ class Base:
     """The ids of the other contracts whose work it takes in."""
     kept: Snapshot
     """The same, for as long as the contract needs it."""
+
+    def work(self, today: Snapshot, dialog: Dialog, names: Sequence[str]) -> Work:
+        """Return the work that ``today`` holds in the files ``names``."""
+        counts = self.shadow.line_counts(self.commit, today.tree)
+        added, removed = (sum(counts.get(name, (0, 0))[side] for name in names) for side in (0, 1))
+        return Work(today, tuple(names[:_MOST_NAMES]), dialog.id, (), self.kept, added, removed)
 
 
 @contextmanager

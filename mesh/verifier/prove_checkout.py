@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from mesh.dialogs.caller import Caller
 from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import distrust
+from mesh.verifier.committed_settings import settings_at
 from mesh.verifier.labs import open_lab
 from mesh.verifier.usual_checks import usual_check
 from mesh.workspace import Workspace
@@ -17,8 +19,29 @@ from scanner.text.secrets import mask
 from verify.commands.grammar import check_claim
 from verify.proof.engine import Proof, Question, prove
 from verify.proof.snapshots.base import fork_point
+from verify.proof.snapshots.branches import commit_of
 from verify.proof.snapshots.take import take_snapshot
 from verify.run.request import Consent
+
+
+def adopt_settings(workspace: Workspace, caller: Caller, base: str) -> tuple[str, bool]:
+    """Go by the settings of the commit ``base``. Return its check, and whether it is strict."""
+    caller.require_person("have a commit's settings count without `mesh trust`")
+    checkout = Path(caller.place.checkout)
+    commit = commit_of(checkout, os.environ, base)
+    if commit is None:
+        raise BadInput(
+            f"there is no commit {base}. In a shallow clone, run `git fetch --unshallow`."
+        )
+    with open_shadow(workspace, caller.place.checkout) as shadow:
+        committed = settings_at(shadow, commit)
+    workspace.adopted[caller.place.project] = committed.values
+    check = committed.named_check or committed.usual_check
+    if check is None:
+        raise BadInput(
+            f"found no test command in {base}. Set verify.commands.tests in its .mesh.toml."
+        )
+    return check, workspace.settings_of(caller.place.project).contracts.strict
 
 
 def prove_checkout(

@@ -84,7 +84,9 @@ def _other_checks(workspace: Workspace, contracts: list[Contract]) -> Iterator[J
 def unchecked_tip(workspace: Workspace, contract: Contract) -> str | None:
     """Return main's commit, if a contract that landed lately has yet to be checked there."""
     merges, dialog = workspace.state.merges, venue(contract)
-    on_main = merges.on_main(contract) if contract.check else None
+    # What came in by a pull request may not be in our own main yet.
+    is_watched = contract.check and not merges.pull_request(contract)
+    on_main = merges.on_main(contract) if is_watched else None
     if not (on_main and dialog) or now() - on_main.landed.at > _WATCHED_ON_MAIN:
         return None
     tip = merges.tips.get(dialog.project)

@@ -1,10 +1,11 @@
 """Remove a worktree that we made, with its branch, once it holds nothing that is only there."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from mesh.merging.landed import is_landed
-from mesh.merging.target import target_of
+from mesh.merging.target import target_of, tip_for
 from mesh.runtime.sessions import live_sessions
 from mesh.workers.roster import update
 from mesh.workspace import Workspace
@@ -41,6 +42,8 @@ def _remove(workspace: Workspace, worker: Worker, branch: str) -> None:
     checkout, target = Path(worker.checkout), target_of(workspace, worker.project)
     tip = commit_of(target.folder, os.environ, f"refs/heads/{branch}")
     heads = {tip, commit_of(checkout, os.environ, "HEAD")}
+    if contract := workspace.state.contract(worker.contract):
+        target = replace(target, tip=tip_for(workspace, target, contract))
     with open_shadow(workspace, str(target.folder)) as shadow:
         for head in filter(None, heads):
             if shadow.holds(target.tip, head):

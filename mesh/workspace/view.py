@@ -39,6 +39,8 @@ class Workspace:
         self.catalog = Catalog(home.catalog, patience)
         self._sources: dict[Path, tuple[object, config.Source]] = {}
         self._settings: dict[str | None, tuple[object, Settings]] = {}
+        self.adopted: dict[str, dict[str, object]] = {}
+        """By project: the settings of a commit, which this process takes in place of its own."""
         self._holds_lock = False
         self._start_over()
         self.refresh()
@@ -102,7 +104,9 @@ class Workspace:
     def settings_of(self, project: str | None) -> Settings:
         """Return the user's settings, overlaid with those of ``project``."""
         values = dict(self.source(None).values)
-        if project:
+        if project in self.adopted:
+            values |= self.adopted[project or ""]
+        elif project:
             own = dict(self.source(project).values)
             for edit in self.unconfirmed_guards(project):
                 own.pop(edit.setting, None)

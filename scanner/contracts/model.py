@@ -61,6 +61,9 @@ class Work:
     """What its note said about Git or a file that wasn't so."""
     base: Snapshot | None = None
     """What its checkout would have held without it. Its ``head`` is the commit it began at."""
+    added: int | None = None
+    removed: int | None = None
+    """In lines."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,9 @@ class Merges:
         self._on_main: Packed[str, OnMain] = Packed()
         self._last_landings: dict[str, records.LandingTried] = {}
         self._taken_out: set[str] = set()
+        self.pushed: dict[tuple[str, str], str] = {}
+        """By remote and branch: the commit that we pushed there last."""
+        self._pull_requests: Packed[str, records.PullRequestMade] = Packed()
 
     def on_main(self, contract: Contract) -> OnMain | None:
         found = self._on_main.get(contract.key)
@@ -45,6 +48,14 @@ class Merges:
         last = self._last_landings.get(contract.work.dialog) if contract.work else None
         is_waiting = last and contract.delivery in last.deliveries and not self.on_main(contract)
         return last if is_waiting else None
+
+    def pull_request(self, contract: Contract) -> records.PullRequestMade | None:
+        return self._pull_requests.get(contract.delivery or "")
+
+    def add_pull_request(self, record: records.PullRequestMade) -> None:
+        self.pushed[record.remote, record.branch] = record.commit
+        for delivery in record.deliveries:
+            self._pull_requests[delivery] = record
 
     def take_out(self, record: records.WorkTakenOut) -> None:
         self._on_main.pop(record.contract, None)

@@ -392,6 +392,20 @@ class LandingTried(Record, frozen=True, tag="landing"):
     is_for_agent: bool = True
     """The worktree's own agent can put it right."""
     is_approved: bool = False
+    is_pushed: bool = False
+    """``commit`` went into a pull request, and main hasn't moved."""
+
+
+class PullRequestMade(Record, frozen=True, tag="pull_request"):
+    """Work was pushed for a pull request. Without an address, opening it was left to the person."""
+
+    remote: str
+    branch: str
+    commit: str
+    into: str
+    """The branch that it is for, with its remote."""
+    deliveries: tuple[str, ...]
+    url: str | None
 
 
 class MainMoved(Record, frozen=True, tag="main"):

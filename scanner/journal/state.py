@@ -95,6 +95,7 @@ class State:
             records.TestsHashed: self._change_nothing,
             records.ConflictsFound: self.merges.set_conflicts,
             records.LandingTried: self.merges.add_landing,
+            records.PullRequestMade: self.merges.add_pull_request,
             records.MainMoved: self.merges.move_main,
             records.WorkLanded: self._add_landed,
             records.MainChecked: self._add_main_check,

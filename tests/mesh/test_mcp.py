@@ -64,7 +64,7 @@ def test_a_few_described_tools_answer_even_all_at_once(tools):
     listed = tools.listed()
 
     reading = {name for name, tool in listed.items() if tool.annotations.read_only_hint}
-    assert reading == {"inbox", "list_contracts", "recall", "log"}
+    assert reading == {"inbox", "list_contracts", "recall", "log", "report"}
     assert set(listed) - reading == {
         "open_contract",
         "update_contract",

@@ -141,6 +141,14 @@ class Shadow:
                 found.append(Difference(name, _blob(old_mode, old_id), _blob(new_mode, new_id)))
         return found
 
+    def line_counts(self, old: str, new: str) -> dict[str, tuple[int, int]]:
+        """Return how many lines each file has gained and lost. A binary one counts as one each."""
+        listed = self.git("diff-tree", "-r", "-z", "--no-renames", "--numstat", old, new)
+        rows = (row.split("\t", 2) for row in listed.split("\0")[:-1])
+        return {
+            name: (1, 1) if plus == "-" else (int(plus), int(minus)) for plus, minus, name in rows
+        }
+
     def moved_submodules(self, old: str, new: str) -> list[str]:
         fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")[:-1]
         changes = zip(fields[::2], fields[1::2], strict=True)

@@ -1,0 +1,1 @@
+"""The GitHub Action: prove a pull request, and tell the workflow what that showed."""
