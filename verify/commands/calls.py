@@ -30,7 +30,7 @@ class Call:
 
     @property
     def readers(self) -> Sequence[Runner]:
-        """The runners that may get its arguments. A task can pass them on to any."""
+        """Return the runners that may get its arguments. A task can pass them on to any."""
         return RUNNERS if self.tasks else self.runners
 
     @property

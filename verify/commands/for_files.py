@@ -11,7 +11,7 @@ _MOST_WRAPPER_WORDS = 8
 
 
 def commands_for_files(line: str, names: Sequence[str]) -> Iterator[str]:
-    """Yield one for each runner in ``line`` that can be given files. It keeps the other flags."""
+    """Yield a command for each runner in ``line`` that can be given files, with its other flags."""
     folder = "."
     for command in split(line):
         argv = list(command.argv)

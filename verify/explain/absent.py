@@ -64,7 +64,7 @@ def absent_tool(evidence: RunEvidence) -> Finding | None:
 
 
 def absent_packages(evidence: RunEvidence) -> Finding | None:
-    """A package manager's task that ran no test, where nothing has been installed."""
+    """Report a missing ``node_modules``, if a package manager's task ran no test without one."""
     plan, trial = evidence.plan, evidence.trial
     call = trial.step.call
     if call is None or trial.counts or plan.dependencies:
@@ -76,7 +76,10 @@ def absent_packages(evidence: RunEvidence) -> Finding | None:
 
 
 def absent_module(evidence: RunEvidence) -> Finding | None:
-    """A module that is or was the project's own is the project's fault."""
+    """Report an import that failed because a package isn't installed.
+
+    A module that is or was the project's own is the project's fault.
+    """
     errors = evidence.errors
     modules = re.findall(_NO_PYTHON_MODULE, errors) + re.findall(_NO_RUBY_FILE, errors)
     for module in list(dict.fromkeys(modules))[:20]:
@@ -122,7 +125,10 @@ def empty_submodule(evidence: RunEvidence) -> Finding | None:
 
 
 def _is_absent(program: str, evidence: RunEvidence) -> bool:
-    """A script of the project's own that is missing is the project's fault."""
+    """Say whether this machine lacks ``program``.
+
+    A script of the project's own that is missing is the project's fault.
+    """
     if "/" in program:
         return os.path.isabs(program) or bool(
             re.search(r"env\w*/bin/|node_modules/|vendor/", program)
@@ -160,7 +166,10 @@ def _is_uninstalled(module: str, evidence: RunEvidence) -> bool:
 
 
 def _has_all_requirements(evidence: RunEvidence) -> bool:
-    """If so, installing can't help. A module's name needn't be that of its distribution."""
+    """Say whether all that the manifests require is installed, so that installing can't help.
+
+    A module's name needn't be that of its distribution.
+    """
     plan = evidence.plan
     manifests = list(filter(is_python_manifest, plan.hashes))
     if not manifests or any(name.endswith(("setup.py", "setup.cfg")) for name in plan.hashes):

@@ -24,7 +24,7 @@ _SMALL_TALK = r"(?m)^(?:make: (?:Entering|Leaving) directory .*|> .*)$"
 
 
 def ask_if_it_checks(series: Series, passed: Conclusion, memory: Memory) -> Conclusion:
-    """Ask once for each command and configuration."""
+    """Try a doubtful command on broken source, once for each command and configuration."""
     plan, trial = series.plan, passed.trial
     if said := _says_nothing_was_built(trial):
         text = f"nothing was checked ({said}). Correct the command, or its target"
@@ -51,7 +51,10 @@ def ask_if_it_checks(series: Series, passed: Conclusion, memory: Memory) -> Conc
 
 
 def _untried(passed: Conclusion, plan: Plan, doubted: list[Step]) -> Conclusion:
-    """With no sandbox, only a known tool or the person can vouch for a command."""
+    """Conclude on a pass that can't be tried on broken source.
+
+    With no sandbox, only a known tool or the person can vouch for a command.
+    """
     is_vouched_for = plan.admitted.is_allowed or plan.request.consent >= Consent.TO_COMMAND
     if is_vouched_for or not any(step.is_opaque for step in doubted):
         return passed
@@ -76,7 +79,10 @@ def ignores_failures(series: Series, passed: Trial, memory: Memory) -> bool:
 
 
 def _is_in_doubt(step: Step, trial: Trial) -> bool:
-    """A known runner's report shows that tests ran, and a known build needn't parse anything."""
+    """Say whether ``step`` might pass without checking anything.
+
+    A known runner's report shows that tests ran, and a known build needn't parse anything.
+    """
     if step.call is None:
         return True
     kinds = kinds_of(step.argv)
@@ -97,7 +103,7 @@ def _unfailing_steps(trial: Trial, plan: Plan) -> list[int]:
 
 
 def _to_break(plan: Plan, followed: Followed) -> frozenset[str]:
-    """Every source file, but not those that configure or start the check."""
+    """Return every source file, but not those that configure or start the check."""
     sources = {
         name for name in plan.hashes if name.endswith(SOURCE) and not configures_a_tool(name)
     }
@@ -115,7 +121,7 @@ def _to_break(plan: Plan, followed: Followed) -> frozenset[str]:
 
 
 def _configuration(plan: Plan, followed: Followed, broken: frozenset[str]) -> str:
-    """Changes with the settings, scripts and tools, and when source of a new kind appears."""
+    """Return a stamp of the settings, the scripts, the tools and the kinds of source."""
     settings = [
         (name, content)
         for name, content in plan.hashes.items()
@@ -130,7 +136,10 @@ def _configuration(plan: Plan, followed: Followed, broken: frozenset[str]) -> st
 
 
 def _says_nothing_was_built(trial: Trial) -> str | None:
-    """A build isn't tried on broken source, so here its own word has to do."""
+    """Return the words in which a build said that it built nothing.
+
+    A build isn't tried on broken source, so here its own word has to do.
+    """
     output = re.sub(_SMALL_TALK, "", trial.output).strip()
     if trial.counts or len(output) > 1000:
         return None

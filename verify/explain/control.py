@@ -20,7 +20,7 @@ from verify.run.trial import Recipe, Trial
 
 
 class Control:
-    """``first`` failed, fell short of the count, or skipped tests beside ignored files."""
+    """Explains a trial that failed, fell short of the count, or skipped beside ignored files."""
 
     def __init__(self, series: Series, first: Trial, memory: Memory) -> None:
         self._series = series
@@ -55,7 +55,10 @@ class Control:
         return self._what_matters()
 
     def _despite_failures(self, control: Trial) -> Conclusion:
-        """Some tests fail with all that the author has. The others may still need a build."""
+        """Conclude when some tests fail even with all that the author has.
+
+        The others may still need a build.
+        """
         if self._builds and control.failing and control.passed > self._first.passed:
             built = self._series.result_of(Recipe(builds=self._builds))
             if built.passed >= control.passed:
@@ -64,7 +67,7 @@ class Control:
         return self._failed(control)
 
     def _known_lack(self) -> Finding | None:
-        """One trial confirms what an earlier search found."""
+        """Return the lack that an earlier search found, if one trial confirms it."""
         known = None if self._only_skipped else self._memory.lack(self._builds)
         if known is None:
             return None
@@ -79,7 +82,10 @@ class Control:
         return self._goal.is_met_by(self._series.make(self._first.recipe))
 
     def _after_a_fresh_build(self, control: Trial) -> Trial:
-        """The author's own output may be stale or missing. Return the more telling trial."""
+        """Build afresh, and return the more telling of that trial and ``control``.
+
+        The author's own output may be stale or missing.
+        """
         if not self._builds:
             return control
         groups = [group for group in self._inventory.groups if group.kind is not IgnoredKind.OUTPUT]
@@ -91,7 +97,7 @@ class Control:
         return control if control.passed > rebuilt.passed else rebuilt
 
     def _what_matters(self) -> Conclusion:
-        """Something ignored makes the check pass. Making it afresh goes before bringing it."""
+        """Find which ignored files make the check pass. Building them goes before bringing them."""
         base, inventory, built = Recipe(), self._inventory, None
         if self._builds:
             built = self._series.make(Recipe(builds=self._builds), inventory.files)
@@ -116,7 +122,10 @@ class Control:
         return Conclusion(self._first, finding)
 
     def _build_failed(self, built: Trial, inventory: Inventory) -> Conclusion:
-        """If the author built this very source, our way of building may be what fails."""
+        """Conclude after our build has failed.
+
+        If the author built this very source, our way of building may be what fails.
+        """
         kinds = IgnoredKinds(self._plan)
         output = [group for group in inventory.groups if group.kind is IgnoredKind.OUTPUT]
         if not any(kinds.is_fresh(name) for group in output for name in group.files):
@@ -134,7 +143,10 @@ class Control:
         return Conclusion(trial)
 
     def _failed(self, trial: Trial) -> Conclusion:
-        """It fails with all that the author has, so the claim is false unless we are to blame."""
+        """Conclude on a trial that fails even with all that the author has.
+
+        The claim is false, unless the cause lies outside the tree.
+        """
         evidence = RunEvidence(self._plan, trial.without(self._goal.excused), self._inventory)
         finding = why_spoiled(trial, self._plan) or cause_outside(
             evidence, self._series, self._first

@@ -20,7 +20,10 @@ _KEEP_STATUS = "Make it keep its exit status"
 
 
 def diagnose(series: Series) -> Conclusion:
-    """A passing test claim on a known runner costs one trial. Anything doubtful costs more."""
+    """Make trials until the run has a conclusion.
+
+    A passing test claim on a known runner costs one trial. Anything doubtful costs more.
+    """
     plan = series.plan
     memory = Memory(plan)
     first = series.make(_first_recipe(plan, memory))
@@ -55,14 +58,20 @@ def _first_recipe(plan: Plan, memory: Memory) -> Recipe:
 
 
 def _may_hide_tests(trial: Trial, plan: Plan, memory: Memory) -> bool:
-    """Tests often skip themselves when their data, or a compiled part, is missing."""
+    """Say whether tests may have been skipped for want of an ignored file.
+
+    Tests often skip themselves when their data, or a compiled part, is missing.
+    """
     if not trial.skips or not (ignored := presence_stamp(plan)):
         return False
     return not memory.skips_are_unrelated(trial, ignored)
 
 
 def _hidden_test_failure(series: Series, trial: Trial, memory: Memory) -> Finding | None:
-    """A script may start several runners, of which only some report, and still exit 0."""
+    """Report a failure that a passing script has swallowed.
+
+    A script may start several runners, of which only some report, and still exit 0.
+    """
     if trial.counts is None or not any(step.is_opaque for step in series.plan.steps):
         return None
     if trial.was_cut_short:
@@ -73,7 +82,10 @@ def _hidden_test_failure(series: Series, trial: Trial, memory: Memory) -> Findin
 
 
 def _uncounted(conclusion: Conclusion, plan: Plan) -> Finding | None:
-    """With no count, only a script that is known to notice errors can vouch for tests."""
+    """Report a pass that has no count of tests, and nothing else to vouch for it.
+
+    With no count, only a script that is known to notice errors can vouch for tests.
+    """
     trial = conclusion.trial
     if trial.counts or not claimed_goal(plan).runs_tests:
         return None

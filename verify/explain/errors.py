@@ -35,7 +35,7 @@ def first_error(trial: Trial) -> str:
 
 
 def _gist(error: str) -> str:
-    """Python names the exception last. Others begin with it."""
+    """Return the line that names the exception: Python's last, and any other language's first."""
     if re.search(r'(?m)^  File ".+", line \d+', error):
         if exceptions := re.findall(_EXCEPTION, error):
             return str(exceptions[-1])

@@ -10,7 +10,10 @@ from verify.runners.tasks import KINDS, Kinds, merged
 
 
 def unproved_kinds(plan: Plan, trial: Trial) -> Kinds:
-    """Tests are known by their report. Lint, types and builds have only their exit status."""
+    """Return the kinds of check that may have failed although the command passed.
+
+    Tests are known by their report. Lint, types and builds have only their exit status.
+    """
     if trial.has_failed or not any(step.is_opaque for step in plan.steps):
         return ()
     if summarise(trial.output).green is False:

@@ -31,7 +31,7 @@ _HEADER = 600
 
 
 class IgnoredKind(IntEnum):
-    """From the most harmless to the least."""
+    """The part that an ignored file could play, from the most harmless to the least."""
 
     HARMLESS = 1
     """Empty folders and small generated files. They come along."""
@@ -105,7 +105,7 @@ class IgnoredKinds:
         return False
 
     def _is_compiled_from_the_tree(self, name: str) -> bool:
-        """Like `lib/a.js` from `src/a.ts`, or `a.js` beside `a.ts`."""
+        """Say whether it has a source in the tree, as `lib/a.js` has in `src/a.ts`."""
         if not name.endswith(WEB_OUTPUT):
             return False
         folder = posixpath.dirname(name)

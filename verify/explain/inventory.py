@@ -138,7 +138,10 @@ def _entries(plan: Plan) -> list[_Entry]:
 
 
 def _is_withheld(checkout: Path, name: str, kind: IgnoredKind) -> bool:
-    """Code may be named `auth` or `password` and hold nothing secret. Its content decides."""
+    """Say whether an ignored file may hold credentials, and so stays out of a control.
+
+    Code may be named `auth` or `password` and hold nothing secret. Its content decides.
+    """
     base = name.rpartition("/")[2]
     is_code = kind is not IgnoredKind.LOCAL or "node_modules/" in name or "site-packages/" in name
     if is_code and not re.match(r"(?i)\.env|secrets?\.|credentials?\.", base):

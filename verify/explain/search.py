@@ -30,7 +30,9 @@ class Needed:
 def find_needed(
     series: Series, base: Recipe, inventory: Inventory, goal: Goal, failed: Trial
 ) -> Needed:
-    """``base`` is known to miss ``goal``, and to meet it when given the whole ``inventory``.
+    """Find the ignored files without which ``base`` misses ``goal``.
+
+    ``base`` is known to miss ``goal``, and to meet it when given the whole ``inventory``.
 
     Kinds are added from the most harmless on. So source is blamed only if the check fails with
     everything else, and nothing but harmless files is ever part of a pass.
@@ -96,7 +98,7 @@ def _with_files(recipe: Recipe, files: Sequence[str]) -> Recipe:
 
 
 def _is_named(name: str, said: str) -> bool:
-    """Only a hint at what to try first."""
+    """Say whether ``said`` mentions the file. This is only a hint at what to try first."""
     stem = stem_of(name)
     return posixpath.basename(name) in said or (len(stem) > 2 and stem in said)
 

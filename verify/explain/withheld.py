@@ -55,7 +55,10 @@ def withheld_variable(evidence: RunEvidence, series: Series, first: Trial) -> Fi
 
 
 def withheld_file(evidence: RunEvidence) -> Finding | None:
-    """A control never gets a credential file, nor a path that is past its limits."""
+    """Report an ignored file that the run may need, but that no control was given.
+
+    A control never gets a credential file, nor a path that is past its limits.
+    """
     inventory = evidence.inventory
     for name in inventory.credentials:
         if _is_asked_for(name, evidence):
@@ -78,7 +81,10 @@ def withheld_file(evidence: RunEvidence) -> Finding | None:
 
 
 def _made_up_value(name: str, evidence: RunEvidence) -> str:
-    """A switch does nothing unless it has the value that the source compares it with."""
+    """Return a value to try for the variable ``name``.
+
+    A switch does nothing unless it has the value that the source compares it with.
+    """
     compared = rf"""\b{name}\b.{{0,60}}?(?:[!=]==?| in| =) *[(\[{{]?["']([\w.-]+)["']"""
     for text in evidence.sources:
         if name in text and (found := re.search(compared, text)):

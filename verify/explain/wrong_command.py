@@ -17,7 +17,10 @@ _PYTEST_RAN_NONE = 5
 
 
 def wrong_folder(evidence: RunEvidence) -> Finding | None:
-    """A note often leaves out the `cd` that came before its command."""
+    """Report a command that was meant for another folder.
+
+    A note often leaves out the `cd` that came before its command.
+    """
     trial, plan = evidence.trial, evidence.plan
     step = trial.step
     if trial.passed:
@@ -49,7 +52,10 @@ def _path_elsewhere(evidence: RunEvidence) -> Finding | None:
 
 
 def no_manifest(evidence: RunEvidence) -> Finding | None:
-    """A tool that finds no project of its kind hasn't looked at any code."""
+    """Report a tool that was started where there is no project of its kind.
+
+    A tool that finds no project of its kind hasn't looked at any code.
+    """
     step = evidence.trial.step
     if step.call is None or evidence.trial.passed or evidence.trial.failures:
         return None
@@ -74,7 +80,10 @@ def no_manifest(evidence: RunEvidence) -> Finding | None:
 
 
 def _is_reached(folder: str, step: Step) -> bool:
-    """Tools look upwards for their project, or are told where it is."""
+    """Say whether the tool of ``step`` would find a project in ``folder``.
+
+    Tools look upwards for their project, or are told where it is.
+    """
     if Path(step.cwd).is_relative_to(folder):
         return True
     return any(os.path.relpath(folder, step.cwd) in word for word in step.argv[1:])
@@ -101,7 +110,7 @@ def no_test_ran(evidence: RunEvidence) -> Finding | None:
 
 
 def names_missing_tests(trial: Trial) -> bool:
-    """A claim that names tests which the project doesn't have is false."""
+    """Say whether the command names tests that the project doesn't have."""
     return selects_nothing(trial) and re.search(_NO_SUCH_TESTS, trial.output) is not None
 
 

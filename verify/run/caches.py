@@ -35,7 +35,7 @@ class _Cache:
 
 
 class Caches:
-    """Those of one tree, in one slot."""
+    """The compilers' caches of one tree, in one slot."""
 
     def __init__(self, plan: Plan, slot: Path, copy: CleanCopy, tree: Folder) -> None:
         self._plan = plan
@@ -51,7 +51,10 @@ class Caches:
             put(contents, cache.place, entry_at(str(cache.kept / "files")))
 
     def keeps_time(self, name: str) -> bool:
-        """Source that has changed must look newer than all that was compiled before."""
+        """Say whether the file ``name`` keeps its source's time of modification.
+
+        Source that has changed must look newer than all that was compiled before.
+        """
         cache = self._holding(name)
         return cache.rules.goes_by_time if cache else not self._is_used
 

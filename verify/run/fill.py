@@ -153,7 +153,10 @@ class Filler:
             self._require_unchanged(own - self._not_the_trees)
 
     def _require_unchanged(self, names: set[str]) -> None:
-        """The author goes on editing, so what we have just copied may not be what was planned."""
+        """Raise `TreeChanged` if one of the files ``names`` has changed since the plan.
+
+        The author goes on editing, so what we have just copied may not be what was planned.
+        """
         plan, config = self._plan, self._plan.config
         listing = list_tree(plan.checkout, config.environ, plan.request.exclude)
         now = hash_tree(plan.checkout, listing, config.cache)

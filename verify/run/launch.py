@@ -30,7 +30,7 @@ class TimedOut(BadInput):
 
 
 class Launcher:
-    """``needed`` are the folders outside that the copy refers to."""
+    """Starts programs in one copy. ``needed`` are the folders outside that the copy refers to."""
 
     def __init__(self, plan: Plan, copy: CleanCopy, needed: set[Path]) -> None:
         config = plan.config
@@ -56,7 +56,7 @@ class Launcher:
     def run(
         self, argv: list[str], cwd: Path, env: Mapping[str, str], label: str, is_confined: bool
     ) -> tuple[int, str]:
-        """Return the exit status and the output. With no sandbox, nothing can be confined."""
+        """Run ``argv``, confined if there is a sandbox, and return its exit status and output."""
         sandbox = self._sandbox if is_confined else None
         if sandbox:
             start = sandbox.around(self._view, self._script(argv, cwd, self._confined(env)))
@@ -76,7 +76,10 @@ class Launcher:
         return kept | self._sandbox.variables(self._view)
 
     def _script(self, argv: list[str], cwd: Path, env: Mapping[str, str]) -> list[str]:
-        """Set the variables only inside the sandbox, since some make any program load code."""
+        """Write a script that starts ``argv``, and return the command that runs it.
+
+        It sets the variables only inside the sandbox, since some make any program load code.
+        """
         script = self._copy.shims / "mesh-start"
         names = [name for name in env if name.isascii() and name.isidentifier()]
         lines = [f"export {name}={shlex.quote(env[name])}" for name in names]
@@ -84,7 +87,10 @@ class Launcher:
         return ["/usr/bin/env", "-i", "/bin/sh", "-e", str(script)]
 
     def _require_own_folders(self) -> None:
-        """Through a link in the place of one, we or the next step would write outside the copy."""
+        """Raise `BadInput` if the run has replaced one of our folders.
+
+        Through a link in the place of one, we or the next step would write outside the copy.
+        """
         for folder in self._own_folders:
             if os.path.realpath(folder) != str(folder) or not folder.is_dir():
                 name = self._copy.name_of(folder)

@@ -62,7 +62,7 @@ class Plan:
 
     @property
     def all_venvs(self) -> set[Path]:
-        """A script may use any of the project's environments."""
+        """Return the virtual environments that the run may use. A script may use any of them."""
         venvs = set(filter(None, self.venvs.values()))
         if any(step.is_opaque for step in self.steps):
             venvs.update(self.checkout / name for name in self.ignored.venvs)
@@ -88,7 +88,7 @@ class Plan:
 
 
 def make_plan(request: Request, config: RunConfig) -> Plan:
-    """Raise `BadInput` or `OSError` if there can be no run."""
+    """Plan the run of ``request``. Raise `BadInput` or `OSError` if there can be none."""
     settings, environ = config.settings, config.environ
     checkout = request.checkout.resolve()
     listing = list_tree(checkout, environ, request.exclude)
@@ -124,7 +124,10 @@ def make_plan(request: Request, config: RunConfig) -> Plan:
 
 
 def _require_variables(config: RunConfig) -> None:
-    """Without the variable that names their own database, tests may wipe the user's."""
+    """Raise `BadInput` unless the run would have the project's variables.
+
+    Without the variable that names their own database, tests may wipe the user's.
+    """
     if not config.is_sessions_environ:
         raise BadInput(
             "it could reach your services, and no session is running in the project to take the "
@@ -140,7 +143,10 @@ def _require_variables(config: RunConfig) -> None:
 
 
 def _require_this_checkout(steps: Sequence[Step], originals: tuple[Path, ...]) -> None:
-    """A run in one checkout says nothing about a command that goes into another."""
+    """Raise `BadInput` if a step goes into another checkout of the project.
+
+    A run in one checkout says nothing about a command that goes into another.
+    """
     checkout, main = originals[0], originals[-1]
     for step in steps:
         commands = [] if step.call else split(step.argv[-1])

@@ -35,7 +35,7 @@ def is_python_manifest(name: str) -> bool:
 
 
 def required_by(manifest: str, text: str) -> list[Required]:
-    """Return nothing for a file that is no manifest, or can't be read as one."""
+    """Return what a manifest requires, which is nothing if it can't be read as one."""
     with suppress(ValueError, AttributeError, TypeError):
         if posixpath.basename(manifest) == "package.json":
             return list(_node_requirements(manifest, json.loads(text)))

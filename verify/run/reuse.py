@@ -20,7 +20,7 @@ _GLOBAL_PACKAGES = ("lib", "local/lib", "versions/*/lib", "installs/python/*/lib
 
 
 def key_of(plan: Plan) -> str:
-    """Equal for two runs only if their first trials would be made of the same things."""
+    """Return a key that two runs share only if their first trials are made of the same things."""
     settings = plan.config.settings
     return digest(
         repr(
@@ -66,7 +66,7 @@ def rests_on_the_same(run: Run, plan: Plan) -> bool:
 
 
 def history_stamp(plan: Plan) -> str:
-    """Changes whenever a branch, a tag or what is staged does."""
+    """Return a stamp that changes whenever a branch, a tag or what is staged does."""
     questions = (
         ("for-each-ref",),
         ("ls-files", "--stage"),
@@ -81,7 +81,7 @@ def history_stamp(plan: Plan) -> str:
 
 
 def ignored_stamp(plan: Plan) -> str:
-    """Changes whenever an ignored file does."""
+    """Return a stamp that changes whenever an ignored file does."""
     stamps = [_stamp(plan.checkout / name) for name in plan.ignored.files]
     for folder in plan.ignored.folders:
         stamps += [_stamp(Path(e.path)) for _, e in walk(plan.checkout, folder, plan.listing)]
@@ -89,7 +89,7 @@ def ignored_stamp(plan: Plan) -> str:
 
 
 def tools_stamp(plan: Plan) -> str:
-    """Changes whenever a tool or a dependency does."""
+    """Return a stamp that changes whenever a tool or a dependency does."""
     programs = {*_TOOLCHAINS, *(step.argv[0] for step in plan.steps)}
     found = (shutil.which(name, path=plan.variables["PATH"]) for name in sorted(programs))
     tools = [Path(path) for path in found if path]

@@ -130,7 +130,10 @@ def _only_lints(step: Step) -> bool:
 
 
 def _was_cut_short(reports: Path, counts: TestCounts | None) -> bool:
-    """One runner's report doesn't speak for another that began and wrote none."""
+    """Say whether a runner began and wrote no report.
+
+    One runner's report doesn't speak for another that began and wrote none.
+    """
     started = {path.stem for path in reports.glob("*.started")}
     reported = {
         path.stem for path in reports.iterdir() if path.is_file() and path.suffix != ".started"
@@ -147,7 +150,7 @@ def _expanded(step: Step, cwd: Path) -> list[str]:
 
 
 def _added_flags(step: Step, copy: CleanCopy) -> list[str]:
-    """What the shim would add, for a runner that is started by its path, as `./gradlew` is."""
+    """Return the shim's flags for a runner that is started by its path, as `./gradlew` is."""
     if step.call is None:
         return []
     runner = step.call.runners[-1]

@@ -74,7 +74,10 @@ def _find_build(project: Project) -> Build | None:
 
 
 def for_files(flags: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Flags are left out, since those after `--` can't be told from Cargo's own."""
+    """Return the arguments that run the test files ``names``.
+
+    Flags are left out, since those after `--` can't be told from Cargo's own.
+    """
     targets = (PurePosixPath(name).stem for name in names)
     features = [flag for flag in flags if "features" in flag]
     return ["--workspace", *features, *(f"--test={target}" for target in targets)]

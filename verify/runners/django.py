@@ -9,7 +9,10 @@ from verify.runners.tasks import by_subcommand
 
 
 def _find_static_build(project: Project) -> Build | None:
-    """Manifest storage can't name a static file until ``collectstatic`` has run."""
+    """Find the ``collectstatic`` command, if the checkout has its output.
+
+    Manifest storage can't name a static file until ``collectstatic`` has run.
+    """
     if not any(posixpath.basename(name) == "staticfiles.json" for name in project.ignored):
         return None
     scripts = [name for name in project.files if posixpath.basename(name) == "manage.py"]

@@ -33,7 +33,7 @@ def _compile_only(arguments: Sequence[str], is_new: bool) -> list[list[str]]:
 
 
 def _for_files(flags: Sequence[str], names: Sequence[str]) -> list[str]:
-    """A test file compiles only with its package."""
+    """Return the arguments that test the packages of ``names``. A test file can't compile alone."""
     return [*flags, *dict.fromkeys(f"./{posixpath.dirname(name)}" for name in names)]
 
 

@@ -39,7 +39,10 @@ def runs_script(manager: Runner, arguments: Sequence[str]) -> Inner:
 
 
 def checks(arguments: Sequence[str]) -> Kinds:
-    """Only the first operand is a script. The rest is passed on to it."""
+    """Say what a package manager's command checks.
+
+    Only the first operand is a script. The rest is passed on to it.
+    """
     words = tasks_among(arguments)
     if is_chore(words):
         return ()
@@ -57,7 +60,10 @@ def task_command(folder: Path, name: str) -> str | None:
 
 
 def find_build(project: Project) -> Build | None:
-    """Prefer the outermost package round the check, whose build takes in the inner ones."""
+    """Find the script that builds the project.
+
+    Prefer the outermost package round the check, whose build takes in the inner ones.
+    """
     folders = [
         posixpath.dirname(name) or "."
         for name in project.files
@@ -105,7 +111,10 @@ def _workspaces(root: Path, packages: Sequence[Path]) -> list[Path]:
 
 
 def _in_build_order(members: Sequence[Path]) -> Sequence[Path]:
-    """npm and yarn 1 would go by name, not by what depends on what."""
+    """Sort a workspace's members so that each comes after those it depends on.
+
+    npm and yarn 1 would go by name, not by what depends on what.
+    """
     by_name = {str(_manifest(member).get("name")): member for member in members}
     sorter: TopologicalSorter[Path] = TopologicalSorter()
     for member in members:

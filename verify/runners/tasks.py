@@ -60,7 +60,7 @@ def by_own_tasks(arguments: Sequence[str]) -> Kinds:
 
 
 def by_tasks(arguments: Sequence[str]) -> Kinds:
-    """The same for a tool that also has subcommands of its own."""
+    """Say what a tool checks that runs the project's tasks and has subcommands of its own too."""
     if is_chore(tasks_among(arguments)):
         return ()
     return ("build",) if "--build" in arguments else by_own_tasks(arguments)

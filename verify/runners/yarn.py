@@ -9,7 +9,10 @@ from verify.runners.runner import Runner, after_run
 
 
 def _relocate(text: str, old: Path, new: Path) -> str:
-    """Plug'n'Play finds yarn's global cache by paths that are relative to the project."""
+    """Rewrite a Plug'n'Play file for a project that has moved from ``old`` to ``new``.
+
+    Plug'n'Play finds yarn's global cache by paths that are relative to the project.
+    """
 
     def from_new(base: str, path: str) -> str:
         real = os.path.normpath(old / base / path)

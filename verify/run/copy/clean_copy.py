@@ -20,7 +20,10 @@ class CleanCopy:
 
     @property
     def root(self) -> Path:
-        """It has the main checkout's name, so that all worktrees can share a compiler's cache."""
+        """Return the folder of the project's files.
+
+        It has the main checkout's name, so that all worktrees can share a compiler's cache.
+        """
         parents = self.originals[0].parts[1:][-self.depth : -1]
         return self.scratch.joinpath("tree", *parents, self.originals[-1].name)
 
@@ -59,14 +62,14 @@ class CleanCopy:
         return os.fsencode(self.rewritten(os.fsdecode(content)))
 
     def moved(self, path: Path) -> Path | None:
-        """Where ``path`` is in the copy, if it is in the project."""
+        """Return where ``path`` is in the copy, if it is in the project."""
         for original in self.originals:
             if path.is_relative_to(original):
                 return self.root / path.relative_to(original)
         return None
 
     def rewritten(self, text: str, *first: tuple[Path, Path]) -> str:
-        """``text`` with each path into the project leading into the copy."""
+        """Return ``text`` with each path into the project leading into the copy."""
         pairs = [*first, (self.scratch, self.scratch)]
         pairs += [(original, self.root) for original in self.originals]
         moves = {str(old): str(new) for old, new in reversed(pairs)}

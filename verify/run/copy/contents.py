@@ -92,5 +92,8 @@ def entry_at(path: str, target_of: Callable[[str], str] = os.readlink) -> Entry 
 
 
 def stamp_of(status: os.stat_result) -> str:
-    """Unlike the time of modification, the time of change can't be set back."""
+    """Return a stamp that changes whenever the file does.
+
+    Unlike the time of modification, the time of change can't be set back.
+    """
     return f"{status.st_ino}:{status.st_ctime_ns}"

@@ -49,7 +49,10 @@ def find_dependencies(originals: Sequence[Path], files: Sequence[str]) -> dict[s
 
 
 def _is_committed(place: str, files: Sequence[str]) -> bool:
-    """A few patched files in ``node_modules`` don't make the rest of it committed."""
+    """Say whether the tree itself holds the dependencies at ``place``.
+
+    A few patched files in ``node_modules`` don't make the rest of it committed.
+    """
     if place.endswith("node_modules"):
         return False
     return any(name == place or name.startswith(f"{place}/") for name in files)

@@ -75,7 +75,7 @@ def _matching(environ: Mapping[str, str], patterns: list[str]) -> dict[str, str]
 
 
 def for_compiler(variables: Mapping[str, str], copy: CleanCopy) -> dict[str, str]:
-    """Return those of a command that must start none of the project's own programs."""
+    """Return the variables of a command that must start none of the project's own programs."""
     folders = filter(os.path.isabs, variables["PATH"].split(os.pathsep))
     path = os.pathsep.join(folder for folder in folders if not copy.moved(Path(folder)))
     return _of_runners(copy) | dict(variables) | {"PATH": path}

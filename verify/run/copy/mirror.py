@@ -20,7 +20,7 @@ from verify.run.copy.contents import Entry, File, Folder, Link, Text, content_of
 
 
 class Mirror:
-    """``record`` must lie where no run can write."""
+    """Keeps the folder ``root`` as it should be. ``record`` must lie where no run can write."""
 
     def __init__(self, root: Path, record: Path) -> None:
         self._root = root
@@ -33,7 +33,10 @@ class Mirror:
     def update(
         self, wanted: Folder, keeps_time: Callable[[str], bool], *, prune: bool = True
     ) -> list[str]:
-        """Return the names of the files written. Without ``prune``, other files may stay."""
+        """Make the folder hold ``wanted``, and return the names of the files written.
+
+        Without ``prune``, other files may stay.
+        """
         self._root.mkdir(parents=True, exist_ok=True)
         self._root.chmod(0o700)
         update = _Update(self._known, keeps_time, prune)
@@ -120,7 +123,10 @@ def _stamp(entry: File | Text | Link) -> str:
 
 
 def _write(entry: File | Text | Link, path: str, time_ns: int | None) -> None:
-    """With no ``time_ns``, a file keeps its source's time, by which make decides what to build."""
+    """Create ``entry`` at ``path``.
+
+    With no ``time_ns``, a file keeps its source's time, by which make decides what to build.
+    """
     if isinstance(entry, Link):
         os.symlink(entry.target, path)
         return

@@ -65,7 +65,10 @@ def write_orders(copy: CleanCopy, tests: Collection[str]) -> None:
 
 
 def pass_over_linters(copy: CleanCopy, path: str) -> None:
-    """Disabled code needn't please a linter, which would keep a script's tests from running."""
+    """Replace each linter on ``path`` by a shim that passes.
+
+    Disabled code needn't please a linter, which would keep a script's tests from running.
+    """
     path = path.removeprefix(f"{copy.shims}{os.pathsep}")
     for name in _LINTERS:
         if found := shutil.which(name, path=path):

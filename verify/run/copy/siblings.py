@@ -46,7 +46,7 @@ def depth_for(checkout: Path, siblings: Sequence[Path]) -> int:
 
 
 def add_siblings(contents: Folder, copy: CleanCopy, siblings: Sequence[Path]) -> list[Path]:
-    """Copy each, since a build writes into the projects that it depends on.
+    """Copy each sibling, since a build writes into the projects that it depends on.
 
     Return what the copies link to instead: installed dependencies, and large files.
     """
@@ -89,7 +89,10 @@ def files_of(project: Path) -> list[Path]:
 
 
 def credentials_of(siblings: Sequence[Path]) -> list[Path]:
-    """An installed link may lead the sandbox to a sibling itself, so these must be hidden there."""
+    """List the siblings' credential files, for the sandbox to hide.
+
+    An installed link may lead a run to a sibling itself.
+    """
     return [
         path
         for sibling in siblings
@@ -99,7 +102,10 @@ def credentials_of(siblings: Sequence[Path]) -> list[Path]:
 
 
 def _is_withheld(name: Path) -> bool:
-    """Code may be named `auth` or `secrets` and hold nothing secret."""
+    """Say whether a sibling's file is a credential.
+
+    Code may be named `auth` or `secrets` and hold nothing secret.
+    """
     return is_credential(name.name) and not name.name.endswith(SOURCE)
 
 

@@ -123,7 +123,10 @@ def _installed_from(metadata: Path, copy: CleanCopy) -> Path | None:
 
 
 def _distribution_names(project: Path) -> set[str]:
-    """A wheel, or a release from an index, doesn't say where it was built."""
+    """Return the names under which ``project`` would be installed.
+
+    A wheel, or a release from an index, doesn't say where it was built.
+    """
     names = set()
     with suppress(OSError, ValueError, LookupError):
         tables = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8-sig"))
@@ -189,7 +192,10 @@ def _rewrite(
 
 
 def _poetry_venvs(project: Path, environ: Mapping[str, str]) -> list[Path]:
-    """Poetry names an environment after a hash of the project's path."""
+    """Return Poetry's environments for ``project``, the active one first.
+
+    Poetry names an environment after a hash of the project's path.
+    """
     if not (project / "poetry.lock").exists():
         return []
     tag = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(project)).digest()).decode()[:8]
@@ -204,7 +210,7 @@ def _poetry_venvs(project: Path, environ: Mapping[str, str]) -> list[Path]:
 
 
 def _is_active(venv: Path) -> bool:
-    """``poetry env use`` notes its choice beside the environments."""
+    """Say whether ``poetry env use`` chose ``venv``."""
     project, _, version = venv.name.rpartition("-py")
     with suppress(OSError, ValueError, LookupError):
         chosen = tomllib.loads(venv.with_name("envs.toml").read_text(encoding="utf-8"))

@@ -13,7 +13,7 @@ from verify.runners import beside_manifests
 
 
 def read_reports(paths: Sequence[Path]) -> TestCounts | None:
-    """None if no runner reported, or if a report is unreadable."""
+    """Add up the reports. Return None if there is none, or if one is unreadable."""
     try:
         reports = [
             _READERS[path.suffix](path)

@@ -17,7 +17,7 @@ def read(path: Path) -> TestCounts:
 
 
 def parse(text: str) -> TestCounts | None:
-    """None unless there are as many results as the plans announce."""
+    """Count the results. Return None unless there are as many as the plans announce."""
     plans = re.findall(r"(?m)^1\.\.(\d{1,9})\b", text)
     results = re.findall(_RESULT, text)
     if not plans or sum(map(int, plans)) > len(results):

@@ -25,7 +25,7 @@ class Bubblewrap:
     name: str = "bubblewrap"
 
     def prepare(self, view: View) -> None:
-        """Mounts need nothing in the room."""
+        """Do nothing, since mounts need nothing in the room."""
 
     def variables(self, view: View) -> dict[str, str]:
         return {}
@@ -45,7 +45,7 @@ class Bubblewrap:
 
 
 def find(environ: Mapping[str, str], checkout: Path | None) -> Bubblewrap:
-    """A program inside ``checkout`` doesn't count."""
+    """Find ``bwrap`` on ``PATH`` outside ``checkout``, or raise `NoSandbox`."""
     folders = [
         folder
         for folder in environ.get("PATH", os.defpath).split(os.pathsep)

@@ -47,7 +47,10 @@ def view_of_copy(
 
 
 def _may_show(folder: Path, replaced: Collection[Path], private: Collection[Path]) -> bool:
-    """A folder that holds one of the places ``replaced`` would show all of that place."""
+    """Say whether ``folder`` can be shown without showing something private.
+
+    A folder that holds one of the places ``replaced`` would show all of that place.
+    """
     if not folder.exists() or any(other.is_relative_to(folder) for other in replaced):
         return False
     real = folder.resolve()
@@ -66,7 +69,7 @@ def _outermost(folders: list[Path], system: list[Path], replaced: Collection[Pat
 
 
 def _is_visible(path: Path, shown: Collection[Path], replaced: Collection[Path]) -> bool:
-    """The nearest of these above a path decides."""
+    """Say whether a run sees ``path``. The nearest shown or replaced folder above it decides."""
     for parent in (path, *path.parents):
         if parent in shown:
             return os.path.exists(path)
@@ -91,7 +94,10 @@ def _give_identity(home: Path, variables: Mapping[str, str]) -> None:
 
 
 def _credentials_in(folders: Collection[Path]) -> Iterator[Path]:
-    """A toolchain may keep a token at its top, as Cargo does, and a sibling project its `.env`."""
+    """Yield the credential files at the top of ``folders``.
+
+    A toolchain may keep a token at its top, as Cargo does, and a sibling project its `.env`.
+    """
     for folder in folders:
         # Here such names are packages, like `secrets.py`.
         if folder.name == "node_modules" or folder.name.endswith("-packages"):
@@ -103,7 +109,10 @@ def _credentials_in(folders: Collection[Path]) -> Iterator[Path]:
 
 
 def _sockets() -> Iterator[Path]:
-    """A folder that is read-only doesn't keep a run from connecting to a socket in it."""
+    """Yield the paths of this machine's Unix sockets.
+
+    A folder that is read-only doesn't keep a run from connecting to a socket in it.
+    """
     with suppress(OSError):
         for line in os.fsdecode(Path("/proc/net/unix").read_bytes()).splitlines():
             _, is_path, path = line.partition(" /")

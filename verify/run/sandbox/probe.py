@@ -50,7 +50,10 @@ def find_sandbox(environ: Mapping[str, str], checkout: Path | None = None) -> Sa
 
 @cache
 def _require_confinement(sandbox: Sandbox, fix: str) -> None:
-    """A failure isn't cached, so a daemon notices when the person has mended it."""
+    """Raise `NoSandbox` unless ``sandbox`` confines a probe.
+
+    A failure isn't cached, so a daemon notices when the person has mended it.
+    """
     try:
         done = _try_to_escape(sandbox)
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -64,7 +64,10 @@ class Seatbelt:
         }
 
     def around(self, view: View, argv: list[str]) -> list[str]:
-        """Paths are passed as parameters, so that none can be read as a rule. Later rules win."""
+        """Return the command that runs ``argv`` under a profile made from ``view``.
+
+        Paths are passed as parameters, so that none can be read as a rule. Later rules win.
+        """
         rules = [("allow file-read* file-map-executable", path) for path in view.shown]
         rules += [("deny file-read*", path) for path in view.hidden]
         rules.append(("allow file* network-bind network-inbound network-outbound", view.room))

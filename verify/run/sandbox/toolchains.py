@@ -50,7 +50,10 @@ def toolchain_folders(variables: Mapping[str, str], venvs: Iterable[Path]) -> se
 
 
 def package_folder(path: Path) -> Path:
-    """A package in ``node_modules`` needs the packages beside it."""
+    """Return the ``node_modules`` that holds ``path``, or else ``path``.
+
+    A package in ``node_modules`` needs the packages beside it.
+    """
     if "node_modules" not in path.parts:
         return path
     return Path(*path.parts[: path.parts.index("node_modules") + 1])
@@ -75,7 +78,10 @@ def _along_link(link: Path, home: Path) -> Iterator[Path]:
 
 
 def _installation(folder: Path, home: Path) -> list[Path]:
-    """Programs need the folders beside theirs, but the rest may be somebody's project."""
+    """Return the folders to show for the programs in ``folder``.
+
+    Programs need the folders beside theirs, but the rest may be somebody's project.
+    """
     parent = folder.parent
     stands_alone = parent in (home / ".local", home, *home.parents)
     if folder.name not in _PROGRAM_FOLDERS or stands_alone or "node_modules" in folder.parts:

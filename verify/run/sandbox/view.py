@@ -32,14 +32,14 @@ class Sandbox(Protocol):
         """Set up the room, before anything has run in it."""
 
     def variables(self, view: View) -> dict[str, str]:
-        """Return those that a program needs in order to find its way there."""
+        """Return the variables that lead a program to its stand-in folders."""
 
     def around(self, view: View, argv: list[str]) -> list[str]:
         """Return the command that runs ``argv`` confined."""
 
 
 class NoSandbox(Exception):
-    """The message says why."""
+    """No sandbox works here. The message says why, and ``fix`` what to do."""
 
     def __init__(self, cause: str, fix: str) -> None:
         super().__init__(cause)

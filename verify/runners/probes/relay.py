@@ -103,7 +103,10 @@ def nextest(program: str, arguments: list[str], stem: Path) -> int:
 
 
 def read_cargo_output(lines: Iterable[str]) -> Report:
-    """Stable Rust has no report, so take only a summary that adds up to what was announced."""
+    """Make a report from what ``cargo test`` printed.
+
+    Stable Rust has no report, so take only a summary that adds up to what was announced.
+    """
     report: Report = {"cases": []}
     target, announced = "", None
     named: list[tuple[str, str | None, str]] = []
@@ -125,7 +128,10 @@ def read_cargo_output(lines: Iterable[str]) -> Report:
 
 
 def _add_cargo_cases(report: Report, named: list[Any], counts: dict[str, int]) -> None:
-    """With ``--quiet`` or ``--nocapture``, the lines that name tests are missing or torn."""
+    """Add one target's tests to ``report``, by name if the names add up to ``counts``.
+
+    With ``--quiet`` or ``--nocapture``, the lines that name tests are missing or torn.
+    """
     statuses = [status for status, count in counts.items() for _ in range(count)]
     if Counter(status for _, status, _ in named) == Counter(statuses):
         report["cases"] += named

@@ -26,7 +26,10 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, None, No
 
 
 def coverage_source() -> str | bool:
-    """To pytest-cov, True means the configured source or else everything, these probes too."""
+    """Return what pytest-cov should measure.
+
+    To pytest-cov, True means the configured source or else everything, these probes too.
+    """
     config = importlib.import_module("coverage").Coverage().config
     return bool(config.source or config.source_pkgs or config.run_include) or "."
 

@@ -40,7 +40,10 @@ def finish(stem: str, **fields: object) -> None:
 
 
 def write_origins(places: dict[str, Any]) -> None:
-    """Every process does this as it ends, since tests may run in workers or in subprocesses."""
+    """Write down where this process imported its code from.
+
+    Every process does this as it ends, since tests may run in workers or in subprocesses.
+    """
     if not (_runs_tests or sys.prefix.startswith(places["scratch"])):
         return
     with contextlib.suppress(OSError):

@@ -63,7 +63,7 @@ def tests_in(suite: Any) -> list[Any]:
 
 
 def is_among(test: Any, wanted: set[str]) -> bool:
-    """A module that didn't load stands for its tests."""
+    """Say whether ``test`` is wanted. A module that didn't load stands for its tests."""
     return test.id() in wanted or test.id().startswith("unittest.loader.")
 
 
