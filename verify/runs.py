@@ -2,6 +2,7 @@
 
 import errno
 import os
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -15,6 +16,7 @@ from verify.explain.exit_status import unproved_kinds
 from verify.explain.finding import Conclusion
 from verify.explain.wrong_command import selects_nothing
 from verify.run.fill import TreeChanged
+from verify.run.given_secrets import given_secrets
 from verify.run.launch import TimedOut
 from verify.run.plan import Plan, make_plan
 from verify.run.remembered import remember
@@ -30,10 +32,13 @@ def execute(request: Request, config: RunConfig, plan: Plan | None = None) -> Ru
 
     ``plan`` saves making one, if it is still true.
     """
+    # If there can be no plan, the attempt says why.
+    with suppress(BadInput, OSError):
+        plan = plan or make_plan(request, config)
     run = _attempt(request, config, plan)
-    variables = "\n".join(f"{name}={value}" for name, value in config.environ.items())
-    known = f"{variables}\n{run.output}"
-    output = mask(run.output, beside=variables).encode(errors="replace")
+    given = given_secrets(config, plan)
+    known = f"{given}\n{run.output}"
+    output = mask(run.output, beside=given).encode(errors="replace")
     run = replace(
         run,
         command=mask(run.command),

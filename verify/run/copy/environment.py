@@ -52,8 +52,12 @@ def for_services(environ: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in environ.items()
-        if name not in others and not re.search(_CREDENTIAL, name.upper())
+        if name not in others and not is_credential_variable(name)
     }
+
+
+def is_credential_variable(name: str) -> bool:
+    return re.search(_CREDENTIAL, name.upper()) is not None
 
 
 def _for_tools() -> list[str]:
