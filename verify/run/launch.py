@@ -39,7 +39,7 @@ class Launcher:
         self._sandbox = plan.admitted.sandbox
         self._own_folders = [copy.root, copy.reports, copy.shims, copy.home, copy.temporary]
         if self._sandbox:
-            shown = toolchain_folders(plan.variables, needed)
+            shown = toolchain_folders(plan.variables, needed, copy)
             private = (*config.private, config.scratch.parent, *credentials_of(plan.siblings))
             self._view = view_of_copy(copy, shown, private, plan.variables, config.settings.network)
             self._sandbox.prepare(self._view)

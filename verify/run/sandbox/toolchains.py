@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from verify.run.copy.clean_copy import CleanCopy
 from verify.run.copy.shims import PROBES
 from verify.run.copy.venv import is_venv, site_packages
 from verify.runners import RUNNERS
@@ -31,21 +32,27 @@ def system_folders() -> list[Path]:
     return [Path(name) for name in _SYSTEM.split() if os.path.exists(name)]
 
 
-def toolchain_folders(variables: Mapping[str, str], venvs: Iterable[Path]) -> set[Path]:
+def toolchain_folders(
+    variables: Mapping[str, str], needed: Iterable[Path], copy: CleanCopy
+) -> set[Path]:
     """Return the programs on ``PATH``, what they are part of, and their installed packages."""
     home = Path(variables.get("HOME", "/"))
-    folders = {PROBES, Path(sys.prefix), Path(sys.base_prefix), *venvs}
+    folders = {PROBES, Path(sys.prefix), Path(sys.base_prefix), *needed}
     folders.update(home / name for name in _CHOICES_OF_VERSION.split())
+    searched: set[Path] = set()
     for entry in filter(os.path.isabs, variables["PATH"].split(os.pathsep)):
-        folders.update(_around_programs(Path(entry), home))
+        searched.update(_around_programs(Path(entry), home))
     for runner in RUNNERS:
         folders.update(home / name for name in runner.home_folders.split())
-        for name in runner.inherits.split():
-            if name not in _CACHES:
-                values = variables.get(name, "").split(os.pathsep)
-                folders.update(Path(value) for value in values if os.path.isabs(value))
+        for name in set(runner.inherits.split()).difference(_CACHES):
+            values = variables.get(name, "").split(os.pathsep)
+            found = searched if name == "PYTHONPATH" else folders
+            found.update(Path(value) for value in values if os.path.isabs(value))
+    # The checkout's own folder would stand before the copy's, with all that Git ignores in it.
+    folders.update(folder for folder in searched if not _is_in_copy(folder, copy))
     for venv in [folder for folder in folders if is_venv(folder)]:
-        folders.update(_around_venv(venv, home))
+        folders.update(_along_link(venv / "bin/python", home))
+        folders.update(project for project in _editable_projects(venv) if not copy.moved(project))
     return {folder for folder in folders if os.path.exists(folder)}
 
 
@@ -57,6 +64,11 @@ def package_folder(path: Path) -> Path:
     if "node_modules" not in path.parts:
         return path
     return Path(*path.parts[: path.parts.index("node_modules") + 1])
+
+
+def _is_in_copy(folder: Path, copy: CleanCopy) -> bool:
+    moved = copy.moved(Path(os.path.realpath(folder)))
+    return moved is not None and moved.is_dir()
 
 
 def _around_programs(folder: Path, home: Path) -> Iterator[Path]:
@@ -91,8 +103,7 @@ def _installation(folder: Path, home: Path) -> list[Path]:
     return [parent / name for name in _BESIDE_PROGRAMS.split()]
 
 
-def _around_venv(venv: Path, home: Path) -> Iterator[Path]:
-    yield from _along_link(venv / "bin/python", home)
+def _editable_projects(venv: Path) -> Iterator[Path]:
     for packages in site_packages(venv):
         for file in packages.glob("*.pth"):
             text = file.read_text(encoding="utf-8", errors="surrogateescape")
