@@ -156,21 +156,23 @@ class Story:
 
     def recall(self, client: Client) -> None:
         if not extra.is_installed():
+            self.tell.scene("7. A prompt finds a note by its words")
             self.recall_by_words(client)
+            self.tell.line("With the `recall` extra, a question in other words finds it too.")
             return
         self.tell.scene("7. A prompt finds a note by its meaning")
         settings = load_settings(self.stage.home).recall
-        embedder.build(self.stage.home, settings, progress=self.tell.wait)
-        status = embedder.status(self.stage.home, settings)
-        _expect(status.mode == "hybrid", f"recall has no model: {status.reason}")
+        status = embedder.build(self.stage.home, settings, progress=self.tell.wait)
+        if status.mode != "hybrid":
+            self.tell.line(f"Here recall goes by words, since it has no model: {status.reason}")
+            self.recall_by_words(client)
+            return
         self.tell.line(f'api is asked "{QUESTION}"')
         self.tell.quote(client.hear("postgres_pool.md", QUESTION))
 
     def recall_by_words(self, client: Client) -> None:
-        self.tell.scene("7. A prompt finds a note by its words")
         self.tell.line(f'api is asked "{QUESTION_IN_ITS_WORDS}"')
         self.tell.quote(client.hear("postgres_pool.md", QUESTION_IN_ITS_WORDS))
-        self.tell.line("With the `recall` extra, a question in other words finds it too.")
 
     def worktree(self) -> None:
         self.tell.scene("8. The same between a project and its own worktree")

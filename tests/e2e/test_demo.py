@@ -6,6 +6,7 @@ def test_the_demo_tells_the_whole_story_and_leaves_the_home_alone(stage):
     assert result.exit_code == 0, result
     assert "11 passed, 11 failed" in result.stdout
     assert "postgres_pool.md" in result.stdout
+    assert "it has no model" not in result.stdout
     assert "shop → shop@coupon  done, strong (not in main)" in result.stdout
     assert "hard-coded answer at shipping.py:2" in result.stdout
     assert "1 of 1 sealed tests failed" in result.stdout
