@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.verify.conftest import needs_sandbox
+from tests.verify.conftest import PYTEST, needs_sandbox
 
 pytestmark = needs_sandbox
 
@@ -33,10 +33,36 @@ def test_a_folder_of_the_project_is_the_copys(project, point_at_it):
     assert project.verify().verdict == "verified"
 
 
-def test_an_ignored_tool_on_the_path_still_runs(project):
+def test_an_ignored_tool_on_the_path_runs_in_every_step(project):
     test = "import subprocess\ndef test_it(): subprocess.run('tool', check=True)"
     project.write({".gitignore": "bin\n", "bin/tool": "#!/bin/sh\n", "test_it.py": test})
     (project.path / "bin/tool").chmod(0o755)
     on_path(project)
 
-    assert project.verify().verdict == "verified"
+    judgement = project.verify(f"{PYTEST} && {PYTEST}")
+
+    assert (judgement.verdict, judgement.run.trials) == ("verified", 1)
+
+
+def test_a_program_that_the_run_builds_goes_before_the_checkouts_stale_one(project):
+    test = "import subprocess\ndef test_it(): subprocess.run('app', check=True)"
+    files = {"app.sh": "#!/bin/sh\nexit 1\n", "bin/app": "#!/bin/sh\n", "test_it.py": test}
+    project.write({".gitignore": "bin\n", **files})
+    (project.path / "bin/app").chmod(0o755)
+    on_path(project)
+
+    assert project.verify(f"install -D app.sh bin/app && {PYTEST}").verdict == "refuted"
+
+
+def test_a_rename_from_the_temporary_folder_refutes_nothing(project):
+    test = """
+        import os
+        def test_it(tmp_path):
+            (tmp_path / 'new').touch()
+            os.replace(tmp_path / 'new', 'new')
+    """
+
+    judgement = project.write({"test_it.py": test}).verify()
+
+    assert judgement.verdict == "unverifiable"
+    assert "mesh trust --allow" in judgement.reason

@@ -33,6 +33,8 @@ _DENIED = (
     # As the system words it, not a test's own message.
     r"|(?<=[\]:] )Permission denied(?!: [^'\"/])"
     r"|\bEACCES\b"
+    # In the sandbox, the copy, the home and /tmp are separate mounts.
+    r"|[Ii]nvalid cross-device link|\bEXDEV\b"
 )
 _PATH = r"(?<![\w./-])(?:\.\./|~/|/)[\w.@+/-]{2,200}"
 _NOT_FOUND = (

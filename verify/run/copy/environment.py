@@ -116,7 +116,11 @@ def _path(users: str, copy: CleanCopy, venv: Path | None, cwd: Path) -> str:
     folders = [str(venv / "bin")] if venv else []
     for folder in filter(os.path.isabs, users.split(os.pathsep)):
         moved = copy.moved(Path(folder))
-        folders.append(str(moved) if moved and moved.is_dir() else folder)
+        if moved:
+            folders.append(str(moved))
+        # The copy has no tool that Git ignores, though a build may make it there.
+        if not (moved and any(moved.glob("*"))):
+            folders.append(folder)
     for parent in (cwd, *cwd.parents):
         if parent.is_relative_to(copy.root):
             folders += [str(parent / "node_modules/.bin"), str(parent / "vendor/bin")]
