@@ -7,6 +7,7 @@ import msgspec
 from mesh.extensions.memory.drafts import Draft
 from mesh.extensions.memory.state import proposals_in
 from mesh.workspace import Workspace
+from scanner.dialogs.viewer import Viewer
 from scanner.journal.records import MemoryDecided, MemoryProposed
 
 
@@ -43,6 +44,12 @@ class Candidate:
 def pending(workspace: Workspace, project: str | None = None) -> list[Candidate]:
     waiting = proposals_in(workspace).pending.values()
     return [_candidate(record) for record in waiting if project in (None, record.project)]
+
+
+def pending_for(workspace: Workspace, viewer: Viewer) -> list[Candidate]:
+    """Return the waiting candidates of every project that ``viewer`` may see."""
+    directory = workspace.state.directory
+    return [one for one in pending(workspace) if viewer.sees(directory.at(one.project))]
 
 
 def decided_texts(workspace: Workspace, project: str, scope: str) -> set[str]:

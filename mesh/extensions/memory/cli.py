@@ -11,7 +11,7 @@ from mesh.dialogs.caller import Caller, identify
 from mesh.extensions.memory import lessons, proposals, replies, write
 from mesh.extensions.memory import store_cli as stores
 from mesh.extensions.memory.approval import preview, settle
-from mesh.extensions.memory.candidates import Candidate
+from mesh.extensions.memory.candidates import Candidate, pending_for
 from mesh.workspace import Workspace
 from scanner.errors import BadInput
 
@@ -87,13 +87,14 @@ def pending(
     Example: mesh memory pending
     """
     workspace, caller = _open()
-    found = proposals.pending(workspace, None if everywhere else _project(workspace, caller))
+    visible = pending_for(workspace, caller.viewer(workspace))
+    found = visible if everywhere else proposals.pending(workspace, _project(workspace, caller))
     if as_json:
         emit({"candidates": [candidate.to_json() for candidate in found]})
         return
     _list(found)
     say("Decide with `mesh memory approve`." if found else "No candidate is waiting.")
-    if elsewhere := len(proposals.pending(workspace)) - len(found):
+    if elsewhere := len(visible) - len(found):
         say(f"{elsewhere} more in other projects: `mesh memory pending --all`")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from mesh.dialogs.caller import Caller
 from mesh.extensions.memory import proposals
 from mesh.extensions.memory.approval import summary
-from mesh.extensions.memory.candidates import pending
+from mesh.extensions.memory.candidates import pending_for
 from mesh.reports.needs import Need
 from mesh.workspace import Workspace
 from scanner.dialogs.viewer import Viewer
@@ -15,9 +15,7 @@ KIND = "approval"
 
 
 def find(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
-    for candidate in pending(workspace):
-        if not viewer.sees(workspace.state.directory.at(candidate.project)):
-            continue
+    for candidate in pending_for(workspace, viewer):
         project = os.path.basename(candidate.project)
         yield Need(KIND, candidate.id, f"{project}: {summary(candidate)}")
 
