@@ -18,7 +18,7 @@ from scanner.dialogs.directory import Dialog, party_key
 from scanner.dialogs.messages import BROADCAST
 from scanner.notes.note import Note, read_text
 from scanner.problems import Problem, Reason, Unreadable
-from scanner.proofs import Judgement, Verdict
+from scanner.proofs import Judgement, Run, Verdict
 from scanner.text.secrets import mask
 
 
@@ -192,14 +192,20 @@ def _proofs(workspace: Workspace, contract: Contract) -> Iterator[Shared]:
         }
         if proof.is_held and _is_for_another_host(contract):
             shared |= _if_set(reason=proof.reason, diff=proof.diff)
+        elif proof.report and not _is_for_another_host(contract):
+            # Even a pass names tests, with their files and parameters.
+            shared["reason"] = _counts_only(run)
         yield shared
 
 
 def _without_output(judgement: Judgement) -> str | None:
     """Return a reason that may travel. That of anything but a pass can quote the run's output."""
-    run = judgement.run
     if judgement.verdict is Verdict.VERIFIED:
         return judgement.reason
+    return _counts_only(judgement.run)
+
+
+def _counts_only(run: Run | None) -> str:
     if run and run.passed is not None:
         return f"{run.passed} passed, {run.failed or 0} failed; the details stay on that host"
     return "the details stay on that host"

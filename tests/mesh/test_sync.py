@@ -318,3 +318,17 @@ def test_the_remote_decides_the_hash(hosts, remote, monkeypatch, theirs, default
     sync(web, api)
 
     assert "the column is renamed" in api.inbox()
+
+
+def test_the_tests_that_prove_a_local_contract_are_not_named(hosts, remote):
+    [api] = hosts("api")
+    api.do("trust")
+    wanted = api.ask("api", "--check", PYTEST)
+    write(api.checkout / "merger.py", "DONE = True\n")
+    write(api.checkout / "test_merger.py", "import merger\ndef test_it(): assert merger.DONE")
+
+    assert "test_merger.py" in api.do("contract", "done", wanted)["contract"]["reason"]
+    sync(api)
+
+    assert "1 passed" in everything_on(remote)
+    assert "merger" not in everything_on(remote)
