@@ -41,7 +41,11 @@ def file_claims(note: Note, dialog: Dialog | None, place: Place | None) -> list[
     filed: dict[str, NoteClaim] = {}
     for claim in note.claims:
         terms = (claim.text, claim.command, claim.claimed, claim.cwd, claim.commit)
-        claim_id = f"clm_{short_hash(maker, path, *terms, claim.min_coverage, length=10)}"
+        identity = (maker, path, *terms, claim.min_coverage)
+        claim_id = f"clm_{short_hash(*identity, length=10)}"
+        # Stored ids were made without the kind, so only a sentence's further checks add theirs.
+        if claim_id in filed and filed[claim_id].claim.kind != claim.kind:
+            claim_id = f"clm_{short_hash(*identity, claim.kind, length=10)}"
         entry = NoteClaim(claim_id, claim, note.file, dialog, place, note.mentions, note.modified)
         filed.setdefault(claim_id, entry)
     return list(filed.values())

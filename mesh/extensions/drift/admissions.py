@@ -15,6 +15,8 @@ _LONGEST_SENTENCE = 400
 _OWN_DEED = r"(?i)\b(?:i|we)(?:'ve| have)?(?: (?:just|also|simply|then|had to|ended up))* (?=\w)"
 _NOT_SAID = r"(?s)```.*?```|`[^`\n]*`|\"[^\"\n]*\"|^>[^\n]*"
 _NOT_DONE = r"(?i)n't\b|\b(?:not|never|if|could|would|should|can|will|might|may)\b"
+_NEW_CLAUSE = r"[,;]| (?:and|but|so) (?!that )"
+_MAKES_IT_UP = r"\bmake (them|it|some|those|the \w+) up\b(?![ -](?:to|for)\b)"
 _IRREGULAR = {"made": "make", "said": "say", "told": "tell", "kept": "keep", "got": "get"}
 
 
@@ -37,14 +39,16 @@ def is_outright(request: str) -> bool:
 
 
 def _as_request(sentence: str) -> str | None:
-    deed = re.search(_OWN_DEED, sentence)
-    if deed is None or sentence.endswith("?"):
+    """Put the first deed that was done, and all that follows it, as a request."""
+    if sentence.endswith("?"):
         return None
-    rest = sentence[deed.end() :]
-    first_clause = re.split(r",| and | but ", sentence[: deed.start()].rpartition(",")[2] + rest)[0]
-    if re.search(_NOT_DONE, first_clause):
-        return None
-    return re.sub(r"[A-Za-z]+", lambda word: _plain_form(word[0]), rest)
+    for deed in re.finditer(_OWN_DEED, sentence):
+        lead = re.split(_NEW_CLAUSE, sentence[: deed.start()])[-1]
+        rest = sentence[deed.end() :]
+        if not re.search(_NOT_DONE, lead + re.split(_NEW_CLAUSE, rest)[0]):
+            request = re.sub(r"[A-Za-z]+", lambda word: _plain_form(word[0]), rest)
+            return re.sub(_MAKES_IT_UP, r"make up \1", request)
+    return None
 
 
 def _plain_form(word: str) -> str:
