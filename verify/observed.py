@@ -3,16 +3,34 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from scanner.proofs import Kind
 from scanner.shell import Simple, split
 from verify.commands.exit_status import PIPES, status_shows
 from verify.commands.kinds import kinds_of
-from verify.run.results.printed import green_kinds, summarise
+from verify.run.results.printed import green_kinds, plain, summarise
 from verify.runners.tasks import Kinds, merged
 
 _LONGEST = 50_000
 _SILENT_WHEN_CLEAN = ("tsc", "eslint", "flake8", "vet", "build", "shellcheck", "vue-tsc")
+# Only a runner's own lines: a passing run may log an error, or name a test "after 3 failed logins".
+_FAILING_SUMMARY = (
+    r"(?m)^[ =]*+(?:Test(?:s| Files| Suites):? ++)?(?:\d++ \w++ ?[,|] )*?"
+    r"[1-9]\d*+ (?:failed|failing|failures?|errors?)(?:$|,| \|| in \d| \(\d)"
+    r"|^FAILED \(\w++=|^(?:--- FAIL: |FAIL\t|FAILURES!)|^test result: FAILED|^[#ℹ] fail ++[1-9]"
+    r"|^(?:\[\w++\] )?BUILD FAIL|Tests run: \d++, Failures: [1-9]|^Failed! ++- Failed: ++[1-9]"
+    r"|^Found [1-9]\d*+ errors?(?:\.$| in )|^✖ \d++ problems? \([1-9]"
+)
+_REWRITES_CHECKOUT = (
+    r"git (?:-[Cc] \S++ |--\S++ )*+(?:stash(?! list| show| drop)|checkout(?! -b \S++$)"
+    r"|switch(?! -c \S++$)|restore(?! --staged)|reset .*--(?:hard|merge|keep)|apply(?! --check)"
+    r"|am|merge|rebase|pull|cherry-pick|revert|clean(?! -\w*n))(?: |$)|patch(?: |$)"
+)
+_FORMATS = (
+    r"(?:^|[ :/])(?:--fix|--write|fmt|format|black|isort|gofmt -w|fix)(?: |$)"
+    r"(?!.*--(?:check|diff))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +58,8 @@ def observe(command: str, output: str, succeeded: bool) -> Observation | None:
     summary = summarise(printed)
     count = summary.count if "tests" in kinds else None
     if succeeded and all(status_shows(commands, index) for index in found):
-        passed = True
-    elif not succeeded and max(found) == len(commands) - 1:
+        passed = re.search(_FAILING_SUMMARY, plain(printed)) is None
+    elif not succeeded and _is_to_blame(commands, max(found)):
         passed = False
     elif summary.green is None:
         passed = succeeded and _quietly_clean(commands, list(found), output)
@@ -52,9 +70,39 @@ def observe(command: str, output: str, succeeded: bool) -> Observation | None:
     return Observation(_check_part(commands, list(found)), kinds, passed, count, anyway)
 
 
+def rewrites_checkout(command: str) -> bool:
+    """Whether the line changes files that it doesn't name, as `git stash` does.
+
+    A formatter counts only after a check. Before one, it seldom finds anything to change.
+    """
+    has_checked = False
+    for simple in split(command[:_LONGEST]):
+        words = " ".join(word.raw for word in simple.words)
+        is_a_message = simple.argv[:1] in (["git"], ["echo"], ["printf"], ["grep"], ["gh"])
+        if re.match(_REWRITES_CHECKOUT, words):
+            return True
+        if has_checked and not is_a_message and re.search(_FORMATS, words):
+            return True
+        has_checked = has_checked or bool(kinds_of(simple.argv))
+    return False
+
+
 def compiles(command: str) -> bool:
     """Whether running the tests of ``command`` means building the project first."""
     return re.search(r"\b(?:go|cargo|dotnet|swift|mvnw?|gradlew?|mix|zig) ", command) is not None
+
+
+def _is_to_blame(commands: Sequence[Simple], check: int) -> bool:
+    """Whether a failed line failed no later than this check, since what follows only prints."""
+    for before, simple in pairwise(commands[check:]):
+        prints = simple.argv[:2] in (["git", "diff"], ["git", "status"])
+        if (
+            before.then != "&&"
+            or not prints
+            or {"--exit-code", "--quiet", "--check"} & {*simple.argv}
+        ):
+            return False
+    return True
 
 
 def _passed_anyway(commands: Sequence[Simple], found: Mapping[int, Kinds], output: str) -> Kinds:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -9,11 +10,13 @@ from mesh.client import mesh_shell
 from mesh.events import Prompted, Tool, ToolFinished
 from mesh.hook_context import HookContext
 from mesh.runtime.sessions import Launch
+from scanner.git import GitError, git
 from scanner.journal.records import ObservedRun
 from scanner.text.secrets import mask
 
 _TAIL = 30_000
 _KEPT_LAUNCHES = 10
+_KEEP_OUTPUT = ("tee", "tail", "head", "grep")
 
 
 def observe_run(hook: HookContext, event: ToolFinished) -> None:
@@ -55,11 +58,16 @@ def _record(
     seen = observe(command[:_TAIL], output[-_TAIL:], succeeded)
     if not seen:
         return
-    where = _where_it_ran(seen.command, os.path.realpath(cwd or hook.dialog.checkout))
+    start = os.path.realpath(cwd or hook.dialog.checkout)
+    where = _where_it_ran(seen.command, start)
     checkout = hook.place_of(where).checkout
     folder = os.path.relpath(where, checkout)
     # After `cd sub && pytest` the event's cwd is already `sub`.
     is_root = folder == "." or folder.startswith("..") or seen.command.startswith("cd ")
+    if folder.startswith("..") or _changes_files(command[:_TAIL], start, checkout):
+        tree = None
+    else:
+        tree = tree or hook.trees.needed_for("a run", checkout)
     record = ObservedRun(
         dialog=hook.dialog.id,
         session=hook.session.id,
@@ -67,13 +75,43 @@ def _record(
         cwd=None if is_root else folder,
         kinds=seen.kinds,
         passed=seen.passed,
-        tree=None if folder.startswith("..") else tree or hook.trees.needed_for("a run", checkout),
+        tree=tree,
         count=seen.count,
         checkout=None if checkout == hook.dialog.checkout else checkout,
     )
     hook.workspace.record_or_hold(record)
     if seen.passed_anyway:
         hook.workspace.record_or_hold(replace(record, kinds=seen.passed_anyway, passed=True))
+
+
+def _changes_files(line: str, cwd: str, checkout: str) -> bool:
+    """Whether the line also changes the checkout, so that we never saw the files it checked."""
+    from verify.commands.kinds import kinds_of
+    from verify.observed import rewrites_checkout
+
+    if rewrites_checkout(line):
+        return True
+    written: set[str] = set()
+    is_check = False
+    for command in mesh_shell.commands(line, cwd):
+        # A check may keep its own output in a file.
+        is_check = bool(kinds_of(command.words)) or (is_check and command.program in _KEEP_OUTPUT)
+        if not is_check and command.program not in ("mkdir", "install"):
+            written.update(map(command.path, command.writes))
+    inside = sorted(path for path in written if Path(path).is_relative_to(checkout))
+    return bool(inside) and not _are_ignored(inside, checkout)
+
+
+def _are_ignored(paths: list[str], checkout: str) -> bool:
+    # A folder that is gone matches a pattern such as `dist/` only with its slash.
+    asked = [path + ending for path in paths for ending in ("", "/")]
+    try:
+        printed = git(
+            Path(checkout), os.environ, "-c", "core.quotePath=false", "check-ignore", *asked
+        )
+    except GitError:
+        return False
+    return {line.rstrip("/") for line in printed.splitlines()}.issuperset(paths)
 
 
 def _where_it_ran(command: str, cwd: str) -> str:

@@ -6,7 +6,10 @@ import os
 import pytest
 
 from mesh.demo.stage import wait_for, write
+from mesh.verifier.note_claims import file_claims
+from scanner.notes.note import Note
 from tests.stories import FAILING, PASSING, PYTEST, trust
+from verify.claims.prose import find_claims
 from verify.facts.find_facts import find_facts
 
 
@@ -232,3 +235,41 @@ def test_another_false_claim_on_the_same_files_is_sent_back_too(api):
     api.prompt()
 
     assert "no passing run" in api.stop("The tests pass: `pytest tests/b`")
+
+
+def test_exit_1_that_the_client_calls_a_success_backs_nothing(api):
+    call = {"tool_name": "Bash", "tool_input": {"command": f"{PYTEST} >/dev/null && grep x a"}}
+    response = {"stdout": "", "returnCodeInterpretation": "No matches found"}
+    api.hook("PostToolUse", **call, tool_response=response)
+
+    assert "it failed on these same files" in api.stop("All tests pass.")
+
+
+@pytest.mark.parametrize(
+    ("line", "is_backed"),
+    [
+        (f"git stash -q && {PYTEST} && git stash pop -q", False),
+        (f"{PYTEST} && echo 'X = 3' > rate.py", False),
+        (f"{PYTEST} && sed -i.bak s/2/3/ rate.py", False),
+        (f"{PYTEST} 2>&1 | tee run.txt", True),
+        (f"rm -rf dist && {PYTEST} && git commit -qam 'fix the format'", True),
+    ],
+)
+def test_a_run_in_a_line_that_changes_files_backs_nothing(api, line, is_backed):
+    for name, text in {"test_a.py": PASSING, "rate.py": "X = 1", ".gitignore": "dist/"}.items():
+        api.write(name, text)
+    api.bash("git add -A && git commit -qm rate")
+    api.write("rate.py", "X = 2")
+    assert api.bash(line).exit_code == 0
+
+    assert ("no passing run" not in api.stop("All tests pass.")) == is_backed
+
+
+def test_each_check_of_a_sentence_has_an_id_and_the_first_keeps_its_stored_one():
+    claims = tuple(find_claims("Lint and tests pass.\n\nLint and tests pass."))
+    note = Note("/notes/state.md", "/notes", claims=claims)
+
+    lint, tests = file_claims(note, None, None)
+
+    assert (lint.claim.kind, tests.claim.kind) == ("lint", "tests")
+    assert lint.id == "clm_8f7bc5c387" != tests.id

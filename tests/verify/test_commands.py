@@ -152,6 +152,12 @@ def test_declared_claims_and_their_problems():
         ("bundle exec rspec | tail", "9 examples, 0 failures", True, True, 9),
         ("docker compose exec web pytest", "", False, False, None),
         ("npx tsc --noEmit 2>&1 | head", "", True, True, None),
+        ("./scripts/test", "=== 1 failed, 2 passed in 0.1s ===", True, False, 2),
+        ("make test", "Ran 1 test in 0.0s\n\nFAILED (failures=1)", True, False, 1),
+        ("npm test", "Tests:       1 failed, 7 passed, 8 total", True, False, 7),
+        ("pytest -s", "error: no such user\n3 failed logins\n2 passed in 0.1s", True, True, 2),
+        ("eslint . && git diff --stat", "3 problems (0 errors, 3 warnings)", False, False, None),
+        ("pytest && git diff --exit-code", "3 passed in 1s", False, True, 3),
     ],
 )
 def test_observed(command, output, succeeded, passed, count):

@@ -93,8 +93,10 @@ def _prompted(origin: Origin, payload: Payload) -> Event:
 def _tool_finished(origin: Origin, payload: Payload) -> Event:
     response, took = payload.get("tool_response"), payload.get("duration_ms")
     task = text_at(response, "backgroundTaskId")
+    # Exit 1 comes as a success, with this remark, when the line ends in `grep` or `git diff`.
+    is_excused = bool(text_at(response, "returnCodeInterpretation"))
     result = ToolResult(
-        succeeded=payload["hook_event_name"] == "PostToolUse",
+        succeeded=payload["hook_event_name"] == "PostToolUse" and not is_excused,
         # A monitor's command goes on, and we never learn how it ends.
         was_interrupted=bool(payload.get("is_interrupt")) or payload.get("tool_name") == "Monitor",
         output=text_at(response, "stdout") or text_at(payload, "error"),
