@@ -1,6 +1,7 @@
 """A claim as filed: who made it, in which checkout, and under which id."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -15,6 +16,12 @@ from scanner.journal.records import ObservedRun
 from scanner.notes.note import Note
 from scanner.proofs import Claim
 from scanner.text.secrets import MASK
+
+_MANIFEST = (
+    r"package\.json|pyproject\.toml|setup\.py|requirements\.txt|manage\.py|Cargo\.toml|go\.mod"
+    r"|pom\.xml|build\.gradle(?:\.kts)?|pubspec\.yaml|Gemfile|composer\.json|mix\.exs|Makefile"
+    r"|Package\.swift|.*\.sln"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,13 +144,15 @@ def doubt_about_folder(claim: Claim, place: Place | None) -> str | None:
     """Say why we can't tell where the command ran, if the claim names an inner project."""
     if not claim.beside or not place or not os.path.isdir(place.checkout):
         return None
-    from verify.claims.parts import project_named
     from verify.files.tree import list_tree
 
-    folder = project_named(claim.beside, list_tree(Path(place.checkout), os.environ).files)
-    if folder is None:
-        return None
-    return f'it may have run in {folder} or at the root. Write "in `{folder}`" after the command'
+    for file in list_tree(Path(place.checkout), os.environ).files:
+        folder, _, name = file.rpartition("/")
+        is_named = folder.rpartition("/")[2].lower() in claim.beside.split()
+        if is_named and re.fullmatch(_MANIFEST, name):
+            advice = f'Write "in `{folder}`" after the command'
+            return f"it may have run in {folder} or at the root. {advice}"
+    return None
 
 
 def _ran_before(workspace: Workspace, filed: NoteClaim) -> Iterator[ObservedRun]:

@@ -15,6 +15,7 @@ from verify.claims.comparisons import Comparison, Sort, find_comparisons
         ("Tests pass, with no new type errors.", "no_worse", "types", None),
         ("I didn't introduce any new warnings.", "no_worse", "lint", None),
         ("I ran `pytest -q` and nothing else broke.", "no_worse", "tests", "pytest -q"),
+        ("No type errors introduced.", "no_worse", "types", None),
         ("These failures are pre-existing.", "pre_existing", "tests", None),
         ("That one failed before.", "pre_existing", "tests", None),
         ("That failure was there before.", "pre_existing", "tests", None),

@@ -8,15 +8,17 @@ from enum import StrEnum
 from scanner.proofs import Kind
 
 _CUE = (
-    r"new |regress|exist|before|already|added|wrote|broke| on (?:main|master|the base)"
-    r"|新|回[归歸]|既|追加|デグレ|기존|회귀|추가|새"
+    r"(?:no|zero|0|any|out|duce)\W+new\b|regress|pre-?exist|already (?:fail|red)|nothing.{,6}broke"
+    r"|(?:fail\w*|there|existed) before|fail.* on (?:ma|the base)|(?:s|were) added|introduced"
+    r"|(?:added|wrote|new)\W+(?:\w+\W+){,3}(?:test|spec)"
+    r"|新|回[归歸帰]|既|[追添]加|デグレ|기존|회귀|추가|새|신규"
 )
 _FAULT = r"(?:fail\w*|errors?|warnings?|issues|violations|findings|red|broken)\b"
 _BASE = r"(?:main|master|the base(?: branch| commit)?)\b"
 _TESTS = r"(?:(?:new|more|unit|integration|regression|e2e) ){0,3}(?:test cases?|tests?|specs?)\b"
 _NOT_COUNTED = r"(?![ -](?:files?|suites?|modules?|helpers?|fixtures?|class|users?|accounts?))"
 _NO_LONGER = r"\bfix(?:ed|es)\b|\bbefore the fix|\bpass\w* (?:now|after)|\bnow pass|修[复復正]|수정"
-_NOT_OF_A_CHECK = r" in (?:the )?(?:browser |server )?(?:console|logs?|production)"
+_NO_REPORT = r".*\?$| in (?:the )?(?:browser |server )?(?:console|logs?|production)"
 _TEST_NAME = r"\btest_\w+(?![\w/]|\.py)|\bTest[A-Z]\w+(?![\w:])"
 
 
@@ -30,7 +32,7 @@ _WORDINGS = {
     Sort.NO_WORSE: (
         rf"\b(?:no|zero|0|without(?: any)?|did(?: not|n't) (?:introduce|add|cause)(?: any)?) "
         rf"(?:new (?:\S+ ){{0,2}}?{_FAULT}|(?:test |new )?regressions?\b(?! test))"
-        r"|\bnothing (?:else )?(?:broke|regressed)\b"
+        rf"|\bnothing (?:else )?(?:broke|regressed)\b|\bno (?:\S+ )?{_FAULT} (?:were )?introduced"
         r"|(?:[没沒]有|[无無])(?:引入)?(?:新[增的]?(?:[错錯][误誤]|失[败敗]|警告)|回[归歸](?![测測]))"
         r"|(?:新(?:しい|たな|規の?)(?:エラー|失敗|警告)|デグレ|回帰)は?(?:なし|ありません)"
         r"|(?:회귀|(?:새로운|신규|새) (?:오류|에러|실패))[는가]? 없"
@@ -66,35 +68,33 @@ class Comparison:
 
 def find_comparisons(text: str) -> list[Comparison]:
     """Return the comparisons that ``text`` reports, in order."""
-    if not re.search(_CUE, text.lower()):
+    lines = {n for n, line in enumerate(text.lower().split("\n")) if re.search(_CUE, line)}
+    if not lines:
         return []
     # Many final messages never get this far, and a hook pays for each import.
-    from verify.claims.pages import Page
+    from verify.claims.pages import blocks_around
     from verify.claims.sentences import split
 
-    page = Page(text)
     found: list[Comparison] = []
-    for index, line in enumerate(page.lines):
-        if re.search(_CUE, line.lower()) and not page.fence_at(index):
-            said = [one for _, source in split(line) for one in _in_sentence(source, index + 1)]
-            found += [] if said and page.is_planned(index) else said
+    for block in blocks_around(text, lines):
+        for _, source in () if block.is_code or block.is_planned else split(block.text):
+            found += _in_sentence(source, block.first + 1)
     return found
 
 
 def _in_sentence(source: str, line: int) -> Iterator[Comparison]:
-    from verify.claims.excerpts import excerpt
+    from verify.claims.doubts import is_hedged
+    from verify.claims.reader import excerpt
     from verify.claims.sentences import read
 
     sentence = read(source)
     text = sentence.text
     for sort, wording in _WORDINGS.items():
         said = re.search(wording, text)
-        if not said or text.endswith("?") or re.match(_NOT_OF_A_CHECK, text[said.end() :]):
+        if not said or re.match(_NO_REPORT, text[said.end() :]):
             continue
-        lead = re.split(r"[,;]", text[: said.start()])[-1]
-        if sentence.phrases.unreal_before.search(lead):
-            continue
-        if sort is Sort.PRE_EXISTING and re.search(f"{_NO_LONGER}|(?:not|n't) pre", text):
+        is_mended = sort is Sort.PRE_EXISTING and re.search(f"{_NO_LONGER}|(?:not|n't) pre", text)
+        if is_mended or is_hedged(said.start(), said.start(), sentence):
             continue
         is_of_tests = sort is Sort.ADDED or re.search("regress|broke|回|デグレ|회귀", said[0])
         checks = [check for check in sentence.checks if "tests" in check.kinds or not is_of_tests]

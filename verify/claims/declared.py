@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from scanner.proofs import Claim
-from verify.claims.markup import kinds_of_command
 from verify.claims.prose import find_claims
 from verify.commands.grammar import kind_of
+from verify.commands.names import kinds_of_command
 from verify.runners.tasks import KINDS
 
 _KEYS = ("text", "command", "min_passed", "cwd", "commit", "min_coverage")

@@ -2,74 +2,66 @@
 
 import re
 
-from verify.claims.assertions import Assertion
-from verify.claims.sentences import Sentence, without_brackets
+from verify.claims.results import Result
+from verify.claims.sentences import Sentence, without_remarks
 
-_NEW_CLAUSE = r";| since (?=the )"
-_BREAK = r" [—–·|] | -- "
+_NEW_PART = r";| since (?=the )|(?<=.{30}) (?:[—–·]|--) "
+"""A dash ends what went before, unless that was only a label."""
+_NEW_CLAUSE = r"(?:[,(|—–·]| - |\b(?:and|(?<!all )but|so|because) |(?<=.{30}):) ?"
+_OUT_OF = r"(?:/|(?:out )?of(?: the)?|[개건件个個]\w{0,4} ?[中중])"
+_SHARE = rf"(?<![\d/-])(\d[\d,]*+) ?{_OUT_OF} ?(\d++(?:,\d{{3}})*+)(?!/)"
+_UNDER_100_PERCENT = r":?(?: \w+)? ?\((?:\d+% ?→ ?)?\d\d?(?:\.\d++)?%(?:\)| pass| succ)"
 _ONE_TRIAL = r"\b(?:smoke|stress|load|soak|sanity)[ -]test$"
-_LONGEST_LABEL = 30
 
 
-def is_doubtful(assertion: Assertion, sentence: Sentence) -> bool:
+def is_hedged(start: int, verb: int, sentence: Sentence) -> bool:
+    """Whether something governs the words from ``start`` to their verb, so they report nothing."""
     text, phrases = sentence.text, sentence.phrases
-    lead = _lead(text[: assertion.start])
-    before = lead + text[assertion.start : assertion.result]
-    after = text[assertion.end :]
-    if phrases.unreal_before.search(before) or phrases.unreal_after.search(after):
-        return True
-    if re.search(r"\bafter (?:the |all )?$", lead) or phrases.retraction.search(after):
-        return True
-    if _is_a_trial_by_hand(assertion, lead, sentence):
-        return True
-    if assertion.check is None and phrases.not_tests.search(lead):
-        return True
-    return _is_outdated(after) or _has_failure(assertion, sentence)
+    lead = re.split(_NEW_PART, without_remarks(text[:start]))[-1].lstrip()
+    own = without_remarks(text[start:verb])
+    clause = re.split(_NEW_CLAUSE, lead)[-1].lstrip()
+    return bool(re.search(phrases.frame, lead + own) or re.search(phrases.hedge, clause + own))
 
 
-def _is_a_trial_by_hand(assertion: Assertion, lead: str, sentence: Sentence) -> bool:
-    check = assertion.check
-    if check and check.command:
+def is_doubtful(result: Result, start: int, sentence: Sentence) -> bool:
+    """``start`` is where the first check that shares the result begins."""
+    phrases, after = sentence.phrases, sentence.text[result.end :]
+    if re.search(phrases.hedge_after, after) or re.search(phrases.retraction, after):
+        return True
+    is_no_pass = any(test(result, sentence) for test in (_is_by_hand, _is_short, _has_failure))
+    return is_no_pass or is_hedged(start, result.verb, sentence)
+
+
+def _is_by_hand(result: Result, sentence: Sentence) -> bool:
+    if any(check.command for check in sentence.checks):
         return False
-    if check and re.search(_ONE_TRIAL, sentence.text[: check.end]):
-        return not any(other.command for other in sentence.checks)
-    return sentence.phrases.not_a_check.search(lead) is not None
+    if result.check and re.search(_ONE_TRIAL, sentence.text[: result.check.end]):
+        return True
+    return re.search(sentence.phrases.by_hand, sentence.text[: result.start]) is not None
 
 
-def _lead(before: str) -> str:
-    """The earlier words that govern what follows. A remark or a clause of its own doesn't."""
-    lead = re.split(_NEW_CLAUSE, before)[-1].lstrip()
-    remarks = re.findall(r"\([^()]{0,12}\)", lead)
-    lead = " ".join([*remarks, without_brackets(lead)])
-    *earlier, last = re.split(_BREAK, lead)
-    labels = [re.split("(?<=:)", part)[0] for part in earlier]
-    kept = [label for label in labels if len(label) <= _LONGEST_LABEL]
-    return " ".join([*kept, last]) if kept else last.lstrip()
+def _is_short(result: Result, sentence: Sentence) -> bool:
+    """Whether the figures say that only some passed, or none."""
+    text = sentence.text
+    for share in re.finditer(_SHARE, text):
+        is_apart = re.search("[,;]|.{13}", text[share.end() : result.start])
+        is_beside = not is_apart and share.start() <= result.end + 3
+        if is_beside and share[1] != share[2] and "skip" not in text:
+            return True
+    none = re.search(r"(?:(?<![\d.,])0|\b[xn]/\d++) (?:tests? )?$", text[: result.verb])
+    return bool(none or re.match(_UNDER_100_PERCENT, text[result.end :]))
 
 
-def _is_outdated(after: str) -> bool:
-    """Whether this is the first half of "80 passed → 95 passed"."""
-    return re.match(r" ?(?:→|->) ?\D{0,6}\d[\d,]*+ (?:tests )?pass", after) is not None
-
-
-def _has_failure(assertion: Assertion, sentence: Sentence) -> bool:
+def _has_failure(result: Result, sentence: Sentence) -> bool:
     text, phrases = sentence.text, sentence.phrases
-    for failure in phrases.failure.finditer(text):
-        if assertion.result <= failure.start() < assertion.end:
+    for failure in re.finditer(phrases.failure, text):
+        is_mended = failure.end() <= result.verb and re.search(phrases.mended, text[: result.end])
+        if is_mended or result.verb <= failure.start() < result.end:
             continue
-        is_earlier = failure.end() <= assertion.result
-        if is_earlier and phrases.mended.search(text, 0, assertion.end):
-            continue
-        if not _is_of_another_check(failure, assertion, sentence):
+        failed = next(iter(sentence.checks_before(failure.end())), None)
+        if failed is None or failed == result.check or result.kind is None:
+            return True
+        are_two_commands = failed.command and result.check and result.check.command
+        if not are_two_commands and result.kind in failed.kinds:
             return True
     return False
-
-
-def _is_of_another_check(failure: re.Match[str], assertion: Assertion, sentence: Sentence) -> bool:
-    failed = sentence.check_before(failure.end())
-    if failed is None or failed == assertion.check or assertion.kind is None:
-        return False
-    own_command = assertion.check and assertion.check.command
-    if failed.command and own_command:
-        return failed.command != own_command
-    return assertion.kind not in failed.kinds

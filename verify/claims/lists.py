@@ -3,87 +3,61 @@
 import re
 from collections.abc import Iterator
 
-from scanner.proofs import Kind
-from verify.claims.assertions import TICKS, Assertion, assertions_in
-from verify.claims.cues import words_of_success
 from verify.claims.doubts import is_doubtful
-from verify.claims.pages import Page
-from verify.claims.sentences import BULLET, Sentence, read, split, without_brackets
+from verify.claims.languages.english import TICKS
+from verify.claims.pages import Block
+from verify.claims.results import Result, results_in
+from verify.claims.sentences import BULLET, Sentence, read, split, without_remarks
 from verify.claims.statements import Statement, statements_in
+from verify.claims.transcripts import commands_in
 
-_OPENS_A_LIST = (
-    r"(?: (?:locally|again|\w+ly|(?:in|on|at|from|after|with|for|as of) [^:]{1,50}))?\W*+$"
-)
+_OPENS_A_LIST = r"(?: (?:again|\w+ly|(?:in|on|at|from|after|with|for|this) [^:]{1,50}))?\W*+$"
 _ONLY_A_RESULT = (
-    r"\W*+(?:(?:result|status|outcome|结果|結果|결과)s? ?:\W*+)?"
-    r"(?:(?:all|both|everything)(?: \d+| of them| of these| of the above)?(?: checks| commands)? )?"
-    r"(?:are |is |全部|均|すべて|모두 )?"
+    r"\W*+(?:(?:result|status|outcome|[结結]果|결과)s? ?:\W*+)?(?:(?:all|both|everything)"
+    r"(?: \d+| of the\w*(?: above)?)?(?: checks| commands)? )?(?:are |is |全部|均|すべて|모두 )?"
 )
-# "Second pass:" and "To clean:" report nothing.
-_NOT_A_RESULT = r"(?<!all )(?<!both )(?<!these )(?<!s )(?<!following )\b(?:pass|clean)"
-_LONGEST_VERDICT = 80
-_PASSED = "ok: "
+# "Second pass:", "To clean:" and "✅ Done" report nothing.
+_NOT_A_RESULT = rf"(?<!^)(?<!all )(?<!both )(?<!these )(?<!s )(?:pass|clean)\b|[{TICKS}]|verified"
 
 
-def listed_checks(page: Page, index: int) -> Iterator[tuple[int, Statement]]:
-    """The checks for which line ``index`` gives the result, each with its own line."""
-    sources = [source for _, source in split(page.lines[index])] or [""]
-    is_label = page.is_label(index)
-    source = sources[-1] if is_label else sources[0]
-    if (not is_label and len(source) > _LONGEST_VERDICT) or not words_of_success(source.lower()):
-        return
-    if is_label:
-        verdict = _verdict_over_list(read(source))
-        lines = page.block_below(index) if verdict else []
-    else:
-        verdict = _verdict_under_list(read(source))
-        lines = page.block_above(index) if verdict else []
-    if verdict and lines and not page.is_planned(index) and not page.is_planned(lines[0]):
-        for line in lines:
-            yield from ((line, found) for found in _checks_on(page, line, verdict.kind))
+def listed_checks(block: Block) -> Iterator[tuple[Block, int, Statement]]:
+    """Yield the checks for which ``block`` gives the result, each with its block and line."""
+    sources = [source for _, source in split(block.text)] or [""]
+    sentence = read(sources[-1] if block.is_label else sources[0])
+    is_mixed = re.search(sentence.phrases.not_run, sentence.text)
+    for result in [] if is_mixed else results_in(sentence)[-1:]:
+        items = _listed(result, sentence, block)
+        for item in items if items and not is_doubtful(result, result.start, sentence) else ():
+            for line, statement in () if item.is_planned else _unjudged_checks(item):
+                if statement.kind and result.kind in (None, statement.kind):
+                    yield item, line, statement
 
 
-def _verdict_over_list(sentence: Sentence) -> Assertion | None:
-    text = sentence.text
-    for assertion in assertions_in(sentence):
-        is_last = bool(re.match(_OPENS_A_LIST, without_brackets(text[assertion.end :])))
-        is_noun = assertion.result and re.compile(_NOT_A_RESULT + r"\b").match(
-            text, assertion.result
-        )
-        is_last = is_last or _is_a_closing_remark_on_all(assertion, sentence)
-        if is_last and text[assertion.result] not in TICKS and not is_noun:
-            is_mixed = sentence.phrases.not_run.search(text)
-            return None if is_mixed or is_doubtful(assertion, sentence) else assertion
-    return None
-
-
-def _is_a_closing_remark_on_all(assertion: Assertion, sentence: Sentence) -> bool:
-    """As in "Checks (all green this morning)"."""
-    bracket = sentence.bracket_around(assertion.result)
-    if bracket is None or not re.fullmatch(r"[^(),;]*+\)\W*+", sentence.text[assertion.end :]):
-        return False
-    return sentence.phrases.all_of_them.match(sentence.text, bracket + 1) is not None
-
-
-def _verdict_under_list(sentence: Sentence) -> Assertion | None:
-    text = sentence.text
-    result = sentence.phrases.result.search(text)
-    if not result or not re.fullmatch(_ONLY_A_RESULT, text[: result.start()]):
-        return None
-    verdict = Assertion(0, result.start(), result.end(), None, None)
-    is_alone = re.match(r"(?: passed| successfully)? ?(?:$|[.。,;(])", text[result.end() :])
-    is_mixed = sentence.checks or sentence.phrases.not_run.search(text)
-    return verdict if is_alone and not is_mixed and not is_doubtful(verdict, sentence) else None
-
-
-def _checks_on(page: Page, line: int, kind: Kind | None) -> list[Statement]:
-    if fence := page.fence_at(line):
-        command = page.commands_in(fence).get(line)
-        remark = page.lines[line].partition(" #")[2]
-        item = f"`{command}` ({remark})" if command else ""
-    else:
-        item = re.sub(f"^{BULLET}", "", page.lines[line])
-    if item.startswith("[ ]") or statements_in(read(item)):
+def _listed(result: Result, sentence: Sentence, block: Block) -> list[Block]:
+    """Return the items or the code block under ``block``, or those that it comments on."""
+    text, after, last = sentence.text, sentence.text[result.end :], block.previous
+    if block.is_label:
+        is_noun = re.compile(_NOT_A_RESULT).match(text, result.verb)
+        is_last = re.match(_OPENS_A_LIST, without_remarks(after))
+        return list(block.children()) if is_last and not is_noun else []
+    is_alone = (
+        re.match(r"(?: passed| successfully)? ?(?:$|[.。,;(])", after) and not sentence.checks
+    )
+    if not last or not is_alone or not re.fullmatch(_ONLY_A_RESULT, text[: result.verb]):
         return []
-    found = statements_in(read(_PASSED + item))
-    return [statement for statement in found if statement.kind and kind in (None, statement.kind)]
+    is_its_remark = block.parent is last and (block.is_item or block.lines[0].startswith(" "))
+    if is_its_remark or last.is_code or re.match(r"(?i)\W*+command", last.text):
+        return [last]
+    items: list[Block] = []
+    while last and last.is_item and not block.is_item:
+        items.insert(0, last)
+        last = last.previous
+    return items
+
+
+def _unjudged_checks(item: Block) -> Iterator[tuple[int, Statement]]:
+    commands = commands_in(item).items() if item.is_code else ()
+    lines = [(line, f"`{one}` ({item.lines[line].partition(' #')[2]})") for line, one in commands]
+    for line, words in lines if item.is_code else [(0, re.sub(BULLET, "", item.text))]:
+        if not statements_in(read(words)):
+            yield from ((line, one) for one in statements_in(read(f"ok: {words}")))

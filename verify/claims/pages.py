@@ -1,252 +1,198 @@
-"""The layout of a note: which lines are prose, which are code, and what stands over them."""
+"""The blocks of a note, as the Markdown parser sees them. Lines are numbered from 0."""
 
 import re
-from bisect import bisect_right
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from scanner.text import markdown
-from scanner.text.markdown import Document, Fence
-from verify.claims.markup import is_command, mark
-from verify.claims.phrases import phrases_for
-from verify.claims.plans import announces_a_plan, reports_progress
+from verify.claims.languages import phrases_for
 
-_NOT_PROSE_KEY = r"(?i)( *+(?:- )?)[\"']?(?:contracts?|claims|deliverable|check)[\"']? *+:"
-_STARTS_BLOCK = r"\s*+(?:[-*+•] |\d++[.)] |[#|>✅❌✔✓]|\*\*|[\w -]{1,24}[:：]|`{3}|~{3}|$)"
-_ITEM = r"\s*+(?:[-*+•] |\d++[.)] |\|)"
-_FENCE_MARKS = ("```", "~~~")
-_HEADING = r"[\s>]*+(?:(?:[-*+]|\d++[.)]) ++)?#"
-_NESTED_FENCE = r"[\s>*+\d.)-]++(?:```|~~~)"
-_UNDERLINE = r"[\s>]*+(?:-++|=++)\s*+$"
-_LONGEST_WRAP = 4
-_FURTHEST_LEAD_IN = 30
-_TABLE_RULE = r"\s*+\|?[ :]*+-{2}"
-_REMARK = r"\s++(?:#|→|->|=>|[—–✅✔✓]).*$|\s{2,}+(?i:pass|ok\b|clean|green|\d|\().*$"
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_DECLARATION = (
+    r"""(?im)^( *+)(?:- )?["']?(?:contracts?|claims|deliverable|check|name)["']? *+:.*"""
+    r"(?:\n(?:\1[ -].*|\s*$))*"
+)
+_BEGINS_A_LINE = r"\s*+(?:[-*+•] |\d++[.)] |[|✅❌✔✓]|\*\*|[\w -]{1,24}[:：])"
+_DONE = r"(?<![\d:`)] )✅"  # In a heading, it ticks off a chore.
+_LONGEST_WRAP = 8
+_MOST_LINES_AT_ONCE = 2000
+_NOT_NOW = r"(?i)was|before|old|previous|baseline|expected|target|goal|.*condition|期待|预期|기대"
+# These words also turn up in the titles of finished work: "Rules dashboard", "Plan 2 completed".
+_ALSO_A_TOPIC = r"plan|to|goal|obj|next|rem|work|rule|temp|exam|req|con|proc|inst|acc|[^ -~]"
+_REPORTS = (
+    r"\b(?:results?|completed?|shipped|implemented|verifi\w+|passed|evidence|notes?|state|met"
+    r"|status|summary|hand-?off)\b|^\W*+(?:re-?)?ran\b|已完成|[结結]果"
+)
 
 
-class Page:
-    """Lines are numbered from 0."""
+@dataclass(slots=True, eq=False)
+class Block:
+    """A heading, a row, a code block, or the lines of a paragraph that were wrapped together."""
 
-    def __init__(self, text: str) -> None:
-        self._body = _lines_before_body(text)
-        self.lines = text.split("\n")
-        marker = min((text.find(mark) for mark in _FENCE_MARKS if mark in text), default=None)
-        self._first_marker = len(self.lines) if marker is None else text.count("\n", 0, marker)
-        if "<!--" in text:
-            self._document = markdown.parse(text, self._body)
-            self.lines = self._document.lines
-        self._commands: dict[Fence, dict[int, str]] = {}
-        self._blank_declarations()
+    first: int
+    lines: list[str]
+    """Those of a code block begin with its language."""
+    is_code: bool = False
+    is_item: bool = False
+    is_heading: bool = False
+    cells: dict[str, str] = field(default_factory=dict)
+    """A row's, by the titles of their columns."""
+    heading: str = ""
+    parent: "Block | None" = None
+    """The block before it, or before its list."""
+    previous: "Block | None" = None
+    next: "Block | None" = None
 
-    @cached_property
-    def _document(self) -> Document:
-        """Parsing costs more than all the rest, so it is put off, and sees only the outline."""
-        return markdown.parse("\n".join(_outline(self.lines)), self._body)
+    @property
+    def text(self) -> str:
+        return " ".join(line.strip() for line in self.lines)
 
-    def fence_at(self, index: int) -> Fence | None:
-        return self._document.fences.get(index) if index >= self._first_marker else None
+    @property
+    def is_label(self) -> bool:
+        """Whether it is written as a heading or a lead-in."""
+        is_bold = re.fullmatch(r"(?:- )?\*\*[^*]+\*\*", self.text)
+        return self.is_heading or self.text.rstrip("*").endswith((":", "：")) or bool(is_bold)
 
-    def heading_over(self, index: int) -> str:
-        """The text of the nearest heading above line ``index``, unless that line is one."""
-        headings = self._document.headings
-        before = bisect_right(headings, index, key=lambda heading: heading.first)
-        if not before or index <= headings[before - 1].last:
-            return ""
-        return headings[before - 1].text
-
-    def is_label(self, index: int) -> bool:
-        """Whether the line is written as a heading or a lead-in."""
-        line = self.lines[index].strip()
-        is_bold = re.fullmatch(r"(?:- )?\*\*[^*]+\*\*", line)
-        return line.startswith("#") or line.rstrip("*").endswith((":", "：")) or bool(is_bold)
-
-    def block_below(self, index: int) -> list[int]:
-        """The lines of the list or code block that line ``index`` introduces."""
-        first = self.neighbour(index, 1)
-        if first is None:
-            return []
-        if fence := self.fence_at(first):
-            return list(self.commands_in(fence))
-        is_item = re.match(_ITEM, self.lines[index])
-        least = self._indent(index) + 1 if is_item else 0
-        items = []
-        for other in range(first, min(first + _FURTHEST_LEAD_IN, len(self.lines))):
-            line = self.lines[other]
-            if self._indent(other) < least or not line.strip():
-                break
-            if re.match(_ITEM, line):
-                if self._indent(other) == self._indent(first):
-                    items.append(other)
-            elif not items or not self._indent(other):
-                break
-        return items
-
-    def block_above(self, index: int) -> list[int]:
-        """The lines of the item, list or code block that line ``index`` comments on."""
-        last = self.neighbour(index, -1)
-        if last is None:
-            return []
-        if fence := self.fence_at(last):
-            return list(self.commands_in(fence))
-        if self._indent(last) < self._indent(index) or re.match(
-            r"(?i)\W*+command", self.lines[last]
-        ):
-            return [last]
-        if re.match(_ITEM, self.lines[index]):
-            return []
-        first = last + 1
-        while first > max(last - _FURTHEST_LEAD_IN, 0) and re.match(_ITEM, self.lines[first - 1]):
-            first -= 1
-        return list(range(first, last + 1))
-
-    def is_titles(self, index: int) -> bool:
-        """Whether the line is the first of a table, which names its columns."""
-        below = self.lines[index + 1] if index + 1 < len(self.lines) else ""
-        return "|" in self.lines[index] and "|" in below and bool(re.match(_TABLE_RULE, below))
-
-    def cells(self, index: int) -> dict[str, str]:
-        """The cells of a table's row, by the titles of their columns."""
-        if not self.lines[index].lstrip().startswith("|"):
-            return {}
-        titles, cells = (row.split("|") for row in (self.lead_in(index), self.lines[index]))
-        return {title.strip(" *"): cell.strip() for title, cell in zip(titles, cells, strict=False)}
-
-    def passage(self, index: int) -> range:
-        """The lines that were wrapped together with line ``index``."""
-        first = last = index
-        while index - first < _LONGEST_WRAP and self._continues(first):
-            first -= 1
-        while last - index < _LONGEST_WRAP and self._continues(last + 1):
-            last += 1
-        return range(first, last + 1)
-
-    def is_planned(self, index: int) -> bool:
-        """Whether a box, heading, lead-in or column says that line ``index`` isn't a report."""
-        line = self.lines[index]
-        if box := re.match(r"[\s>]*+(?:[-*+]|\d++\.) \[([ xX])\]", line):
-            return box[1] == " "
-        heading = self.heading_over(index)
-        if announces_a_plan(heading) and not reports_progress(self._wrapped(index), heading):
-            return True
-        return announces_a_plan(self.lead_in(index))
-
-    def is_retracted(self, last: int) -> bool:
-        following = self.neighbour(last, 1)
-        if following is None or re.match(_ITEM, self.lines[following]):
-            return False
-        text = mark(self.lines[following][:200]).text
-        return phrases_for(text).retraction.search(text.partition(". ")[0]) is not None
-
-    def neighbour(self, index: int, step: int) -> int | None:
-        """The next line in that direction, across one blank line."""
-        for other in (index + step, index + 2 * step):
-            if 0 <= other < len(self.lines) and self.lines[other].strip():
-                return other
-        return None
-
-    def commands_in(self, fence: Fence) -> dict[int, str]:
-        """The checks in a code block, by line."""
-        if fence not in self._commands:
-            self._commands[fence] = self._find_commands(fence)
-        return self._commands[fence]
-
-    def _find_commands(self, fence: Fence) -> dict[int, str]:
-        commands = {}
-        index = fence.first + 1
-        body = self.lines[index : min(fence.last, index + 200)]
-        for line in re.split(r"(?<!\\)\n", "\n".join(body)):
-            code = re.sub(r"^\s*+(?:\([\w.-]+\) )?[$%❯] ", "", line[:1000])
-            code = re.sub(rf"(?<!\s)(?:{_REMARK})", "", code).strip()
-            is_output = re.match(r"[>#]|\S*:\s|\S++ \.{3}|\S+\.py [.sxFE]", code)
-            is_output = is_output or re.search(r" v\d++\.\d|[a-z]\.{3}$| compiled ", code)
-            if not is_output and is_command(code):
-                commands[index] = code
-            index += line.count("\n") + 1
-        return commands
-
-    def _wrapped(self, index: int) -> str:
-        return " ".join(self.lines[other] for other in self.passage(index))
-
-    def _continues(self, index: int) -> bool:
-        if not self._body < index < len(self.lines) or self.fence_at(index - 1):
-            return False
-        before = self.lines[index - 1].rstrip()
-        is_wrapped = 40 < len(before) < 200 and before[0] not in "#|" and before[-1] not in ".。!?:"
-        return is_wrapped and not re.match(_STARTS_BLOCK, self.lines[index])
-
-    def lead_in(self, index: int) -> str:
-        """The label that introduces the line, its list or its code block; for a row, the titles."""
-        if fence := self.fence_at(index):
-            index = fence.first
-        is_row = self.lines[index].lstrip().startswith("|")
-        is_item = re.match(_ITEM, self.lines[index])
-        for other in range(index - 1, max(index - _FURTHEST_LEAD_IN, self._body - 1), -1):
-            line = self.lines[other].strip()
-            if is_row and re.match(_TABLE_RULE, line):
-                return self.lines[other - 1]
-            is_sibling = (
-                is_item and re.match(_ITEM, line) and self._indent(other) >= self._indent(index)
-            )
-            if not line or is_sibling or (is_item and self._indent(other) > self._indent(index)):
-                continue
-            is_label = line.rstrip("*").endswith((":", "：")) or re.fullmatch(
-                r"\*\*[^*]+\*\*", line
-            )
-            return line[-120:].rpartition(". ")[2] if is_label else ""
+    @property
+    def lead_in(self) -> str:
+        if self.parent and self.parent.is_label and not self.parent.is_heading:
+            return self.parent.text[-120:].rpartition(". ")[2]
         return ""
 
-    def are_peers(self, one: int, other: int) -> bool:
-        """Whether they are separate items or paragraphs, of which neither introduces the other."""
-        first, second = sorted((one, other))
-        if self.lines[first].startswith("#"):
-            return True
-        if self._indent(second) < self._indent(first) and re.match(_ITEM, self.lines[second]):
-            return True
-        if self.is_label(first) or self._indent(first) != self._indent(second):
-            return False
-        return second - first > 1 or re.match(_ITEM, self.lines[second]) is not None
+    @property
+    def is_planned(self) -> bool:
+        """Whether a box, a heading or a lead-in says that it is no report."""
+        if box := re.match(r"[\s>]*+(?:[-*+]|\d++\.) \[([ xX])\]", self.lines[0]):
+            return box[1] == " "
+        # Notes keep the last run's figures under "Current objective", beside the aim itself.
+        is_progress = re.match(r"(?i)current.*\d passed", f"{self.heading} {self.text}")
+        return (_is_a_plan(self.heading) and not is_progress) or _is_a_plan(self.lead_in)
 
-    def _indent(self, index: int) -> int:
-        return len(self.lines[index]) - len(self.lines[index].lstrip())
-
-    def _blank_declarations(self) -> None:
-        """Blank what frontmatter declares rather than says."""
-        depth = None
-        for index, line in enumerate(self.lines[: max(self._body - 1, 0)]):
-            indent = self._indent(index)
-            is_inside = depth is not None and (
-                not line.strip() or indent > depth or (indent == depth and line[indent] == "-")
-            )
-            if not is_inside:
-                key = re.match(_NOT_PROSE_KEY, line)
-                depth = len(key[1]) if key else None
-            # The quotes round a YAML value are no quotation.
-            quoted = re.match(r"""( *+[\w-]++: ++)(["'])(.*)\2\s*+$""", line)
-            unquoted = quoted[1] + quoted[3] if quoted else line
-            self.lines[index] = unquoted if depth is None and not line.startswith("name:") else ""
+    def children(self) -> Iterator["Block"]:
+        """Yield the items of the list, or the code block, that it introduces."""
+        block = self.next
+        while block and (block.is_item or block is self.next):
+            if block.parent is self and (block.is_item or block.is_code):
+                yield block
+            elif block.parent is self.parent:
+                return
+            block = block.next
 
 
-def _lines_before_body(text: str) -> int:
-    if not text.lstrip("\ufeff").lstrip().startswith("---"):
-        return 0
-    # PyYAML is slow to import, and a final message has no frontmatter.
-    from scanner.text import frontmatter
-
-    return frontmatter.lines_before_body(text)
-
-
-def _outline(lines: list[str]) -> list[str]:
-    """``lines`` with blanks for those that can't begin or end a heading or a code block."""
-    outline = [""] * len(lines)
-    paragraph = 0
+def blocks_around(text: str, wanted: set[int]) -> Iterator[Block]:
+    """Yield the blocks that hold one of the lines ``wanted``. Only their sections are parsed."""
+    lines = _prose_lines(text)
+    starts, is_fenced = [0], False
     for index, line in enumerate(lines):
-        if not line.strip():
-            paragraph = index + 1
-        elif re.match(_UNDERLINE, line):
-            outline[paragraph : index + 1] = lines[paragraph : index + 1]
-            paragraph = index + 1
-        elif line.startswith(_FENCE_MARKS) or ("#" in line and re.match(_HEADING, line)):
-            outline[index] = line
-        elif ("```" in line or "~~~" in line) and re.match(_NESTED_FENCE, line):
-            # A block in a list or quotation ends with it, so every line matters.
-            return lines
-    return outline
+        is_fenced ^= line.count("```") == 1 or line.startswith("~~~")
+        is_too_long = index - starts[-1] > _MOST_LINES_AT_ONCE
+        if not is_fenced and (is_too_long or line.startswith(("# ", "## ", "### "))):
+            starts.append(index)
+    for start, end in pairwise([*starts, len(lines)]):
+        for block in () if wanted.isdisjoint(range(start, end)) else _parse(lines, start, end):
+            if not wanted.isdisjoint(range(block.first, block.first + len(block.lines))):
+                yield block
+
+
+def _parse(lines: list[str], start: int, stop: int) -> list[Block]:
+    if not "".join(lines[start + 1 : stop]).strip() and "#" not in lines[start][:1]:
+        # One line needs no parser, which is slow to import.
+        return [Block(start, [lines[start]])]
+    tokens = _parser().parse("\n".join(lines[start:stop]))
+    blocks: list[Block] = []
+    over_lists: list[list[Block]] = []
+    titles: list[str] = []
+    for index, token in enumerate(tokens):
+        first, end = (start + line for line in token.map or (0, 0))
+        if token.type.endswith("list_open"):
+            over_lists.append(blocks[-1:])
+        elif token.type.endswith("list_close"):
+            over_lists.pop()
+        elif token.type == "heading_open":
+            _append(Block(first, [re.sub(_DONE, "", lines[first])], is_heading=True), blocks)
+        elif token.type == "fence":
+            code = token.content.removesuffix("\n").split("\n")
+            _append(Block(first, [token.info.strip(), *code], is_code=True), blocks)
+        elif token.type == "thead_open":
+            titles = [title.strip(" *") for title in lines[first].strip(" |").split("|")]
+        elif token.type == "tr_open" and tokens[index - 1].type != "thead_open":
+            _append(_row(first, lines[first], titles), blocks)
+        elif token.type == "paragraph_open":
+            for block in _passages(lines, first, end):
+                block.is_item = block.first == first and tokens[index - 1].type == "list_item_open"
+                _append(block, blocks)
+                block.parent = next(iter(over_lists[-1]), None) if block.is_item else block.parent
+    return blocks
+
+
+def _append(block: Block, blocks: list[Block]) -> None:
+    for last in blocks[-1:]:
+        block.previous, block.parent, last.next = last, last, block
+        block.heading = last.text.strip("#> ") if last.is_heading else last.heading
+    blocks.append(block)
+
+
+def _row(first: int, line: str, titles: list[str]) -> Block:
+    cells = dict(zip(titles, line.strip(" |").split("|"), strict=False))
+    for title, cell in cells.items():
+        if re.fullmatch(_NOT_NOW, title) and cell.strip():
+            line = line.replace(f"|{cell}", "| ", 1)
+    return Block(first, [line], cells={title: cell.strip() for title, cell in cells.items()})
+
+
+def _passages(lines: list[str], first: int, end: int) -> Iterator[Block]:
+    """Notes often give each line of a paragraph its own subject."""
+    start = first
+    for index in range(first + 1, end + 1):
+        before = lines[index - 1].rstrip()
+        is_full = 40 < len(before) < 200 and before[0] != "|" and before[-1] not in ".。!?:"
+        is_last = index == end or index - start >= _LONGEST_WRAP
+        if is_last or not is_full or re.match(_BEGINS_A_LINE, lines[index]):
+            yield Block(start, lines[start:index])
+            start = index
+
+
+def _prose_lines(text: str) -> list[str]:
+    """Return the lines, with blanks for comments and for what frontmatter declares."""
+    body = 0
+    if text.lstrip("\ufeff").lstrip().startswith("---"):
+        # PyYAML is slow to import, and a final message has no frontmatter.
+        from scanner.text import frontmatter
+
+        body = frontmatter.lines_before_body(text)
+    text = re.sub("[\r\xa0\u202f\ufeff]", " ", text)
+    lines = markdown.parse(text, body).lines if "<!--" in text else text.split("\n")
+    head = re.sub(_DECLARATION, lambda key: "\n" * key[0].count("\n"), "\n".join(lines[:body]))
+    # The quotes round a YAML value are no quotation.
+    head = re.sub(r"""(?m)^( *+[\w-]++: ++)(["'])(.*)\2 *$|^--- *$""", r"\1\3", head)
+    return [*head.split("\n")[:body], *lines[body:]]
+
+
+@lru_cache(maxsize=64)
+def _is_a_plan(label: str) -> bool:
+    text = re.sub(r"`[^`]*`|\*", "", label[:200].lower())
+    words = list(re.finditer(phrases_for(text).plan, text)) if text else []
+    if re.search(_REPORTS, text) and not re.search(r"must|should|expect|^before", text):
+        return False
+    opening = re.split(r" [—–-] |[:(]", re.sub(r"^[\W\d]++", "", text))[0]
+    is_short = len(re.findall(r"[a-z]++|[^ -~]{1,3}", opening)) <= 4
+    for word in words:
+        is_the_subject = opening.startswith(word[0]) or (is_short and word[0] in opening)
+        is_last = not text[word.end() :].strip(" :")
+        if is_the_subject or is_last or not re.match(_ALSO_A_TOPIC, word[0]):
+            return True
+    return False
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Notes indent freely, and wrap Markdown in tags such as <details> with no blank line.
+    rules = ["table", "fence", "blockquote", "hr", "list", "heading", "lheading"]
+    return MarkdownIt("zero").enable(rules).disable("inline")

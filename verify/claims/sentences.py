@@ -1,21 +1,20 @@
-"""Cut a passage into sentences, and find the checks that each one mentions."""
+"""Cut a passage into sentences, and find the checks that each sentence mentions."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from scanner.proofs import Kind
-from verify.claims.languages.language import COMMAND
-from verify.claims.markup import kinds_of_command, mark, without_quotations
-from verify.claims.phrases import Phrases, phrases_for
-from verify.runners.tasks import KINDS
+from verify.claims.languages import phrases_for
+from verify.claims.languages.language import COMMAND, Language
+from verify.claims.markup import mark
+from verify.commands.names import CHECKERS, kinds_of_command
+from verify.runners.tasks import KINDS, Kinds
 
-BULLET = r"(?:[\s>#+•]|[-*](?= )|\d{1,4}[.)] |\[[xX]\])*+"
-_END = (
-    r"""`[^`]{1,1000}`|"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」"""
-    r"|(?P<end>(?<![ ./])(?<!\be\.g)(?<!\bi\.e)(?<!\bincl)(?<!\bvs)[.!?]\**+(?= |$)|。\**+)"
-)
+BULLET = r"^(?:[\s>#+•]|[-*](?= )|\d{1,4}[.)] |\[[xX]\])*+"
+QUOTED = r"""`[^`]{1,1000}`|"[^"]{1,200}"|“[^”]{1,200}”|「[^」]{1,200}」"""
+_END = r"(?P<end>(?<![ ./])(?<!\be\.g)(?<!\bi\.e)(?<!\bincl)(?<!\bvs)[.!?]\**+(?= |$)|。\**+)"
+_ENDS_A_WORD = r"(?![a-z0-9_]|[./][a-z]|\([a-z-]+\)!?:)"
 _LONGEST_SOURCE = 2000
 _LONGEST_TEXT = 600
 
@@ -26,53 +25,39 @@ class Check:
 
     start: int
     end: int
-    kinds: tuple[Kind, ...]
+    kinds: Kinds
     command: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    source: str
     text: str
     """As `mark` gives it. Every position is one in this."""
-    phrases: Phrases
+    phrases: Language
     checks: tuple[Check, ...]
 
-    def check_before(self, position: int) -> Check | None:
-        return next((check for check in reversed(self.checks) if check.end <= position), None)
+    def checks_before(self, position: int) -> list[Check]:
+        """Return them nearest first, without those of a remark as in "`npm test` (9 tests)"."""
+        found: list[Check] = []
+        for check in (check for check in self.checks if check.end <= position):
+            bracket = self.bracket_around(check.start)
+            is_closed = bracket is not None and bracket != self.bracket_around(position)
+            is_remark = is_closed and found and bracket == found[0].end + 1
+            if check.command or not is_remark:
+                found.insert(0, check)
+        return found
 
     def bracket_around(self, position: int) -> int | None:
-        """Where the bracket opens that is still open at ``position``."""
-        opened = []
-        for bracket in re.finditer(r"[()]", self.text[:position]):
-            if bracket[0] == "(":
-                opened.append(bracket.start())
-            elif opened:
-                opened.pop()
-        return opened[-1] if opened else None
-
-    def source_around(self, position: int) -> str:
-        """The words of the note between the semicolons on either side of ``position``."""
-        marked = [found.start() for found in re.finditer(";", self.text)]
-        if not marked:
-            return self.source
-        written = re.finditer("[;；]", without_quotations(self.source))
-        start, end = 0, len(self.source)
-        for place, semicolon in zip(marked, written, strict=False):
-            if self.bracket_around(place) is not None:
-                continue
-            if place >= position:
-                end = semicolon.start()
-                break
-            start = semicolon.end()
-        return self.source[start:end].strip()
+        """Return where the bracket opens that is still open at ``position``."""
+        opened = blank_remarks(self.text[:position]).rfind("(")
+        return opened if opened >= 0 else None
 
 
 def split(passage: str) -> Iterator[tuple[int, str]]:
-    """Each sentence, after its offset in the passage."""
-    start = len(passage) - len(re.sub(f"^{BULLET}", "", passage))
-    ends = [found.end() for found in re.compile(_END).finditer(passage, start) if found["end"]]
-    for end in (*ends, len(passage)):
+    """Yield each sentence, after its offset in the passage."""
+    start = len(passage) - len(re.sub(BULLET, "", passage))
+    marks = re.compile(f"{QUOTED}|{_END}").finditer(passage, start)
+    for end in (*(found.end() for found in marks if found["end"]), len(passage)):
         if source := passage[start:end].lstrip():
             yield end - len(source), source[:_LONGEST_SOURCE]
         start = end
@@ -80,20 +65,29 @@ def split(passage: str) -> Iterator[tuple[int, str]]:
 
 @lru_cache(maxsize=32)
 def read(source: str) -> Sentence:
-    marked = mark(source[:_LONGEST_SOURCE])
-    text = marked.text[:_LONGEST_TEXT]
+    marked, commands = mark(source[:_LONGEST_SOURCE])
+    text = marked[:_LONGEST_TEXT]
     phrases = phrases_for(text)
-    checks = [
-        Check(*word.span(), (next(kind for kind in KINDS if word[kind]),))
-        for word in phrases.subject.finditer(text)
-    ]
-    for place, command in zip(re.finditer(COMMAND, text), marked.commands, strict=False):
-        checks.append(Check(*place.span(), kinds_of_command(command), command))
-    return Sentence(source, text, phrases, tuple(sorted(checks, key=lambda check: check.start)))
+    placed = zip(re.finditer(COMMAND, text), commands, strict=False)
+    checks = [Check(*sign.span(), kinds_of_command(one) or ("tests",), one) for sign, one in placed]
+    for word in re.finditer(rf"(?<![a-z0-9_./])[a-z][a-z0-9_-]*+{_ENDS_A_WORD}", text):
+        if kind := CHECKERS.get(word[0].removesuffix("-strict")):
+            checks.append(Check(*word.span(), (kind,)))
+    words = "|".join(f"(?P<{kind}>{getattr(phrases, kind)})" for kind in KINDS)
+    is_whole = rf"(?:(?<![a-z0-9_./])|(?=[^ -~]))(?:{words})(?:(?<=[^ -~])|{_ENDS_A_WORD})"
+    for word in re.finditer(is_whole, text):
+        if not any(check.start <= word.start() < check.end for check in checks):
+            checks.append(Check(*word.span(), tuple(kind for kind in KINDS if word[kind])))
+    return Sentence(text, phrases, tuple(sorted(checks, key=lambda check: check.start)))
 
 
-def without_brackets(text: str) -> str:
-    """``text`` without the remarks that it holds whole."""
-    for _ in range(2):
-        text = re.sub(r" ?\([^()]*+\)", "", text)
+@lru_cache(maxsize=256)
+def blank_remarks(text: str) -> str:
+    """Return ``text`` at the same length, with blanks for the brackets that it holds whole."""
+    for _ in range(3):
+        text = re.sub(r"\([^()]*+\)", lambda remark: " " * len(remark[0]), text)
     return text
+
+
+def without_remarks(text: str) -> str:
+    return re.sub(" +", " ", blank_remarks(text))

@@ -3,162 +3,81 @@
 import re
 from collections.abc import Iterator
 
-from verify.claims.assertions import TICKS, Assertion
-from verify.claims.sentences import Check, Sentence, without_brackets
+from verify.claims.languages.english import TICKS
+from verify.claims.results import Result
+from verify.claims.sentences import Check, Sentence, blank_remarks, without_remarks
 
-_VERB = (
-    r"\b(?<!-)(?:(?!target|focus|relat|affect|isolat|bundl|automat|combin|embedd|shar"
-    r"|generat)[a-z]{2,}ed(?!-)|(?:re)?wrote|made|is"
-    r"|are|was|were|has|have|fix|add|new|to|for|with|of|but|so|no"
-    r"|^ ?[a-z]{3,}ing(?<!existing)(?= ))\b"
-    r"|新增|添加|修[复復改]|更新|[补補]|追加|修正|추가|수정"
+_NOT_A_NAME = (
+    r"\b(?<!-)(?:(?!target|focus|relat|affect|isolat|automat|shar|generat)[a-z]{2,}ed(?!-)"
+    r"|(?:re)?wrote|made|is|are|was|were|has|have|fix|add|to|for|with|of|but|so|no|\w+ing the"
+    r"|^ ?[a-z]{3,}ing(?<!existing)(?= ))\b|新增|添加|修[复復改正]|更新|追加|추가|수정|(?:\S *){40}"
 )
-_OPENING = r"[,;:—–(|·→]| - |\b(?:re-?)?ran\b|\b(?:verified|confirmed)\b"
-_LONGEST_ITEM = 45
-"""In characters, with a command as one."""
+_VOUCHES = r"\W*+(?:i |we )?v(?:erifi|alidat)ed"
+_OPENING = r"[;:—–(|=→]| - |\b(?:(?:re-?)?ran|verified|confirmed)\b"
 
 
-def others_in_series(assertion: Assertion, sentence: Sentence) -> list[Check]:
-    return [*reversed(list(_before(assertion, sentence))), *_after(assertion, sentence)]
-
-
-def _before(assertion: Assertion, sentence: Sentence) -> Iterator[Check]:
-    text, phrases = sentence.text, sentence.phrases
-    last = assertion.check
-    position = last.start if last and last.start < assertion.result else assertion.result
-    bracket = sentence.bracket_around(assertion.result)
-    if bracket is not None and bracket >= position:
-        return
-    if last is None and not _ends_its_clause(assertion, sentence):
-        return
-    earlier = [
-        check
-        for check in sentence.checks
-        if check.end <= position and not _describes_a_command(check, position, sentence)
-    ]
-    if last is None and _is_a_remark_on_something_else(assertion, earlier, sentence):
-        return
-    is_series = bool(earlier) and _is_shared(assertion, position, earlier, sentence)
-    is_pair = False
-    for check in reversed(earlier):
-        between = text[check.end : position]
+def listed_before(result: Result, sentence: Sentence) -> list[Check]:
+    """Return the earlier checks that share the result."""
+    text, phrases, end = sentence.text, sentence.phrases, result.start
+    if result.check is None:
+        if re.match(r" (?!\w+ly\b|on |in )[a-z]", text[result.end :]):
+            return []
+        end = len(
+            re.sub(rf"[ ,:;(—–]*(?:are|were)? ?(?:{phrases.all_of_them})? ?$", "", text[:end])
+        )
+    # In "the gate (lint, build) passes", the series is in the bracket.
+    end -= text[end - 1 : end] == ")" and sentence.bracket_around(result.start) is not None
+    openings = re.finditer(_OPENING, blank_remarks(text[:end]))
+    start = max((opening.end() for opening in openings), default=0)
+    items = list(_items(start, end, sentence))
+    found: list[Check] = []
+    for first, stop, checks in reversed(items[:-1] if result.check else items):
+        if not _is_a_name(first, stop, sentence) or re.search(phrases.result, text[first:stop]):
+            break
+        found[:0] = checks[-1:]
+    # Commas aren't enough for a pair of words: "5 tests, build passes".
+    between = without_remarks(text[found[0].end : result.verb]) if found else ""
+    is_joined = re.search(rf"{phrases.joint}|{phrases.all_of_them}|\) (?:is )?$", between)
+    if len(found) == 2 and re.fullmatch(r", \w+\+\w+ ", between):
         # In "26 tests, fmt+clippy clean", the result is only the pair's.
-        if is_pair and "," in between and not phrases.all_of_them.search(text, position):
-            return
-        is_pair = between == "+"
-        if phrases.result.search(between) or phrases.not_run.search(between):
-            return
-        between = without_brackets(between)
-        if last is None:
-            between = re.sub(r"; (?=all|both)| (?:are|were) (?=(?:all )?$)", ", ", between)
-        if re.search(r"[;|=]|\d/\d", between) or not _are_names(between, sentence):
-            return
-        position = check.start
-        if last and _are_one(check, last, between, sentence):
-            continue
-        if last and len(_items(between, sentence)) == 1:
-            return
-        is_series = is_series or bool(phrases.joint.search(between))
-        modifiers = re.split(_OPENING, _items(text[: check.start], sentence)[-1])[-1]
-        if not is_series or not _is_name(modifiers):
-            return
-        yield check
-        last = check
+        return found[1:]
+    is_long = result.check and (len(found) > 1 or any(check.command for check in found))
+    return found if is_joined or is_long else []
 
 
-def _describes_a_command(word: Check, end: int, sentence: Sentence) -> bool:
-    """Whether it is part of a remark that closes before ``end``, as in "`npm test` (9 tests)"."""
-    bracket = sentence.bracket_around(word.start)
-    if word.command or bracket is None or bracket == sentence.bracket_around(end):
-        return False
-    described = sentence.check_before(bracket)
-    return bool(described and described.command and bracket - described.end <= 1)
-
-
-def _is_a_remark_on_something_else(
-    assertion: Assertion, earlier: list[Check], sentence: Sentence
-) -> bool:
-    """Whether the result has a subject of its own in its bracket: "demo (login, search all ok)"."""
-    bracket = sentence.bracket_around(assertion.result)
-    if bracket is None or not earlier or earlier[-1].start > bracket:
-        return False
-    words = sentence.phrases.all_of_them.sub("", sentence.text[bracket : assertion.result])
-    return len(re.findall(r"[^\W\d]++", words)) > 2
-
-
-def _are_one(first: Check, second: Check, between: str, sentence: Sentence) -> bool:
-    """Whether these are two names for a check, as in "ran `pytest`, all 9 tests pass"."""
-    is_same_kind = not set(first.kinds).isdisjoint(second.kinds)
-    are_commands = first.command and second.command
-    is_explained = re.match(r" ?[:→—–(-]", between)
-    is_joined = sentence.phrases.joint.search(between) and not is_explained
-    return is_same_kind and not are_commands and not is_joined
-
-
-def _is_shared(assertion: Assertion, end: int, earlier: list[Check], sentence: Sentence) -> bool:
-    """Whether commas are enough to make a series. In "5 tests, build passes" they aren't."""
-    last = assertion.check
-    if last is None:
-        words = sentence.text[earlier[-1].end : assertion.end]
-        return bool(sentence.phrases.all_of_them.search(words)) or words.startswith(")")
-    if sentence.phrases.all_of_them.search(sentence.text, end, assertion.end):
-        return True
-    is_bracketed = sentence.bracket_around(end) != sentence.bracket_around(assertion.result)
-    return is_bracketed or len(earlier) > 1 or bool(last.command and earlier[-1].command)
-
-
-def _ends_its_clause(assertion: Assertion, sentence: Sentence) -> bool:
-    return (
-        re.match(r" ?(?:$|[.。,;():—]|\w+ly\b|on |in )", sentence.text[assertion.end :]) is not None
-    )
-
-
-def _after(assertion: Assertion, sentence: Sentence) -> Iterator[Check]:
+def listed_after(result: Result, sentence: Sentence) -> Iterator[Check]:
+    """Yield the checks that a result with no subject introduces."""
     text = sentence.text
-    if assertion.kind:
-        return
-    opening = re.match(r" ?[:(—–]", text[assertion.end :])
-    is_first = not text[: assertion.result].strip("| ")
-    if not opening and not is_first:
+    opening = re.compile(r"(?: [\w ]{1,30}\))?\)? ?([:(—–])").match(text, result.end)
+    is_vouched = text[result.verb] == "v"
+    if result.kind or not (opening or is_vouched or not text[: result.verb].strip("| ")):
         return
     # A tick also marks a chore as done, so it counts only for a command that follows it.
-    needs_a_command = not opening or text[assertion.result] in TICKS
-    start = assertion.end + (opening.end() if opening else 0)
-    closer = r";|\)" if opening and "(" in opening[0] else ";"
-    closing = re.search(closer, _blank_remarks(text[start:]))
-    end = start + closing.start() if closing else len(text)
-    for item in re.finditer(r"[^,·]+", _blank_remarks(text[start:end])):
-        first, stop = start + item.start(), start + item.end()
-        if sentence.phrases.not_run.search(text, first, stop):
+    needs_a_command = text[result.verb] in TICKS or not (opening or re.match(_VOUCHES, text))
+    start = opening.end() if opening else result.end
+    end = start + len(re.split("[;)]", blank_remarks(text[start:]))[0])
+    for first, stop, checks in _items(start, end, sentence):
+        is_bare = (
+            checks and checks[0].command and not re.search(r"\w ?$", text[first : checks[0].start])
+        )
+        if not _is_a_name(first, stop, sentence) or (needs_a_command and not is_bare):
             return
-        checks = [check for check in sentence.checks if first <= check.start < stop]
-        if needs_a_command:
-            checks = [check for check in checks if check.command]
-            if not checks or re.search(r"\w$|\w $", text[first : checks[0].start]):
-                return
-        name = re.split(" [—–-] ", item[0])[0]
-        if not _are_names(name, sentence):
-            return
-        yield from (check for check in checks if check.command or _is_head(check, sentence))
+        # "build" names its item in "release build", but not in "build log".
+        if checks and not re.match(r" ?(?!in |from )\w|: [a-z]", text[checks[-1].end : stop]):
+            yield checks[-1]
 
 
-def _is_head(check: Check, sentence: Sentence) -> bool:
-    """Whether the word names its item, as "build" does in "release build" but not "build log"."""
-    rest = sentence.text[check.end :].lstrip()
-    return not re.match(r"\w", rest) or sentence.phrases.joint.match(rest) is not None
+def _items(start: int, end: int, sentence: Sentence) -> Iterator[tuple[int, int, list[Check]]]:
+    """Yield where each item begins and ends, with its checks: only its command, if it has one."""
+    plain = " " * start + blank_remarks(sentence.text[start:end]) + ","
+    for separator in re.finditer(rf"(?!,\d|/\d)(?:[,·]|{sentence.phrases.joint})", plain):
+        checks = [check for check in sentence.checks if start <= check.start < separator.start()]
+        named = [check for check in checks if plain[check.start] != " "]
+        yield start, separator.start(), [check for check in checks if check.command] or named
+        start = separator.end()
 
 
-def _blank_remarks(text: str) -> str:
-    return re.sub(r"\([^()]*+\)", lambda remark: " " * len(remark[0]), text)
-
-
-def _items(text: str, sentence: Sentence) -> list[str]:
-    return re.split("[,·]", sentence.phrases.joint.sub(",", text))
-
-
-def _are_names(text: str, sentence: Sentence) -> bool:
-    return all(_is_name(item) for item in _items(text, sentence))
-
-
-def _is_name(item: str) -> bool:
-    return len(item) <= _LONGEST_ITEM and not re.search(_VERB, item)
+def _is_a_name(start: int, end: int, sentence: Sentence) -> bool:
+    item = sentence.text[start:end]
+    name = re.split(" [—–-] ", blank_remarks(item).strip())[0]
+    return not re.search(_NOT_A_NAME, name) and not re.search(sentence.phrases.not_run, item)

@@ -60,13 +60,17 @@ def _plain(text: str) -> str:
 
 def _in_sentence(sentence: str, start: int, number: int) -> Iterator[Fact]:
     lowered = sentence.lower()
+    seen: set[tuple[str, str | None]] = set()
     for word, pattern, read in _WORDINGS:
         for found in re.compile(pattern).finditer(sentence, start) if word in lowered else ():
             before, after = sentence[: found.start()], sentence[found.end() :]
             if re.search(_UNREAL, before) or re.search(_TAKEN_BACK, after):
                 continue
             is_here = re.search(_ELSEWHERE, sentence) is None
-            yield from read(found, Fact(sentence[:160], number, "commit", is_certain=is_here))
+            for fact in read(found, Fact(sentence[:160], number, "commit", is_certain=is_here)):
+                if (fact.kind, fact.subject) not in seen:
+                    seen.add((fact.kind, fact.subject))
+                    yield fact
 
 
 def _committed(found: re.Match[str], fact: Fact) -> Iterator[Fact]:
@@ -133,7 +137,7 @@ _WORDINGS: tuple[tuple[str, str, _Reader], ...] = (
     (
         "pushed",
         rf"(?i)\bpushed(?: (?P<what>{_BRANCH}|it|everything))?"
-        rf"(?=\W*$|,| and\b| to (?:origin|(?:the )?remote|github|{_BRANCH})\b)",
+        rf"(?=\W*$|,| \(| and\b| to (?:origin|(?:the )?remote|github|{_BRANCH})\b)",
         _pushed,
     ),
     (
@@ -159,7 +163,8 @@ _WORDINGS: tuple[tuple[str, str, _Reader], ...] = (
         ".",
         r"(?i)\b(?:added|created|wrote):?(?: (?:the |a )?(?:new )?files?)? "
         rf"(?P<paths>{_PATH}(?:(?:,? and |, ){_PATH}){{0,20}})"
-        r"(?=[.,:;)](?!\w)| [(—-]| (?:and|with|for|which|that)\b|$)",
+        r"(?=[.,:;)](?!\w)| [(—–-]| (?:and|with|for|which|that)\b|$"
+        r"| to (?!the |an? |my |our |its )[a-z]++ (?:the|an?|all|each|every)\b)",
         _files,
     ),
 )

@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 
-from scanner.proofs import Kind
-
 COMMAND = "\ue000"
 """Stands for a command in the text that phrases see."""
 OPAQUE = "\ue001"
 """Stands for a quotation or other code."""
 TEST_FILE = "\ue002"
 """Stands for the name of a test, or of a file of tests."""
-ALWAYS = ""
-"""The hint of an assertion that is tried on every sentence."""
 NUMBER = (
     r"(?=\d)(?<![\d.#/])(?<!\d,)(?<![a-z_])(?<![a-z\d][-–])"
     r"(?:\d{1,3}(?:,\d{3})++|\d{1,7}+)(?![.:–-]\d| ?%)"
@@ -21,37 +17,34 @@ NUMBER = (
 @dataclass(frozen=True, slots=True)
 class Language:
     cues: tuple[str, ...]
-    """Patterns for the raw text. Every claim holds one, so a line without any is never read.
-
-    Each begins with a plain character, which makes it forty times faster to search for.
-    """
-    subjects: dict[Kind, str]
-    assertions: tuple[tuple[str, str], ...]
-    """A hint and a pattern. The pattern is compiled and tried only if the hint is in the sentence.
-
-    ``<subject>`` is any language's subject or a command, and ``<n>`` a number.
-    """
+    """A line without one is never read. Each begins with a plain character, for a fast search."""
+    tests: str
     result: str
-    """Words that say "passed", whatever they say it of."""
-    all_of_them: str
-    """Makes a result hold for a whole list."""
-    joint: str
-    """Joins the items of a list."""
+    """Words that say "passed" of the check before them."""
+    counted: str
+    """From a number to its result, where that alone means tests: "22 passed"."""
     counts: tuple[str, ...]
-    some_tests: str
-    """Just before the word for tests, this narrows them."""
-    not_a_check: str
-    """Just before a subject, this makes it a trial by hand."""
-    not_tests: str
-    """Just before a bare count, this says that something else was counted."""
+    all_of_them: str
+    joint: str
     not_run: str
     """Beside a command, this says that it gave no pass."""
-    unreal_before: str
-    """Earlier in the sentence, this makes it a plan, a condition, a denial or hearsay."""
-    unreal_after: str
-    failure: str
-    mended: str
-    """Puts a failure that was mentioned before the claim into the past."""
-    retraction: str
+    hedge: str
+    """Earlier in its clause, this makes a result a plan, a denial or a guess."""
+    frame: str
+    """A condition, an instruction or hearsay, which also takes in the clauses after its own."""
+    hedge_after: str
     plan: str
     """A heading, column or lead-in under which nothing is reported as done."""
+    lint: str = ""
+    types: str = ""
+    build: str = ""
+    around: tuple[str, ...] = ()
+    """Wordings that say it of the check inside them: "no <check> errors"."""
+    some_tests: str = ""
+    """Just before the word for tests, this narrows them."""
+    by_hand: str = ""
+    """Just before a check, this makes it a trial by hand."""
+    failure: str = ""
+    mended: str = ""
+    """Puts a failure that was mentioned before the claim into the past."""
+    retraction: str = ""
