@@ -3,20 +3,21 @@
 ``MESH_TEST_HANDOFFS`` names a folder with a subfolder for each set of handoffs, such as ``tune``
 and ``held``. A set is Markdown files and a ``labels.jsonl`` with one row for each claim in them:
 
-    {"file": "shop.md", "line": 12, "last_line": 13, "kinds": ["tests"], "count": 22,
-     "command": "npm test", "cwd": "web", "commit": null}
+    {"file": "shop.md", "line": 12, "last_line": 13, "kinds": ["tests"], "count": 22}
 
-A claim that is found matches a label if it is on one of its lines and of one of its kinds.
-Each label matches once. A file with no label makes no claim.
+A claim that `mesh claims` lists matches a label if it is on one of its lines and of one of its
+kinds. Each label matches once. A file with no label makes no claim.
 """
 
 import json
 import os
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from scanner.proofs import Claim
+from mesh.demo.stage import Stage
+from mesh.reports.as_json import Json
 from verify.claims.prose import find_claims
 
 
@@ -42,58 +43,29 @@ def score(labelled: Path) -> Scores:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
-    file: str
-    line: int
-    last_line: int
-    kinds: list[str]
-    count: int | None
-    command: str | None
-    cwd: str | None
-    commit: str | None
-
-    def matches(self, claim: Claim) -> bool:
-        return self.line <= claim.line <= self.last_line and claim.kind in self.kinds
-
-    def compare(self, claim: Claim) -> list[tuple[object, object]]:
-        """Each detail, as it was read and as it is labelled."""
-        return [
-            (claim.claimed, self.count),
-            (claim.command, self.command),
-            (claim.cwd, self.cwd),
-            (claim.commit, self.commit),
-        ]
-
-    def differences(self, claim: Claim) -> int:
-        return sum(read != labelled for read, labelled in self.compare(claim))
-
-    def contradicts(self, claim: Claim) -> bool:
-        """A detail that is left out is harmless, but a wrong one could refute a true claim."""
-        return any(read not in (None, labelled) for read, labelled in self.compare(claim))
+def _listed(files: list[Path]) -> list[Json]:
+    with tempfile.TemporaryDirectory() as scratch:
+        listing = Stage(Path(scratch)).mesh("claims", "--json", *map(str, files))
+        return list(listing.json["claims"])
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    matched: list[tuple[Label, Claim]]
-    missed: list[Label]
-    invented: list[tuple[str, Claim]]
-    """With the name of its file."""
+def _matches(label: Json, claim: Json) -> bool:
+    is_there = label["line"] <= claim["line"] <= label["last_line"]
+    return (
+        label["file"] == Path(claim["file"]).name and is_there and claim["kind"] in label["kinds"]
+    )
 
 
-def read_handoffs(folder: Path) -> Outcome:
-    rows = (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
-    outcome = Outcome([], [Label(**json.loads(row)) for row in rows], [])
-    for path in sorted(folder.glob("*.md")):
-        for claim in find_claims(path.read_text(encoding="utf-8")):
-            own = (label for label in outcome.missed if label.file == path.name)
-            if labels := [label for label in own if label.matches(claim)]:
-                closest = min(labels, key=lambda label: label.differences(claim))
-                outcome.missed.remove(closest)
-                outcome.matched.append((closest, claim))
-            else:
-                outcome.invented.append((path.name, claim))
-    return outcome
+def _pair(claims: list[Json], labels: list[Json]) -> list[tuple[Json, Json]]:
+    pairs, unmatched = [], list(labels)
+    for claim in claims:
+        if suited := [label for label in unmatched if _matches(label, claim)]:
+            closest = min(
+                suited, key=lambda one: (one["count"] != claim["claimed"], len(one["kinds"]))
+            )
+            unmatched.remove(closest)
+            pairs.append((claim, closest))
+    return pairs
 
 
 def main() -> None:
@@ -105,18 +77,19 @@ def main() -> None:
 
 
 def _handoffs(root: Path) -> None:
-    for labels in sorted(root.glob("*/labels.jsonl")):
-        folder = labels.parent
-        outcome = read_handoffs(folder)
-        right = len(outcome.matched)
-        found, labelled = right + len(outcome.invented), right + len(outcome.missed)
-        exact = sum(not label.differences(claim) for label, claim in outcome.matched)
-        wrong = sum(label.contradicts(claim) for label, claim in outcome.matched)
+    for path in sorted(root.resolve().glob("*/labels.jsonl")):
+        labels = [json.loads(row) for row in path.read_text(encoding="utf-8").splitlines()]
+        files = sorted(path.parent.glob("*.md"))
+        claims = _listed(files)
+        pairs = _pair(claims, labels)
+        # A count that is left out is harmless, but a wrong one could refute a true claim.
+        wrong = sum(claim["claimed"] not in (None, label["count"]) for claim, label in pairs)
+        right = len(pairs)
         print(
-            f"claims in {len(list(folder.glob('*.md')))} handoffs ({folder.name}): "
-            f"precision {right / max(found, 1):.2f} ({right} of {found}), "
-            f"recall {right / max(labelled, 1):.2f} ({right} of {labelled}); "
-            f"every detail right in {exact}, one wrong in {wrong}"
+            f"claims in {len(files)} handoffs ({path.parent.name}): "
+            f"precision {right / max(len(claims), 1):.2f} ({right} of {len(claims)}), "
+            f"recall {right / max(len(labels), 1):.2f} ({right} of {len(labels)}), "
+            f"{wrong} with a wrong count"
         )
 
 
