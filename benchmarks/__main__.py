@@ -4,7 +4,7 @@ import importlib
 import sys
 
 USUAL = (
-    *("hooks", "scan", "delivery", "growth", "flow", "merges", "faults", "parsers"),
+    *("hooks", "scan", "delivery", "growth", "flow", "job", "merges", "faults", "parsers"),
     *("verification", "claims", "model", "recall", "queries", "tiers", "drift", "audit"),
 )
 ALL = (*USUAL, "soak", "projects", "history", "cheats", "findings")
