@@ -17,10 +17,11 @@ def read(path: Path) -> TestCounts:
 
 
 def parse(text: str) -> TestCounts | None:
-    """Count the results. Return None unless there are as many as the plans announce."""
+    """Return the results. A stream that is cut short counts only if a test had failed by then."""
     plans = re.findall(r"(?m)^1\.\.(\d{1,9})\b", text)
     results = re.findall(_RESULT, text)
-    if not plans or sum(map(int, plans)) > len(results):
+    is_whole = bool(plans) and sum(map(int, plans)) <= len(results)
+    if not (is_whole or re.search(r"(?m)^TAP version \d", text)):
         return None
     cases = []
     for is_failure, description, details in results:
@@ -31,4 +32,5 @@ def parse(text: str) -> TestCounts | None:
             cases.append(Case(name, TestStatus.FAILED, details[:4000]))
         else:
             cases.append(Case(name, TestStatus.PASSED))
-    return count(cases)
+    has_failure = any(case.status is TestStatus.FAILED for case in cases)
+    return count(cases) if is_whole or has_failure else None
