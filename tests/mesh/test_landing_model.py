@@ -91,6 +91,14 @@ class World:
             self.trees[name], "revert", "--abort"
         )
 
+    def start_afresh(self, name):
+        """Drop what a worktree holds, which may be spoilt for good, and deliver a feature."""
+        if name in self.contracts:
+            self.mesh(self.main, "contract", "cancel", self.contracts.pop(name))
+        self.git(self.trees[name], "reset", "--hard", "main")
+        self.add_feature(name)
+        self.done(name)
+
     def take(self, name):
         other = self.random.choice(("main", *NAMES))
         how = self.random.choice(("--no-edit", "--squash"))
@@ -144,8 +152,8 @@ class World:
 
     def step(self):
         deeds = [self.add_feature, self.spoil, self.undo, self.take, self.done, self.approve]
-        deeds += [self.reopen, self.land, self.land_and_be_killed]
-        (deed,) = self.random.choices(deeds, (5, 2, 1, 2, 5, 2, 1, 5, 1))
+        deeds += [self.reopen, self.land, self.land_and_be_killed, self.start_afresh]
+        (deed,) = self.random.choices(deeds, (5, 2, 1, 2, 5, 2, 1, 7, 1, 3))
         name = self.random.choice(NAMES)
         deed(name)
         return f"{deed.__name__} {name}"
