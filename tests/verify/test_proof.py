@@ -302,3 +302,10 @@ def test_a_snapshot_runs_no_filter_and_leaves_the_repository_alone(project, tmp_
     assert [file.name for file in changed] == ["a.py", "new.py"]
     assert not (tmp_path / "ran").exists()
     assert {path: content for path, (_, content) in snapshot(project.path).items()} == before
+
+
+def test_a_crates_new_version_goes_with_the_dependencies_that_name_it():
+    manifest = "[workspace.package]\nversion = '{0}'\n[workspace.dependencies]\ncore = '{0}'\n"
+    old, new = manifest.format("0.1.0"), manifest.format("0.2.0")
+
+    assert splice_toml(new, old) == new

@@ -13,6 +13,7 @@ _PACKAGE_CODE = (
 _TABLES_OF_CODE = (
     r"(?:project|build-system|dependency-groups|features|patch|target|(?:\w+-)?dependencies"
     r"|workspace\.dependencies|tool\.(?:poetry|setuptools\w*|uv|flit|maturin|hatch\.build))(?:\..*)?"
+    r"|(?:workspace\.)?package"
 )
 _HEADER = r"(?m)^[ \t]*\[\[? *([\w.\"'() =-]+?) *\]\]?[ \t]*(?:#.*)?$"
 
