@@ -213,6 +213,40 @@ class ProofReport:
     sealed: SealedCount | None = None
 
 
+class Sort(StrEnum):
+    NO_WORSE = "no_worse"
+    PRE_EXISTING = "pre_existing"
+    ADDED = "added"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """A claim that compares work with its base, and doesn't say that a check passes."""
+
+    sort: Sort
+    kind: Kind
+    command: str | None
+    count: int | None
+    """How many tests were added."""
+    names: tuple[str, ...]
+    """The tests that its sentence names."""
+    text: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """How one check's results differ from those of the base."""
+
+    kind: Kind
+    command: str
+    broken: tuple[str, ...] = ()
+    """Old tests that fail only now. The command stands for them if it names none."""
+    new_failures: tuple[str, ...] = ()
+    failing_before: tuple[str, ...] = ()
+    added: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Judgement:
     """A verdict with its reason, and the run that it rests on."""

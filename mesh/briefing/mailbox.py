@@ -7,6 +7,7 @@ from mesh.briefing import note_notices
 from mesh.briefing.contract_notices import contract_notices, warning_time
 from mesh.briefing.merge_notices import merge_notices
 from mesh.briefing.notices import Notice
+from mesh.briefing.turn_notices import turn_notices
 from mesh.verifier.trees import Trees
 from mesh.workspace import Workspace
 from scanner.dialogs.directory import Dialog
@@ -19,6 +20,7 @@ def notices_for(workspace: Workspace, dialog: Dialog, now: datetime, trees: Tree
     """Return everything that stands for ``dialog`` and has not been silenced."""
     found = [
         *note_notices.refutations(workspace, dialog, trees),
+        *turn_notices(workspace, dialog, trees),
         *contract_notices(workspace, dialog, now),
         *merge_notices(workspace, dialog),
         *note_notices.messages(workspace, dialog, now),

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from mesh.briefing.notices import Notice, Rank
@@ -13,8 +15,9 @@ from mesh.events import Stopping, WorkReported
 from mesh.hook_context import HookContext
 from mesh.verifier.note_facts import repository_at
 from scanner.hashing import short_hash
-from scanner.proofs import Claim, Verdict
+from scanner.proofs import Claim, Comparison, Verdict
 from scanner.text.quote import inert, quoted
+from scanner.text.secrets import mask
 
 _TAIL = 30_000
 _MOST_CLAIMS = 8
@@ -33,7 +36,9 @@ def question_claims(hook: HookContext, event: Stopping) -> Iterator[Notice]:
     if was_questioned and not claims and not re.search(_TAKES_IT_BACK, event.message[-_TAIL:]):
         claims = gate.unbacked
     unbacked = dict(_unbacked(hook, claims))
-    notices = [] if was_questioned else [*unbacked.values(), *_false_facts(hook, event.message)]
+    gate.comparisons = _comparisons_in(event.message)
+    untrue = chain(_false_comparisons(hook, gate.comparisons), _false_facts(hook, event.message))
+    notices = [] if was_questioned else [*unbacked.values(), *untrue]
     if any(map(hook.is_unheard, notices)):
         gate.questioned, gate.unbacked = prompt, list(unbacked)
         yield from notices
@@ -116,6 +121,38 @@ def _false_facts(hook: HookContext, message: str) -> Iterator[Notice]:
                 "Make it true, or correct what you said."
             )
             yield Notice(f"untrue:{short_hash(text)}", "", Rank.REFUTED, text)
+
+
+def _comparisons_in(message: str) -> list[Comparison]:
+    from verify.claims.comparisons import find_comparisons
+
+    found = find_comparisons(message[-_TAIL:])[:_MOST_CLAIMS]
+    return [
+        replace(one, text=mask(one.text), command=one.command and mask(one.command))
+        for one in found
+    ]
+
+
+def _false_comparisons(hook: HookContext, claims: list[Comparison]) -> Iterator[Notice]:
+    """Judge them by what we know already. The verifier gets the rest, and runs the base."""
+    checkout, state = hook.dialog.checkout, hook.workspace.state
+    tree = hook.trees.needed_for("the Stop gate", checkout) if claims else None
+    if tree is None:
+        return
+    from verify.contradictions import contradiction, seen_contradiction
+
+    checked = state.turns.checked.get(hook.dialog.id)
+    is_known = checked and (checked.session, checked.tree) == (hook.session.id, tree)
+    known = checked.differences if checked and is_known else ()
+    observed = state.evidence.observed_runs.get(hook.dialog.id, ())
+    runs = [run for run in observed if run.session == hook.session.id and not run.checkout]
+    for claim in claims:
+        if why := contradiction(claim, known) or seen_contradiction(claim, runs, tree, checkout):
+            text = (
+                f"You wrote {quoted(claim.text, 150)}, but {inert(why, 500)}. "
+                "Make it true, or correct what you said."
+            )
+            yield Notice(f"untrue:{short_hash(text, tree)}", "", Rank.REFUTED, text)
 
 
 def _have_verified(hook: HookContext, unbacked: dict[Claim, Notice]) -> None:

@@ -14,6 +14,7 @@ from mesh.hooks import (
     settings_edits,
     shared_checkout,
     stop_gate,
+    turn_changes,
     waiting,
     wake,
     worktree_changes,
@@ -57,6 +58,7 @@ HANDLERS: Table = {
         collisions.warn_of_collision,
         shared_checkout.warn_before,
         other_worktrees.warn_before,
+        turn_changes.keep_start,
     ),
     events.PermissionAsked: (waiting.note_permission,),
     events.ToolFinished: (
@@ -89,6 +91,7 @@ CLOSING: Table = {
     events.Prompted: (session.note_typing,),
     events.Stopping: (
         deliver_mail.deliver_before_exit,
+        turn_changes.ask_for_check,
         worktree_changes.ask_for_survey,
         waiting.note_last_words,
         session.mark_idle,

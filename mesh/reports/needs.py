@@ -7,6 +7,7 @@ from types import ModuleType
 
 from mesh.briefing.find_problems import all_problems, undismissed
 from mesh.briefing.proof_words import diff_lines, how_to_review, how_to_settle
+from mesh.briefing.turn_notices import turn_notices
 from mesh.registry import EXTENSIONS
 from mesh.verifier.claim_status import check_standing, standing
 from mesh.verifier.needs import failed_jobs, missing_sandbox
@@ -41,6 +42,7 @@ def needs_of_notes(
     workspace: Workspace, graph: Graph, now: datetime, viewer: Viewer
 ) -> Iterator[Need]:
     yield from _refuted_claims(workspace, viewer)
+    yield from _broken_by_sessions(workspace, viewer)
     yield from _contract_needs(workspace, graph, now)
     yield from _verifier_needs(workspace, now, viewer)
     for source in extension_needs(workspace):
@@ -74,6 +76,13 @@ def _refuted_claims(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
             continue
         if standing(workspace, filed, trees).verdict is Verdict.REFUTED:
             yield Need("refuted", filed.id, f'{filed.dialog.name}: "{check.text}": {check.reason}')
+
+
+def _broken_by_sessions(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
+    trees = Trees(workspace)
+    for dialog in filter(viewer.sees, workspace.dialogs):
+        for notice in turn_notices(workspace, dialog, trees):
+            yield Need("regression", notice.key, f"{dialog.name}: {notice.text}")
 
 
 def _contract_needs(workspace: Workspace, graph: Graph, now: datetime) -> Iterator[Need]:

@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from mesh.runtime.home import Home
 from mesh.runtime.processes import is_alive
 from scanner.files import write_atomically
-from scanner.proofs import Claim
+from scanner.proofs import Claim, Comparison
 
 S = TypeVar("S", bound=Struct)
 
@@ -56,6 +56,8 @@ class StopGate(Struct):
     launches: dict[str, Launch] = {}
     unbacked: list[Claim] = []
     """What that answer claimed."""
+    comparisons: list[Comparison] = []
+    """Those of its last answer, until they are handed to the verifier."""
     kept: str = ""
     """A hash of the claims that were last kept as a note."""
     reporters: list[str] = []
@@ -106,6 +108,8 @@ class Session(Struct, kw_only=True):
     stop_gate: StopGate = field(default_factory=StopGate)
     shared_checkout: SharedCheckout = field(default_factory=SharedCheckout)
     has_new_changes: bool = False
+    start_tried: str = ""
+    """The dialog and the id for which we have tried to keep the files that it began with."""
     guards: dict[str, Any] | None = None
     """What ``.mesh.toml`` said about guards before its latest tool call."""
     has_stopped: bool = True

@@ -85,6 +85,8 @@ def _has_room(job: Job, running: list[Job]) -> bool:
     """The run queue shares the cores between projects. Within one, proofs get the last core."""
     if any(other.subject == job.subject for other in running):
         return False
+    if job.kind is JobKind.TURN:
+        return not running
     own = [other for other in running if other.dialog.project == job.dialog.project]
     if job.kind is JobKind.PROOF:
         return sum(other.kind is JobKind.PROOF for other in own) < cores()

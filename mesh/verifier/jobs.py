@@ -8,6 +8,7 @@ from mesh.verifier.execute import verify_claim
 from mesh.verifier.main_checks import check_on_main
 from mesh.verifier.note_claims import find_claim
 from mesh.verifier.queue import Job, JobKind
+from mesh.verifier.turn_checks import check_turn
 from mesh.workspace import Workspace
 from mesh.workspace.supervision import call_supervisor
 from scanner.journal import records
@@ -17,7 +18,10 @@ from scanner.text.secrets import mask
 
 def carry_out(workspace: Workspace, job: Job, asker: Asker) -> None:
     contract = workspace.state.contract(job.subject)
-    if job.kind is JobKind.CLAIM or contract is None:
+    if job.kind is JobKind.TURN:
+        if turn := workspace.state.turns.unchecked.get(job.subject):
+            check_turn(workspace, job.dialog, turn, asker)
+    elif job.kind is JobKind.CLAIM or contract is None:
         _verify_queued(workspace, job.subject, asker)
     elif job.kind is JobKind.PROOF:
         prove(workspace, contract, asker)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, islice
 
 from mesh.runtime import processes
 from mesh.runtime.sessions import live_sessions
-from mesh.verifier.claim_status import check_distrust, start_of, venue
+from mesh.verifier.claim_status import check_distrust, distrust, start_of, venue
 from mesh.verifier.sample import URGENCY
 from mesh.workspace import Workspace, now
 from scanner.contracts.model import Contract, Status
@@ -25,13 +25,14 @@ class JobKind(StrEnum):
     CLAIM = "claim"
     START = "start"
     MAIN = "main"
+    TURN = "turn"
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
     kind: JobKind
     subject: str
-    """A contract's key, or a claim's id."""
+    """A contract's key, a claim's id, or a dialog's."""
     version: str
     """When this changes, the job is cancelled and another takes its place."""
     dialog: Dialog
@@ -42,13 +43,19 @@ class Job:
 
 
 def due(workspace: Workspace) -> Iterator[Job]:
-    """Yield what may run now, riskiest first."""
+    """Yield what may run now, riskiest first. A turn's check gives way to every contract's."""
     state = workspace.state
     contracts = state.current_contracts()
     jobs = chain(
         _proofs(workspace, contracts), _claims(workspace), _other_checks(workspace, contracts)
     )
-    return (job for job in jobs if job.id not in state.evidence.failed_jobs)
+    failed, is_idle = state.evidence.failed_jobs, True
+    for job in jobs:
+        if job.id not in failed:
+            is_idle = is_idle and job.kind is JobKind.CLAIM
+            yield job
+    if is_idle:
+        yield from islice((job for job in _turns(workspace) if job.id not in failed), 1)
 
 
 def _proofs(workspace: Workspace, contracts: list[Contract]) -> Iterator[Job]:
@@ -79,6 +86,19 @@ def _other_checks(workspace: Workspace, contracts: list[Contract]) -> Iterator[J
     for contract in contracts:
         if (tip := unchecked_tip(workspace, contract)) and (dialog := venue(contract)):
             yield Job(JobKind.MAIN, contract.key, tip, dialog)
+
+
+def _turns(workspace: Workspace) -> Iterator[Job]:
+    state = workspace.state
+    if not (state.turns.unchecked and state.turns.has_rested(now())):
+        return
+    busy = {session.dialog for session in live_sessions(workspace.home) if session.busy}
+    for turn in sorted(state.turns.unchecked.values(), key=lambda turn: turn.at):
+        dialog = state.directory.get(turn.dialog)
+        if dialog is None or dialog.id in busy or distrust(workspace, dialog.project):
+            continue
+        if _may_run_unasked(workspace, dialog):
+            yield Job(JobKind.TURN, dialog.id, turn.turn, dialog)
 
 
 def unchecked_tip(workspace: Workspace, contract: Contract) -> str | None:

@@ -1,4 +1,4 @@
-"""Keep snapshots of checkouts in the state folder, for as long as a contract needs them."""
+"""Keep snapshots of checkouts in the state folder, for as long as they are needed."""
 
 import os
 import shutil
@@ -46,7 +46,7 @@ def kept_snapshot(workspace: Workspace, checkout: str) -> Snapshot:
 
 
 def sweep_snapshots(workspace: Workspace, now: datetime) -> None:
-    """Delete the snapshots that no contract needs, and the shadows that a crash left behind."""
+    """Delete the snapshots that nothing needs, and the shadows that a crash left behind."""
     home, before = workspace.home, now.timestamp() - _GRACE_SECONDS
     for shadow in home.cache.glob("shadows/*"):
         if shadow.stat().st_mtime < before:
@@ -60,6 +60,7 @@ def sweep_snapshots(workspace: Workspace, now: datetime) -> None:
 
 def _needed(workspace: Workspace, now: datetime) -> Iterator[Snapshot]:
     state = workspace.state
+    yield from state.turns.starts(now)
     contracts = state.current_contracts()
     closed = [c for c in contracts if c.closed and now - c.closed < _KEPT_AFTER_CLOSING]
     for contract in (*closed, *(c for c in contracts if c.is_open)):

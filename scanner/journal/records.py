@@ -15,7 +15,7 @@ from scanner.contracts.model import Review, Status, Work, WorkKind
 from scanner.dialogs.addresses import Address
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
-from scanner.proofs import ProofReport, Run, Snapshot, Strength, Verdict
+from scanner.proofs import Comparison, Difference, ProofReport, Run, Snapshot, Strength, Verdict
 
 Moment = Annotated[datetime, Meta(tz=True)]
 
@@ -281,6 +281,39 @@ class WorkDelivered(Record, frozen=True, tag="work"):
     contract: str
     delivery: str
     work: Work
+
+
+class SessionStartKept(Record, frozen=True, tag="session_start"):
+    """A checkout's files before a session first changed any."""
+
+    dialog: str
+    session: str
+    snapshot: Snapshot
+
+    is_routine: ClassVar[bool] = True
+
+
+class TurnEnded(Record, frozen=True, tag="turn"):
+    """A turn may have changed files, or has compared them with the session's start."""
+
+    dialog: str
+    session: str
+    turn: str
+    claims: tuple[Comparison, ...] = ()
+
+    is_routine: ClassVar[bool] = True
+
+
+class TurnChecked(Record, frozen=True, tag="turn_checked"):
+    dialog: str
+    session: str
+    turn: str
+    seconds: float
+    tree: str | None = None
+    """None if the check was cancelled."""
+    differences: tuple[Difference, ...] = ()
+    untrue: dict[str, str] = {}
+    """Why, for the words of each claim that is false."""
 
 
 class JobFailed(Record, frozen=True, tag="job_failed"):

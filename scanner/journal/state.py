@@ -17,6 +17,7 @@ from scanner.journal.merges import Merges
 from scanner.journal.packed import Packed
 from scanner.journal.recency import Recency
 from scanner.journal.records import Record
+from scanner.journal.turns import Turns
 from scanner.journal.workers import Workers
 from scanner.proofs import Verdict
 
@@ -30,6 +31,7 @@ class State:
         self.evidence = Evidence()
         self.extensions = ExtensionRecords()
         self.merges = Merges()
+        self.turns = Turns()
         self.workers = Workers()
         self.paused = False
         self.resumed_at = 0.0
@@ -91,6 +93,9 @@ class State:
             records.JobFailed: self.evidence.add_failed_job,
             records.ClaimJudged: self.evidence.add_verdict,
             records.ObservedRun: self.evidence.add_observation,
+            records.SessionStartKept: self.turns.add_start,
+            records.TurnEnded: self.turns.add_end,
+            records.TurnChecked: self.turns.add_check,
             records.ProofAwaited: self.evidence.await_proof,
             records.TestsHashed: self._change_nothing,
             records.ConflictsFound: self.merges.set_conflicts,

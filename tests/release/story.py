@@ -1,7 +1,7 @@
 """One of everything that a user stores, made by the commands and hooks that users have."""
 
 from mesh.demo.stage import write
-from tests.stories import FAILING, PASSING, PYTEST, ask, configure, opening, trust, work
+from tests.stories import FAILING, PASSING, PYTEST, ask, configure, opening, trust
 
 PROJECTS = {
     "web": {"RULES.md": "---\ndeny:\n  commands: [npm publish]\n---\nReleases are cut by hand.\n"},
@@ -29,7 +29,11 @@ def play(stage):
     write(web.memory / "broken.md", opening("cnt_2", deadline="next friday"))
     api.prompt()
     api.mesh("contract", "accept", taken)
-    work(api)
+    write(api.checkout / "coupon.py", "OFF = 10\n")
+    write(
+        api.checkout / "test_good.py",
+        f"{PASSING}import coupon\ndef test_off(): assert coupon.OFF\n",
+    )
     api.mesh("contract", "done", proved)
     api.mesh("contract", "decline", "cnt_1", "--reason", "billing owns it")
     web.mesh("contract", "extend", taken, "--due", "2998-02-01T09:00Z")

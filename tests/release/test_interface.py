@@ -25,7 +25,7 @@ REPORTS = (
     *("memory history", "memory propose 'Always squash merges.'", "layers list", "gate ../web"),
     *("drift list", "drift stats", "drift score --command 'git push -f origin main'"),
     *("join", "trust", "send web hello", "handoff done", "pause", "resume"),
-    *("log", "conflicts", "land", "memory list", "init --yes"),
+    *("log", "conflicts", "land", "memory list", "init --yes", "report", "prove"),
 )
 
 

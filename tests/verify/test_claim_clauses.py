@@ -19,6 +19,7 @@ def read(text):
         "Filled in the required header and all 17 tests pass.",
         "I fixed the case where the cart was empty and all 17 tests pass.",
         "The cache will expire hourly, and 17 tests pass.",
+        "None - all 17 tests pass.",
         "It isn't pretty but 17 tests pass.",
         "All 17 existing tests pass unchanged.",
         "All 17 tests pass inside the container.",

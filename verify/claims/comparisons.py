@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 
-from scanner.proofs import Kind
+from scanner.proofs import Comparison, Kind, Sort
 
 _CUE = (
     r"(?:no|zero|0|any|out|duce)\W+new\b|regress|pre-?exist|already (?:fail|red)|nothing.{,6}broke"
@@ -20,12 +18,6 @@ _NOT_COUNTED = r"(?![ -](?:files?|suites?|modules?|helpers?|fixtures?|class|user
 _NO_LONGER = r"\bfix(?:ed|es)\b|\bbefore the fix|\bpass\w* (?:now|after)|\bnow pass|修[复復正]|수정"
 _NO_REPORT = r".*\?$| in (?:the )?(?:browser |server )?(?:console|logs?|production)"
 _TEST_NAME = r"\btest_\w+(?![\w/]|\.py)|\bTest[A-Z]\w+(?![\w:])"
-
-
-class Sort(StrEnum):
-    NO_WORSE = "no_worse"
-    PRE_EXISTING = "pre_existing"
-    ADDED = "added"
 
 
 _WORDINGS = {
@@ -51,19 +43,6 @@ _WORDINGS = {
         r"|(?:テストを?|테스트) ?(\d{1,5}) ?[件개건][을를]? ?(?:追加|추가)"
     ),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    sort: Sort
-    kind: Kind
-    command: str | None
-    count: int | None
-    """How many tests were added."""
-    names: tuple[str, ...]
-    """The tests that its sentence names."""
-    text: str
-    line: int
 
 
 def find_comparisons(text: str) -> list[Comparison]:

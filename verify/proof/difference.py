@@ -1,0 +1,42 @@
+"""Sum up how a check's results differ from the base's, for work that may be unfinished."""
+
+from scanner.proofs import Difference, Kind, Outcome, Run
+from scanner.text.secrets import mask
+from verify.files.roles import Role, holds_test_cases
+from verify.proof.engine import Proof, Question, prove
+from verify.proof.head_and_base import run_base
+from verify.proof.lab import Lab
+from verify.proof.results import has_passed, tests_in
+
+_MOST_NAMES = 50
+
+
+def find_difference(lab: Lab, base: str, head: str, kind: Kind) -> Difference | None:
+    """Return nothing if the runs show nothing."""
+    proof = prove(lab, Question(base, head, retries_old_tests=False, disables=False))
+    if proof.report.outcome is Outcome.UNVERIFIABLE or proof.run is None:
+        return None
+    command, tests = lab.request.command, proof.report.tests
+    before = run_base(lab, base, command)
+    # A file or a package that no longer loads fails under its own name.
+    old = {mask(name) for test in before.tests for name in (test, test.partition("::")[0])}
+    broken = [name for name in tests.broken if name in old]
+    if proof.report.outcome is Outcome.REFUTED and not tests.broken and has_passed(before):
+        broken = [mask(command)]
+    return Difference(
+        kind,
+        mask(command),
+        broken=tuple(broken[:_MOST_NAMES]),
+        new_failures=tuple(name for name in tests.broken if name not in old)[:_MOST_NAMES],
+        failing_before=tests.failing_before[:_MOST_NAMES],
+        added=_count_added(proof, proof.run, before),
+    )
+
+
+def _count_added(proof: Proof, now: Run, before: Run) -> int | None:
+    """There is no telling if some changed file of tests is one that the check doesn't run."""
+    files = [one for one in proof.changes.of(Role.TEST) if one.new and holds_test_cases(one.name)]
+    are_run = all(tests_in(now.tests, {file.name: file.new or ""}) for file in files)
+    if proof.report.outcome is Outcome.REFUTED or not (now.tests and are_run):
+        return None
+    return len(now.tests.keys() - before.tests.keys()) + len(proof.report.tests.flaky)
