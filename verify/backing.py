@@ -40,7 +40,7 @@ class _Scoped:
 
 
 def find_gap(claim: Claim, runs: Sequence[SeenRun], files: Sequence[str], root: str) -> Gap | None:
-    """``runs`` are oldest first. ``files`` are those of the tree, which lies at ``root``."""
+    """Say why no run backs ``claim``. ``runs`` are oldest first, on the ``files`` at ``root``."""
 
     def scope(command: str, cwd: str | None, kind: Kind = claim.kind) -> list[Selection]:
         return [one.widened(kind, files) for one in selections(command, kind, cwd, root)]
@@ -77,7 +77,7 @@ def _covers(one: _Scoped, claim: Claim, wanted: list[Selection], files: Sequence
 
 
 def runs_the_files_named(claim: Claim, ran: Sequence[Selection], files: Sequence[str]) -> bool:
-    """A run of one test file doesn't back a claim that names another."""
+    """Say whether the runs took in each file of tests that the claim names."""
     for word in re.findall(r"[\w/-]++(?:\.[\w/-]++)*+", claim.text) if ran else ():
         if not holds_test_cases(word):
             continue
@@ -111,7 +111,7 @@ def _standing_failure(
 def _is_about(
     failed: _Scoped, claim: Claim, wanted: list[Selection], backing: list[_Scoped]
 ) -> bool:
-    """A wider run may fail for other tests than those of an honest report of a subset."""
+    """Say whether the failure is of what is claimed. A wider run may fail for other tests."""
     if wanted:
         return any(all_covered([one], wanted) for one in failed.selections)
     if not is_about_all(claim):
@@ -120,7 +120,7 @@ def _is_about(
 
 
 def is_about_all(claim: Claim) -> bool:
-    """A count makes it a report of some tests, unless it says "all" too."""
+    """Say whether it covers every test. One with a count does only if it says "all" too."""
     says_all = re.search(_SAYS_ALL, claim.text) or re.search(_SAYS_THE_SUITE, claim.text)
     return not claim.is_partial and (bool(says_all) or not claim.claimed)
 

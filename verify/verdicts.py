@@ -79,7 +79,7 @@ def _shown_by_failure(claim: Claim, run: Run, borrowed: bool) -> tuple[Verdict, 
 
 
 def _needs_no_count(claim: Claim, run: Run) -> bool:
-    """A script needn't print a count if it notices errors, or if the person allowed it."""
+    """Say whether it may print no count: it notices errors, or the person allowed it."""
     if run.passed is not None or claim.claimed or claim.min_coverage is not None:
         return False
     return run.notices_errors or (claim.is_check and run.tool == "sh")

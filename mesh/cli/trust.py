@@ -170,6 +170,10 @@ def _may_copy(name: str) -> bool:
     question = f"The ignored {one_line(name)} may name your test services. Copy it into runs?"
     if is_interactive():
         return typer.confirm(question, default=True)
+    # Without it, the tests might fall back on the development database.
+    if "test" in Path(name).name:
+        warn(f"The ignored {name} is now copied into runs, since it may name your test services.")
+        return True
     warn(f"If the ignored {name} names your test services, add it to verify.copy_ignored.")
     return False
 

@@ -144,7 +144,7 @@ def _folders_over(file: str) -> Iterator[str]:
 
 
 def _changed_at(path: Path) -> float:
-    """For a file that is gone, its folder tells."""
+    """Return when it last changed. For a file that is gone, its folder tells."""
     existing = next(place for place in (path, *path.parents) if os.path.lexists(place))
     return existing.lstat().st_mtime
 

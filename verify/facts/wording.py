@@ -46,7 +46,7 @@ _Reader = Callable[[re.Match[str], Fact], Iterator[Fact]]
 
 
 def facts_in(line: str, number: int, earlier: str = "") -> Iterator[Fact]:
-    """``earlier`` is the text that was wrapped before the line, where its sentence may begin."""
+    """Yield the line's facts. Its sentence may begin in ``earlier``, which was wrapped."""
     begun = re.split(_SENTENCE_END, _plain(earlier[-_FURTHEST_BACK:]) + " ")[-1].lstrip()
     for sentence in re.split(_SENTENCE_END, _plain(line[:_LONGEST_LINE])):
         if not sentence.endswith("?"):

@@ -10,7 +10,7 @@ _SUFFIXES = {"H 100644": "", "H 100755": "x"}
 
 
 def unchanged_files(root: Path, rows: Sequence[str], environ: Mapping[str, str]) -> dict[str, str]:
-    """``rows`` are those of ``git ls-files --stage -v``."""
+    """Return the files that are as Git's index has them, from ``git ls-files --stage -v``."""
     if has_own_filter(root, environ):
         return {}
     hashes = {
@@ -25,7 +25,7 @@ def unchanged_files(root: Path, rows: Sequence[str], environ: Mapping[str, str])
 
 
 def has_own_filter(root: Path, environ: Mapping[str, str]) -> bool:
-    """Comparing files can run a filter, which an untrusted repository could have set."""
+    """Say whether the repository sets a filter, which comparing its files would run."""
     try:
         found = git(root, environ, "config", "--show-scope", "--get-regexp", r"^filter\.")
     except GitError:

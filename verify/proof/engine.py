@@ -113,8 +113,11 @@ class _Engine:
         self.head = shadow.with_files(self.head, blobs) if blobs else self.head
         if self.question.has_submodule_edits or shadow.moved_submodules(base, self.head):
             self.holds.append("a submodule has changed, and its tests can't be put back")
+        differences = shadow.differences(base, self.head)
+        # If nothing can run, the names are all that is known of the change.
+        self.changes = Changes([one.name for one in differences if one.name not in self.given])
         plan = lab.plan(self.head, lab.request)
-        added = [one.name for one in shadow.differences(base, self.head) if one.old is None]
+        added = [one.name for one in differences if one.old is None]
         command = for_old_tests(lab.request.command, shadow.names_in(base), added)
         base_run = run_base(lab, base, command) if command else None
         self.base_seconds = lab.seconds
