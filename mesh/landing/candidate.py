@@ -125,7 +125,7 @@ def _brought(
 def _require_own_commits(
     workspace: Workspace, shadow: Shadow, target: Target, candidate: Candidate
 ) -> None:
-    """A worktree that was branched from `develop` must not carry all of that into main."""
+    """Refuse a worktree that would carry another branch, such as `develop`, into main."""
     known = [target.tip, *filter(None, [upstream_of(target)])]
     listed = git(target.folder, os.environ, "rev-list", candidate.head, "--not", *known).split()
     carried = set(listed) - commits_made_in(Path(candidate.dialog.checkout), os.environ)
@@ -150,5 +150,5 @@ def _require_own_commits(
 
 
 def _stops_short(target: Target, branch: str, candidate: Candidate) -> bool:
-    """A branch that holds all of the work is a copy of it, or builds on it."""
+    """Say whether ``branch`` lacks some of the work. Else it is a copy, or builds on it."""
     return bool(git(target.folder, os.environ, "rev-list", "-1", candidate.head, "--not", branch))

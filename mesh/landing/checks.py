@@ -1,9 +1,11 @@
 """Choose the checks that judge a landing, and the giver's tests that land with it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mesh.landing.results import Options
+from mesh.merging.target import Target
 from mesh.verifier.claim_status import check_distrust
 from mesh.verifier.committed_settings import settings_at
 from mesh.verifier.labs import given_tests, sealed_tests
@@ -11,6 +13,7 @@ from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.errors import BadInput
 from scanner.proofs import Outcome, Strength
+from verify.proof.snapshots.branches import branch_of
 from verify.proof.snapshots.shadow import Shadow
 from verify.run.copy.overlay import Replacement
 
@@ -36,12 +39,12 @@ def checks_for(
     workspace: Workspace,
     shadow: Shadow,
     project: str,
-    tip: str,
+    target: Target,
     options: Options,
     contracts: Sequence[Contract],
 ) -> list[Check]:
     """Return the target's own check, and the others besides. The person's replaces a guess."""
-    own = _check_of_target(workspace, shadow, project, tip)
+    own = _check_of_target(workspace, shadow, project, target)
     checks = [own] if own and not (own.is_guessed and options.check and options.is_attended) else []
     if options.check:
         checks.append(Check(options.check, can_stand_alone=options.is_attended))
@@ -59,7 +62,10 @@ def checks_for(
 
 
 def was_run_to_its_end(contract: Contract) -> bool:
-    """Approving a dispute, a failed sealed test or a check that can't run sets its terms aside."""
+    """Say whether its check and its giver's tests still count.
+
+    Approving a dispute, a failed sealed test or a check that can't run sets them aside.
+    """
     if not contract.check or contract.strength is not Strength.APPROVED:
         return bool(contract.check)
     report = contract.current_proof.report if contract.current_proof else None
@@ -77,11 +83,16 @@ def givers_tests(workspace: Workspace, contracts: Sequence[Contract]) -> GiversT
     )
 
 
-def _check_of_target(workspace: Workspace, shadow: Shadow, project: str, tip: str) -> Check | None:
-    """Go by the target's files, so that a branch can't choose its own judge."""
-    if configured := workspace.settings_of(project).verify.commands.get("tests"):
+def _check_of_target(
+    workspace: Workspace, shadow: Shadow, project: str, target: Target
+) -> Check | None:
+    """Find the check in the target's files, so that a branch can't choose its own judge."""
+    configured = workspace.settings_of(project).verify.commands.get("tests")
+    # The project's settings are those of whichever branch its main checkout has.
+    is_checked_out = not target.remote and branch_of(target.folder, os.environ) == target.branch
+    if configured and is_checked_out:
         return Check(configured)
-    committed = settings_at(shadow, tip)
-    if committed.named_check:
-        return Check(committed.named_check)
+    committed = settings_at(shadow, target.tip)
+    if named := committed.named_check or configured:
+        return Check(named)
     return Check(committed.usual_check, is_guessed=True) if committed.usual_check else None

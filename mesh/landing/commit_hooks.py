@@ -53,7 +53,7 @@ class CommitHooks:
         return None
 
     def run(self, tree: str, parents: Sequence[str], message: str) -> str:
-        """Return the message as the hooks leave it."""
+        """Run the hooks, and return the message as they leave it."""
         if not self.names:
             return message
         with tempfile.TemporaryDirectory(dir=self._repository.shadow.folder) as scratch:

@@ -13,6 +13,7 @@ from mesh.landing.repository import Repository
 from mesh.landing.results import NotLanded, Options, Result
 from mesh.merging.landed import project_of
 from mesh.merging.work_patches import patch_of
+from mesh.settings.config import PROJECT_FILE
 from mesh.verifier.claim_status import check_distrust
 from mesh.verifier.execute import for_contract
 from mesh.verifier.labs import open_lab, sealed_tests
@@ -41,7 +42,10 @@ _HOW_TO_APPROVE = "If that is right, the person can run `mesh land {} --approve`
 
 
 class Judge:
-    """``merged`` is the tree of the merge alone, and ``tree`` has the givers' tests too."""
+    """Runs the checks that a merge must pass.
+
+    ``merged`` is the tree of the merge alone, and ``tree`` has the givers' tests too.
+    """
 
     def __init__(
         self,
@@ -65,18 +69,20 @@ class Judge:
         self._holds: list[str] = []
 
     def require_proof(self) -> str:
-        """Say what was shown, or raise `NotLanded`."""
+        """Run every check, and say what was shown. Raise `NotLanded` if that isn't enough."""
         contracts, project = self._candidate.contracts, self._candidate.dialog.project
         earlier = self._landed_work_touched()
         watched = [c for c in earlier if not check_distrust(self._workspace, c)]
         checks = checks_for(
-            self._workspace, self._shadow, project, self._target.tip, self._options, contracts
+            self._workspace, self._shadow, project, self._target, self._options, contracts
         )
         known = {check.command for check in checks}
         watched = [c for c in watched if c.check not in known and was_run_to_its_end(c)]
         checks += [Check(c.check or "", None, c, can_stand_alone=False) for c in watched]
         self._require_sealed_tests()
         judged = [check for check in checks if self._judge(check)]
+        if PROJECT_FILE in self._changed:
+            self._holds.append(f"it changes {PROJECT_FILE}, by which later work is judged")
         if not any(check.can_stand_alone for check in judged):
             self._holds.append("there is no check to run. Name one with --check or verify.commands")
         if self._holds and not self._options.approve:
@@ -89,7 +95,7 @@ class Judge:
         return " and ".join([*shown, *(f"the person approved: {one}" for one in self._holds[:1])])
 
     def _judge(self, check: Check) -> bool:
-        """Say whether it ran any test or check at all."""
+        """Run one check, and weigh its proof. Say whether it found anything to run."""
         proof = self._prove(check, self._target.tip)
         if (
             check.is_guessed
@@ -117,7 +123,7 @@ class Judge:
             raise NotLanded(Result.UNPROVEN, reason)
 
     def _prove(self, check: Check, base: str) -> Proof:
-        """A failure may quote a sealed test, so what is told of it comes from a run without."""
+        """Prove the merge. A failure is told from a run without sealed tests, lest it quote one."""
         proof = self._prove_tree(check, base, self.tree)
         has_failed = proof.report.outcome in (Outcome.REFUTED, Outcome.UNVERIFIABLE)
         if not (has_failed and self._tests.sealed):
@@ -168,7 +174,10 @@ class Judge:
         return open_lab(self._workspace, self._shadow, claim, Place(str(place), project), asker)
 
     def _checkouts_to_run_in(self) -> list[Path]:
-        """Prefer the target's dependencies, since its last result then stands for the base."""
+        """List the checkouts whose dependencies fit the merge, the best first.
+
+        The target's is preferred, since its last result then stands for the base.
+        """
         places = [self._repository.folder, Path(self._candidate.dialog.checkout)]
         if not _SET_UP_A_CHECKOUT.isdisjoint(map(posixpath.basename, self._changed)):
             places.reverse()

@@ -1,6 +1,7 @@
 """Land one worktree's work: choose its commit, merge it, judge the merge, and move the branch."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from mesh.landing.repository import Repository
 from mesh.landing.results import Landing, NotLanded, Options, Result
 from mesh.merging.landed import is_landed, note_landed, project_of
 from mesh.merging.target import Target, lag_of, target_of
-from mesh.merging.work_patches import shadow_for
+from mesh.merging.work_patches import patch_of, shadow_for
 from mesh.verifier.asker import Asker
 from mesh.verifier.claim_status import distrust
 from mesh.verifier.execute import has_sandboxed_agent
@@ -72,7 +73,10 @@ def options_for(
 def land(
     workspace: Workspace, dialog: Dialog, options: Options, proved: Contract | None = None
 ) -> Landing:
-    """With ``proved``, land that contract's work as it was done, and not what came after."""
+    """Land a worktree's work, and journal the result.
+
+    With ``proved``, land that contract's work as it was done, and not what came after.
+    """
     with locked(workspace.home.run / f"land-{short_hash(dialog.project)}.lock", timeout=-1):
         workspace.refresh()
         head, is_for_agent = commit_of(Path(dialog.checkout), os.environ, "HEAD"), False
@@ -114,10 +118,10 @@ def _attempt(
     options: Options,
     proved: Contract | None,
 ) -> Landing | None:
-    """Return nothing if the target or a contract has moved on meanwhile."""
+    """Try once to land it. Return nothing if the target or a contract has moved on meanwhile."""
     revision = _contracts_stamp(workspace, dialog)
     candidate = choose_candidate(workspace, shadow, dialog, target, proved, options)
-    if proved and proved.key not in {contract.key for contract in candidate.contracts}:
+    if proved and _is_missing(workspace, shadow, proved, candidate, target):
         reason = f"the work of {proved.id} isn't in its commits. Restore it, and commit it"
         raise NotLanded(Result.REFUSED, reason, is_for_agent=True)
     if shadow.holds(target.tip, candidate.head):
@@ -132,7 +136,7 @@ def _attempt(
     tests = givers_tests(workspace, candidate.contracts)
     judge = Judge(workspace, repository, candidate, options, merge.tree, tests)
     if options.as_pull_request:
-        return _propose(workspace, repository, candidate, options, judge, tests)
+        return _propose(workspace, repository, candidate, options, judge, tests, revision)
     parents = parents_of(repository, candidate, judge.tree)
     hooks = hooks_for(repository, judge.tree, parents, _against_hooks(workspace, dialog, options))
     require_room(workspace, shadow, target, checkout, judge.tree)
@@ -143,9 +147,9 @@ def _attempt(
         added = [file.name for file in shadow.differences(merge.tree, judge.tree)]
         message = message_for(candidate, shown, added, is_merge=len(parents) > 1)
         commit = make_commit(repository, hooks, judge.tree, parents, message)
-    with workspace.lock():
-        is_same = _contracts_stamp(workspace, dialog) == revision
-    if not (is_same and move_main(workspace, shadow, target, commit)):
+    if _was_rejected_since(workspace, dialog, revision):
+        return None
+    if not move_main(workspace, shadow, target, commit):
         return None
     _note_contracts(workspace, candidate, target, commit)
     ids, warnings = tuple(one.id for one in candidate.contracts), filter(None, [lag_of(target)])
@@ -160,7 +164,8 @@ def _propose(
     options: Options,
     judge: Judge,
     tests: GiversTests,
-) -> Landing:
+    revision: list[object],
+) -> Landing | None:
     """Push the work with the givers' tests on top, since the merge is the remote's to make."""
     shadow, target, dialog = repository.shadow, repository.target, candidate.dialog
     branch, own = branch_for(candidate, target), shadow.tree_of(candidate.head)
@@ -173,6 +178,8 @@ def _propose(
         commit = make_commit(
             repository, hooks, tree, parents, message_for(candidate, shown, added, False)
         )
+    if _was_rejected_since(workspace, dialog, revision):
+        return None
     push(workspace, repository, branch, commit)
     into = f"{target.remote}/{target.branch}"
     text = options.describe(
@@ -186,6 +193,24 @@ def _propose(
     )
     ids, reason = tuple(one.id for one in candidate.contracts), f"{shown}; {said}"
     return Landing(dialog.name, Result.LANDED, reason, commit, "", ids, (), True, url)
+
+
+def _is_missing(
+    workspace: Workspace, shadow: Shadow, proved: Contract, candidate: Candidate, target: Target
+) -> bool:
+    """Say whether its work is neither in the candidate nor, from an earlier go, in the target."""
+    if proved.key in {contract.key for contract in candidate.contracts}:
+        return False
+    assert proved.work
+    with suppress(OSError):
+        patch = patch_of(workspace, shadow, proved, proved.work, target.tip)
+        return not patch.is_taken_into(target.tip)
+    return True
+
+
+def _was_rejected_since(workspace: Workspace, dialog: Dialog, revision: list[object]) -> bool:
+    with workspace.lock():
+        return _contracts_stamp(workspace, dialog) != revision
 
 
 def _contracts_stamp(workspace: Workspace, dialog: Dialog) -> list[object]:
@@ -209,7 +234,7 @@ def _has_own_filter(dialog: Dialog) -> bool:
 def _note_contracts(
     workspace: Workspace, candidate: Candidate, target: Target, commit: str
 ) -> None:
-    """Work that was edited after it was done wouldn't be recognised by its content."""
+    """Record that its contracts have landed, since edited work isn't recognised by its content."""
     project = candidate.dialog.project
     if target.branch == target_of(workspace, project).branch:
         done = [contract for contract in candidate.contracts if contract.delivery]

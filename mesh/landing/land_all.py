@@ -11,6 +11,7 @@ from mesh.merging.work_patches import proved_commit
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
 from scanner.dialogs.directory import Dialog
+from scanner.errors import BadInput
 from scanner.journal.records import LandingTried, WorkerState
 from verify.proof.snapshots.branches import commit_of
 
@@ -18,7 +19,12 @@ from verify.proof.snapshots.branches import commit_of
 def land_all(
     workspace: Workspace, project: str, options: Options, only_news: bool = False
 ) -> Iterator[Landing]:
-    """With ``only_news``, work that has failed to land waits until something has changed."""
+    """Land each done contract whose prerequisites have landed, and yield the results.
+
+    With ``only_news``, work that has failed to land waits until something has changed.
+    """
+    if options.branch:
+        raise BadInput(f"--all takes no branch. To land it all on one: --onto {options.branch}")
     tried: set[str] = set()
     landed: set[str] = set()
     note_landed(workspace, project)
@@ -63,7 +69,7 @@ def _ready(
 
 
 def _is_still_with_its_worker(workspace: Workspace, dialog: Dialog, contract: Contract) -> bool:
-    """It is about to commit the work, or is mending what kept that from landing."""
+    """Say whether its worker is about to commit it, or is mending what kept it from landing."""
     worker = workspace.state.workers.of(dialog)
     if worker is None or worker.state is not WorkerState.WORKING:
         return False
@@ -73,7 +79,7 @@ def _is_still_with_its_worker(workspace: Workspace, dialog: Dialog, contract: Co
 
 
 def _is_worth_another_try(workspace: Workspace, dialog: Dialog, failure: LandingTried) -> bool:
-    """A refusal costs no run, so it is always worth asking again."""
+    """Say whether anything has changed since it failed. A refusal costs no run, so is retried."""
     trust = workspace.state.evidence.trust.get(dialog.project)
     has_committed = commit_of(Path(dialog.checkout), os.environ, "HEAD") != failure.head
     return failure.is_refusal or has_committed or bool(trust and trust.at > failure.at)

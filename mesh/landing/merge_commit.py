@@ -17,7 +17,7 @@ from verify.proof.snapshots.shadow import OUR_IDENTITY
 
 
 def parents_of(repository: Repository, candidate: Candidate, tree: str) -> list[str]:
-    """Return those of the commit that ``tree`` needs. With none, the work's own commit lands."""
+    """Return the parents of the commit to make. With none, the work's own commit lands."""
     shadow, target, head = repository.shadow, repository.target, candidate.head
     can_fast_forward, policy = shadow.holds(head, target.tip), repository.fast_forwards()
     if repository.setting("merge.verifySignatures") == "true":
@@ -38,7 +38,10 @@ def parents_of(repository: Repository, candidate: Candidate, tree: str) -> list[
 def hooks_for(
     repository: Repository, tree: str, parents: Sequence[str], why_not: str | None
 ) -> CommitHooks:
-    """Hooks run outside the sandbox. ``why_not`` is None only where the person is watching."""
+    """Return the commit hooks, if it is safe to run them outside the sandbox.
+
+    ``why_not`` is None only where the person is watching.
+    """
     hooks = CommitHooks(repository, is_merge=len(parents) > 1)
     if why_not is None or not (parents and hooks.names):
         return hooks

@@ -50,7 +50,7 @@ def carry_out(move: Move) -> int:
 
 @contextmanager
 def _locked_branch(move: Move) -> Iterator[Callable[[], None]]:
-    """Git gives the locks up, and moves nothing, unless what we yield is called."""
+    """Lock the branch, and yield a function that moves it. Without a call, nothing moves."""
     with subprocess.Popen(
         git_command(["update-ref", "-m", "mesh land", "--stdin"]),
         cwd=move.folder,

@@ -98,7 +98,7 @@ def move_main(workspace: Workspace, shadow: Shadow, target: Target, commit: str)
 
 
 def _is_as_wanted(checkout: Path, change: Difference) -> bool:
-    """A giver's own copy of its test is in nobody's way."""
+    """Say whether the file is already as it will be, like a giver's own copy of its test."""
     path = checkout / change.name
     with suppress(GitError):
         if change.new and path.is_file() and not path.is_symlink():

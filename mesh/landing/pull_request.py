@@ -49,7 +49,7 @@ def branch_for(candidate: Candidate, target: Target) -> str:
 
 
 def push(workspace: Workspace, repository: Repository, branch: str, commit: str) -> None:
-    """The only commit that is ever pushed over is the one that we pushed there last."""
+    """Push ``commit``, over no other commit than the one that we pushed there last."""
     remote, ref = str(repository.target.remote), f"refs/heads/{branch}"
     ours = workspace.state.merges.pushed.get((remote, branch))
     is_still_ours = ours and repository.git("ls-remote", "--", remote, ref).startswith(ours)
@@ -70,7 +70,7 @@ def push(workspace: Workspace, repository: Repository, branch: str, commit: str)
 def propose(
     home: Home, target: Target, branch: str, title: str, text: str, environ: Mapping[str, str]
 ) -> tuple[str | None, str]:
-    """Return the address of its pull request if there is one, and what was done or is left."""
+    """Open or update its pull request. Return its address, if any, and what was done or is left."""
     file = home.root / "pull-requests" / f"{short_hash(str(target.folder), branch)}.md"
     write_atomically(file, text)
     left = f"Open a pull request from {branch} into {target.branch}. Its text is in {file}"
@@ -83,7 +83,7 @@ def propose(
 
 
 def title_for(candidate: Candidate, branch: str) -> str:
-    """A title can't be quoted, so nothing in it may mention a person or close an issue."""
+    """Return a title that mentions nobody and closes no issue, since a title can't be quoted."""
     contracts = candidate.contracts
     title = one_line(contracts[0].deliverable, 100) if contracts else branch
     more = f", and {len(contracts) - 1} more" if len(contracts) > 1 else ""

@@ -33,7 +33,7 @@ def put_back(checkout: Path, old: str, new: str, kept: Collection[str]) -> None:
 
 
 def _was_written(checkout: Path, name: str, commit: str) -> bool:
-    """A file that the disk had no room for is cut short."""
+    """Say whether the file is as ``commit`` has it, or that cut short by a full disk."""
     path, variables = checkout / name, for_git(os.environ)
     if path.is_symlink():
         target = run_git(checkout, variables, "cat-file", "blob", f"{commit}:{name}")

@@ -15,7 +15,7 @@ _LONGEST_SECONDS = 1800
 
 
 class Repository:
-    """``checkout`` is the one that has the target's branch, if any does."""
+    """Runs Git with the user's settings, in the target's ``checkout`` if it has one."""
 
     def __init__(
         self, shadow: Shadow, target: Target, checkout: Path | None, environ: Mapping[str, str]

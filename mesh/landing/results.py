@@ -27,7 +27,7 @@ class Options:
 
 
 class Result(Enum):
-    """By exit status."""
+    """How a landing ended. The value is its exit status."""
 
     LANDED = 0
     FAILED = 1
@@ -62,7 +62,7 @@ class Landing:
 
 
 class NotLanded(Exception):
-    """``is_for_agent`` says that the worktree's own agent can put it right."""
+    """Ends a landing. ``is_for_agent`` says that the worktree's own agent can put it right."""
 
     def __init__(
         self, result: Result, reason: str, output: str = "", *, is_for_agent: bool = False

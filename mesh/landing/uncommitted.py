@@ -9,7 +9,7 @@ from verify.proof.snapshots.shadow import Shadow
 
 
 def uncommitted_files(shadow: Shadow, checkout: Path, today: Snapshot) -> list[str]:
-    """A snapshot runs no filter, so Git itself is asked about the files that have one."""
+    """Name the uncommitted files. A snapshot runs no filter, so Git is asked where there is one."""
     if today.head is None:
         return shadow.names_in(today.tree)
     names = [file.name for file in shadow.differences(today.head, today.tree)]

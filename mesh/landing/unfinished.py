@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mesh.briefing.status_words import in_words
+from mesh.landing.results import NotLanded, Result
 from mesh.merging.landed import project_of
 from mesh.merging.target import Target
 from mesh.merging.work_patches import patch_of, rejected_work
@@ -32,7 +34,7 @@ def require_finished(
     brought: Sequence[Contract],
     may_approve: bool,
 ) -> None:
-    """``brought`` are the done contracts whose work ``head`` holds."""
+    """Refuse ``head`` if it holds unfinished work. ``brought`` are the done contracts in it."""
     search = _Search(workspace, shadow, target, head, brought)
     for contract in workspace.state.contracts_near(dialog):
         if contract.is_open and search.holds_open_work(contract, dialog.project):
@@ -46,6 +48,12 @@ def require_finished(
                 "Land its new work first" if contract.status is Status.CONSUMED else "Take it out"
             )
             raise BadInput(f"it holds work on {contract.id} that was rejected. {advice}.")
+        if is_mended and not may_approve and search.brings_back_rejected_work(contract):
+            reason = (
+                f"it holds work on {contract.id} that was rejected, and has been done another way. "
+                f"Merge {target.branch} into it, take that out, and commit"
+            )
+            raise NotLanded(Result.FAILED, reason)
     for contract in brought:
         for name in contract.after:
             earlier = workspace.state.contract(name.lower())
@@ -78,8 +86,7 @@ class _Search:
         self._changed = {file.name for file in shadow.differences(target.tip, head)}
 
     def holds_open_work(self, contract: Contract, project: str) -> bool:
-        delivered = (contract.work, rejected_work(self._workspace, contract))
-        if any(self.holds(contract, work) for work in delivered):
+        if any(self.holds(contract, work) for work in self._deliveries_of(contract)):
             return True
         worker = self._worker_of(contract)
         if worker is None or worker.project != project or not os.path.isdir(worker.checkout):
@@ -95,12 +102,33 @@ class _Search:
         return False
 
     def holds(self, contract: Contract, work: Work | None) -> bool:
-        """What the target has already, this landing doesn't bring."""
+        """Say whether the commit has this work, and the target hasn't."""
         if work is None or self._changed.isdisjoint(work.changed_files):
             return False
         with suppress(OSError):
             patch = patch_of(self._workspace, self._shadow, contract, work, self._tip)
             return patch.is_taken_into(self._head) and not patch.is_taken_into(self._tip)
+        return False
+
+    def brings_back_rejected_work(self, contract: Contract) -> bool:
+        """Say whether the merge has an earlier delivery that the accepted one did away with.
+
+        If the receiver amended its commit, Git sees no reason to drop the old one from a dependant.
+        """
+        if not (contract.rejected and contract.work):
+            return False
+        accepted = contract.work.snapshot
+        for work in self._deliveries_of(contract):
+            if work.snapshot == accepted or self._changed.isdisjoint(work.changed_files):
+                continue
+            with suppress(OSError):
+                merge = self._shadow.merge(self._tip, self._head)
+                patch = patch_of(self._workspace, self._shadow, contract, work, self._tip)
+                by_content = replace(patch, commit=None)
+                for is_in in (by_content.is_whole_in, by_content.is_taken_into):
+                    is_wanted = is_in(accepted.tree) or is_in(self._tip)
+                    if not (is_wanted or merge.conflicts) and is_in(merge.tree):
+                        return True
         return False
 
     def has_landed(self, contract: Contract) -> bool:
@@ -120,8 +148,14 @@ class _Search:
         is_here = project_of(self._workspace, prerequisite) == project
         return is_here and not self.has_landed(prerequisite)
 
+    def _deliveries_of(self, contract: Contract) -> list[Work]:
+        return list(self._workspace.state.work.get(contract.key, {}).values())
+
     def _worker_of(self, contract: Contract) -> Dialog | None:
-        """An agent may begin without accepting, unless it is still landing an earlier contract."""
+        """Return the dialog that may be working on it.
+
+        An agent may begin without accepting, unless it is still landing an earlier contract.
+        """
         if contract.holder or len(contract.owers) != 1:
             return contract.holder
         is_busy = any(work.dialog == contract.owers[0].id for work in self._done)

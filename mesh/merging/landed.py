@@ -28,7 +28,7 @@ def project_of(workspace: Workspace, contract: Contract) -> str | None:
 
 
 def is_landed(workspace: Workspace, contract: Contract) -> bool | None:
-    """As of the last `note_landed`. None if there is no work of which to ask."""
+    """Say whether its work was in main at the last `note_landed`. None if it has no work."""
     if project_of(workspace, contract) is None:
         return None
     return workspace.state.merges.on_main(contract) is not None

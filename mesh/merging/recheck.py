@@ -19,7 +19,7 @@ from verify.commands.grammar import check_claim
 def recheck(
     workspace: Workspace, caller: Caller, contract: Contract
 ) -> tuple[NoteClaim, Judgement]:
-    """On main if it has landed, else in its receiver's checkout."""
+    """Run its check: on main if it has landed, else in its receiver's checkout."""
     dialog = venue(contract)
     if not (dialog and contract.check) or dialog.host:
         raise BadInput(f"{contract.id} has no check, or no checkout on this host to run it in.")

@@ -31,7 +31,10 @@ def shadow_for(
 def patch_of(
     workspace: Workspace, shadow: Shadow, contract: Contract, work: Work, tip: str
 ) -> Patch:
-    """Raise `OSError` if its objects are gone. For old work, the fork from ``tip`` is the base."""
+    """Return the work as a patch. Raise `OSError` if its objects are gone.
+
+    For work with no recorded base, the fork from ``tip`` is the base.
+    """
     snapshot, base = work.snapshot, work.base or start_of(workspace, contract)
     before = base.tree if base else shadow.merge_base(snapshot.commit, tip) or tip
     commit = None if snapshot.dirty else snapshot.head

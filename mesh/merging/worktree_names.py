@@ -8,13 +8,13 @@ from mesh.dialogs.membership import join
 from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog, party_key
-from scanner.git import GitError
+from scanner.git import GitError, main_checkout
 from verify.proof.snapshots.branches import commit_of
 from verify.proof.snapshots.worktrees import Worktree, list_worktrees
 
 
 def find_dialog(workspace: Workspace, name: str, here: Place) -> Dialog:
-    """``PROJECT@WORKTREE`` may name the worktree by its folder or its branch."""
+    """Find a dialog. ``PROJECT@WORKTREE`` may name the worktree by its folder or its branch."""
     directory = workspace.state.directory
     owner, _, wanted = name.partition("@")
     if directory.named(name) or not wanted:
@@ -29,13 +29,17 @@ def find_dialog(workspace: Workspace, name: str, here: Place) -> Dialog:
 def what_to_land(
     workspace: Workspace, caller: Caller, name: str | None
 ) -> tuple[Dialog, str | None]:
-    """Return the dialog that is named, or else the caller's with the branch that is."""
+    """Return the worktree that is named, or else the caller's dialog with the branch that is."""
     if name is None:
         return caller.dialog(workspace), None
     is_branch = commit_of(Path(caller.place.checkout), os.environ, f"refs/heads/{name}")
-    if is_branch and not workspace.state.directory.named(name):
-        return caller.dialog(workspace), name
-    return find_dialog(workspace, name, caller.place), None
+    if not is_branch or workspace.state.directory.named(name):
+        return find_dialog(workspace, name, caller.place), None
+    project = caller.place.project
+    for worktree in _worktrees(project):
+        if worktree.branch == name and main_checkout(worktree.path):
+            return join(workspace, Place(str(worktree.path), project)), None
+    return caller.dialog(workspace), name
 
 
 def _project_called(workspace: Workspace, name: str, here: Place) -> str | None:
