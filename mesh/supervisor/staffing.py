@@ -118,7 +118,7 @@ def _free_lock(home: Home, name: str) -> Iterator[int | None]:
 
 
 def _end_orphan(worker: Worker) -> None:
-    """Its conversation is saved as it goes, so the next turn takes it up."""
+    """Kill a client whose turn has died. The next turn takes its conversation up."""
     if worker.client and processes.is_alive(*worker.client):
         with suppress(ProcessLookupError):
             os.killpg(worker.client[0], signal.SIGKILL)

@@ -15,7 +15,7 @@ _PLAIN = r"[\w ./:=@+-]+"
 
 
 def allowed_commands(contract: Contract, usual: list[str]) -> list[str]:
-    """``usual`` are the project's checks.
+    """List the commands that its worker may run. ``usual`` are the project's checks.
 
     A giver could name anything as a check, and a worker would run it outside our sandbox. So it is
     allowed only as far as it starts known runners. `mesh check` runs anything else.

@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 1.2
 
 
 class Child:
-    """It writes to a file, so that it neither blocks nor dies if we do."""
+    """A process that writes to a file, so that it neither blocks nor dies if we do."""
 
     def __init__(
         self, argv: Sequence[str], cwd: str, environ: Mapping[str, str], log: Path

@@ -27,7 +27,7 @@ def has_nothing_left_to_do(workspace: Workspace, worker: Worker) -> bool:
 
 
 def retire(workspace: Workspace, worker: Worker) -> None:
-    """Say why its worktree stays, if it must. One that we didn't make always does."""
+    """Retire a worker and remove the worktree that we made, or record why that must stay."""
     try:
         if worker.branch:
             _remove(workspace, worker, worker.branch)

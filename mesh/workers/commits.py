@@ -31,7 +31,7 @@ def git_as_user(checkout: Path, *arguments: str) -> str:
 def commit_work(checkout: Path, contract: Contract, left_out: tuple[Path, ...]) -> None:
     """Commit all that has changed, unless a conflict is still marked. Raise `GitError`."""
     operation = operation_under_way(checkout)
-    if operation not in (None, "merge") or _has_conflict_marks(checkout):
+    if operation not in (None, "merge") or any(map(_has_conflict_marks, _unmerged_files(checkout))):
         return
     git_as_user(checkout, "add", "--all")
     if notes := [str(path) for path in left_out if path.exists()]:
@@ -44,13 +44,24 @@ def commit_work(checkout: Path, contract: Contract, left_out: tuple[Path, ...]) 
 
 
 def begin_merge(checkout: Path, commit: str) -> None:
-    """Merge, and leave any conflict marked in the files for the worker to resolve."""
-    if operation_under_way(checkout) is None:
-        with suppress(GitError):
-            git_as_user(checkout, "merge", "--ff", "--no-edit", "--no-squash", "--quiet", commit)
+    """Merge, and leave any conflict marked in the files for the worker to resolve.
+
+    One that Git can't mark, as in a binary or deleted file, would pass for resolved, and the other
+    side's change would be lost. So such a merge is taken back.
+    """
+    if operation_under_way(checkout):
+        return
+    with suppress(GitError):
+        git_as_user(checkout, "merge", "--ff", "--no-edit", "--no-squash", "--quiet", commit)
+    if not all(map(_has_conflict_marks, _unmerged_files(checkout))):
+        git_as_user(checkout, "merge", "--abort")
 
 
-def _has_conflict_marks(checkout: Path) -> bool:
+def _unmerged_files(checkout: Path) -> list[Path]:
     unmerged = git_as_user(checkout, "diff", "--name-only", "--diff-filter=U", "-z").split("\0")
-    files = (checkout / name for name in unmerged if name)
-    return any(file.is_file() and b"\n>>>>>>> " in file.read_bytes() for file in files)
+    return [checkout / name for name in unmerged if name]
+
+
+def _has_conflict_marks(file: Path) -> bool:
+    # With the attribute conflict-marker-size, a mark is longer.
+    return file.is_file() and b"\n>>>>>>>" in file.read_bytes()

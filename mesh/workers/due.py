@@ -16,7 +16,7 @@ from scanner.journal.records import Worker, WorkerState
 
 
 def contracts_due(workspace: Workspace, now: datetime) -> Iterator[Contract]:
-    """Yield one for each worker at most. Those that were begun come first."""
+    """Yield the contracts that need a turn, one for each worker at most, the begun ones first."""
     state, seen = workspace.state, set()
     attended = {session.dialog for session in live_sessions(workspace.home)}
     contracts = [one for one in state.current_contracts() if gets_a_worker(workspace, one)]
@@ -83,7 +83,7 @@ def _is_due(workspace: Workspace, contract: Contract, worker: Worker | None, now
 
 
 def _was_let_go_on(workspace: Workspace, contract: Contract, worker: Worker) -> bool:
-    """After `mesh stop`, it takes `mesh resume` or a new word from the giver."""
+    """Say whether `mesh resume`, or a new word from the giver, has come since `mesh stop`."""
     last, giver = contract.history[-1], contract.asker
     is_givers = last.file is not None and last.dialog in (None, giver and giver.id)
     resumed = max(workspace.state.resumed_at, last.at.timestamp() if is_givers else 0)
@@ -91,7 +91,7 @@ def _was_let_go_on(workspace: Workspace, contract: Contract, worker: Worker) -> 
 
 
 def _has_prerequisites(workspace: Workspace, contract: Contract) -> bool:
-    """Wait for a worker that is about to commit one of them."""
+    """Say whether its prerequisites can be merged: no worker is about to commit one."""
     state = workspace.state
     for earlier in filter(None, (state.contract(name.lower()) for name in contract.after)):
         dialog = state.directory.get(earlier.work.dialog) if earlier.work else None

@@ -34,7 +34,7 @@ def give_up(workspace: Workspace, worker: Worker, cause: str) -> Worker:
 
 
 def note_death(workspace: Workspace, worker: Worker, cause: str) -> Worker:
-    """The first time, it is started again."""
+    """Record that it died. The first time it is started again, and the second we give up."""
     if worker.deaths:
         return give_up(workspace, worker, f"died twice: {cause}")
     return update(workspace, worker, state=WorkerState.RESTING, deaths=1, is_cut=True, client=None)

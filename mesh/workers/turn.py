@@ -78,7 +78,7 @@ class Turn:
             give_up(self._workspace, self._worker, str(error))
 
     def _first_record(self) -> Worker:
-        """A new contract, or a new try that its giver has asked for, begins with fresh caps."""
+        """Return the worker's record, with fresh caps for a new contract or a new try."""
         contract, earlier = (
             self._contract,
             self._workspace.state.workers.named(self._contract.receiver),

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -24,6 +25,8 @@ from verify.proof.snapshots.branches import commit_of
 from verify.run.copy.overlay import Replacement
 
 _PLAIN_NAME = r"\w[\w.-]{0,59}"
+# A branch of such a name could be taken for the target, with all its unproved work.
+_RESERVED = ("main", "master", "trunk", "head")
 
 
 def place_for(workspace: Workspace, main: Dialog, name: str) -> tuple[Path, str]:
@@ -35,12 +38,9 @@ def place_for(workspace: Workspace, main: Dialog, name: str) -> tuple[Path, str]
     # Under a folder that it had before, it is the same dialog again.
     known = workspace.state.directory.named(name)
     first = Path(known.checkout) if known else project.with_name(f"{main.name}-{short}")
-    endings = ("" if number == 1 else f"-{number}" for number in count(1))
-    for ending in endings:
-        path, branch = first.with_name(first.name + ending), short + ending
-        if not os.path.lexists(path) and not commit_of(folder, os.environ, f"refs/heads/{branch}"):
-            break
-    return path, branch
+    path = next(one for one in _numbered(str(first)) if not os.path.lexists(one))
+    branch = next(one for one in _numbered(short) if _is_free(folder, one))
+    return Path(path), branch
 
 
 def make_worktree(workspace: Workspace, main: Dialog, name: str, path: Path, branch: str) -> Dialog:
@@ -63,7 +63,7 @@ def bring_in(workspace: Workspace, dialog: Dialog, contract: Contract) -> None:
 
 
 def write_given_tests(workspace: Workspace, dialog: Dialog, contract: Contract) -> None:
-    """Its client may not read our copies, which lie outside its folder."""
+    """Write the giver's tests into the worktree, since its client may not read our copies."""
     for file in given_tests(workspace, contract) if contract.is_open else ():
         _write(Path(dialog.checkout), file)
 
@@ -95,8 +95,20 @@ def restore_work(workspace: Workspace, checkout: Path, contract: Contract) -> No
                 _write(checkout, file)
 
 
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
+
+
+def _is_free(folder: Path, branch: str) -> bool:
+    """Say whether no branch, here or on a remote, has that name or begins with it as a folder."""
+    patterns = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}", f"refs/remotes/*/{branch}/**")
+    is_taken = git(folder, os.environ, "for-each-ref", "--count=1", *patterns)
+    return not is_taken and branch.lower() not in _RESERVED
+
+
 def _add(folder: Path, path: Path, branch: str, start: str) -> None:
-    """Git may still list a worktree there whose folder was deleted, and so needs forcing."""
+    """Add a worktree, by force, since Git may still list one there whose folder was deleted."""
     has_branch = commit_of(folder, os.environ, f"refs/heads/{branch}")
     words = [str(path), branch] if has_branch else ["-b", branch, str(path), start]
     try:
@@ -106,7 +118,7 @@ def _add(folder: Path, path: Path, branch: str, start: str) -> None:
 
 
 def _take_work(workspace: Workspace, checkout: Path, earlier: Contract) -> None:
-    """What conflicts is left to the worker, whose briefing names the commit to merge."""
+    """Merge a prerequisite's work. A conflict is left to the worker, whose briefing names it."""
     assert earlier.work
     on_main = workspace.state.merges.on_main(earlier)
     worker = workspace.state.directory.get(earlier.work.dialog)

@@ -33,7 +33,7 @@ class HeadlessCodex(Headless):
 
 
 def _refused(item: object) -> str:
-    """It declines what would need approval. An edit outside its folder just fails."""
+    """Name what Codex declined for want of approval. An edit outside its folder just fails."""
     status, changes = text_at(item, "status"), dig(item, "changes")
     if isinstance(changes, list) and status in ("failed", "declined"):
         return f"an edit of {', '.join(text_at(change, 'path') for change in changes)}"
