@@ -154,7 +154,8 @@ class Board(App[None]):
             if agrees:
                 self._start(actions.approve, row, self._tell)
 
-        self.push_screen(Consent(f"Approve this memory?\n\n{text}"), answered)
+        what = "work" if row.kind == "contract" else "memory"
+        self.push_screen(Consent(f"Approve this {what}?\n\n{text}"), answered)
 
     def _open_page(self, text: str) -> None:
         self.push_screen(Page(text))

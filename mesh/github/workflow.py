@@ -24,7 +24,7 @@ def annotations(report: ProofReport) -> Iterator[str]:
 
 
 def _as_data(text: str) -> str:
-    """The runner also obeys an older form, ``##[name]``, anywhere in a line."""
+    """Escape a message, also against the older ``##[name]``, which counts anywhere in a line."""
     return one_line(text).replace("%", "%25").replace("##[", "## [")
 
 

@@ -1,5 +1,6 @@
 """Gather what a person needs to know of a job, or of a span of time, riskiest first."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +13,7 @@ from scanner.contracts.deadlines import parse_since
 from scanner.contracts.model import Contract, Review, Status
 from scanner.dialogs.viewer import Viewer
 from scanner.errors import BadInput
+from scanner.journal.records import WorkerState
 from scanner.proofs import ProofReport, Spot, Strength, Verdict
 
 _SETBACKS = (Verdict.REFUTED, Verdict.UNVERIFIABLE, "sent back", "freed", Review.REOPENED)
@@ -87,7 +89,7 @@ def report_on(workspace: Workspace, contracts: Iterable[Contract]) -> Report:
 
 
 def touched_since(workspace: Workspace, since: datetime, viewer: Viewer) -> list[Contract]:
-    """What still waits for a decision belongs to it, however old."""
+    """Return the contracts that have changed since then, and all that wait for a decision."""
     return [
         contract
         for contract in workspace.state.contracts.values()
@@ -136,17 +138,42 @@ def _decision(workspace: Workspace, contract: Contract) -> Decision | None:
     on_main = merges.on_main(contract)
     if on_main and on_main.broken:
         return Decision(name, f"broken on main: {on_main.broken.reason}", f"mesh verify {name}")
-    worker = workspace.state.directory.get(contract.work.dialog) if contract.work else None
-    if worker is None or is_landed(workspace, contract) is not False:
+    return _decision_on_worker(workspace, contract) or _decision_on_landing(workspace, contract)
+
+
+def _decision_on_worker(workspace: Workspace, contract: Contract) -> Decision | None:
+    worker = workspace.state.workers.named(contract.receiver)
+    if worker is None or worker.contract != contract.key:
         return None
+    if worker.state is WorkerState.KEPT:
+        command = shlex.join(["git", "-C", worker.checkout, "status"])
+        return Decision(contract.id, f"its worktree was kept: {worker.cause}", command)
+    if not contract.is_open:
+        return None
+    if worker.state is WorkerState.STOPPED:
+        return Decision(contract.id, "its worker was stopped", "mesh resume")
+    if worker.state is WorkerState.WAITING:
+        return Decision(contract.id, f"its worker is waiting: {worker.cause}", "mesh status")
+    if worker.refused:
+        return Decision(contract.id, f"its worker was refused: {worker.refused[-1]}", "mesh status")
+    return None
+
+
+def _decision_on_landing(workspace: Workspace, contract: Contract) -> Decision | None:
+    name, merges = contract.id, workspace.state.merges
+    dialog = workspace.state.directory.get(contract.work.dialog) if contract.work else None
+    if dialog is None or is_landed(workspace, contract) is not False:
+        return None
+    command, pushed = shlex.join(["mesh", "land", dialog.name]), merges.pull_request(contract)
     if failure := merges.failed_landing(contract):
-        return Decision(name, f"can't land: {failure.reason}", f"mesh land {worker.name}")
-    is_seen_to = (
-        merges.pull_request(contract) or workspace.state.evidence.grant_of(worker.project).land
-    )
+        return Decision(name, f"can't land: {failure.reason}", command)
+    if pushed and not pushed.url:
+        command = shlex.join(["gh", "pr", "create", f"--head={pushed.branch}"])
+        return Decision(name, "pushed, but we couldn't open its pull request", command)
+    is_seen_to = pushed or workspace.state.evidence.grant_of(dialog.project).land
     if is_seen_to or merges.was_taken_out(contract):
         return None
-    return Decision(name, "done, but not in main", f"mesh land {worker.name}")
+    return Decision(name, "done, but not in main", command)
 
 
 def _entry(workspace: Workspace, contract: Contract) -> Entry:
@@ -163,7 +190,7 @@ def _entry(workspace: Workspace, contract: Contract) -> Entry:
         request=contract.deliverable,
         state=in_words(contract),
         landed=is_landed(workspace, contract),
-        pull_request=(pull_request.url or pull_request.branch) if pull_request else None,
+        pull_request=pull_request.url if pull_request else None,
         proof=level,
         reason=proof_of(contract) if contract.strength is not Strength.APPROVED else None,
         proving=report.tests.proving if report else (),

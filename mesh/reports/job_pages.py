@@ -1,11 +1,13 @@
 """Print a job's report: for a terminal of 80 columns, or as Markdown."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mesh.reports.job import Entry, Report, Size, report_on
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
+from scanner.proofs import Strength
 from scanner.text.diagrams import Arrow, Box, Diagram
 from scanner.text.markdown_text import code, code_block
 from scanner.text.quote import one_line
@@ -14,6 +16,7 @@ from verify.proof.wording import first_of, spots
 WIDTH = 79
 LONGEST_MARKDOWN = 60_000
 """GitHub takes 65,536 characters as the text of a pull request."""
+_LONGEST_DECISION = 300
 _MOST_BOXES = 40
 _MOST_ITEMS = 10
 
@@ -21,10 +24,9 @@ _MOST_ITEMS = 10
 def as_lines(report: Report) -> list[str]:
     lines = ["Needs a decision"] if report.decisions else ["Nothing needs a decision."]
     for decision in report.decisions:
-        lines += [
-            _fitted(f"{decision.contract} {decision.text}"),
-            f"    {one_line(decision.command)}",
-        ]
+        text = one_line(f"{decision.contract} {decision.text}", _LONGEST_DECISION)
+        lines += [f"  {line}" for line in textwrap.wrap(text, WIDTH - 2, break_on_hyphens=False)]
+        lines.append(f"    {one_line(decision.command)}")
     for entry in report.contracts:
         lines += ["", one_line(f"{entry.id} {entry.receiver}: {_standing(entry)}", WIDTH)]
         lines.append(_fitted(f'"{entry.request}"'))
@@ -33,7 +35,10 @@ def as_lines(report: Report) -> list[str]:
 
 
 def as_markdown(report: Report, opening: str = "") -> str:
-    """``opening`` is Markdown of our own. Contracts that don't fit are counted."""
+    """Write the report as Markdown that GitHub takes. Contracts that don't fit are counted.
+
+    ``opening`` is Markdown of our own.
+    """
     parts = [opening] if opening else []
     if report.decisions:
         items = [
@@ -52,9 +57,10 @@ def as_markdown(report: Report, opening: str = "") -> str:
 
 
 def pull_request_text(workspace: Workspace, contracts: Sequence[Contract], shown: str) -> str:
-    """Leave out that the work isn't in main, which is what the pull request is for."""
+    """Write a pull request's text: the report, without saying that the work isn't in main."""
     entries = tuple(
-        replace(entry, landed=None) for entry in report_on(workspace, contracts).contracts
+        replace(entry, landed=None, pull_request=None)
+        for entry in report_on(workspace, contracts).contracts
     )
     return as_markdown(Report((), entries), f"## Proof\n\n{code_block(one_line(shown))}")
 
@@ -76,7 +82,9 @@ def _size(size: Size | None) -> str | None:
 def _facts(entry: Entry) -> Iterator[tuple[str, Sequence[str]]]:
     """Yield each label with its items, the latest last."""
     if entry.proving:
-        yield "Proved by", [first_of(entry.proving).replace("`", "")]
+        # Work that is held may have a test that notices it, but isn't proved.
+        label = "Proved by" if entry.proof == Strength.STRONG else "Noticed by"
+        yield label, [first_of(entry.proving).replace("`", "")]
     elif entry.reason:
         yield "Proof", [entry.reason]
     if entry.untested:
