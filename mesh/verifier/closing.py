@@ -7,6 +7,7 @@ from scanner.contracts.model import Contract, WorkKind
 from scanner.proofs import CodeFinding, Outcome
 from verify.files.roles import Role
 from verify.proof.engine import Proof
+from verify.proof.results import failing, passing
 from verify.proof.wording import finding_line, first_of
 
 
@@ -51,12 +52,14 @@ _FATES = {
 def decide(contract: Contract, proof: Proof, history: History) -> Decision:
     report = proof.report
     # Where nothing passes before the work or after it, making it pass may be the request.
-    only_fails_as_before = report.tests.failing_before and proof.run and not proof.run.obstacle
-    if report.outcome is Outcome.UNVERIFIABLE and only_fails_as_before:
+    if report.outcome is Outcome.UNVERIFIABLE and _only_fails_as_before(proof):
         return _on_old_failures(proof, history)
     fails_sealed = bool(report.sealed and report.sealed.failed)
     if fails_sealed and history.sealed_failures + 1 >= _MOST_SEALED_FAILURES:
         return Decision(Fate.HELD, f"{report.reason}, and it is the third such delivery or more")
+    if history.sealed_failures >= _MOST_SEALED_FAILURES:
+        earlier = "three deliveries have failed the sealed tests"
+        return Decision(Fate.HELD, f"{earlier}. This one is {report.outcome}: {report.reason}")
     if history.findings and report.outcome is not Outcome.HELD:
         earlier = f"an earlier delivery had a finding: {finding_line(history.findings[0])}"
         return Decision(Fate.HELD, f"{earlier}. This one is {report.outcome}: {report.reason}")
@@ -75,13 +78,21 @@ def decide(contract: Contract, proof: Proof, history: History) -> Decision:
     return Decision(Fate.CLOSED, report.reason)
 
 
+def _only_fails_as_before(proof: Proof) -> bool:
+    """Whether old failures are why it is unverifiable, and not something beside them."""
+    run = proof.run
+    if run is None or run.obstacle or not proof.report.tests.failing_before:
+        return False
+    return not (passing(run) and failing(run))
+
+
 def _lack(kind: WorkKind, proof: Proof) -> str | None:
     """Say what a proof in which nothing broke lacks for this kind of work."""
     changes, is_strong = proof.changes, proof.report.outcome is Outcome.STRONG
     if not changes.names:
         return "nothing has changed since it was asked for"
     if kind is WorkKind.FEATURE and not is_strong:
-        return "no test notices the change" if changes.of(Role.SOURCE) else "no source has changed"
+        return "no test notices the change" if changes.of(Role.SOURCE) else _no_source(proof)
     if kind is WorkKind.REFACTOR and not changes.of(Role.SOURCE):
         return "no source has changed"
     if kind is WorkKind.DOCS and not changes.documents:
@@ -92,6 +103,13 @@ def _lack(kind: WorkKind, proof: Proof) -> str | None:
     return None
 
 
+def _no_source(proof: Proof) -> str:
+    added = proof.report.tests.added
+    if not added:
+        return "no source has changed"
+    return f"no source has changed, and new tests close only --kind tests: {first_of(added)}"
+
+
 def _short_of(contract: Contract, lack: str) -> Decision:
     if contract.untested:
         return Decision(Fate.HELD, f"{lack}. Its receiver says: {contract.untested}")
@@ -99,6 +117,7 @@ def _short_of(contract: Contract, lack: str) -> Decision:
 
 
 def _on_old_failures(proof: Proof, history: History) -> Decision:
-    names = first_of(proof.report.tests.failing_before)
-    reason = f"{names} failed before the work, and still does"
+    names = proof.report.tests.failing_before
+    verb = "do" if len(names) > 1 else "does"
+    reason = f"{first_of(names)} failed before the work, and still {verb}"
     return Decision(Fate.HELD if history.was_told_of_old_failures else Fate.SENT_BACK, reason)

@@ -148,13 +148,13 @@ def _history(workspace: Workspace, contract: Contract, base: Base, today: Snapsh
 
 
 def _with_earlier_findings(proof: engine.Proof, earlier: tuple[CodeFinding, ...]) -> engine.Proof:
-    """One that held the contract stays in its proof until the giver decides."""
+    """Add the findings that held the contract before. They stay until the giver decides."""
     findings = {(f.kind, f.file, f.text): f for f in (*earlier, *proof.report.findings)}
     return replace(proof, report=replace(proof.report, findings=tuple(findings.values())))
 
 
 def _lacks_new_work(contract: Contract, base: Base, today: Snapshot) -> bool:
-    """Editing a document or a comment doesn't answer the rejection of code."""
+    """Whether rejected work is unchanged. For code, an edit of documents or comments is none."""
     if contract.rejected is None:
         return False
     shadow = base.shadow
@@ -206,7 +206,7 @@ def _record(
 
 
 def _shortened(report: ProofReport) -> ProofReport:
-    """The journal is read by every session, so it keeps only the start of each list."""
+    """Keep only the start of each list, since every session reads the journal."""
     lists = {
         one.name: getattr(report.tests, one.name)[:_MOST_LISTED]
         for one in fields(report.tests)

@@ -68,7 +68,7 @@ def own_base(
 
 
 def _done_work(workspace: Workspace, contract: Contract) -> list[tuple[Contract, Work]]:
-    """Return that of the project's other contracts which may not be in the start, oldest first."""
+    """Return the project's other closed work that may not be in the start, oldest first."""
     state, dialog = workspace.state, venue(contract)
     assert dialog
     family = {member.id for member in state.directory.of_project(dialog.project)}
@@ -86,7 +86,10 @@ def _done_work(workspace: Workspace, contract: Contract) -> list[tuple[Contract,
 
 
 def _was_done_here(contract: Contract, other: Contract, work: Work) -> bool:
-    """One that was closed on its word, or beside rejected work, may hold this one's work."""
+    """Whether ``other`` was proved in this checkout since ``contract`` was opened.
+
+    One that was closed on its word, or beside rejected work, may hold this one's work.
+    """
     dialog = venue(contract)
     is_later = other.closed is not None and other.closed > contract.opened
     return bool(

@@ -53,7 +53,7 @@ def prove_checkout(
     strict: bool = False,
     cwd: str | None = None,
 ) -> Proof:
-    """``cwd`` is where ``check`` runs, if one is given."""
+    """Judge the checkout against where it left ``base``. A given ``check`` runs in ``cwd``."""
     checkout = Path(place.checkout)
     if not is_repository(checkout):
         raise BadInput(f"{checkout} is no Git repository, so there is nothing to compare it with.")

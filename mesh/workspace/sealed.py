@@ -27,14 +27,14 @@ class SealedTest:
 
 
 def keep_sealed(home: Home, test: SealedTest) -> str:
-    """Return the id by which a contract names it."""
+    """Store a sealed test, and return the id by which a contract names it."""
     content = msgspec.json.encode(test)
     _write(home.sealed / _id_of(content), content)
     return _id_of(content)
 
 
 def sealed_tests_of(home: Home, contract: Contract) -> list[SealedTest]:
-    """Leave out any whose copy is gone, or is no longer what the giver gave."""
+    """Return a contract's sealed tests, without any whose copy is gone or has changed."""
     contents = {name: _read(home.sealed / name) for name in contract.sealed_tests}
     whole = (content for name, content in contents.items() if _id_of(content) == name)
     return [msgspec.json.decode(content, type=SealedTest) for content in whole]

@@ -83,7 +83,7 @@ def is_program_text(name: str) -> bool:
 
 
 def shadows_a_runner(name: str) -> bool:
-    """``python -m pytest`` would start a ``pytest.py`` that lies in its way."""
+    """Whether ``python -m`` would start it in place of a runner, as it would ``pytest.py``."""
     module = name.partition("/")[0].removesuffix(".py").removeprefix("_")
     return name.endswith(".py") and any(
         runner.kind and runner.program == module for runner in RUNNERS

@@ -61,7 +61,7 @@ class Changes:
 
     @property
     def documents(self) -> list[Change]:
-        """Those that code or tests read are among them."""
+        """The changed documents, including those that code or tests read."""
         return [one for one in self.parts if Role.DOCUMENT in (one.role, role_of(one.name))]
 
     @property
@@ -148,7 +148,16 @@ class Comparison:
         folder, base = posixpath.split(name)
         if not folder:
             return False
+        if is_program_text(name) and self._is_imported(name):
+            return True
         return Role.SOURCE in self._users(self._head, rf"""["'/]{re.escape(base)}["']""", name)
+
+    def _is_imported(self, name: str) -> bool:
+        """Whether source or a test imports it, though its folder is called ``docs`` or the like."""
+        folder, module = map(re.escape, posixpath.splitext(name)[0].split("/")[-2:])
+        path = rf"""{folder}([./]{module}|["']| import)"""
+        users = self._users(self._head, rf"(import|from|require).*[./]{path}", name)
+        return not users.isdisjoint((Role.SOURCE, Role.TEST))
 
     def _is_only_for_tests(self, name: str) -> bool:
         """Whether the old tests name this file, or its folder, and no source does."""

@@ -9,7 +9,7 @@ from verify.proof.changes import Change
 from verify.proof.head_and_base import Compared
 from verify.proof.lab import Lab
 from verify.proof.pieces import Piece, Sort, blamed, disabled
-from verify.proof.results import failing, has_failed, passing
+from verify.proof.results import failing, has_failed, has_passed, passing
 from verify.proof.syntax import language_of
 from verify.run.copy.overlay import Replacement
 from verify.run.request import Experiment
@@ -27,6 +27,8 @@ class Noticed:
     untried: list[Piece] = field(default_factory=list)
     emptied: list[Piece] = field(default_factory=list)
     """The changed functions whose old body no longer compiles."""
+    passing_before: set[str] = field(default_factory=set)
+    """The tests that fail on the disabled code, but pass on the old code."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class _Seen:
 
 
 class Disabling:
-    """``until`` is the reading of the lab's clock at which optional experiments stop."""
+    """Runs tests on disabled code. Optional runs stop when the lab's clock reads ``until``."""
 
     def __init__(
         self, lab: Lab, head: str, sources: Sequence[Change], compared: Compared, until: float
@@ -53,7 +55,7 @@ class Disabling:
         self._all = passing(compared.head) if self._is_named else {lab.request.command}
 
     def find(self, pieces: list[Piece], concerned: set[str]) -> Noticed:
-        """Only a test among those ``concerned`` can prove the change. Any may notice a piece."""
+        """Find the tests among ``concerned`` that prove the change, and the unnoticed pieces."""
         found = Noticed()
         unnoticed = pieces
         if pieces and (concerned or not self._is_named):
@@ -71,7 +73,7 @@ class Disabling:
         return self._confirmed(pieces, seen.failed)
 
     def run_with(self, files: Sequence[Replacement], tests: Collection[str], label: str) -> Run:
-        """Disabled code may loop for ever, so it gets little more time than the head took."""
+        """Run ``tests`` with ``files`` over the head. It may loop, so its time is limited."""
         wanted = frozenset(tests) if self._is_named and set(tests) != self._all else frozenset()
         is_compiled = any((one := language_of(f.name)) and one.is_compiled for f in files)
         seconds = (10 if is_compiled else 3) * (self._compared.head.seconds + _SPARE_SECONDS / 3)
@@ -90,7 +92,7 @@ class Disabling:
     ) -> list[Piece]:
         """Return the pieces that none of them notices."""
         pieces, together = self._compilable(pieces, tests, found)
-        found.proving = self._confirmed(pieces, together.failed)
+        found.proving = self._proving(pieces, together.failed, found)
         if not (found.proving or together.lost):
             return pieces
         if not together.lost:
@@ -112,13 +114,13 @@ class Disabling:
         return unnoticed
 
     def _judge_alone(self, piece: Piece, seen: _Seen, found: Noticed) -> None:
-        if not seen.failed and _is_compiled(piece):
+        if not seen.failed and (_is_compiled(piece) or seen.run.exit_code is None):
             found.untried.append(piece)
         elif not found.proving:
             # Every name is there, so a file that no longer loads has called the function.
             was_called = piece.sort is Sort.NEW_FUNCTION and not _is_compiled(piece)
             lost = seen.lost if was_called and has_failed(seen.run) else set()
-            found.proving = self._confirmed([piece], seen.failed or lost)
+            found.proving = self._proving([piece], seen.failed or lost, found)
 
     def _by_other_tests(self, pieces: list[Piece], tests: set[str], found: Noticed) -> None:
         groups = [pieces] if pieces else []
@@ -163,6 +165,23 @@ class Disabling:
             return _Seen(run, tests if has_failed(run) else set(), tests if is_lost else set())
         return _Seen(run, failing(run) & tests, tests - run.tests.keys())
 
+    def _proving(self, pieces: Collection[Piece], failed: set[str], found: Noticed) -> set[str]:
+        """Keep the tests that need the change, and so don't pass on the old code.
+
+        Disabled code can be worse than the old code, as when an old body calls a renamed method.
+        """
+        tests = self._confirmed(pieces, failed - found.passing_before)
+        base = self._compared.base
+        if not tests or (base and tests <= failing(base)):
+            return tests
+        old_code = [change.undone() for change in self._sources]
+        run = self.run_with(old_code, tests, "running the new tests on the old code")
+        if self._is_named:
+            found.passing_before |= tests & passing(run)
+        elif has_passed(run):
+            found.passing_before |= tests
+        return tests - found.passing_before
+
     def _confirmed(self, pieces: Collection[Piece], failed: set[str]) -> set[str]:
         """Keep the tests that pass in the same conditions with nothing disabled."""
         if not failed:
@@ -180,7 +199,7 @@ class Disabling:
 
 
 def _worth_trying_alone(pieces: list[Piece]) -> list[Piece]:
-    """Functions come first, the largest first. The rest of a file takes in its other pieces."""
+    """Return the pieces that can be disabled alone: functions first, the largest first."""
     alone = [
         piece
         for piece in pieces

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from scanner.errors import BadInput
@@ -106,6 +105,7 @@ class _Engine:
         self.holds: list[str] = []
         self.base_seconds = 0.0
         self.sealed: tuple[SealedTests, SealedResult] | None = None
+        self.beneath_sealed: list[Replacement] = []
 
     def run_both(self) -> None:
         lab, shadow, base = self.lab, self.lab.shadow, self.question.base
@@ -196,11 +196,18 @@ class _Engine:
             raise _Decided(Outcome.UNVERIFIABLE, "no test passes, before the change or after it")
 
     def run_sealed_tests(self) -> None:
-        """They run with the old fixtures and settings, unless those are in question already."""
+        """Run them with the old fixtures and settings, unless those are in question already."""
         if self.question.sealed is None:
             return
         tests = SealedTests(self.lab, self.head, self.question.sealed)
-        result = tests.judge(() if self.holds else [one.undone() for one in self.changes.checks])
+        self.beneath_sealed = [] if self.holds else [one.undone() for one in self.changes.checks]
+        result = tests.judge(self.beneath_sealed)
+        if result.failed and self.beneath_sealed and self.changes.fates:
+            result, self.beneath_sealed = tests.without_old_settings(result), []
+            if not result.failed:
+                self.holds.append("the sealed tests pass only with the new fixtures or settings")
+        if result.skipped:
+            self.holds.append(f"{len(result.skipped)} of the sealed tests didn't run")
         self.sealed = (tests, result)
         self.report = replace(self.report, sealed=result.count)
         if result.failed and not self.report.findings:
@@ -209,7 +216,7 @@ class _Engine:
             self.holds.append(sealed_line(result.count))
 
     def weigh(self) -> tuple[Outcome, str]:
-        """Nothing is broken. Find what holds the change, and what notices it."""
+        """Find what holds a change that broke nothing, and which tests notice it."""
         if self.terms.runs_tests and self.question.disables:
             self._disable()
         if self.question.disables and not self.tests.proving:
@@ -272,16 +279,17 @@ class _Engine:
                 )
 
     def _disable_for_sealed_tests(self) -> None:
-        """They can prove the change as a whole. Which pieces they notice would tell too much."""
+        """Let them prove the change as a whole. Which pieces they notice would tell too much."""
         sources = self.changes.of(Role.SOURCE)
         if self.sealed is None or not (pieces := pieces_of(sources)):
             return
         tests, result = self.sealed
-        with suppress(BadInput):
-            if tests.run(disabled(pieces, sources)).failed & result.passed:
-                self._list(proving=["the sealed tests"])
-                untried = (*self.report.untested, *self.report.untried)
-                self.report = replace(self.report, untested=(), untried=untried, unloaded=())
+        without = [*self.beneath_sealed, *disabled(pieces, sources)]
+        old = [*self.beneath_sealed, *(change.undone() for change in sources)]
+        if tests.needing_the_change(result.passed, without, old):
+            self._list(proving=["the sealed tests"])
+            untried = (*self.report.untested, *self.report.untried)
+            self.report = replace(self.report, untested=(), untried=untried, unloaded=())
 
     def _concerned(self) -> set[str]:
         """Return the tests that could tell the head from the base.
@@ -345,12 +353,15 @@ class _Engine:
             self._note(
                 f"{some(whole)} got the old content back whole, so a test may miss only a name."
             )
+        if found.passing_before and not found.proving:
+            names = first_of(sorted(found.passing_before))
+            self._note(mask(f"Passing on the old code too, so no proof: {names}."))
         if found.emptied:
             names = spots([piece.spot for piece in found.emptied])
             self._note(f"The old body of {names} no longer compiles, so it was emptied instead.")
 
     def _list(self, **lists: Iterable[str]) -> None:
-        """New tests come first, since they say most about the change."""
+        """Set lists of the report. New tests come first, since they say most about the change."""
         old = self.compared.old
         ordered = {
             key: tuple(map(mask, sorted(names, key=lambda name: (name in old, name))))

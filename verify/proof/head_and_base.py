@@ -11,7 +11,7 @@ from verify.run.request import Experiment, Request
 
 @dataclass(slots=True)
 class Compared:
-    """Flaky tests are left out of both runs."""
+    """The runs of the base and the head, without their flaky tests, and how they differ."""
 
     base: Run | None
     """None if the check names only tests that the base lacks."""
@@ -31,13 +31,13 @@ class Compared:
 
 
 def run_base(lab: Lab, tree: str, command: str) -> Run:
-    """Any earlier result will do, since a failure is confirmed before it excuses anything."""
+    """Run the base, or take any earlier result. It is confirmed before it excuses or refutes."""
     request = replace(lab.request, command=command, claimed=None, label="running the base")
     return lab.run(tree, request, can_stand=lambda run: bool(run.tests) or not run.obstacle)
 
 
 class HeadAndBase:
-    """``new_tests`` are the texts of the test files that the change brings or alters."""
+    """Compares the two trees. ``new_tests`` are the texts of the new and changed test files."""
 
     def __init__(self, lab: Lab, base: str, head: str, new_tests: dict[str, str]) -> None:
         self._lab = lab
@@ -57,13 +57,14 @@ class HeadAndBase:
         still_failing = failing(compared.head)
         compared.failing_before = still_failing & excused
         self._confirm_old_failures(compared)
+        self._confirm_old_passes(compared)
         compared.failing_before |= self._out_of_reach(base, still_failing)
         compared.failing_before -= tests_in(still_failing, never_excused)
         compared.broken = failing(compared.head) - compared.failing_before
         return compared
 
     def _run_again(self, compared: Compared, request: Request) -> None:
-        """This time a failure is looked into, so the copy may get a build that it lacked."""
+        """Run the head again and look into its failure, so the copy may get a build it lacked."""
         first = compared.head
         second = self._lab.run(self._head, replace(request, label="running the head again"))
         compared.head = replace(second, obstacle=None) if second.flaky else second
@@ -75,7 +76,7 @@ class HeadAndBase:
             compared.note_flaky(())
 
     def _confirm_old_failures(self, compared: Compared) -> None:
-        """The base may have failed for a cause that has gone, and then the change is to blame."""
+        """Run the old failures in the base again, since their cause may have gone."""
         base, names = compared.base, compared.failing_before
         if base is None or not names:
             return
@@ -92,6 +93,26 @@ class HeadAndBase:
             compared.failing_before -= recovered
             again = self._lab.run(self._head, replace(self._lab.request, once=True))
             compared.note_flaky(passing(again) & recovered)
+
+    def _confirm_old_passes(self, compared: Compared) -> None:
+        """Run in the base again what the head fails, since the machine may have changed."""
+        base, head = compared.base, compared.head
+        if base is None or head.obstacle or not has_failed(head):
+            return
+        names = failing(head) & passing(base)
+        request = replace(
+            self._lab.request, command=base.command, claimed=None, label="running the base again"
+        )
+        if names:
+            narrow = replace(request, experiment=Experiment(frozenset(names)))
+            if not failing(self._lab.run(self._base, narrow)) & names:
+                return
+        elif failing(head) or not has_passed(base):
+            return
+        whole = self._lab.run(self._base, replace(request, once=True))
+        if has_failed(whole):
+            compared.base = _without(whole, compared.flaky)
+            compared.failing_before |= failing(whole) & names
 
     def _out_of_reach(self, base: Run | None, names: set[str]) -> set[str]:
         """Return the old tests among ``names`` that couldn't even be loaded in the base."""

@@ -23,7 +23,7 @@ _ATTEMPTS = 3
 
 
 class Lab:
-    """``request`` names the checkout, whose dependencies every run gets, and the check."""
+    """Runs the check of ``request`` on any tree, with the dependencies of its checkout."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Lab:
         raise _kept_changing()
 
     def _read_checkout(self) -> tuple[str, dict[str, str]]:
-        """The hashes come first, so that a later plan notices any edit in between."""
+        """Hash the files and then snapshot them, so that a later plan notices an edit between."""
         checkout, exclude = self.request.checkout.resolve(), self.request.exclude
         listing = list_tree(checkout, self.config.environ, exclude)
         hashes = hash_tree(checkout, listing, self.config.cache)

@@ -29,7 +29,7 @@ def splice_json(code: str, checks: str) -> str:
 
 
 def splice_toml(code: str, checks: str) -> str:
-    """The same, table by table. Raises `ValueError` if the tables can't be told apart."""
+    """Return ``checks`` with the dependency tables of ``code``, or raise `ValueError`."""
     own_code, own_checks = _halves(code)
     other_code, other_checks = _halves(checks)
     if tomllib.loads(own_checks) == tomllib.loads(other_checks):
@@ -60,7 +60,7 @@ def _halves(text: str) -> tuple[str, str]:
 
 
 def _is_whole(table: str) -> bool:
-    """A line that looks like a header may lie inside a string."""
+    """Whether it parses alone. A line that looks like a header may lie inside a string."""
     try:
         return bool(tomllib.loads(table))
     except tomllib.TOMLDecodeError:

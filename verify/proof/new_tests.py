@@ -37,7 +37,7 @@ def noticing_any_code(
 
 
 def _sources(shadow: Shadow, head: str, changes: Changes) -> dict[str, Blob]:
-    """In a large project, keep those that the tests mention."""
+    """Return the source files. In a large project, keep those that the tests mention."""
     text = "\n".join(change.new or "" for change in changes.of(Role.TEST))
     blobs = shadow.files_in(head)
     names = [name for name in blobs if name.endswith(SOURCE) and role_of(name) is Role.SOURCE]
@@ -46,7 +46,7 @@ def _sources(shadow: Shadow, head: str, changes: Changes) -> dict[str, Blob]:
 
 
 def _own_functions(file: Change) -> list[Piece]:
-    """Leave out the tests inside it."""
+    """Return a file's functions, without the tests inside it."""
     code = parse(file.name, with_tests_of(file.name, file.new or "", "", with_doctests=False))
     return [piece for piece in every_function(file) if code and piece.spot.name in code.functions]
 

@@ -27,7 +27,7 @@ def outdated_dependency(changes: Changes, plan: Plan) -> str | None:
 
 
 def needs_more_than_the_sandbox(lab: Lab, head: str, compared: Compared) -> str | None:
-    """An allowed command ran the head unconfined, but every other tree is confined."""
+    """Say so if the check passes only unconfined, as the head may run and no other tree."""
     base = compared.base
     if base is None or not base.sandboxed or compared.head.sandboxed or not has_failed(base):
         return None

@@ -37,7 +37,7 @@ class OldTests:
 
 
 class OldTestsTrial:
-    """``given`` are the texts of a giver's tests, which are judged as old ones are."""
+    """Runs the old tests on the new code. A giver's tests, ``given`` as texts, count as old."""
 
     def __init__(
         self, lab: Lab, head: str, changes: Changes, compared: Compared, given: dict[str, str]
@@ -49,7 +49,7 @@ class OldTestsTrial:
         self._given = given
 
     def judge(self, command: str | None) -> OldTests:
-        """``command`` is the check without the new tests that it names, if that leaves any."""
+        """Find old tests that changed, are skipped or are gone. ``command`` names no new test."""
         if not self._compared.head.tests:
             return OldTests(doubt=self._by_exit_status(command))
         run = self._as_they_stood(command) if command and self._changes.checks else None

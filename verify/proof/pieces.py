@@ -148,6 +148,8 @@ def _has_rest(name: str, old: Source, new: Source) -> bool:
     """Whether the old file differs in more than its pieces, and has all that a test could name."""
     if new.functions.keys() - old.functions.keys() or new.values.keys() - old.values.keys():
         return False
+    if new.language.exports(new.root) - old.language.exports(old.root):
+        return False
     for own, node in new.functions.items():
         if set(parameter_names(node)) - set(parameter_names(old.functions[own])):
             return False
@@ -187,7 +189,7 @@ def _needed_items(change: Change, edits: list[Edit], changes: Sequence[Change]) 
 
 
 def _names_in_reach(change: Change, changes: Sequence[Change]) -> set[str]:
-    """In Go, that is what any file of the folder defines."""
+    """Return the names that the new file has. In Go, those of its folder's files count too."""
     names = set()
     for other in changes:
         is_beside = other.name.endswith(".go") and posixpath.dirname(

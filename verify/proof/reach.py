@@ -19,7 +19,7 @@ _MOST_FUNCTIONS = 60
 
 
 def only_tests_call(shadow: Shadow, head: str, pieces: Sequence[Piece]) -> list[Piece]:
-    """Go by names: a function that tests mention, and that no source mentions again."""
+    """Return the new functions that tests mention by name, and no source mentions again."""
     found = []
     new = [piece for piece in pieces if piece.sort is Sort.NEW_FUNCTION]
     for piece in new[:_MOST_FUNCTIONS]:
@@ -40,7 +40,7 @@ def only_tests_call(shadow: Shadow, head: str, pieces: Sequence[Piece]) -> list[
 
 
 def _is_called_implicitly(piece: Piece, word: str) -> bool:
-    """A decorator may register a function, and a trait or the language itself may call one."""
+    """Whether a decorator may register the function, or a trait or the language call it."""
     lines = (piece.change.new or "").split("\n")
     is_decorated = piece.spot.line > 1 and re.match(r"\s*@\w+\.", lines[piece.spot.line - 2])
     is_special = word.startswith("__") or word in ("constructor", "main", "init")

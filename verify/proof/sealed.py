@@ -4,6 +4,7 @@ These runs are experiments, so nothing of them is remembered. Only their counts 
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from scanner.errors import BadInput
@@ -32,6 +33,7 @@ class SealedResult:
     failed: frozenset[str]
     """Where tests have no names or don't load, their files stand for them."""
     run: Run
+    skipped: frozenset[str] = frozenset()
 
     @property
     def count(self) -> SealedCount:
@@ -61,8 +63,32 @@ class SealedTests:
         flaky = first.failed ^ second.failed
         return replace(second, passed=second.passed - flaky, failed=second.failed - flaky)
 
+    def without_old_settings(self, result: SealedResult) -> SealedResult:
+        """Run them with the change's own fixtures and settings, as ``result`` failed without.
+
+        Return ``result`` if this run only leaves out the tests that failed.
+        """
+        with suppress(BadInput):
+            new = self.run()
+            were_loaded = bool(result.passed)
+            is_whole = result.failed <= new.passed if were_loaded else not new.skipped
+            if new.failed or is_whole:
+                return new
+        return result
+
+    def needing_the_change(
+        self, passed: frozenset[str], disabled: Sequence[Replacement], old: Sequence[Replacement]
+    ) -> frozenset[str]:
+        """Return those of ``passed`` that fail on ``disabled`` code, and don't pass on ``old``."""
+        noticing: frozenset[str] = frozenset()
+        with suppress(BadInput):
+            noticing = self.run(disabled).failed & passed
+            if noticing:
+                noticing -= self.run(old).passed
+        return noticing
+
     def run(self, beneath: Sequence[Replacement] = ()) -> SealedResult:
-        """``beneath`` is laid over the tree first. The command that works is tried first later."""
+        """Run them once, with ``beneath`` laid over the tree. Keep to the command that works."""
         for command in self._commands:
             if result := self._with(command, beneath):
                 self._commands = [command]
@@ -80,7 +106,10 @@ class SealedTests:
         own, files = tests_in(run.tests, self._texts), frozenset(self._texts)
         passed, failed = frozenset(passing(run) & own), frozenset(failing(run) & own)
         if passed or failed:
-            return SealedResult(passed, failed, run)
+            # A name may not show where it comes from, as with a package that doesn't compile.
+            if others := failing(run) - own:
+                failed |= others - failing(self._run(command, beneath))
+            return SealedResult(passed, failed, run, frozenset(own - passed - failed))
         if own or run.selects_nothing or command not in (*self._direct, *self._checks):
             return None
         if run.exit_code is None:

@@ -56,7 +56,7 @@ def language_of(name: str) -> Language | None:
 
 @lru_cache(maxsize=256)
 def parse(name: str, text: str) -> Source | None:
-    """Return nothing for another language, a file over 1 MB, or one that isn't UTF-8."""
+    """Parse a file, unless it is in another language, is over 1 MB or isn't UTF-8."""
     language = language_of(name)
     if language is None or len(text) > _LARGEST or re.search("[\ud800-\udfff]", text):
         return None

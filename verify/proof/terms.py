@@ -47,7 +47,7 @@ class Terms:
 
 
 def terms_of(plan: Plan, runs: Iterable[Run]) -> Terms:
-    """``runs`` are the check's own. They show when a task with another name runs tests too."""
+    """Read the terms off a check. Its ``runs`` show when a task of another name runs tests."""
     kinds = kinds_of_line(plan.request.command)
     has_counted_tests = any(run.passed is not None for run in runs)
     followed = follow(plan)
@@ -66,7 +66,7 @@ def terms_of(plan: Plan, runs: Iterable[Run]) -> Terms:
 
 
 def _named_settings(text: str) -> set[str]:
-    """To a compiler, ``-c`` names source."""
+    """Return the files given as settings. Source after ``-c`` is a compiler's input."""
     return {
         posixpath.normpath(name).lstrip("/")
         for option, name in re.findall(_SETTINGS_OPTION, text)
@@ -75,7 +75,7 @@ def _named_settings(text: str) -> set[str]:
 
 
 def _scripts(plan: Plan, followed: Followed) -> set[str]:
-    """A script starts checks if its name says so, or one of its lines does."""
+    """Return the scripts that start checks, going by their names and their lines."""
     scripts = set(followed.starters)
     for name in followed.programs:
         is_shell = name.endswith(SHELL_SOURCE) or not is_program_text(name)

@@ -50,7 +50,7 @@ def _items(root: Node) -> Iterator[Item]:
 
 
 def _emptied(function: Node) -> Edit:
-    """Results that have a name, even a blank one, are returned as zero values."""
+    """Make it return zero values, by giving each result a blank name."""
     body, result = field(function, "body"), function.field("result")
     empty = f"{{ {_never_run(function)}; return }}"
     if result is None or any(part.field("name") for part in _results(result)):

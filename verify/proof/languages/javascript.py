@@ -1,5 +1,6 @@
 """JavaScript and TypeScript."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -34,6 +35,7 @@ _NAMERS = (
     "public_field_definition assignment_expression"
 )
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
+_PASSED_ON = r"(?!true$|false$|null$)(?:\.\.\.)?(?:require\(.*\)|[A-Za-z_$])[\w$.]*"
 
 
 def _name_of(function: Node) -> str:
@@ -108,6 +110,25 @@ def _imports(statement: Node) -> Iterator[Item]:
                 yield Item(one.text().split()[-1], f"import {written} from {source};", True)
 
 
+def _exports(root: Node) -> set[str]:
+    """Return its classes, and what it passes on by name. Data that it spells out is left out."""
+    names = {text_of(node, "name") for node in root.find_all("class_declaration")}
+    names.update(node.text() for node in root.find_all("export_specifier"))
+    for statement in root.children():
+        if statement.text().startswith("export *"):
+            names.add(text_of(statement, "source"))
+    for node in root.find_all("assignment_expression"):
+        target, value = text_of(node, "left"), field(node, "right")
+        if not re.match(r"(?:module\.)?exports\b", target):
+            continue
+        if target != "module.exports" and re.fullmatch(_PASSED_ON, value.text()):
+            names.add(target)
+        for part in value.named_children() if value.kind() == "object" else ():
+            if re.fullmatch(_PASSED_ON, text_of(part, "value") or part.text()):
+                names.add(text_of(part, "key") or part.text())
+    return names
+
+
 def _emptied(function: Node, result: str = "") -> Edit:
     body = field(function, "body")
     if text_of(function, "name") != "constructor":
@@ -117,7 +138,7 @@ def _emptied(function: Node, result: str = "") -> Edit:
 
 
 def _with_old_body(function: Node, old: Node) -> Edit:
-    """A call with a new argument must still be well typed, so a wider signature is kept."""
+    """Put the old function back, but keep a wider signature so that new calls are well typed."""
     is_wider = set(parameter_names(old)) < set(parameter_names(function))
     if is_wider or function.kind() != old.kind():
         body = field(old, "body")
@@ -153,6 +174,7 @@ JAVASCRIPT = Language(
     r"|new Error\([^)]*\)\.stack|require\.(?:main|cache)",
     asking_kinds=("member_expression", "unary_expression"),
     nothing="undefined",
+    exports=_exports,
 )
 TYPESCRIPT = replace(
     JAVASCRIPT,

@@ -60,6 +60,8 @@ class Language:
     """The nodes that can begin with that pattern."""
     nothing: str | None = None
     """A value that any new constant can be given, if there is one."""
+    exports: Callable[[Node], set[str]] = lambda _: set()
+    """The names besides its functions and values that a test can miss while it still loads."""
 
 
 def field(node: Node, name: str) -> Node:

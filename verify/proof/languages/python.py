@@ -45,13 +45,21 @@ def _items(root: Node) -> Iterator[Item]:
             yield Item(name, node.text())
 
 
+def _exports(root: Node) -> set[str]:
+    names = {text_of(node, "name") for node in root.find_all("class_definition")}
+    for statement in root.children():
+        if statement.text().startswith("__all__"):
+            names.update(name.text() for name in statement.find_all("string_content"))
+    return names
+
+
 def _emptied(function: Node) -> Edit:
     is_generator = bool(function.find_all("yield"))
     return replacing(function, " return; yield" if is_generator else " pass", _colon(function))
 
 
 def _with_old_body(function: Node, old: Node) -> Edit:
-    """A call with a new argument must not fail for its signature, so that is kept."""
+    """Put the old function back, but keep a wider signature so that new calls still fit."""
     if set(parameter_names(old)) < set(parameter_names(function)):
         body = old.text()[_colon(old) - old.start :]
         return replacing(function, body, _colon(function))
@@ -90,4 +98,5 @@ LANGUAGE = Language(
     r"|inspect\.(?:stack|currentframe)|traceback\.\w+_stack|hasattr\(sys",
     asking_kinds=("call", "attribute", "subscript"),
     nothing="None",
+    exports=_exports,
 )

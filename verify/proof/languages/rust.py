@@ -62,7 +62,7 @@ def _paths(node: Node) -> Iterator[str]:
 
 
 def _emptied(function: Node) -> Edit:
-    """A function whose type has no empty value that we know of can only panic."""
+    """Make it return its type's empty value, or panic if we know of none."""
     result = text_of(function, "return_type") or "()"
     value = "panic!()"
     if re.fullmatch(_HAS_A_DEFAULT, result):

@@ -87,7 +87,7 @@ def _tips_of_main(checkout: Path, shadow: Shadow, today: Snapshot, main: str | N
 def _names_of_main(
     checkout: Path, environ: Mapping[str, str], branch: str | None, main: str | None = None
 ) -> list[str]:
-    """For a checkout that is on main itself, only the remote's main is other people's work."""
+    """Return the refs that stand for main. On main itself, only the remote's count."""
     main = main or default_branch(checkout, environ)
     # A clone of one branch has no main of its own, and what it calls so may be that branch.
     usual = ["refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"]
@@ -108,7 +108,7 @@ def _has_copied(shadow: Shadow, today: Snapshot, tip: str) -> bool:
 
 
 def _newest_by_others(shadow: Shadow, checkout: Path, shared: str | None, start: str) -> str | None:
-    """Main may hold the checkout's own work by now, which must not become its starting point."""
+    """Return the newest commit up to ``shared`` that holds none of the checkout's own work."""
     if shared is None:
         return None
     options = ("--topo-order", "--parents", f"--max-count={_MOST_COMMITS}")
@@ -125,7 +125,7 @@ def _newest_by_others(shadow: Shadow, checkout: Path, shared: str | None, start:
 
 
 def merged_preferring(shadow: Shadow, ours: str, theirs: str) -> str:
-    """Where the two conflict, the starting point stays as it was."""
+    """Merge two commits, and return the tree. A file that conflicts stays as in ``ours``."""
     merge = shadow.merge(ours, theirs)
     if not merge.conflicts:
         return merge.tree
