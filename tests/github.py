@@ -47,9 +47,10 @@ class GitHub(ThreadingHTTPServer):
             head = variables.get("headBranch") or variables.get("headRefName")
             nodes = [one for one in self.pull_requests if one["headRefName"] == head]
             return {"repository": {"pullRequests": {"nodes": nodes, "totalCount": len(nodes)}}}
+        if "query PullRequestProjectItems" in query:
+            return {"repository": {"pullRequest": {"projectItems": {"nodes": []}}}}
         if "pullRequest(" in query:
-            number = variables.get("pr_number") or variables["number"]
-            return {"repository": {"pullRequest": self.pull_requests[number - 1]}}
+            return {"repository": {"pullRequest": self.pull_requests[variables["pr_number"] - 1]}}
         return {"repository": _REPOSITORY} if "repository(" in query else {}
 
 

@@ -242,7 +242,9 @@ def _landing(workspace: Workspace, contract: Contract, giver: Dialog) -> Iterato
         end = "" if goes_on else " None of your contracts is left. `mesh report` sums the job up."
         text, version = f"{title} has landed.{end}", contract.delivery or ""
     elif request := merges.pull_request(contract):
-        text = f"{title} waits in a pull request: {inert(request.url or request.branch)}"
+        text = f"{title} is pushed to {inert(request.branch)}, but has no pull request yet."
+        if request.url:
+            text = f"{title} waits in a pull request: {inert(request.url)}"
         version, goes_on = request.commit, False
     elif failure and not failure.is_for_agent:
         text = f"{title} can't land: {inert(failure.reason, 600)}"

@@ -33,7 +33,7 @@ def land(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Merge a worktree into main, if the merge is proved to break nothing.
+    """Merge a worktree into main, if that breaks nothing.
 
     Example: mesh land shop@coupon
     """

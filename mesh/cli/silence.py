@@ -58,7 +58,7 @@ def forget(name: Annotated[str, typer.Argument(metavar="DIALOG")], as_json: AsJs
 
 
 def pause(as_json: AsJson = False) -> None:
-    """Silence every session, stop the workers and start no run unasked. Mail waits.
+    """Silence every session, and stop the workers and unasked runs. Mail waits.
 
     Example: mesh pause
     """

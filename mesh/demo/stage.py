@@ -128,7 +128,7 @@ class Client:
         self.stage, self.checkout = stage, checkout
         # It ends with us, even if we are killed: its input closes.
         self.process = subprocess.Popen(
-            ["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=stage.environ
+            ["/bin/cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=stage.environ
         )
         self.session, self.prompt_id = str(uuid.uuid4()), str(uuid.uuid4())
         self.opening = Result(0, "", "")

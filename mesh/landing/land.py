@@ -168,7 +168,8 @@ def _propose(
 ) -> Landing | None:
     """Push the work with the givers' tests on top, since the merge is the remote's to make."""
     shadow, target, dialog = repository.shadow, repository.target, candidate.dialog
-    branch, own = branch_for(candidate, target), shadow.tree_of(candidate.head)
+    branch = branch_for(workspace, repository, candidate, options.is_attended)
+    own = shadow.tree_of(candidate.head)
     tree = repository.with_files(own, (*tests.given, *tests.sealed))
     parents = [] if tree == own else [candidate.head]
     hooks = hooks_for(repository, tree, parents, _against_hooks(workspace, dialog, options))

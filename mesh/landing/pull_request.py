@@ -39,13 +39,20 @@ def fetched(target: Target, environ: Mapping[str, str]) -> Target:
     return replace(target, tip=git("rev-parse", tracking), remote=remote)
 
 
-def branch_for(candidate: Candidate, target: Target) -> str:
+def branch_for(
+    workspace: Workspace, repository: Repository, candidate: Candidate, is_attended: bool
+) -> str:
+    """Name the remote's branch. Only the person pushes to one that we didn't make."""
+    target, remote = repository.target, str(repository.target.remote)
     own = candidate.branch or f"mesh/{candidate.head[:7]}"
     if own == target.branch:
         raise BadInput(
             f"the work is on {own} itself, and a pull request needs a branch of its own."
         )
-    return own
+    if is_attended or (remote, own) in workspace.state.merges.pushed:
+        return own
+    is_taken = repository.git("ls-remote", "--", remote, f"refs/heads/{own}")
+    return f"mesh/{own}" if is_taken else own
 
 
 def push(workspace: Workspace, repository: Repository, branch: str, commit: str) -> None:

@@ -127,18 +127,20 @@ def _last_touched(workspace: Workspace, contract: Contract) -> datetime:
 def _decision(workspace: Workspace, contract: Contract) -> Decision | None:
     name, proof, merges = contract.id, contract.current_proof, workspace.state.merges
     if contract.disputed:
-        return Decision(
-            name, f"disputed: {contract.disputed}", f"mesh contract amend|approve|reopen {name}"
-        )
+        return Decision(name, f"disputed: {contract.disputed}", _review(name, "amend or reopen"))
     if contract.status is Status.DELIVERED and (why := contract.held or (proof and proof.reason)):
         word = "held" if contract.held else "unverifiable"
-        return Decision(name, f"{word}: {why}", f"mesh contract approve|reopen {name}")
+        return Decision(name, f"{word}: {why}", _review(name, "reopen"))
     if contract.freed:
         return Decision(name, f"freed: {contract.freed}", f"mesh contract reopen {name}")
     on_main = merges.on_main(contract)
     if on_main and on_main.broken:
         return Decision(name, f"broken on main: {on_main.broken.reason}", f"mesh verify {name}")
     return _decision_on_worker(workspace, contract) or _decision_on_landing(workspace, contract)
+
+
+def _review(name: str, other_ways: str) -> str:
+    return f"mesh contract approve {name}  # or {other_ways} it"
 
 
 def _decision_on_worker(workspace: Workspace, contract: Contract) -> Decision | None:

@@ -31,6 +31,9 @@ def merge_needs(workspace: Workspace, viewer: Viewer) -> Iterator[Need]:
             told = " Its agent has been told." if failure.is_for_agent else ""
             text = f"{title_of(contract)} is done, but can't land: {failure.reason.rstrip('.')}."
             yield Need("unlanded", contract.id, text + told)
+        elif (pushed := state.merges.pull_request(contract)) and not (pushed.url or on_main):
+            text = f"{title_of(contract)} is pushed to {pushed.branch}, but has no pull request."
+            yield Need("unlanded", contract.id, f"{text} Open one, since `gh` couldn't.")
         elif (
             worker
             and is_landed(workspace, contract) is False

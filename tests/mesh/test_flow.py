@@ -260,8 +260,7 @@ def test_the_person_starts_a_headless_session(stage, web):
 @pytest.mark.skipif(not shutil.which("tmux"), reason="tmux isn't installed")
 def test_a_new_worktree_is_made_and_started_as_the_giver_is_told(stage, web, api):
     told = web.mesh("contract", "new", "--to", "api@tax", "Add tax").stderr
-    make, start = re.findall(r"`((?:git|mesh start) [^`]+)`", told)
-    assert web.bash(make).exit_code == 0
+    (start,) = re.findall(r"`(mesh start [^`]+)`", told)
     script = '#!/bin/sh\necho "$CLAUDE_CONFIG_DIR" > started\n'
     write(stage.root / "bin/claude", script).chmod(0o755)
     stage.environ["PATH"] = f"{stage.root / 'bin'}{os.pathsep}{stage.environ['PATH']}"

@@ -156,7 +156,7 @@ def test_a_prerequisite_neither_proves_nor_holds_its_dependant(stage, web, api):
     web.mesh("contract", "approve", first)
     stage.git(two.checkout, "merge", "-q", "one")
 
-    edit(two, {"tax.py": "def tax(): raise NotImplementedError"})
+    edit(two, {"tax.py": "def tax(price): return price / 10"})
     assert done(two, second)[1]["status"] == "outstanding"
     work(two)
     assert done(two, second)[1]["proof"] == "strong"
@@ -218,7 +218,7 @@ def test_nobody_approves_their_own_work(stage, api):
 def test_the_givers_test_runs_whatever_the_receiver_makes_of_it(stage, web, api):
     edit(web, {"wanted.py": TEST})
     asked = ask(web, "api", "--check", PYTEST, "--test", "wanted.py=tests/test_shop.py")
-    assert "tests/test_shop.py. Copy it from" in api.hear(asked)
+    assert "tests/test_shop.py. If you don't have it, copy it from" in api.hear(asked)
 
     edit(api, {"tests/test_shop.py": OTHER})
     assert done(api, asked)[0] == 1

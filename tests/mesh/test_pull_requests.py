@@ -53,7 +53,7 @@ def test_it_is_opened_updated_and_landed_by_a_squash(stage, github, shop, tax, t
 
     commit(tax, {"NEWS": "Tax"})
     request["body"] = ""
-    assert "updated" in land(shop, "--pr")[1]["reason"]
+    assert "updated http" in land(shop, "--pr")[1]["reason"]
     assert (len(github.pull_requests), asked in request["body"]) == (1, True)
 
     sh(
@@ -93,6 +93,8 @@ def test_a_gathered_job_is_one_and_a_failing_gh_leaves_the_text(stage, shop, tax
 
     assert (landing["pushed"], landing["contracts"]) == (True, asked)
     assert "Log in first. Open a pull request from job into main" in landing["reason"]
+    needs = stage.mesh("status", "--json").json["needs"]
+    assert {need["id"] for need in needs if "has no pull request" in need["text"]} == set(asked)
     with open(landing["reason"].rpartition(" ")[2]) as text:
         assert set(asked) <= set(text.read().replace("`", " ").split())
 
@@ -106,3 +108,15 @@ def test_it_happens_by_itself_only_with_the_grant_and_the_setting(stage, github,
 
     wait_for(lambda: github.pull_requests, "the pull request")
     assert head(shop) == old
+
+
+def test_an_agent_pushes_to_no_branch_that_the_remote_had(stage, github, shop, tax, team):
+    sh(team, "git push -q origin main:tax")
+    write(shop.checkout / ".mesh.toml", "land.pr = true\n")
+    stage.mesh("trust", "--land", cwd=shop.checkout)
+    commit(tax, TAX)
+
+    assert tax.mesh("land").exit_code == 0
+
+    assert github.pull_requests[0]["headRefName"] == "mesh/tax"
+    assert sh(team, "git fetch -q; git rev-list origin/main..origin/tax") == ""

@@ -29,7 +29,7 @@ def test_a_job_is_told_riskiest_first_in_80_columns(stage, shop, tax):
     page = stage.mesh("report").stdout
 
     assert [one["id"] for one in report["contracts"]] == [held, approved, waiting, strong]
-    assert report["decisions"][0]["command"] == f"mesh contract approve|reopen {held}"
+    assert report["decisions"][0]["command"] == f"mesh contract approve {held}  # or reopen it"
     assert report["contracts"][3]["size"] == {"files": 2, "added": 8, "removed": 0}
     for words in (
         "Approved by an agent: shop, for old tests",
