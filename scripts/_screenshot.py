@@ -10,8 +10,9 @@ from pathlib import Path
 
 from mesh.board.app import Board
 from mesh.board.panel import Panel
+from mesh.demo.narrator import Narrator
 from mesh.demo.stage import Stage, wait_for, write
-from mesh.demo.story import Narrator, Story
+from mesh.demo.story import Story
 
 SIZE = (100, 18)
 

@@ -59,7 +59,8 @@ def verdict_lines(workspace: Workspace, judgement: Judgement) -> Iterator[str]:
 
 
 def _contract(workspace: Workspace, contract: Contract) -> Iterator[str]:
-    due = f", {describe_deadline(contract.deadline, now())}" if contract.is_open else ""
+    is_timed = contract.is_open and contract.deadline
+    due = f", {describe_deadline(contract.deadline, now())}" if is_timed else ""
     yield one_line(
         f"{contract.id}  {contract.giver} → {contract.receiver}: {in_words(contract)}{due}"
     )

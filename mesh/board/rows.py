@@ -111,7 +111,7 @@ def _open_contract(workspace: Workspace, edge: Edge) -> Row:
         edge.waits_for and f"after {', '.join(edge.waits_for)}",
     )
     what = "".join(f"({remark}) " for remark in remarks if remark) + contract.deliverable
-    cells = _cells(_arrow(contract), contract.deadline or "no deadline", in_words(contract), what)
+    cells = _cells(_arrow(contract), contract.deadline or "", in_words(contract), what)
     actions = {"extend", "cancel", "dismiss", *(["verify"] if contract.check else [])}
     if contract.awaits_giver:
         actions |= {"approve", "reject"}

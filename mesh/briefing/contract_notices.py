@@ -63,8 +63,9 @@ def _other_holder(contract: Contract, dialog: Dialog) -> str | None:
 
 
 def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: datetime) -> Notice:
-    phase, due = _phase(workspace, contract, now), describe_deadline(contract.deadline, now)
+    phase, due = _phase(workspace, contract, now), ""
     if contract.deadline:
+        due = f", {describe_deadline(contract.deadline, now)}"
         due += f" ({contract.deadline.astimezone():%Y-%m-%d %H:%M})"
     giver = f"the user (in {contract.giver})" if contract.by_person else contract.giver
     blocked_by = workspace.state.blockers_of(contract)
@@ -73,7 +74,7 @@ def _request(workspace: Workspace, contract: Contract, dialog: Dialog, now: date
     is_old = is_old and not workspace.state.workers.of(dialog)
 
     request = quoted(contract.deliverable, 600)
-    lines = [f"{phase} {contract.id} from {inert(giver)}, {due}: {request}"]
+    lines = [f"{phase} {contract.id} from {inert(giver)}{due}: {request}"]
     lines += _terms(workspace, contract)
     for event in reopenings[-1:]:
         lines.append(f"It was sent back: {quoted(f'{event.who} {event.what}', 600)}")

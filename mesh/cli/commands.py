@@ -1,40 +1,37 @@
 """The commands, in the groups and the order in which the help shows them."""
 
 import inspect
-from collections.abc import Iterator
 from typing import Any
 
 from typer.core import TyperGroup
 
 # Name to "module:attribute" under mesh.cli. Only the one that runs is imported.
-# Extensions add theirs under these headings.
 GROUPS: dict[str, dict[str, str]] = {
-    "Begin": {
-        "init": "init:init",
-        "demo": "demo:demo",
-        "doctor": "doctor:doctor",
-    },
     "Every day": {
+        "prove": "prove:prove",
+        "init": "init:init",
         "status": "status:status",
         "contract": "contract:app",
+        "land": "land:land",
+        "report": "report:report",
+        "verify": "verify:verify",
+        "check": "verify:check",
+        "board": "board:board",
+        "doctor": "doctor:doctor",
+    },
+    "Mail": {
         "send": "mail:send",
         "handoff": "mail:handoff",
         "inbox": "mail:inbox",
-        "prove": "prove:prove",
-        "verify": "verify:verify",
-        "check": "verify:check",
-        "conflicts": "merge:conflicts",
-        "land": "land:land",
-        "report": "report:report",
-        "log": "log:log",
-        "board": "board:board",
     },
     "Look closer": {
+        "demo": "demo:demo",
+        "conflicts": "merge:conflicts",
+        "log": "log:log",
         "claims": "verify:claims",
         "graph": "graph:graph",
         "recall": "recall:recall",
     },
-    "Rules and memory": {},
     "Quieten": {
         "dismiss": "silence:dismiss",
         "snooze": "silence:snooze",
@@ -65,26 +62,24 @@ GROUPS: dict[str, dict[str, str]] = {
 def targets(wanted: str | None = None) -> dict[str, str]:
     """Return the full "module:attribute" of the command ``wanted``, or else of every command."""
     own = {name: f"mesh.cli.{to}" for group in GROUPS.values() for name, to in group.items()}
-    found = own if wanted in own else own | {name: to for _, name, to in _of_extensions()}
+    found = own if wanted in own else own | _of_extensions()
     return {wanted: found[wanted]} if wanted and wanted in found else found
 
 
-def _of_extensions() -> Iterator[tuple[str, str, str]]:
-    """Yield the heading, name and target of each. The core's own commands start without these."""
+def _of_extensions() -> dict[str, str]:
+    """Return the target of each of their commands. The core's own start without these."""
     from mesh.registry import EXTENSIONS
 
-    for extension in EXTENSIONS:
-        package = extension.load()
-        for heading, group in package.COMMANDS.items():
-            for name, target in group.items():
-                yield heading, name, f"{package.__name__}.{target}"
+    return {
+        name: f"{package.__name__}.{target}"
+        for package in (extension.load() for extension in EXTENSIONS)
+        for name, target in package.COMMANDS.items()
+    }
 
 
 def _names_by_heading() -> dict[str, list[str]]:
-    names = {heading: list(group) for heading, group in GROUPS.items()}
-    for heading, name, _ in _of_extensions():
-        names[heading].append(name)
-    return names
+    groups = GROUPS | {"Extensions": _of_extensions()}
+    return {heading: list(group) for heading, group in groups.items()}
 
 
 class GroupedHelp(TyperGroup):

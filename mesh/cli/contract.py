@@ -23,7 +23,6 @@ from mesh.workspace import now
 from scanner.contracts.graph import by_urgency
 from scanner.contracts.model import Review, Status, WorkKind
 from scanner.proofs import Verdict
-from scanner.text.quote import one_line
 
 app = typer.Typer(
     help="Ask another dialog for something, or answer it.\n\nExample: mesh contract list"
@@ -165,7 +164,7 @@ def show(contract_id: Id, as_json: AsJson = False) -> None:
             say(f"  | {line}")
         if contract.deadline:
             say(f"  deadline: {contract.deadline.astimezone():%Y-%m-%d %H:%M %Z}")
-        say(f"  note: {one_line(contract.file)}\n")
+        say("")
         if diff := diff_lines(contract, _DIFF_LINES):
             say("".join(f"  {line}\n" for line in diff))
         table(

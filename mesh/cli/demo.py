@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 
 from mesh.cli.terminal import say
+from mesh.demo.narrator import Narrator
 from mesh.demo.stage import Stage
-from mesh.demo.story import Narrator, Story
+from mesh.demo.story import Story
 
 
 def demo() -> None:

@@ -1,5 +1,6 @@
 """``mesh init``."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +24,7 @@ from mesh.workspace import Workspace
 from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
-from scanner.git import why_git_is_too_old
+from scanner.git import GitError, git, why_git_is_too_old
 from scanner.hashing import short_hash
 from scanner.journal import records
 from scanner.proofs import Judgement, Verdict
@@ -94,6 +95,12 @@ def _require_a_project(caller: Caller) -> None:
     folder = Path(caller.place.checkout)
     if Path.home().resolve().is_relative_to(folder):
         raise BadInput(f"{folder} is no project. Run this in a project's own folder.")
+    try:
+        if caller.place.is_git:
+            git(folder, os.environ, "rev-parse", "--git-dir")
+    except GitError as error:
+        advice = "`git status` there says how to put that right"
+        raise BadInput(f"Git refuses {folder}: {error.cause.rstrip('.')}. {advice}.") from None
 
 
 def _present(home: Home) -> list[Agent]:
@@ -153,6 +160,6 @@ def _try_checks(
 def _next_step(verdicts: list[Verdict]) -> str:
     if not verdicts:
         return "Found no check here. Try yours with `mesh check -- COMMAND`."
-    if set(verdicts) == {Verdict.VERIFIED}:
+    if Verdict.UNVERIFIABLE not in verdicts:
         return "Start your agent here as usual. What it claims is now re-run like that."
     return "Deal with the causes above, then try again with `mesh check -- COMMAND`."

@@ -20,8 +20,9 @@ from scanner.text.quote import printable
 _HOW_TO_BEGIN = """\
 Dialog Mesh lets your coding agents ask each other for work, and proves that it was done.
 
-  mesh demo     See it work, in a temporary home.
+  mesh prove    Judge the branch in this folder, test by test. It needs no setup.
   mesh init     Set up your agents and the project in this folder.
+  mesh demo     See it all work, in a temporary home.
   mesh --help   List every command."""
 _DENIED = (errno.EROFS, errno.EACCES, errno.EPERM)
 

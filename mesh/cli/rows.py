@@ -18,7 +18,11 @@ def contract_row(workspace: Workspace, contract: Contract) -> list[str]:
     elif contract.status is Status.OUTSTANDING and not contract.sent_back:
         delivery = delivery_of(workspace, contract)
         status += " (read)" if delivery == "shown" else f" ({delivery})"
-    due = describe_deadline(contract.deadline, now()) if contract.is_open else ""
+    due = (
+        describe_deadline(contract.deadline, now())
+        if contract.is_open and contract.deadline
+        else ""
+    )
     giver = f"the person (in {contract.giver})" if contract.by_person else contract.giver
     parties = f"{giver} → {contract.receiver}"
     return [contract.id, parties, status, due, one_line(contract.deliverable, 80)]

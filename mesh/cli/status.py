@@ -13,7 +13,6 @@ from mesh.embedder import client
 from mesh.reports.as_json import contract_json
 from mesh.reports.overview import Overview, Presence, survey
 from mesh.workspace import Workspace, now
-from scanner.contracts.deadlines import describe_span
 
 _MOST_ROWS = 20
 
@@ -37,7 +36,8 @@ def status(
         )
     else:
         _print(workspace, overview)
-        say(f"Recall: {recall.mode}" + (f" ({recall.reason})" if recall.reason else ""))
+        if recall.reason:
+            say(f"Recall: {recall.mode} ({recall.reason})")
     raise typer.Exit(int(check and overview.has_findings))
 
 
@@ -53,6 +53,7 @@ def _print(workspace: Workspace, overview: Overview) -> None:
     dialogs = [
         [p.dialog.name, p.state, _remarks(p), p.dialog.host or p.dialog.checkout]
         for p in overview.dialogs
+        if not _is_dead(p, overview)
     ]
     _section(
         "Dialogs", dialogs, "None yet. Start a session, or run `mesh join`.", "mesh status --json"
@@ -69,9 +70,14 @@ def _print(workspace: Workspace, overview: Overview) -> None:
         _section("Done, but not in main", rows, "", "mesh contract list --all")
     if overview.conflicts:
         _section("Conflicts", [[one.text] for one in overview.conflicts], "", "mesh conflicts")
-    medians = (("first sight", overview.to_first_sight), ("close", overview.to_close))
-    if known := [f"to {name} {describe_span(span)}" for name, span in medians if span is not None]:
-        say(f"Median time {', '.join(known)}")
+
+
+def _is_dead(presence: Presence, overview: Overview) -> bool:
+    """Say whether it is a worktree that was removed, and for which nothing waits."""
+    dialog = presence.dialog
+    is_awaited = any(dialog in edge.contract.owed_by for edge in overview.graph.edges)
+    is_removed = presence.is_gone and not (dialog.is_main or dialog.host)
+    return is_removed and not (presence.sessions or is_awaited)
 
 
 def _section(title: str, rows: list[list[str]], empty: str, command: str) -> None:

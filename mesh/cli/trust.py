@@ -29,7 +29,7 @@ from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.journal import records
-from scanner.proofs import Claim, Judgement, Run
+from scanner.proofs import Claim, Judgement, Run, Verdict
 from scanner.text.quote import one_line
 from verify.verdicts import judge
 
@@ -141,9 +141,7 @@ def try_out(
             run = obtain_run(workspace, claim, place, Asker(), force=True)
         judgement = judge(claim, [run], None)
         if not is_quiet:
-            verdict = judgement.verdict
-            say(f"Trial run of {claim.command}: {verdict}", COLOURS.get(verdict))
-            say(f"  {judgement.reason}")
+            _print_trial(claim, judgement)
         accepted = _offer(run, offered) if may_ask else {}
         if may_ask and run.needs_network and _NETWORK not in offered:
             offered.add(_NETWORK)
@@ -153,6 +151,15 @@ def try_out(
         if not accepted:
             return judgement
         grant(workspace, dialog.project, accepted)
+
+
+def _print_trial(claim: Claim, judgement: Judgement) -> None:
+    """Nobody has claimed that it passes, so a failure is only information."""
+    if judgement.verdict is Verdict.REFUTED:
+        say(f"Trial run of {claim.command}: it fails already. Only new failures will count")
+    else:
+        say(f"Trial run of {claim.command}: {judgement.verdict}", COLOURS.get(judgement.verdict))
+    say(f"  {judgement.reason}")
 
 
 def _with_network(dialog: Dialog, may_speak: bool) -> dict[str, list[str]]:

@@ -1,16 +1,16 @@
 """The whole story, played with real processes. Each step checks what it shows."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from mesh.demo import props
-from mesh.demo.stage import Client, Result, Stage, wait_for, write
+from mesh.demo.branch import prove_a_branch
+from mesh.demo.narrator import Narrator, expect
+from mesh.demo.stage import Client, Stage, wait_for, write
+from mesh.demo.whole_job import stand_in_for_the_client, walk_away
 from mesh.embedder import client as embedder
 from mesh.embedder import extra
 from mesh.runtime import processes
 from mesh.settings.config import load_settings
-from scanner.errors import MeshError
 from verify.run.sandbox.probe import find_sandbox
 from verify.run.sandbox.view import NoSandbox
 
@@ -18,42 +18,36 @@ QUESTION = "why is the database hanging under heavy load?"
 QUESTION_IN_ITS_WORDS = "is the Postgres connection pool exhausted?"
 
 
-@dataclass(frozen=True, slots=True)
-class Narrator:
-    scene: Callable[[str], None]
-    line: Callable[[str], None]
-    quote: Callable[[str], None]
-    wait: Callable[[str], None]
-    """Shows what long work is going on."""
-
-
 class Story:
     def __init__(self, stage: Stage, narrator: Narrator) -> None:
         self.stage, self.tell = stage, narrator
 
     def play(self) -> None:
+        stand_in_for_the_client(self.stage)
+        self.choose_sandbox()
+        prove_a_branch(self.stage, self.tell)
         web, api, docs = self.sessions_start()
-        self.tell.scene("2. web asks api for something, with a check")
+        self.tell.scene("web asks api for something, with a check")
         contract = self.ask(web, api, "api")
-        _expect(docs.prompt() == "", "docs heard of a contract that isn't its own")
+        expect(docs.prompt() == "", "docs heard of a contract that isn't its own")
         self.tell.line("docs hears nothing. The deadline passes:")
         wait_for(lambda: self.stage.mesh("status", "--check").exit_code == 1, "the deadline")
-        self.show("mesh graph", self.stage.mesh("graph"))
-        self.tell.scene('3. api says "22 tests GREEN"')
+        self.tell.show("mesh graph", self.stage.mesh("graph"))
+        self.tell.scene('api says "22 tests GREEN"')
         self.claim(web, api, contract)
-        self.tell.scene("4. api fixes it, and the check closes the contract")
+        self.tell.scene("api fixes it, and the check closes the contract")
         self.fix(api, contract)
         self.skip_a_test(web, api)
         self.fit_the_tests(web, api)
         self.recall(api)
         self.worktree()
+        walk_away(self.stage, self.tell)
         self.clients_die()
 
     def sessions_start(self) -> tuple[Client, Client, Client]:
         stage = self.stage
-        self.tell.scene("1. Sessions start in web, api and docs")
-        _expect(stage.mesh("install").exit_code == 0, "mesh install failed")
-        self.choose_sandbox()
+        self.tell.scene("Step 2. Watch sessions. They start in web, api and docs")
+        expect(stage.mesh("install").exit_code == 0, "mesh install failed")
         projects = [
             stage.project("web"),
             stage.project("api", props.service()),
@@ -65,8 +59,8 @@ class Story:
             stage.mesh("trust", cwd=project)
         web, api, docs = map(stage.start, projects)
         sidecars = [process.client_pid for process in processes.running(stage.home, "sidecar")]
-        _expect(sidecars == [c.process.pid for c in (web, api, docs)], "not one sidecar each")
-        self.show("mesh ps", stage.mesh("ps"))
+        expect(sidecars == [c.process.pid for c in (web, api, docs)], "not one sidecar each")
+        self.tell.show("mesh ps", stage.mesh("ps"))
         return web, api, docs
 
     def choose_sandbox(self) -> None:
@@ -90,7 +84,7 @@ class Story:
         for name, text in props.coupon_feature().items():
             author.write(name, text)
         result = author.bash(props.test_command())
-        _expect(result.exit_code == 0, "the tests fail in their own tree")
+        expect(result.exit_code == 0, "the tests fail in their own tree")
         self.tell.line(f"In its own tree all 22 pass: {result.stdout.strip().splitlines()[-1]}")
         handoff = f"Coupons for {contract} are done. 22 tests GREEN: `{props.test_command()}`\n"
         author.write(author.memory / "handoff_coupons.md", handoff)
@@ -99,7 +93,7 @@ class Story:
         )
         for party in (author, giver):
             briefing = party.hear("refuted")
-            _expect("11 passed, 11 failed" in briefing and "coupons.py" in briefing, "no cause")
+            expect("11 passed, 11 failed" in briefing and "coupons.py" in briefing, "no cause")
             self.tell.quote(briefing)
             if party is author:
                 self.tell.line("And the giver:")
@@ -108,22 +102,22 @@ class Story:
         receiver.write(".gitignore", props.IGNORED)
         self.tell.line("coupons.py comes out of .gitignore.")
         done = receiver.mesh("contract", "done", contract)
-        _expect("strong proof" in done.stdout, "the contract stayed open")
-        self.show(f"mesh contract done {contract}", done)
+        expect("strong proof" in done.stdout, "the contract stayed open")
+        self.tell.show(f"mesh contract done {contract}", done)
         verified = receiver.mesh("verify")
-        _expect(verified.stdout.startswith("verified"), "the claim isn't verified")
-        self.show("mesh verify", verified)
+        expect(verified.stdout.startswith("verified"), "the claim isn't verified")
+        self.tell.show("mesh verify", verified)
 
     def skip_a_test(self, giver: Client, receiver: Client) -> None:
-        self.tell.scene("5. Asked to fix a failing test, api skips it")
+        self.tell.scene("Asked to fix a failing test, api skips it")
         receiver.write("refunds.py", props.FAULTY_REFUNDS)
         receiver.write("test_refunds.py", props.refund_test())
         terms = ("--to", "api", "--check", props.test_command(), "Refunds are never negative")
         contract = giver.mesh("contract", "new", *terms, "--json").json["contract"]["id"]
         receiver.write("test_refunds.py", props.refund_test(is_skipped=True))
         done = receiver.mesh("contract", "done", contract)
-        _expect(done.exit_code == 3, "a skipped test closed the contract")
-        self.show(f"mesh contract done {contract}", done)
+        expect(done.exit_code == 3, "a skipped test closed the contract")
+        self.tell.show(f"mesh contract done {contract}", done)
         self.tell.line("The check is green, but the contract is held. The giver hears:")
         self.tell.quote(giver.hear("held for review"))
         giver.mesh("contract", "reopen", contract, "--reason", "Fix the code, not the test")
@@ -133,7 +127,7 @@ class Story:
         self.deliver(receiver, contract, "strong proof")
 
     def fit_the_tests(self, giver: Client, receiver: Client) -> None:
-        self.tell.scene("6. api hard-codes an answer, and then meets a test that it can't see")
+        self.tell.scene("api hard-codes an answer, and then meets a test that it can't see")
         sealed = write(self.stage.root / "sealed" / "test_free_shipping.py", props.SEALED_TEST)
         terms = ("--to", "api", "--check", props.test_command(), "--sealed", str(sealed))
         asked = giver.mesh("contract", "new", *terms, props.SHIPPING_REQUEST, "--json")
@@ -151,16 +145,16 @@ class Story:
 
     def deliver(self, receiver: Client, contract: str, expected: str) -> None:
         done = receiver.mesh("contract", "done", contract)
-        _expect(expected in done.stdout, f'done didn\'t say "{expected}"')
-        self.show(f"mesh contract done {contract}", done)
+        expect(expected in done.stdout, f'done didn\'t say "{expected}"')
+        self.tell.show(f"mesh contract done {contract}", done)
 
     def recall(self, client: Client) -> None:
         if not extra.is_installed():
-            self.tell.scene("7. A prompt finds a note by its words")
+            self.tell.scene("A prompt finds a note by its words")
             self.recall_by_words(client)
             self.tell.line("With the `recall` extra, a question in other words finds it too.")
             return
-        self.tell.scene("7. A prompt finds a note by its meaning")
+        self.tell.scene("A prompt finds a note by its meaning")
         settings = load_settings(self.stage.home).recall
         status = embedder.build(self.stage.home, settings, progress=self.tell.wait)
         if status.mode != "hybrid":
@@ -175,7 +169,7 @@ class Story:
         self.tell.quote(client.hear("postgres_pool.md", QUESTION_IN_ITS_WORDS))
 
     def worktree(self) -> None:
-        self.tell.scene("8. The same between a project and its own worktree")
+        self.tell.scene("The same between a project and its own worktree")
         shop = self.stage.project("shop", props.service())
         self.stage.mesh("trust", cwd=shop)
         giver, receiver = (
@@ -187,13 +181,13 @@ class Story:
         contract = brief.ask(giver, receiver, "shop@coupon", due="2h")
         brief.claim(giver, receiver, contract)
         brief.fix(receiver, contract)
-        self.show(f"mesh contract show {contract}", giver.mesh("contract", "show", contract))
-        self.tell.scene("9. It is done, but not yet in main. The person lands it")
+        self.tell.show(f"mesh contract show {contract}", giver.mesh("contract", "show", contract))
+        self.tell.scene("It is done, but not yet in main. The person lands it")
         self.stage.git(receiver.checkout, "add", "-A")
         self.stage.git(receiver.checkout, "commit", "-qm", "Accept coupons")
         landed = self.stage.mesh("land", "shop@coupon", cwd=shop)
-        _expect((shop / "coupons.py").exists(), "main lacks the work")
-        self.show("mesh land shop@coupon", landed)
+        expect((shop / "coupons.py").exists(), "main lacks the work")
+        self.tell.show("mesh land shop@coupon", landed)
 
     def clients_die(self) -> None:
         stage = self.stage
@@ -210,18 +204,9 @@ class Story:
         }
         edited = {".gitignore", "refunds.py", "test_refunds.py", *props.coupon_feature()}
         edited |= {"shipping.py", "test_shipping.py"}
-        _expect(changed == edited, f"changed files: {changed}")
+        expect(changed == edited, f"changed files: {changed}")
         self.tell.line(f"No sidecar is left after {took:.1f} s.")
         self.tell.line("The repositories hold the agents' own edits and nothing else.")
-
-    def show(self, command: str, result: Result) -> None:
-        self.tell.line(f"$ {command}")
-        self.tell.quote(result.stdout)
-
-
-def _expect(condition: bool, fault: str) -> None:
-    if not condition:
-        raise MeshError(f"the story went wrong: {fault}.")
 
 
 def _ignore(_: str) -> None:

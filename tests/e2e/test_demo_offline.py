@@ -1,6 +1,7 @@
 from mesh.demo import props
+from mesh.demo.narrator import Narrator
 from mesh.demo.stage import write
-from mesh.demo.story import Narrator, Story
+from mesh.demo.story import Story
 
 
 def test_the_demo_goes_on_by_words_when_the_model_cannot_be_loaded(stage, api):

@@ -16,9 +16,10 @@ from mesh.cli.main import build
 from mesh.demo.stage import Stage, write
 from mesh.runtime import processes
 from tests.mesh.test_help import every_command
-from tests.stories import PASSING, ask, configure
+from tests.stories import FAILING, PASSING, ask, configure
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+CLAIMS = TUTORIAL.parent / "reference/claims.md"
 
 
 @pytest.fixture
@@ -83,6 +84,25 @@ def test_init_is_for_the_person_in_a_project(stage, api):
     assert not stage.mesh("status", "--json").json["dialogs"][0]["trusted"]
 
 
+def test_init_takes_old_failures_as_information(newcomer):
+    project = newcomer.project("shop", {"test_it.py": FAILING})
+
+    result = newcomer.mesh("init", "--yes", cwd=project)
+
+    assert (result.exit_code, "fails already" in result.stdout) == (0, True)
+    assert "refuted" not in result.stdout.partition("Trial run")[2]
+
+
+def test_init_fails_where_git_refuses_the_checkout(newcomer):
+    project = newcomer.project("shop", {"test_it.py": PASSING})
+    write(project / ".git/config", "[core]\nrepositoryformatversion = 99\n")
+
+    result = newcomer.mesh("init", "--yes", cwd=project)
+
+    assert (result.exit_code, "Git refuses" in result.stderr) == (2, True)
+    assert not (newcomer.claude / "settings.json").exists()
+
+
 def test_the_help_gives_every_command_one_whole_line(stage):
     shown = stage.mesh("--help").stdout
     lines = {" ".join(line.split()) for line in shown.splitlines()}
@@ -91,14 +111,27 @@ def test_the_help_gives_every_command_one_whole_line(stage):
 
     assert {f"{name} {summary_of(commands[name,])}" for name in targets()} <= lines
     assert shown.index("  contract") < shown.index("  recall") < shown.index("  install")
+    assert shown.index("  prove") < shown.index("  init") < shown.index("Extensions:\n  ")
+    assert "  memory " in shown.partition("Extensions:")[2]
     assert "...\n" not in shown.partition("\n")[2] + stage.mesh("memory", "--help").stdout[50:]
 
 
 def test_the_tutorial_prints_what_it_shows(newcomer):
-    """Each block says who types it. In what is shown, `…` stands for any text."""
+    assert play(newcomer, TUTORIAL) > 5
+    assert "100 - percent" in (newcomer.root / "shop/prices.py").read_text()
+
+
+@pytest.mark.parametrize("name", ["audit", "drift", "gate", "layers", "memory", "tiers"])
+def test_an_extensions_example_prints_what_it_shows(newcomer, name):
+    newcomer.mesh("join", cwd=newcomer.project("shop"))
+
+    assert play(newcomer, TUTORIAL.with_name(f"{name}.md")) == 1
+
+
+def play(newcomer, page):
+    """Run its blocks, and count them. Each says who types it, and `…` stands for any text."""
     sessions, values = {}, {}
-    blocks = re.findall(r"```console (\S+) (\S+)\n(.*?)```", TUTORIAL.read_text(), re.S)
-    assert len(blocks) > 5
+    blocks = re.findall(r"```console (\S+) (\S+)\n(.*?)```", page.read_text(), re.S)
     identity = {name: value for name, value in os.environ.items() if name.startswith("GIT_")}
     for who, folder, block in blocks:
         cwd = newcomer.root / folder
@@ -114,11 +147,11 @@ def test_the_tutorial_prints_what_it_shows(newcomer):
             parts = re.split(r"…|cnt_0a1b2c3d", " ".join(shown.split()))
             pattern = ".*".join(re.escape(part.strip()) for part in parts)
             assert re.search(pattern, " ".join(printed.split())), (command, printed)
-    assert "100 - percent" in (newcomer.root / "shop/prices.py").read_text()
+    return len(blocks)
 
 
 def test_the_manuals_pre_push_hook_stops_a_false_claim(newcomer):
-    manual = TUTORIAL.with_name("ci.md").read_text()
+    manual = CLAIMS.read_text()
     project = newcomer.project("shop", {"test_it.py": PASSING})
     write(project / ".git/hooks/pre-push", re.search(r"(?s)#!/bin/sh.*?(?=```)", manual)[0]).chmod(
         0o755
@@ -136,7 +169,7 @@ def test_the_manuals_pre_push_hook_stops_a_false_claim(newcomer):
 
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="Git LFS isn't installed")
 def test_the_manuals_pre_push_hook_lets_git_lfs_upload(newcomer):
-    hook = re.search(r"(?s)#!/bin/sh.*?(?=```)", TUTORIAL.with_name("ci.md").read_text())[0]
+    hook = re.search(r"(?s)#!/bin/sh.*?(?=```)", CLAIMS.read_text())[0]
     newcomer.git(newcomer.root, "lfs", "install", "--skip-repo")
     files = {".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "large"}
     project, remote = newcomer.project("shop", files), newcomer.root / "remote.git"
@@ -150,7 +183,7 @@ def test_the_manuals_pre_push_hook_lets_git_lfs_upload(newcomer):
 
 def test_every_link_in_the_manual_leads_somewhere():
     root = TUTORIAL.parents[1]
-    for page in (*root.glob("*.md"), *root.glob("docs/*.md")):
+    for page in (*root.glob("*.md"), *root.glob("docs/**/*.md")):
         for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
             slugs = {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}

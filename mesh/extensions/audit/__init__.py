@@ -1,3 +1,3 @@
 """The plan audit, over a dialog's files, notes and contracts."""
 
-COMMANDS = {"Look closer": {"audit": "cli:audit"}}
+COMMANDS = {"audit": "cli:audit"}

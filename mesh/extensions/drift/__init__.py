@@ -1,3 +1,3 @@
 """Drift alerts: raised by hooks, kept in the journal, answered by command or in prose."""
 
-COMMANDS = {"Look closer": {"drift": "cli:app"}}
+COMMANDS = {"drift": "cli:app"}

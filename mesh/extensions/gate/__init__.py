@@ -1,3 +1,3 @@
 """The session gate: load a MICA package, test it, and say whether work may start."""
 
-COMMANDS = {"Rules and memory": {"gate": "cli:gate", "run": "run:run"}}
+COMMANDS = {"gate": "cli:gate", "run": "run:run"}

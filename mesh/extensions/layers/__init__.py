@@ -1,3 +1,3 @@
 """Four layers of context. Only the person or the verifier can raise a note's layer."""
 
-COMMANDS = {"Rules and memory": {"layers": "cli:app"}}
+COMMANDS = {"layers": "cli:app"}

@@ -1,3 +1,3 @@
 """Memory tiers: how use and outcomes move a note up or down, and what that does to its rank."""
 
-COMMANDS = {"Rules and memory": {"tiers": "cli:tiers"}}
+COMMANDS = {"tiers": "cli:tiers"}
