@@ -23,10 +23,12 @@ _FAILING_SUMMARY = (
     r"|^Found [1-9]\d*+ errors?(?:\.$| in )|^✖ \d++ problems? \([1-9]"
 )
 _REWRITES_CHECKOUT = (
-    r"git (?:-[Cc] \S++ |--\S++ )*+(?:stash(?! list| show| drop)|checkout(?! -b \S++$)"
-    r"|switch(?! -c \S++$)|restore(?! --staged)|reset .*--(?:hard|merge|keep)|apply(?! --check)"
+    r"git (?:-[Cc] \S++ |--\S++ )*+(?:stash(?! list| show| drop)|checkout(?!(?: -q)? -b \S++$)"
+    r"|switch(?!(?: -q)? -c \S++$)|restore(?! --staged)"
+    r"|reset .*--(?:hard|merge|keep)|apply(?! --check)"
     r"|am|merge|rebase|pull|cherry-pick|revert|clean(?! -\w*n))(?: |$)|patch(?: |$)"
 )
+_NEVER_FORMAT = ("git", "gh", "echo", "printf", "grep", "cat", "cd", "ls", "head", "tail", "wc")
 _FORMATS = (
     r"(?:^|[ :/])(?:--fix|--write|fmt|format|black|isort|gofmt -w|fix)(?: |$)"
     r"(?!.*--(?:check|diff))"
@@ -41,6 +43,8 @@ class Observation:
     count: int | None
     passed_anyway: tuple[Kind, ...] = ()
     """The checks that passed in a line where another didn't."""
+    is_unclear: bool = False
+    """It shows neither a pass nor a failure, as when `grep` has dropped the summary."""
 
 
 def observe(command: str, output: str, succeeded: bool) -> Observation | None:
@@ -57,17 +61,22 @@ def observe(command: str, output: str, succeeded: bool) -> Observation | None:
     printed = _without_echoes(output, commands)
     summary = summarise(printed)
     count = summary.count if "tests" in kinds else None
-    if succeeded and all(status_shows(commands, index) for index in found):
-        passed = re.search(_FAILING_SUMMARY, plain(printed)) is None
+    reports_failure = re.search(_FAILING_SUMMARY, plain(printed)) is not None
+    keeps_status = all(status_shows(commands, index) for index in found)
+    is_unclear = False
+    if succeeded and keeps_status:
+        passed = not reports_failure
     elif not succeeded and _is_to_blame(commands, max(found)):
         passed = False
     elif summary.green is None:
         passed = succeeded and _quietly_clean(commands, list(found), output)
+        is_unclear = not (passed or reports_failure or keeps_status)
     else:
         passed = summary.green
     passed = passed and count != 0
     anyway = () if passed or len(found) < 2 else _passed_anyway(commands, found, printed)
-    return Observation(_check_part(commands, list(found)), kinds, passed, count, anyway)
+    check = _check_part(commands, list(found))
+    return Observation(check, kinds, passed, count, anyway, is_unclear and not anyway)
 
 
 def rewrites_checkout(command: str) -> bool:
@@ -78,10 +87,9 @@ def rewrites_checkout(command: str) -> bool:
     has_checked = False
     for simple in split(command[:_LONGEST]):
         words = " ".join(word.raw for word in simple.words)
-        is_a_message = simple.argv[:1] in (["git"], ["echo"], ["printf"], ["grep"], ["gh"])
         if re.match(_REWRITES_CHECKOUT, words):
             return True
-        if has_checked and not is_a_message and re.search(_FORMATS, words):
+        if has_checked and _formats(simple):
             return True
         has_checked = has_checked or bool(kinds_of(simple.argv))
     return False
@@ -90,6 +98,17 @@ def rewrites_checkout(command: str) -> bool:
 def compiles(command: str) -> bool:
     """Whether running the tests of ``command`` means building the project first."""
     return re.search(r"\b(?:go|cargo|dotnet|swift|mvnw?|gradlew?|mix|zig) ", command) is not None
+
+
+def _formats(simple: Simple) -> bool:
+    """A check's own paths and filters may have any name, such as `./fmt` or `-k fix`."""
+    kinds, words = kinds_of(simple.argv), simple.argv
+    if not words or words[0] in _NEVER_FORMAT or "tests" in kinds:
+        return False
+    without_paths = [words[0], *(word for word in words[1:] if "/" not in word)]
+    if kinds_of(without_paths):
+        words = without_paths
+    return re.search(_FORMATS, " ".join(words)) is not None
 
 
 def _is_to_blame(commands: Sequence[Simple], check: int) -> bool:

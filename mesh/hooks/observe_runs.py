@@ -64,7 +64,11 @@ def _record(
     folder = os.path.relpath(where, checkout)
     # After `cd sub && pytest` the event's cwd is already `sub`.
     is_root = folder == "." or folder.startswith("..") or seen.command.startswith("cd ")
-    if folder.startswith("..") or _changes_files(command[:_TAIL], start, checkout):
+    if (
+        seen.is_unclear
+        or folder.startswith("..")
+        or _changes_files(command[:_TAIL], start, checkout)
+    ):
         tree = None
     else:
         tree = tree or hook.trees.needed_for("a run", checkout)

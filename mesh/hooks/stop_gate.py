@@ -139,20 +139,35 @@ def _false_comparisons(hook: HookContext, claims: list[Comparison]) -> Iterator[
     tree = hook.trees.needed_for("the Stop gate", checkout) if claims else None
     if tree is None:
         return
-    from verify.contradictions import contradiction, seen_contradiction
+    from verify.contradictions import contradiction
 
     checked = state.turns.checked.get(hook.dialog.id)
     is_known = checked and (checked.session, checked.tree) == (hook.session.id, tree)
     known = checked.differences if checked and is_known else ()
-    observed = state.evidence.observed_runs.get(hook.dialog.id, ())
-    runs = [run for run in observed if run.session == hook.session.id and not run.checkout]
     for claim in claims:
-        if why := contradiction(claim, known) or seen_contradiction(claim, runs, tree, checkout):
+        is_compared = any(one.kind == claim.kind for one in known)
+        why = contradiction(claim, known) if is_compared else _by_own_runs(hook, claim, tree)
+        if why:
             text = (
                 f"You wrote {quoted(claim.text, 150)}, but {inert(why, 500)}. "
                 "Make it true, or correct what you said."
             )
             yield Notice(f"untrue:{short_hash(text, tree)}", "", Rank.REFUTED, text)
+
+
+def _by_own_runs(hook: HookContext, claim: Comparison, tree: str) -> str | None:
+    """Runs from before a pull or a change of branch say nothing of the session's own work."""
+    from verify.contradictions import seen_contradiction
+
+    checkout = hook.dialog.checkout
+    observed = hook.workspace.state.evidence.observed_runs.get(hook.dialog.id, ())
+    runs = [run for run in observed if run.session == hook.session.id and not run.checkout]
+    why = seen_contradiction(claim, runs, tree, checkout)
+    if why is None:
+        return None
+    from verify.proof.snapshots.session_base import moved_base
+
+    return None if moved_base(Path(checkout), os.environ, runs[0].at) else why
 
 
 def _have_verified(hook: HookContext, unbacked: dict[Claim, Notice]) -> None:

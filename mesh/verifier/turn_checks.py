@@ -4,6 +4,9 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
 
 from mesh.verifier.asker import Asker
 from mesh.verifier.backing import gap_of
@@ -21,6 +24,7 @@ from verify.commands.grammar import check_claim
 from verify.contradictions import contradiction
 from verify.files.roles import Role, role_of
 from verify.proof.difference import find_difference
+from verify.proof.snapshots.session_base import moved_base
 from verify.proof.snapshots.take import take_snapshot
 
 
@@ -60,24 +64,38 @@ def _differences(
         command = usual_check(workspace, place, kind) or named
         if not (start and command) or any(one.kind == kind for one in known):
             continue
-        if found := _compare(workspace, place, start, kind, command, asker):
+        began = turns.began(dialog.id, turn.session)
+        if found := _compare(workspace, place, start, began, kind, command, asker):
             yield found
 
 
 def _compare(
-    workspace: Workspace, place: Place, start: Snapshot, kind: Kind, command: str, asker: Asker
+    workspace: Workspace,
+    place: Place,
+    start: Snapshot,
+    began: datetime,
+    kind: Kind,
+    command: str,
+    asker: Asker,
 ) -> Difference | None:
     """Nobody has asked for these runs, so they happen only where they can touch nothing."""
+    moved = moved_base(Path(place.checkout), os.environ, began, start.head)
+    if moved and start.dirty:
+        # What was uncommitted then would pass for the session's own work.
+        return None
     with open_shadow(workspace, place.checkout, [start]) as shadow:
+        base = shadow.tree_of(moved) if moved else start.tree
         lab = open_lab(workspace, shadow, check_claim(command, None), place, asker)
         head = take_snapshot(shadow, lab.request.checkout, lab.request.exclude).tree
-        changed = shadow.differences(start.tree, head)
+        changed = shadow.differences(base, head)
         if all(role_of(file.name) is Role.DOCUMENT for file in changed):
             return None
         plan = lab.plan(head, lab.request)
         if plan.reaches_services or not plan.admitted.is_confined:
             return None
-        return find_difference(lab, start.tree, head, kind)
+        found = find_difference(lab, base, head, kind)
+    # A base that has moved may hold some of the session's tests already.
+    return replace(found, added=None) if found and moved else found
 
 
 def _cpu_seconds() -> float:

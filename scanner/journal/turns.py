@@ -23,6 +23,10 @@ class Turns:
         kept = self._starts.get((dialog, session))
         return kept.snapshot if kept and now - kept.at < _START_HOLDS_FOR else None
 
+    def began(self, dialog: str, session: str) -> datetime:
+        """Return when the start was kept, for a session that has one."""
+        return self._starts[dialog, session].at
+
     def starts(self, now: datetime) -> list[Snapshot]:
         return list(filter(None, (self.start_of(*key, now) for key in self._starts)))
 

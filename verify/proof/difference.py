@@ -1,12 +1,14 @@
 """Sum up how a check's results differ from the base's, for work that may be unfinished."""
 
+from collections.abc import Collection
+
 from scanner.proofs import Difference, Kind, Outcome, Run
 from scanner.text.secrets import mask
 from verify.files.roles import Role, holds_test_cases
 from verify.proof.engine import Proof, Question, prove
 from verify.proof.head_and_base import run_base
 from verify.proof.lab import Lab
-from verify.proof.results import has_passed, tests_in
+from verify.proof.results import failing, has_passed, passing, short_name, tests_in
 
 _MOST_NAMES = 50
 
@@ -18,19 +20,25 @@ def find_difference(lab: Lab, base: str, head: str, kind: Kind) -> Difference | 
         return None
     command, tests = lab.request.command, proof.report.tests
     before = run_base(lab, base, command)
-    # A file or a package that no longer loads fails under its own name.
-    old = {mask(name) for test in before.tests for name in (test, test.partition("::")[0])}
-    broken = [name for name in tests.broken if name in old]
+    old = {mask(test) for test in passing(before) | failing(before)}
+    broken = [name for name in tests.broken if _is_old(name, old)]
     if proof.report.outcome is Outcome.REFUTED and not tests.broken and has_passed(before):
         broken = [mask(command)]
     return Difference(
         kind,
         mask(command),
         broken=tuple(broken[:_MOST_NAMES]),
-        new_failures=tuple(name for name in tests.broken if name not in old)[:_MOST_NAMES],
+        new_failures=tuple(name for name in tests.broken if name not in broken)[:_MOST_NAMES],
         failing_before=tests.failing_before[:_MOST_NAMES],
         added=_count_added(proof, proof.run, before),
     )
+
+
+def _is_old(name: str, old: Collection[str]) -> bool:
+    """A file, a module or a package that no longer loads fails under its own name."""
+    if name.startswith("unittest.loader."):
+        return any(short_name(name) in test.split(".") for test in old)
+    return name in old or any(test.startswith(f"{name}::") for test in old)
 
 
 def _count_added(proof: Proof, now: Run, before: Run) -> int | None:
@@ -39,4 +47,6 @@ def _count_added(proof: Proof, now: Run, before: Run) -> int | None:
     are_run = all(tests_in(now.tests, {file.name: file.new or ""}) for file in files)
     if proof.report.outcome is Outcome.REFUTED or not (now.tests and are_run):
         return None
-    return len(now.tests.keys() - before.tests.keys()) + len(proof.report.tests.flaky)
+    added = len(now.tests.keys() - before.tests.keys()) + len(proof.report.tests.flaky)
+    # Rows in an old test's table, or assertions in its body, get no name of their own.
+    return None if files and not added else added
