@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Callable
+from itertools import chain, pairwise
 
 from mesh.runtime import processes
 from mesh.runtime.diagnostics import Finding
@@ -21,11 +22,11 @@ def play_story(progress: Callable[[str], None]) -> Finding:
         encoding="utf-8",
         errors="replace",
     ) as demo:
-        for line in demo.stdout or ():
-            if line[:1].isdecimal():
-                progress(scene := line.strip())
-            elif line.startswith("mesh: "):
+        for before, line in pairwise(chain([""], demo.stdout or ())):
+            if line.startswith("mesh: "):
                 cause = line.removeprefix("mesh: ").strip()
+            elif before == "\n":  # The demo leaves an empty line above each heading.
+                progress(scene := line.strip())
     if demo.returncode:
         fix = "Fix the findings above. `mesh demo` shows every step up to the failure."
         return Finding("story", "problem", f'it stopped at "{scene}": {cause}', fix)

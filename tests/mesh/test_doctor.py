@@ -145,12 +145,21 @@ def uninstall(stage, monkeypatch):
 
 @pytest.mark.parametrize(
     ("library", "check"),
-    [("faiss", "package"), ("watchdog", "package"), ("huggingface_hub", "model")],
+    [("watchdog", "package"), ("huggingface_hub", "model")],
 )
 def test_a_missing_library_is_named_and_hides_no_other_check(stage, uninstall, library, check):
     uninstall(f"{library}*")
 
     assert re.search(f"problem: .*{library}.*Install dialog-mesh again", faults(stage)[check])
+
+
+def test_a_missing_library_of_the_recall_extra_is_only_a_warning(stage, uninstall):
+    uninstall("faiss*")
+
+    found = faults(stage)
+
+    assert "package" not in found
+    assert re.search(r"warning: .*`recall` extra isn't installed.*\[recall]", found["model"])
 
 
 def test_an_embedder_that_cannot_start_is_named(stage, uninstall):
@@ -220,4 +229,4 @@ def test_the_self_test_names_the_step_at_which_the_story_stops(stage, programs):
     result = stage.mesh("doctor", "--self-test", "--json")
 
     assert result.exit_code == 1
-    assert re.search("1. Sessions start.*git is broken", result.json["findings"][-1]["message"])
+    assert re.search("Step 1. Prove a branch.*git is broken", result.json["findings"][-1]["message"])
