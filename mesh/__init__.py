@@ -4,4 +4,4 @@ The supported interface is the ``mesh`` command and its ``--json`` output. Modul
 """
 
 __all__ = ["__version__"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -229,4 +229,6 @@ def test_the_self_test_names_the_step_at_which_the_story_stops(stage, programs):
     result = stage.mesh("doctor", "--self-test", "--json")
 
     assert result.exit_code == 1
-    assert re.search("Step 1. Prove a branch.*git is broken", result.json["findings"][-1]["message"])
+    assert re.search(
+        "Step 1. Prove a branch.*git is broken", result.json["findings"][-1]["message"]
+    )

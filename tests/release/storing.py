@@ -1,5 +1,6 @@
 """Store the story as a fixture, once for each release. Run it with ``python -m``."""
 
+import base64
 import json
 import os
 import re
@@ -22,6 +23,7 @@ REPORTS = {
     "web": ("layers list", "gate", "join"),
 }
 _REBUILT = {".git", "bin", "cache", "history", "logs", "run", "snapshots"}
+_PROPS = {"turns", "__pycache__", ".pytest_cache"}
 
 
 def places(stage):
@@ -39,12 +41,17 @@ def reports(stage, names=None):
 
 
 def fixture_of(stage):
-    files = {
-        str(path.relative_to(stage.root)): path.read_text(encoding="utf-8")
-        for path in sorted(stage.root.rglob("*"))
-        if path.is_file() and not _REBUILT & set(path.relative_to(stage.root).parts)
-    }
-    text = json.dumps({"files": files, "reports": reports(stage)}, indent=1, ensure_ascii=False)
+    files, packed = {}, {}
+    for path in sorted(stage.root.rglob("*")):
+        name = path.relative_to(stage.root)
+        if not path.is_file() or set(name.parts) & (_REBUILT | _PROPS):
+            continue
+        if path.is_relative_to(stage.home.sealed):
+            packed[str(name)] = base64.b64encode(path.read_bytes()).decode()
+        else:
+            files[str(name)] = path.read_text(encoding="utf-8")
+    stored = {"files": files, "base64": packed, "reports": reports(stage)}
+    text = json.dumps(stored, indent=1, ensure_ascii=False)
     host = os.uname().nodename
     neutral = {path: name for name, path in places(stage).items()} | {
         sys.prefix: "/opt/venv",
@@ -68,6 +75,7 @@ def main():
         try:
             installer.install(stage.home)
             story.play(stage)
+            story.play_a_job(stage)
         finally:
             stage.close()
         write(path, fixture_of(stage))

@@ -1,7 +1,8 @@
 """One of everything that a user stores, made by the commands and hooks that users have."""
 
-from mesh.demo.stage import write
-from tests.stories import FAILING, PASSING, PYTEST, ask, configure, opening, trust
+from mesh.demo.stage import wait_for, write
+from tests.mesh.test_workers import DONE, Job
+from tests.stories import FAILING, PASSING, PYTEST, ask, configure, contract, opening, trust
 
 PROJECTS = {
     "web": {"RULES.md": "---\ndeny:\n  commands: [npm publish]\n---\nReleases are cut by hand.\n"},
@@ -12,6 +13,7 @@ PROJECTS = {
     },
 }
 GOOD, BAD = f"{PYTEST} test_good.py", f"{PYTEST} test_bad.py"
+SEALED_TEST = "import fee\ndef test_fee(): assert fee.f(2) == 3\n"
 RULE = "TYPE: rule | TEXT: Pin every dependency. | ORIGIN: a broken build"
 
 
@@ -52,3 +54,17 @@ def play(stage):
     stage.mesh("gate", cwd=web.checkout)
     api.hook("PreToolUse", tool_name="Bash", tool_input={"command": "git push --force origin main"})
     return web, api
+
+
+def play_a_job(stage):
+    """A worker's contract is proved and landed. Another has a sealed test, and is disputed."""
+    job = Job(stage)
+    job.grant("--land")
+    landed = job.ask("tax", f"feature tax; {DONE}")
+    wait_for(lambda: contract(stage, landed)["landed"], "the landing", 120)
+    sealed = write(stage.root / "sealed/test_fee.py", SEALED_TEST)
+    dispute = 'mesh contract dispute "$id" --reason "There are two fees"'
+    disputed = job.ask("fee", dispute, terms=("--sealed", f"{sealed}=test_fee.py"))
+    wait_for(lambda: contract(stage, disputed)["disputed"], "the dispute", 120)
+    job.wait_until_quiet()
+    sealed.unlink()

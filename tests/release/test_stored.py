@@ -1,5 +1,6 @@
 """The second promise: what a release stored opens whole."""
 
+import base64
 import json
 from datetime import datetime
 
@@ -8,7 +9,9 @@ import pytest
 from mesh.briefing import mailbox
 from mesh.demo.stage import Stage, write
 from mesh.workspace import Workspace
+from mesh.workspace.sealed import sealed_tests_of
 from tests.release.storing import STORED, places, reports
+from tests.release.story import SEALED_TEST
 
 # Prose may be reworded, and some of it tells how long ago something was.
 _PROSE = {"action", "directive", "message", "reason", "text", "what"}
@@ -26,7 +29,9 @@ def stored(request, tmp_path):
     fixture = json.loads(text)
     for name, content in fixture["files"].items():
         write(stage.root / name, content)
-    for project in ("web", "api"):
+    for name, content in fixture.get("base64", {}).items():
+        write(stage.root / name, "").write_bytes(base64.b64decode(content))
+    for project in {name.partition("/")[0] for name in fixture["files"]} - {"home"}:
         stage.project(project)
     yield stage, fixture["reports"]
     stage.close()
@@ -76,10 +81,24 @@ def test_settings_trust_and_silences_still_hold(stored):
         row["name"]: row["value"] for row in stage.mesh("config", "--json").json["settings"]
     }
 
-    assert {d["name"]: d["trusted"] for d in status["dialogs"]} == {"api": True, "web": True}
-    assert [c["overdue"] for c in status["contracts"]] == [True, False, False]
+    dialogs = [d for d in status["dialogs"] if not d["name"].startswith("shop")]
+    contracts = [c for c in status["contracts"] if c["giver"] != "shop"]
+    assert {d["name"]: d["trusted"] for d in dialogs} == {"api": True, "web": True}
+    assert [c["overdue"] for c in contracts] == [True, False, False]
     assert "overdue" not in {need["kind"] for need in status["needs"]}
     assert (settings["verify.auto"], settings["briefing.characters"]) == ("off", 3000)
+
+
+@pytest.mark.parametrize("stored", ["0.3.0.json"], indirect=True)
+def test_grants_and_sealed_tests_still_hold(stored):
+    stage, _ = stored
+    state = Workspace(stage.home).state
+
+    [disputed] = state.sealed_contracts()
+    [grant] = state.evidence.grants.values()
+
+    assert [test.text for test in sealed_tests_of(stage.home, disputed)] == [SEALED_TEST]
+    assert (grant.workers, grant.land) == (2, True)
 
 
 def test_its_hooks_can_be_updated_and_its_rules_are_enforced(stored):
