@@ -245,6 +245,8 @@ class Difference:
     new_failures: tuple[str, ...] = ()
     failing_before: tuple[str, ...] = ()
     added: int | None = None
+    more_errors: int = 0
+    """How many more errors a check that isn't tests reports, if it failed in the base too."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ def contradiction(claim: Comparison, differences: Iterable[Difference]) -> str |
         is_counted = found.added is not None and "test case" not in claim.text.lower()
         is_short = is_counted and (found.added or 0) < (claim.count or 0)
         return f"this session has added {found.added}" if is_short else None
+    if claim.sort is Sort.NO_WORSE and found.more_errors:
+        return f"`{found.command}` reports {found.more_errors} more than when this session began"
     new = _worse(claim, found) if claim.sort is Sort.NO_WORSE else _wrongly_excused(claim, found)
     verb = "does" if len(new) == 1 else "do"
     return f"{some(new)} didn't fail when this session began, and {verb} now" if new else None

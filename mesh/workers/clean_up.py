@@ -7,6 +7,7 @@ from pathlib import Path
 from mesh.merging.landed import is_landed
 from mesh.merging.target import target_of, tip_for
 from mesh.runtime.sessions import live_sessions
+from mesh.workers.commits import uncommitted_files
 from mesh.workers.roster import update
 from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
@@ -52,7 +53,7 @@ def _remove(workspace: Workspace, worker: Worker, branch: str) -> None:
             if merge.conflicts or merge.tree != shadow.tree_of(target.tip):
                 raise BadInput(f"it has commits that {target.branch} lacks")
     if checkout.is_dir():
-        if git(checkout, os.environ, "status", "--porcelain", "--untracked-files=normal"):
+        if uncommitted_files(checkout):
             raise BadInput("it has uncommitted files")
         git(target.folder, os.environ, "worktree", "remove", str(checkout))
     if tip:

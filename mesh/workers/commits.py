@@ -43,6 +43,17 @@ def commit_work(checkout: Path, contract: Contract, left_out: tuple[Path, ...]) 
         git_as_user(checkout, "commit", "--quiet", f"--message={message}")
 
 
+def uncommitted_files(checkout: Path) -> list[str]:
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+    return [row[3:] for row in git_as_user(checkout, "status", *options).split("\0") if row]
+
+
+def catch_up(checkout: Path, commit: str) -> None:
+    """Move a worktree on to ``commit``, if it has nothing of its own in the way."""
+    with suppress(GitError):
+        git_as_user(checkout, "merge", "--ff-only", "--no-squash", "--quiet", commit)
+
+
 def begin_merge(checkout: Path, commit: str) -> None:
     """Merge, and leave any conflict marked in the files for the worker to resolve.
 

@@ -20,7 +20,7 @@ from mesh.runtime.launcher import write_launcher
 from mesh.verifier.usual_checks import usual_checks
 from mesh.workers.allowed import allowed_commands
 from mesh.workers.child import Child
-from mesh.workers.commits import begin_merge, commit_work
+from mesh.workers.commits import begin_merge, catch_up, commit_work, uncommitted_files
 from mesh.workers.due import new_mail
 from mesh.workers.roster import give_up, log_file, note_death, update
 from mesh.workers.worktrees import bring_in, make_worktree, place_for, write_given_tests
@@ -30,6 +30,7 @@ from scanner.dialogs.checkouts import Place
 from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.journal.records import Worker, WorkerState
+from scanner.text.lists import some
 from scanner.text.quote import one_line
 from scanner.text.secrets import mask
 
@@ -108,15 +109,25 @@ class Turn:
             return find_dialog(workspace, name, Place(main.checkout, main.project))
         dialog = make_worktree(workspace, main, name, Path(worker.checkout), worker.branch)
         if not worker.is_set_up and self._settings.setup:
-            setup = self._run(["sh", "-c", self._settings.setup], lambda _: None)
-            if setup.process.returncode:
-                raise BadInput(f"couldn't be set up: workers.setup ended in {setup.last_words}")
+            self._set_up(self._settings.setup)
         self._update(is_set_up=True)
         if not worker.is_prepared:
             bring_in(workspace, dialog, self._contract)
             self._update(is_prepared=True)
         write_given_tests(workspace, dialog, self._contract)
         return dialog
+
+    def _set_up(self, command: str) -> None:
+        checkout = Path(self._worker.checkout)
+        catch_up(checkout, target_of(self._workspace, self._main.project).tip)
+        setup = self._run(["sh", "-c", command], lambda _: None)
+        if setup.process.returncode:
+            raise BadInput(f"couldn't be set up: workers.setup ended in {setup.last_words}")
+        if left := uncommitted_files(checkout):
+            raise BadInput(
+                f"couldn't be set up: workers.setup left {some(left)} in {checkout}, which would "
+                "land with the work. Have Git ignore what it makes"
+            )
 
     def _choose_worktree(self) -> None:
         """Take the person's worktree of that name if there is one. Record ours before making it."""

@@ -83,6 +83,19 @@ def test_assertions_added_to_an_old_test_are_not_counted_as_none(stage):
     assert end_turn(shop, "I added 2 tests.").untrue == {}
 
 
+@pytest.mark.parametrize(
+    ("old", "is_false"), [("import os, sys\n", True), ("\n\nimport sys\n", False)]
+)
+def test_no_new_errors_is_judged_where_lint_was_red_already(stage, old, is_false):
+    settings = '[verify.commands]\nlint = "ruff check --select F ."\n'
+    shop = begin(stage, CART | {"old.py": "import os\n", ".mesh.toml": settings})
+    shop.write("old.py", old)
+
+    untrue = end_turn(shop, "There are no new lint errors.").untrue
+
+    assert ["reports 1 more" in why for why in untrue.values()] == [True] * is_false
+
+
 def test_a_module_that_unittest_can_no_longer_load_has_broken(stage):
     test = "import cart, unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass\n"
     settings = '[verify.commands]\ntests = "python -m unittest"\n'

@@ -101,6 +101,24 @@ def test_a_job_is_staffed_landed_in_order_and_cleared_away(stage, job):
     assert f"Bash({PYTEST} *)" in job.calls()[0]
 
 
+def test_what_the_setup_leaves_never_lands(stage, job):
+    configure(stage, 'workers.setup = "echo KEY=1 > .env.local"')
+    job.grant("--land")
+
+    asked = job.ask("tax", f"feature tax; git add .; git commit -qm tax; {DONE}")
+
+    assert "workers.setup left .env.local" in job.wait_for_need("freed")
+    assert job.calls() == []
+
+    write(job.main / ".gitignore", SHOP[".gitignore"] + ".env.local\n")
+    stage.git(job.main, "commit", "-qam", "Ignore local settings")
+    job.lead.mesh("contract", "reopen", asked, "--reason", "It is ignored now")
+
+    wait_for(lambda: contract(stage, asked)["landed"], "the landing", 120)
+    job.wait_until_quiet()
+    assert ".env.local" not in stage.git(job.main, "ls-files")
+
+
 def test_nobody_is_started_without_the_grant_or_a_mandate(stage, job):
     trust(job.lead)
     asked = job.ask("tax")

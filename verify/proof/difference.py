@@ -1,5 +1,6 @@
 """Sum up how a check's results differ from the base's, for work that may be unfinished."""
 
+import re
 from collections.abc import Collection
 
 from scanner.proofs import Difference, Kind, Outcome, Run
@@ -16,9 +17,12 @@ _MOST_NAMES = 50
 def find_difference(lab: Lab, base: str, head: str, kind: Kind) -> Difference | None:
     """Return nothing if the runs show nothing."""
     proof = prove(lab, Question(base, head, retries_old_tests=False, disables=False))
+    command, tests = lab.request.command, proof.report.tests
+    if proof.run and kind != "tests" and tests.failing_before == (mask(command),):
+        more = _count_more_errors(run_base(lab, base, command), proof.run)
+        return Difference(kind, mask(command), more_errors=more)
     if proof.report.outcome is Outcome.UNVERIFIABLE or proof.run is None:
         return None
-    command, tests = lab.request.command, proof.report.tests
     before = run_base(lab, base, command)
     old = {mask(test) for test in passing(before) | failing(before)}
     broken = [name for name in tests.broken if _is_old(name, old)]
@@ -32,6 +36,20 @@ def find_difference(lab: Lab, base: str, head: str, kind: Kind) -> Difference | 
         failing_before=tests.failing_before[:_MOST_NAMES],
         added=_count_added(proof, proof.run, before),
     )
+
+
+def _count_more_errors(before: Run, now: Run) -> int:
+    """Compare the tool's own totals. Two that are worded differently may be of two tools."""
+    (old_words, old), (new_words, new) = _total(before), _total(now)
+    return max(new - old, 0) if old_words == new_words else 0
+
+
+def _total(run: Run) -> tuple[str, int]:
+    """Return the last line that counts errors, without its numbers and plurals, and the count."""
+    for line in reversed(run.output.splitlines()):
+        if found := re.search(r"\b(\d+) (?:previous )?errors?\b", line):
+            return re.sub(r"\d+|s\b", "", line), int(found[1])
+    return "", 0
 
 
 def _is_old(name: str, old: Collection[str]) -> bool:
