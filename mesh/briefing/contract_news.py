@@ -231,7 +231,7 @@ def _landing(workspace: Workspace, contract: Contract, giver: Dialog) -> Iterato
     merges, title = workspace.state.merges, title_of(contract)
     on_main, failure = merges.on_main(contract), merges.failed_landing(contract)
     if on_main:
-        others = (one for one in workspace.state.contracts_near(giver) if one.asker == giver)
+        others = [one for one in workspace.state.contracts_near(giver) if one.asker == giver]
         goes_on = any(
             (one.is_open and not one.freed)
             or (
@@ -239,7 +239,7 @@ def _landing(workspace: Workspace, contract: Contract, giver: Dialog) -> Iterato
             )
             for one in others
         )
-        end = "" if goes_on else " None of your contracts is left. `mesh report` sums the job up."
+        end = "" if goes_on else f" {_what_is_left(others)} `mesh report` sums the job up."
         text, version = f"{title} has landed.{end}", contract.delivery or ""
     elif request := merges.pull_request(contract):
         text = f"{title} is pushed to {inert(request.branch)}, but has no pull request yet."
@@ -253,6 +253,12 @@ def _landing(workspace: Workspace, contract: Contract, giver: Dialog) -> Iterato
         return
     key = f"landed:{contract.key}"
     yield Notice(key, version, Rank.CONTRACT, text, contract.id, is_news=True, wakes=not goes_on)
+
+
+def _what_is_left(given: list[Contract]) -> str:
+    if freed := [one.id for one in given if one.is_open and one.freed]:
+        return f"Still open, with nobody at work: {inert(', '.join(freed))}."
+    return "None of your contracts is left."
 
 
 def _lands_later(workspace: Workspace, contract: Contract, moment: datetime) -> bool:

@@ -22,6 +22,7 @@ from mesh.workers.allowed import allowed_commands
 from mesh.workers.child import Child
 from mesh.workers.commits import begin_merge, catch_up, commit_work, uncommitted_files
 from mesh.workers.due import new_mail
+from mesh.workers.environment import worker_environ
 from mesh.workers.roster import give_up, log_file, note_death, update
 from mesh.workers.worktrees import bring_in, make_worktree, place_for, write_given_tests
 from mesh.workspace import Workspace, now
@@ -182,9 +183,7 @@ class Turn:
         self, argv: list[str], hear: Callable[[str], None], commits_at_once: bool = False
     ) -> Child:
         workspace, home = self._workspace, self._workspace.home
-        environ = os.environ | {
-            "PATH": f"{os.environ.get('PATH', os.defpath)}{os.pathsep}{home.bin}"
-        }
+        environ = worker_environ(home, Path(self._worker.project), os.environ)
         child = Child(argv, self._worker.checkout, environ, log_file(home, self._worker.name))
         try:
             pid = child.process.pid

@@ -101,6 +101,35 @@ def test_a_job_is_staffed_landed_in_order_and_cleared_away(stage, job):
     assert f"Bash({PYTEST} *)" in job.calls()[0]
 
 
+def test_a_worker_imports_its_own_worktree_despite_an_editable_install(stage, job):
+    write(job.main / "src/prices.py", "")
+    stage.git(job.main, "add", "-A")
+    stage.git(job.main, "commit", "-qm", "Add prices")
+    venv = job.main / ".venv"
+    stage.run([sys.executable, "-m", "venv", "--without-pip", str(venv)], job.main)
+    write(next(venv.glob("lib/*/site-packages")) / "shop.pth", f"{job.main}/src\n")
+    job.grant()
+
+    imports = f"{venv}/bin/python -c 'import prices; print(prices.__file__)' > {stage.root}/seen"
+    asked = job.ask("tax", f'{imports}; mesh contract decline "$id" --reason No')
+
+    wait_for(lambda: contract(stage, asked)["status"] == "declined", "the worker's answer")
+    job.wait_until_quiet()
+    assert (stage.root / "seen").read_text() == f"{stage.root}/shop-tax/src/prices.py\n"
+
+
+def test_the_last_landing_names_the_contract_that_was_given_up(stage, job):
+    configure(stage, "workers.turns = 1")
+    job.grant("--land")
+    freed = job.ask("fee")
+    job.wait_for_need("freed")
+
+    job.ask("tax", f"feature tax; {DONE}")
+
+    assert f"Still open, with nobody at work: {freed}." in job.lead.hear("has landed")
+    job.wait_until_quiet()
+
+
 def test_what_the_setup_leaves_never_lands(stage, job):
     configure(stage, 'workers.setup = "echo KEY=1 > .env.local"')
     job.grant("--land")
