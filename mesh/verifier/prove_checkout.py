@@ -1,6 +1,7 @@
 """Prove a checkout as it stands, with no contract."""
 
 import os
+import shlex
 from pathlib import Path
 
 from mesh.dialogs.caller import Caller
@@ -13,7 +14,7 @@ from mesh.workspace import Workspace
 from mesh.workspace.snapshots import open_shadow
 from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
-from scanner.git import is_repository
+from scanner.git import git, is_repository
 from scanner.proofs import Outcome, ProofReport
 from scanner.text.secrets import mask
 from verify.commands.grammar import check_claim
@@ -21,6 +22,7 @@ from verify.proof.engine import Proof, Question, prove
 from verify.proof.snapshots.base import fork_point
 from verify.proof.snapshots.branches import commit_of
 from verify.proof.snapshots.take import take_snapshot
+from verify.run.copy.venv import site_packages
 from verify.run.request import Consent
 
 
@@ -61,6 +63,7 @@ def prove_checkout(
     if command is None:
         raise BadInput("found no test command here. Name yours with --check.")
     fork = fork_point(checkout, os.environ, base)
+    _refuse_a_new_venv(checkout, fork)
     with open_shadow(workspace, place.checkout) as shadow:
         today = take_snapshot(shadow, checkout, workspace.not_in_tree(place.checkout))
         head = today.commit if today.dirty or not today.head else today.head
@@ -71,3 +74,16 @@ def prove_checkout(
             return Proof(ProofReport(Outcome.UNVERIFIABLE, obstacle, fork, head))
         claim = check_claim(mask(command), cwd=cwd if check else None)
         return prove(open_lab(workspace, shadow, claim, place, asker), Question(fork, head, strict))
+
+
+def _refuse_a_new_venv(checkout: Path, fork: str) -> None:
+    """Stop where ``git add -A`` took the environment along: we would judge all its packages."""
+    options = ("--cached", "--name-only", "-z", "--no-renames", "--diff-filter=A")
+    added = git(checkout, os.environ, "diff", *options, fork, "--", ":(glob)*/pyvenv.cfg")
+    for name in added.split("\0")[:-1]:
+        folder = Path(name).parent
+        if site_packages(checkout / folder):
+            raise BadInput(
+                f"the change adds the virtual environment {folder} to Git. Take it out with "
+                f"`git rm -rq --cached {shlex.quote(str(folder))}`, and add it to .gitignore."
+            )

@@ -52,6 +52,20 @@ def test_the_exit_status_follows_the_outcome(stage, shop, files, options, code, 
     assert (result.exit_code, said in result.stdout + result.stderr) == (code, True)
 
 
+def test_a_virtual_environment_that_was_committed_by_mistake_is_named_at_once(stage, shop):
+    write(shop / "cart.py", CART + TAX)
+    write(shop / "old-env/pyvenv.cfg", "")
+    write(shop / "old-env/lib/python3.11/site-packages/library.py", TAX)
+    stage.git(shop, "add", "-A")
+    stage.git(shop, "commit", "-qm", "Tax")
+
+    result = stage.mesh("prove", cwd=shop)
+
+    assert (result.exit_code, "git rm -rq --cached old-env" in result.stderr) == (2, True)
+    stage.git(shop, "rm", "-rq", "--cached", "old-env")
+    assert stage.mesh("prove", cwd=shop).stdout.startswith("weak: ")
+
+
 def test_with_no_sandbox_and_nobody_to_ask_it_runs_no_experiment(stage, shop):
     write(stage.root / "bin/bwrap", "#!/bin/sh\nexit 1\n").chmod(0o755)
     stage.environ["PATH"] = f"{stage.root / 'bin'}:{stage.environ['PATH']}"
