@@ -89,7 +89,7 @@ def _root(
 ) -> None:
     """Let coding agents ask each other for work, and prove that it was done.
 
-    Example: mesh init
+    Example: mesh prove
     """
 
 

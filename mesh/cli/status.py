@@ -10,6 +10,7 @@ from mesh.cli.rows import contract_row
 from mesh.cli.terminal import AsJson, emit, open_workspace, say, table
 from mesh.dialogs.caller import identify
 from mesh.embedder import client
+from mesh.embedder.extra import why_no_model
 from mesh.reports.as_json import contract_json
 from mesh.reports.overview import Overview, Presence, survey
 from mesh.workspace import Workspace, now
@@ -36,7 +37,7 @@ def status(
         )
     else:
         _print(workspace, overview)
-        if recall.reason:
+        if recall.reason and not why_no_model(workspace.settings.recall):
             say(f"Recall: {recall.mode} ({recall.reason})")
     raise typer.Exit(int(check and overview.has_findings))
 

@@ -97,15 +97,16 @@ def working(message: str) -> Iterator[Callable[[str], None]]:
 
     The value shows a step of the caller's own.
     """
-    began, told = time.monotonic(), 0
+    began = time.monotonic()
+    next_word = began + _FIRST_WORD_SECONDS
 
     def progress(step: str) -> str:
         return one_line(f"{message}: {step} ({time.monotonic() - began:.0f} s)")
 
     def print_line(step: str) -> None:
-        nonlocal told
-        if time.monotonic() - began > _FIRST_WORD_SECONDS + told * _NEXT_WORD_SECONDS:
-            told += 1
+        nonlocal next_word
+        if time.monotonic() > next_word:
+            next_word = time.monotonic() + _NEXT_WORD_SECONDS
             print(progress(step), file=sys.stderr, flush=True)
 
     if not sys.stderr.isatty():

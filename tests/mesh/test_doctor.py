@@ -160,6 +160,7 @@ def test_a_missing_library_of_the_recall_extra_is_only_a_warning(stage, uninstal
 
     assert "package" not in found
     assert re.search(r"warning: .*`recall` extra isn't installed.*\[recall]", found["model"])
+    assert "Recall" not in stage.mesh("status").stdout
 
 
 def test_an_embedder_that_cannot_start_is_named(stage, uninstall):
