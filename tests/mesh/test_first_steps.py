@@ -188,3 +188,13 @@ def test_every_link_in_the_manual_leads_somewhere():
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
             slugs = {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}
             assert not anchor or anchor in slugs, (page.name, name, anchor)
+
+
+def test_the_core_guide_stays_short():
+    names = (
+        "install tutorial proof sandbox unverifiable ci verification contracts board away landing"
+    )
+    pages = [TUTORIAL.with_name(f"{name}.md") for name in names.split()]
+    pages.append(TUTORIAL.parents[1] / "README.md")
+
+    assert sum(len(page.read_text().split()) for page in pages) <= 8000
