@@ -39,11 +39,15 @@ def test_command() -> str:
 
 def service() -> dict[str, str]:
     """A project with 11 tests that pass, and a ``.gitignore`` with one line too many."""
-    return {
+    files = {
         ".gitignore": IGNORED_BY_MISTAKE,
         "orders.py": "def total(prices):\n    return sum(prices)\n",
         "test_orders.py": _tests("orders", "total([{n}, 1]) == {n} + 1"),
     }
+    if not find_spec("pytest"):
+        # Landing runs main's own check, and would take that to be pytest.
+        files[".mesh.toml"] = f'[verify.commands]\ntests = "{test_command()}"\n'
+    return files
 
 
 def coupon_feature() -> dict[str, str]:

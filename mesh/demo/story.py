@@ -186,7 +186,7 @@ class Story:
         self.stage.git(receiver.checkout, "add", "-A")
         self.stage.git(receiver.checkout, "commit", "-qm", "Accept coupons")
         landed = self.stage.mesh("land", "shop@coupon", cwd=shop)
-        expect((shop / "coupons.py").exists(), "main lacks the work")
+        expect((shop / "coupons.py").exists(), f"main lacks the work: {landed.stderr}")
         self.tell.show("mesh land shop@coupon", landed)
 
     def clients_die(self) -> None:
