@@ -48,13 +48,14 @@ def _refutation(workspace: Workspace, check: Check, dialog: Dialog, trees: Trees
     was_in_chat = is_own and check.file.startswith(str(workspace.home.said))
     about = f" on {', '.join(contract.id for contract in contracts)}" if contracts else ""
     found = "is refuted" if check.verdict is Verdict.REFUTED else "no longer holds"
+    source = "" if was_in_chat else f" Note: {inert(check.file)}"
     return Notice(
         f"refuted:{check.claim}",
         short_hash(check.verdict, check.reason),
         Rank.REFUTED,
         f"{whose} {quoted(check.text, 200)}{about} {found} by a run in a clean copy.\n"
         f"  Cause: {inert(check.reason or 'the command failed', 600)}\n"
-        f"  {advice} Note: {inert(check.file)}",
+        f"  {advice}{source}",
         check.claim,
         wakes=is_party,
         interrupts=True,

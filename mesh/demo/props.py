@@ -45,7 +45,7 @@ def service() -> dict[str, str]:
         "test_orders.py": _tests("orders", "total([{n}, 1]) == {n} + 1"),
     }
     if not find_spec("pytest"):
-        # Landing runs main's own check, and would take that to be pytest.
+        # Landing runs main's own check, and could take that to be some other Python's pytest.
         files[".mesh.toml"] = f'[verify.commands]\ntests = "{test_command()}"\n'
     return files
 

@@ -11,6 +11,7 @@ from mesh.verifier.committed_settings import settings_at
 from mesh.verifier.labs import given_tests, sealed_tests
 from mesh.workspace import Workspace
 from scanner.contracts.model import Contract
+from scanner.dialogs.checkouts import Place
 from scanner.errors import BadInput
 from scanner.proofs import Outcome, Strength
 from verify.proof.snapshots.branches import branch_of
@@ -92,7 +93,7 @@ def _check_of_target(
     is_checked_out = not target.remote and branch_of(target.folder, os.environ) == target.branch
     if configured and is_checked_out:
         return Check(configured)
-    committed = settings_at(shadow, target.tip)
+    committed = settings_at(shadow, target.tip, Place(str(target.folder), project))
     if named := committed.named_check or configured:
         return Check(named)
     return Check(committed.usual_check, is_guessed=True) if committed.usual_check else None

@@ -97,7 +97,7 @@ def _facts(entry: Entry) -> Iterator[tuple[str, Sequence[str]]]:
     if attempts := entry.failed_attempts:
         yield (
             _counted(attempts, "failed attempt"),
-            [a.removeprefix("found the check ") for a in attempts],
+            [a.removeprefix("found the check ").removeprefix("freed it: ") for a in attempts],
         )
     for approval in entry.approvals:
         who = "the person" if approval.is_person else "an agent"

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mesh.settings.config import PROJECT_FILE, read_source
-from verify.commands.usual import usual_commands
+from mesh.verifier.usual_checks import guessed_check
+from scanner.dialogs.checkouts import Place
 from verify.files.roles import holds_test_cases
 from verify.proof.snapshots.shadow import Shadow
 
@@ -26,12 +27,12 @@ class Committed:
         return str(self.values.get("verify.commands", {}).get("tests", "")) or None
 
 
-def settings_at(shadow: Shadow, commit: str) -> Committed:
+def settings_at(shadow: Shadow, commit: str, place: Place) -> Committed:
     with tempfile.TemporaryDirectory(dir=shadow.folder) as name:
         folder = Path(name)
         _write_outline(shadow, commit, folder)
         values = read_source(folder / PROJECT_FILE, project=True).values
-        return Committed(values, next(usual_commands(folder, "tests"), None))
+        return Committed(values, guessed_check(folder, place))
 
 
 def _write_outline(shadow: Shadow, commit: str, folder: Path) -> None:

@@ -36,7 +36,7 @@ def adopt_settings(workspace: Workspace, caller: Caller, base: str) -> tuple[str
             f"there is no commit {base}. In a shallow clone, run `git fetch --unshallow`."
         )
     with open_shadow(workspace, caller.place.checkout) as shadow:
-        committed = settings_at(shadow, commit)
+        committed = settings_at(shadow, commit, caller.place)
     workspace.adopted[caller.place.project] = committed.values
     check = committed.named_check or committed.usual_check
     if check is None:

@@ -1,11 +1,16 @@
 """``mesh prove`` judges any checkout, with no hooks, daemon or contract."""
 
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 
 from mesh.demo.stage import write
 from mesh.reports.proofs import proof_markdown
 from mesh.runtime import processes
 from scanner.proofs import Outcome, ProofReport
+from tests.environments import empty_environment
 
 CART = "def total(prices):\n    return sum(prices)\n"
 OLD = "import cart\ndef test_total(): assert cart.total([1, 2]) == 3\n"
@@ -86,3 +91,24 @@ def test_a_tests_name_stays_text_in_markdown():
     report = ProofReport(Outcome.REFUTED, "```\n@everyone ![a](http://a/b)", "a" * 40, "b" * 40)
 
     assert "````text\n``` @everyone ![a](http://a/b)\n````" in proof_markdown(report)
+
+
+@pytest.mark.parametrize(
+    ("files", "check"),
+    [({}, "unittest"), ({"requirements-dev.txt": "pytest\n"}, "pytest")],
+)
+def test_pytest_is_guessed_only_if_it_is_installed_or_mentioned(stage, files, check):
+    python, _ = empty_environment(stage)
+    for program in filter(None, map(shutil.which, ("git", "sh", "bash", "bwrap"))):
+        Path(python).with_name(Path(program).name).symlink_to(program)
+    stage.environ["PATH"] = os.path.dirname(python)
+    test = "import cart, unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass\n"
+    shop = stage.project("shop", {"cart.py": CART, "test_cart.py": test} | files)
+    write(shop / "cart.py", CART + TAX)
+
+    proof = stage.mesh("prove", "--json", cwd=shop).json
+
+    if check == "unittest":
+        assert proof["outcome"] == "weak"
+    else:
+        assert (proof["outcome"], "pytest" in proof["reason"]) == ("unverifiable", True)

@@ -1,6 +1,6 @@
 """Guess a project's usual checks, and tell whether a command is one of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,15 +20,33 @@ _TASKS: dict[Kind, tuple[str, ...]] = {
 _HARMLESS_FLAGS = {"-m", "-q", "-qq", "--quiet", "-v", "-vv", "--verbose", "--silent"}
 
 
-def usual_commands(root: Path, kind: Kind) -> Iterator[str]:
+def usual_commands(
+    root: Path, kind: Kind, is_installed: Callable[[str], bool] = lambda _: True
+) -> Iterator[str]:
     """Yield the commands that probably check the project at ``root``, the likeliest first."""
+    unlikely = []
     for runner in RUNNERS:
         for task in _TASKS[kind]:
             if runner.task_command and (command := runner.task_command(root, task)):
                 yield command
         for usual in runner.usual:
-            if usual.kind == kind and any(any(root.glob(mark)) for mark in usual.marks.split()):
+            if usual.kind != kind or not any(any(root.glob(mark)) for mark in usual.marks.split()):
+                continue
+            if not usual.program or _mentions(root, usual.program) or is_installed(usual.program):
                 yield usual.command
+            else:
+                unlikely.append(usual.command)
+    yield from unlikely
+
+
+def _mentions(root: Path, program: str) -> bool:
+    """Say whether a file at the project's top names the program, as its settings would."""
+    for file in root.iterdir():
+        if file.suffix in (".toml", ".ini", ".cfg", ".txt", ".py"):
+            with suppress(OSError):
+                if program in file.name or program.encode() in file.read_bytes():
+                    return True
+    return False
 
 
 def narrows_one_of(step: Step, commands: Iterable[str]) -> bool:

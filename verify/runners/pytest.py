@@ -23,6 +23,7 @@ RUNNERS = (
                 "tests",
                 "python -m pytest -q",
                 "pytest.ini test_*.py test*/**/test_*.py pyproject.toml",
+                program="pytest",
             ),
         ),
         printed_passed=r"^[= ]*+(?:\d+ \w+, )*(\d+) passed(?:, \d+ [\w ]+?)*(?: in [\d.]+ ?m?s|$)",

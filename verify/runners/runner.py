@@ -55,6 +55,8 @@ class Usual:
     kind: Kind
     command: str
     marks: str
+    program: str = ""
+    """Other tools have the same marks, so it comes last unless this is installed or mentioned."""
 
 
 @dataclass(frozen=True, slots=True)
