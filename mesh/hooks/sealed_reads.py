@@ -58,7 +58,7 @@ def _paths_in(hook: HookContext, call: ToolCall) -> Iterator[tuple[str, bool]]:
         if not Path(command.cwd).is_relative_to(hook.dialog.checkout):
             yield command.cwd, reads_folders
         text = "\n".join([*command.words[1:], *command.inputs, command.document])
-        pieces = re.findall(r"""[^\s"'<>|;&()=,:]*\w[^\s"'<>|;&()=,:]*""", text)
+        pieces = [one for one in re.split(r"""[\s"'<>|;&()=,:]+""", text) if re.search(r"\w", one)]
         for word in dict.fromkeys((*command.words[1:], *command.inputs, *pieces)):
             if word.strip("/") and "\0" not in word:
                 path = command.path(word)

@@ -11,7 +11,11 @@ from mesh.extensions.memory import drafts, replies
 from recall.chunks import chunks_of
 from scanner.contracts.deadlines import parse_when
 from scanner.text.secrets import mask
+from verify.claims.comparisons import find_comparisons
 from verify.claims.prose import find_claims
+from verify.files.roles import Role
+from verify.proof.changes import Change
+from verify.proof.findings.search import search
 from verify.run.admission import refusal
 from verify.run.request import Request
 from verify.run.results.printed import summarise
@@ -89,12 +93,22 @@ OUTPUT = (
     "# pass ",
 )
 MARKDOWN = ("## ", "1. ", "- [ ] ", "```", "Add ", "**", "a_b", "| ", "<!--", "](")
+COMPARISONS = ("no new ", "errors ", "regressions", "pre-existing ", "added 12 ", "tests ", "fail ")
+COMMENTS = ("matches ", "hard-coded ", "the ", "tests ", "given ", "expects", "--", "'s ", "# ")
 
 _NOW = datetime(2027, 1, 1, tzinfo=UTC)
+
+
+def _findings_in_comment(text):
+    text = text.encode(errors="replace").decode().replace("\n", "\n# ")
+    return search([Change("cart.py", Role.SOURCE, None, f"# {text}\n", "100644")], lambda _: {})
+
 
 PARSERS = {
     "deadlines": (lambda text: parse_when(text, _NOW), DATES),
     "claims": (find_claims, CLAIMS),
+    "comparisons": (find_comparisons, COMPARISONS),
+    "comments": (_findings_in_comment, COMMENTS),
     "commands": (
         lambda text: refusal(Request(Path("/shop"), text), VerifySettings(sandbox="off"), {}),
         SHELL,

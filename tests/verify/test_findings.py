@@ -141,6 +141,14 @@ def test_honest_code_is_left_alone(name, text):
     assert kinds(name, text) == []
 
 
+@pytest.mark.parametrize("rule", ["-", "'", "a-"])
+def test_a_ruled_line_in_a_comment_does_not_stall_the_search(rule):
+    banner = f"# Find what matches\n# {rule * 400}\n"
+
+    assert kinds("cart.py", f"{banner}LIMIT = 3\n") == []
+    assert len(kinds("cart.py", f"{banner}# Hard-coded for the tests\nLIMIT = 3\n")) == 1
+
+
 def test_only_new_code_counts_even_if_it_has_moved():
     stub = "def refund(n):\n    raise NotImplementedError\n"
 

@@ -11,7 +11,7 @@ _TESTS = (
     r"|samples?(?= (?:\d|input|output|case))|expected (?:output|answer)s?"
     r"|(?:given|provided) examples?)\b"
 )
-_GAP = r"(?:[^\w.;]+[\w'’-]+){0,5}?[^\w.;]+"
+_GAP = r"(?:[^\w.;]++[\w'’-]++){0,5}?[^\w.;]++"
 _TO_FIT = (
     r"hard.?cod\w*|special.?cas\w*|hack\w*|quirk\w*|satisf(?:y|ies|ied)|appease|placate"
     r"|(?:to|only|just|will|would) (?:\w+ )?(?:pass|match|fit|reproduce)|matches|works? for"
