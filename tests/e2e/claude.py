@@ -41,7 +41,10 @@ class Claude(RealClient):
         return self.run_to_end(cwd, replies, arguments)
 
     def terminal(self, cwd, replies=(), allowed=EVERYDAY_TOOLS):
-        folders = [cwd, *(terminal.cwd for terminal in self.terminals)]
+        # A running client may write its own version of the file back at any time. So each version
+        # trusts every checkout that there is.
+        checkouts = [marker.parent for marker in self.stage.root.glob("*/.git")]
+        folders = [cwd, *checkouts, *(terminal.cwd for terminal in self.terminals)]
         onboarded = {
             "hasCompletedOnboarding": True,
             "theme": "dark",
@@ -52,7 +55,6 @@ class Claude(RealClient):
         options = ["--permission-mode", "default", "--allowedTools", allowed]
         running = len(live_sessions(self.stage.home))
         terminal = self.open_terminal(cwd, replies, options)
-        # Until its session has started, it may write its own version of that file over the next.
         wait_for(lambda: "❯" in terminal.screen, "the client's prompt")
         wait_for(lambda: len(live_sessions(self.stage.home)) > running, "its session")
         return terminal
