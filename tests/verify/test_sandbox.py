@@ -150,6 +150,15 @@ def test_a_step_cannot_lead_the_next_one_out_through_a_link(project, tmp_path):
     assert project.verify("pytest test_b.py").verdict == "verified"
 
 
+@needs("node")
+def test_a_passing_test_that_is_named_after_an_error_excuses_nothing(project):
+    named = "require('node:test')('when it may not be read (EACCES) then say so', () => {})\n"
+    crashing = "require('node:test')('total', () => process.exit(1))\n"
+    project.write({"a.test.js": named, "b.test.js": crashing})
+
+    assert project.verify("node --test").verdict == "refuted"
+
+
 def test_a_file_that_it_hides_refutes_nothing(project, scratch_home):
     (scratch_home / "fixture.json").write_text("{}")
 

@@ -1,5 +1,6 @@
 """What a failed trial said, and the project round it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from verify.run.trial import Trial
 
 _MOST_SOURCES = 3000
 _LONGEST_LINE = 500
+# A test may be named after the error that it handles.
+_TITLE_LINE = r"\s*(?:ok \d|# Subtest: |[✔✓√] |--- PASS: |=== RUN )|.* (?:\.\.\. ok$|PASSED\b)"
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class RunEvidence:
         elif is_silent:
             messages += [*trial.skips, trial.output]
         text = plain("\n".join(dict.fromkeys([*messages, trial.build.output])))
-        return "\n".join(line[:_LONGEST_LINE] for line in text.split("\n"))
+        lines = (line[:_LONGEST_LINE] for line in text.split("\n"))
+        return "\n".join(line for line in lines if not re.match(_TITLE_LINE, line))
 
     @cached_property
     def sources(self) -> list[str]:
