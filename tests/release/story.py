@@ -60,11 +60,12 @@ def play_a_job(stage):
     """A worker's contract is proved and landed. Another has a sealed test, and is disputed."""
     job = Job(stage)
     job.grant("--land")
-    landed = job.ask("tax", f"feature tax; {DONE}")
+    due = ("--due", "2998-01-04T09:00Z")
+    landed = job.ask("tax", f"feature tax; {DONE}", terms=due)
     wait_for(lambda: contract(stage, landed)["landed"], "the landing", 120)
     sealed = write(stage.root / "sealed/test_fee.py", SEALED_TEST)
     dispute = 'mesh contract dispute "$id" --reason "There are two fees"'
-    disputed = job.ask("fee", dispute, terms=("--sealed", f"{sealed}=test_fee.py"))
+    disputed = job.ask("fee", dispute, terms=(*due, "--sealed", f"{sealed}=test_fee.py"))
     wait_for(lambda: contract(stage, disputed)["disputed"], "the dispute", 120)
     job.wait_until_quiet()
     sealed.unlink()
