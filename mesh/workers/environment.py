@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from mesh.runtime.home import Home
-from verify.run.copy.venv import find_venv, site_packages
+from verify.run.copy.venv import editable_folders, find_venv
 
 
 def worker_environ(home: Home, project: Path, environ: Mapping[str, str]) -> dict[str, str]:
@@ -15,7 +14,7 @@ def worker_environ(home: Home, project: Path, environ: Mapping[str, str]) -> dic
     After ``pip install -e .``, Python imports the main checkout from wherever it is started.
     """
     path = environ.get("PATH", os.defpath)
-    folders = _editable_folders(project, environ)
+    folders = _imported_folders(project, environ)
     if not folders:
         return {**environ, "PATH": f"{path}{os.pathsep}{home.bin}"}
     # They stay relative, since a daemon that the worker starts runs other checkouts' tests too.
@@ -24,15 +23,10 @@ def worker_environ(home: Home, project: Path, environ: Mapping[str, str]) -> dic
     return {**environ, "PATH": f"{home.bin}{os.pathsep}{path}", "PYTHONPATH": python_path}
 
 
-def _editable_folders(project: Path, environ: Mapping[str, str]) -> list[str]:
+def _imported_folders(project: Path, environ: Mapping[str, str]) -> list[str]:
     """Return the project's folders that its environment imports from, relative to the project."""
     venv = find_venv([project], ".", environ)
     if venv is None:
         return []
-    lines: list[str] = []
-    for packages in site_packages(venv):
-        for file in sorted(packages.glob("*.pth")):
-            with suppress(OSError, ValueError):
-                lines += file.read_text(encoding="utf-8").splitlines()
-    folders = [Path(line).resolve() for line in lines if os.path.isabs(line)]
+    folders = [folder.resolve() for folder in editable_folders(venv)]
     return [str(one.relative_to(project)) for one in folders if one.is_relative_to(project)]

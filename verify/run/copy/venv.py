@@ -50,6 +50,17 @@ def site_packages(prefix: Path) -> list[Path]:
     return sorted(prefix.glob("lib/*/site-packages"))
 
 
+def editable_folders(venv: Path) -> list[Path]:
+    """Return the folders that its ``.pth`` files put on Python's path."""
+    folders = []
+    for packages in site_packages(venv):
+        for file in sorted(packages.glob("*.pth")):
+            with suppress(OSError):
+                text = file.read_text(encoding="utf-8", errors="surrogateescape")
+                folders += [Path(line) for line in re.findall(r"(?m)^/.+", text)]
+    return folders
+
+
 def overlay_place(venv: Path, copy: CleanCopy) -> Path:
     target = copy.moved(venv)
     if target is None or os.path.realpath(target.parent) != str(target.parent):

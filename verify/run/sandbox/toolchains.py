@@ -1,7 +1,6 @@
 """Find the folders outside a project that its tools need, for the sandbox to show."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from verify.run.copy.clean_copy import CleanCopy
 from verify.run.copy.shims import PROBES
-from verify.run.copy.venv import is_venv, site_packages
+from verify.run.copy.venv import editable_folders, is_venv
 from verify.runners import RUNNERS
 
 _SYSTEM = (
@@ -104,9 +103,6 @@ def _installation(folder: Path, home: Path) -> list[Path]:
 
 
 def _editable_projects(venv: Path) -> Iterator[Path]:
-    for packages in site_packages(venv):
-        for file in packages.glob("*.pth"):
-            text = file.read_text(encoding="utf-8", errors="surrogateescape")
-            for line in re.findall(r"(?m)^/.+", text):
-                if any(Path(line).glob("*.py")) or any(Path(line).glob("*/*.py")):
-                    yield Path(line)
+    for folder in editable_folders(venv):
+        if any(folder.glob("*.py")) or any(folder.glob("*/*.py")):
+            yield folder
