@@ -21,12 +21,12 @@ from scanner.dialogs.directory import Dialog
 from scanner.errors import BadInput
 from scanner.git import GitError, git
 from scanner.journal import records
-from verify.proof.snapshots.branches import commit_of
+from verify.proof.snapshots.branches import USUAL_NAMES, commit_of
 from verify.run.copy.overlay import Replacement
 
 _PLAIN_NAME = r"\w[\w.-]{0,59}"
 # A branch of such a name could be taken for the target, with all its unproved work.
-_RESERVED = ("main", "master", "trunk", "head")
+_RESERVED = (*USUAL_NAMES, "head")
 
 
 def place_for(workspace: Workspace, main: Dialog, name: str) -> tuple[Path, str]:

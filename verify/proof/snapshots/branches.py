@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scanner.git import GitError, git, is_repository, main_checkout
 
-_USUAL_NAMES = ("main", "master", "trunk")
+USUAL_NAMES = ("main", "master", "trunk")
 _MAKES_A_COMMIT = (
     r"commit|cherry-pick|revert|am\b|.*: Merge made"
     r"|[^:]*\((?:pick|reword|edit|squash|fixup|continue)\)"
@@ -30,7 +30,7 @@ def default_branch(checkout: Path, environ: Mapping[str, str]) -> str | None:
     listed = _ask(checkout, environ, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads")
     branches = (listed or "").split("\n")
     bare = None if remote or main_checkout(checkout) else _head_if_bare(checkout, environ)
-    for name in (remote.removeprefix("refs/remotes/origin/"), bare, *_USUAL_NAMES):
+    for name in (remote.removeprefix("refs/remotes/origin/"), bare, *USUAL_NAMES):
         if name and name in branches:
             return name
     return branch_of(main_checkout(checkout) or checkout, environ)
