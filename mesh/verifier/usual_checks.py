@@ -19,10 +19,12 @@ def guessed_check(files: Path, place: Place, kind: Kind = "tests") -> str | None
     from verify.commands.usual import usual_commands
 
     def is_installed(program: str) -> bool:
+        if shutil.which(program):
+            return True
         from verify.run.copy.venv import find_venv
 
         venv = find_venv([Path(place.checkout), Path(place.project)], ".", os.environ)
-        return bool(shutil.which(program) or (venv and (venv / "bin" / program).exists()))
+        return venv is not None and (venv / "bin" / program).exists()
 
     return next(usual_commands(files, kind, is_installed), None)
 

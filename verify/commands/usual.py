@@ -32,7 +32,7 @@ def usual_commands(
         for usual in runner.usual:
             if usual.kind != kind or not any(any(root.glob(mark)) for mark in usual.marks.split()):
                 continue
-            if not usual.program or _mentions(root, usual.program) or is_installed(usual.program):
+            if not usual.program or is_installed(usual.program) or _mentions(root, usual.program):
                 yield usual.command
             else:
                 unlikely.append(usual.command)
