@@ -1,22 +1,8 @@
 """What a contract's past, and its check's old failures, do to the decision on a delivery."""
 
-import pytest
-
 from mesh.demo.stage import write
-from tests.mesh.test_fitted_work import HALF, SHOP, WHOLE, ask_sealed, deliver
-from tests.stories import PYTEST, ask, trust
-
-
-@pytest.fixture
-def shop(stage):
-    client = stage.start(stage.project("shop", SHOP))
-    trust(client)
-    return client
-
-
-@pytest.fixture
-def worker(stage, shop):
-    return stage.start(stage.worktree(shop.checkout, "fee"))
+from tests.mesh.test_fitted_work import HALF, WHOLE, ask_sealed, deliver, shop, worker  # noqa: F401
+from tests.stories import PYTEST, ask
 
 
 def test_the_hold_after_three_sealed_failures_lasts_until_the_giver_decides(shop, worker):
